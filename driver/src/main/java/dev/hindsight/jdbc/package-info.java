@@ -1,0 +1,5 @@
+/** Hindsight's public Java API: the JDBC driver. Every other package is internal. */
+@NullMarked
+package dev.hindsight.jdbc;
+
+import org.jspecify.annotations.NullMarked;

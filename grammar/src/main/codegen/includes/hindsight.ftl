@@ -1,0 +1,99 @@
+<#--
+  Hindsight's productions. They read a skeleton of the user's text, not the text itself: PostgreSQL's
+  lexical rules differ from Calcite's, so each name, value and time expression arrives as a
+  placeholder that holds its index in a table kept by the caller. See Skeleton.java.
+-->
+
+/** FOR SYSTEM_TIME and the period that follows it. */
+Period SystemTimeClause() :
+{
+    Period period;
+}
+{
+    <FOR> <SYSTEM_TIME>
+    (
+        <AS> <OF> <HOOK> { period = Period.AS_OF; }
+    |
+        <FROM> <HOOK> <TO> <HOOK> { period = Period.FROM_TO; }
+    |
+        <BETWEEN> { period = Period.BETWEEN; }
+        [ <SYMMETRIC> { period = Period.BETWEEN_SYMMETRIC; } | <ASYMMETRIC> ]
+        <HOOK> <AND> <HOOK>
+    |
+        <CONTAINED> <IN> <LPAREN> <HOOK> <COMMA> <HOOK> <RPAREN> { period = Period.CONTAINED_IN; }
+    |
+        <ALL> { period = Period.ALL; }
+    )
+    <EOF>
+    { return period; }
+}
+
+/** A statement that is Hindsight's own. */
+Command HindsightStatement(Command.Placeholders placeholders) :
+{
+    final Command command;
+}
+{
+    (
+        command = AlterVersioning(placeholders)
+    |
+        <SHOW> <SYSTEM> <VERSIONING> { command = new Command.Show(); }
+    )
+    <EOF>
+    { return command; }
+}
+
+Command AlterVersioning(Command.Placeholders placeholders) :
+{
+    final List<String> parts = new ArrayList<String>();
+    final List<Command.Option> given = new ArrayList<Command.Option>();
+    final Command.Action action;
+    boolean ifExists = false;
+}
+{
+    <ALTER> ( <TABLE> | <VIEW> )
+    [ <IF> <EXISTS> { ifExists = true; } ]
+    [ <ONLY> ]
+    NamePart(placeholders, parts) ( <DOT> NamePart(placeholders, parts) )*
+    (
+        <ADD> <SYSTEM> <VERSIONING> [ <WITH> VersioningOptions(placeholders, given) ]
+        { action = Command.Action.ADD; }
+    |
+        <SET> <SYSTEM> <VERSIONING> VersioningOptions(placeholders, given)
+        { action = Command.Action.SET; }
+    |
+        <DROP> <SYSTEM> <VERSIONING>
+        { action = Command.Action.DROP; }
+    )
+    { return Command.alter(action, parts, ifExists, given); }
+}
+
+void NamePart(Command.Placeholders placeholders, List<String> parts) :
+{
+}
+{
+    <QUOTED_IDENTIFIER> { parts.add(placeholders.valueOf(token.image)); }
+}
+
+void VersioningOptions(Command.Placeholders placeholders, List<Command.Option> given) :
+{
+}
+{
+    <LPAREN>
+    VersioningOption(placeholders, given) ( <COMMA> VersioningOption(placeholders, given) )*
+    <RPAREN>
+}
+
+void VersioningOption(Command.Placeholders placeholders, List<Command.Option> given) :
+{
+    final String name;
+}
+{
+    <QUOTED_IDENTIFIER> { name = placeholders.valueOf(token.image); }
+    <EQ>
+    (
+        <QUOTED_STRING> { given.add(Command.Option.of(name, placeholders.valueOf(token.image))); }
+    |
+        <DEFAULT_> { given.add(Command.Option.reset(name)); }
+    )
+}

@@ -1,0 +1,42 @@
+package dev.hindsight.internal.syntax;
+
+import dev.hindsight.internal.lexer.Name;
+import java.util.List;
+import java.util.Optional;
+
+/** A statement that Hindsight runs itself, because PostgreSQL does not know it. */
+public sealed interface Command {
+  /** {@code SHOW SYSTEM VERSIONING}. */
+  record Show() implements Command {}
+
+  /** {@code ALTER TABLE ... SYSTEM VERSIONING}. */
+  record Alter(Action action, Name table, boolean ifExists, List<Option> options)
+      implements Command {}
+
+  /** What an {@link Alter} does to the table's versioning. */
+  enum Action {
+    ADD,
+    SET,
+    DROP
+  }
+
+  /** One {@code name = 'value'}; no value stands for {@code DEFAULT}. */
+  record Option(String name, Optional<String> value) {
+    public static Option of(String name, String value) {
+      return new Option(name, Optional.of(value));
+    }
+
+    public static Option reset(String name) {
+      return new Option(name, Optional.empty());
+    }
+  }
+
+  /** Gives the generated parser the name or value that a placeholder stands for. */
+  interface Placeholders {
+    String valueOf(String placeholder);
+  }
+
+  static Command alter(Action action, List<String> name, boolean ifExists, List<Option> options) {
+    return new Alter(action, new Name(name), ifExists, List.copyOf(options));
+  }
+}

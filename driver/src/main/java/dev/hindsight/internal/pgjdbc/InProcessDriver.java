@@ -4,6 +4,7 @@ import java.sql.Connection;
 import java.sql.DriverPropertyInfo;
 import java.sql.SQLException;
 import java.util.Properties;
+import org.postgresql.jdbc.PgConnection;
 
 /** Opens {@code jdbc:hindsight:postgresql:} connections. */
 public final class InProcessDriver {
@@ -21,7 +22,7 @@ public final class InProcessDriver {
     if (connection == null) {
       throw new SQLException("The URL is not of the form " + PREFIX + "//host:port/db", "08001");
     }
-    return connection;
+    return new ConnectionFront((PgConnection) connection, url).as(Connection.class);
   }
 
   public static DriverPropertyInfo[] properties(String url, Properties properties) {

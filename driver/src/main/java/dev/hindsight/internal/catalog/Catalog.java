@@ -1,0 +1,88 @@
+package dev.hindsight.internal.catalog;
+
+import dev.hindsight.internal.catalog.Relations.Resolved;
+import dev.hindsight.internal.lexer.Name;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One connection's view of the database, fetched as it is needed and kept for a moment. PostgreSQL
+ * resolves every name, so search_path, temporary tables and quoting mean what they mean to it. Not
+ * thread-safe.
+ */
+public final class Catalog {
+  /** How long a change made by another process can go unseen. */
+  public static final Duration MAX_AGE = Duration.ofMillis(300);
+
+  /** Counts the changes made by this process, which its other connections see at once. */
+  private static final AtomicLong CHANGES = new AtomicLong();
+
+  private final Database database;
+  private final Relations relations;
+  private final Map<Name, String> settledNames = new HashMap<>();
+  private final Map<String, Optional<Relation>> byOid = new HashMap<>();
+  private @Nullable Overview overview;
+  private long fetchedAt;
+  private long changesSeen;
+
+  public Catalog(Database database) {
+    this.database = database;
+    this.relations = new Relations(database);
+  }
+
+  /** Tells every connection of this process that a change of the schema has committed. */
+  public static void announceChange() {
+    CHANGES.incrementAndGet();
+  }
+
+  /** Drops everything that is too old, so call it before looking up a statement's relations. */
+  public Overview overview() throws SQLException {
+    long now = System.nanoTime();
+    long changes = CHANGES.get();
+    if (overview == null || changes != changesSeen || now - fetchedAt > MAX_AGE.toNanos()) {
+      forget();
+      overview = Overview.load(database);
+      fetchedAt = now;
+      changesSeen = changes;
+    }
+    return overview;
+  }
+
+  public Optional<Relation> relation(Name name) throws SQLException {
+    String oid = settledNames.get(name);
+    if (oid == null) {
+      Optional<Resolved> resolved = relations.resolve(name);
+      if (resolved.isEmpty()) {
+        return Optional.empty();
+      }
+      oid = resolved.get().oid();
+      if (resolved.get().settled()) {
+        settledNames.put(name, oid);
+      }
+    }
+    return relation(oid);
+  }
+
+  public Optional<Relation> relation(String oid) throws SQLException {
+    if (!byOid.containsKey(oid)) {
+      byOid.put(oid, relations.load(oid));
+    }
+    return byOid.getOrDefault(oid, Optional.empty());
+  }
+
+  /** Whether what is held may be as old as the transaction in which it was fetched. */
+  public boolean isFrozen() {
+    return overview != null && overview.frozen();
+  }
+
+  public void forget() {
+    overview = null;
+    settledNames.clear();
+    byOid.clear();
+  }
+}

@@ -1,0 +1,62 @@
+package dev.hindsight.internal.catalog;
+
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Runs Hindsight's own SQL on the user's connection. */
+public interface Database {
+  /** Work that talks to the database. */
+  interface Work<T> {
+    T run() throws SQLException;
+  }
+
+  /**
+   * Runs one or more statements with {@code ?} placeholders, and gives the rows of the last query
+   * among them. Parameters are sent as text of no type; a list is sent as an array literal.
+   */
+  List<Row> query(String sql, @Nullable Object... parameters) throws SQLException;
+
+  /** Runs statements that are used once and have no placeholders. */
+  void execute(String sql) throws SQLException;
+
+  /** Passes a warning of Hindsight's own to the client. */
+  void warn(String message);
+
+  default Optional<Row> first(String sql, @Nullable Object... parameters) throws SQLException {
+    return query(sql, parameters).stream().findFirst();
+  }
+
+  /** The answer to a query of one boolean. */
+  default boolean holds(String sql, @Nullable Object... parameters) throws SQLException {
+    return !query("SELECT WHERE " + sql, parameters).isEmpty();
+  }
+
+  /** Runs the work in the open transaction, which is left as it was if the work fails. */
+  default <T> T atomically(Work<T> work) throws SQLException {
+    return inSavepoint(work, "RELEASE hindsight");
+  }
+
+  /** Runs the work in the open transaction, and undoes it. */
+  default <T> T tentatively(Work<T> work) throws SQLException {
+    return inSavepoint(work, "ROLLBACK TO hindsight; RELEASE hindsight");
+  }
+
+  private <T> T inSavepoint(Work<T> work, String onSuccess) throws SQLException {
+    execute("SAVEPOINT hindsight");
+    T result;
+    try {
+      result = work.run();
+    } catch (SQLException | RuntimeException e) {
+      try {
+        execute("ROLLBACK TO hindsight; RELEASE hindsight");
+      } catch (SQLException lost) {
+        e.addSuppressed(lost);
+      }
+      throw e;
+    }
+    execute(onSuccess);
+    return result;
+  }
+}

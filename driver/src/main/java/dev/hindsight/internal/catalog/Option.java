@@ -1,0 +1,43 @@
+package dev.hindsight.internal.catalog;
+
+import com.google.common.base.Ascii;
+import com.google.common.collect.ImmutableList;
+import java.util.List;
+
+/** The options of system versioning. Each is spelled as its name in lower case. */
+public enum Option {
+  HISTORY_TABLE,
+  UNIQUE_KEY,
+  STRATEGY("check", "timestamp"),
+  UPDATED_AT,
+  CHECK_COLS,
+  HARD_DELETES("invalidate", "ignore", "new_record"),
+  DBT_VALID_TO_CURRENT,
+  DBT_SCD_ID,
+  DBT_UPDATED_AT,
+  DBT_VALID_FROM,
+  DBT_VALID_TO,
+  DBT_IS_DELETED,
+  TIME_TYPE("timestamptz", "timestamp"),
+  TIME_ZONE;
+
+  /** The options that name dbt's columns, in the order of those columns. */
+  public static final List<Option> META_COLUMNS =
+      List.of(DBT_SCD_ID, DBT_UPDATED_AT, DBT_VALID_FROM, DBT_VALID_TO, DBT_IS_DELETED);
+
+  private final ImmutableList<String> choices;
+
+  Option(String... choices) {
+    this.choices = ImmutableList.copyOf(choices);
+  }
+
+  /** The values that it takes, the default first; empty if it takes any text. */
+  public List<String> choices() {
+    return choices;
+  }
+
+  @Override
+  public String toString() {
+    return Ascii.toLowerCase(name());
+  }
+}

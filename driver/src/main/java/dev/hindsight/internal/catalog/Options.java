@@ -1,0 +1,64 @@
+package dev.hindsight.internal.catalog;
+
+import com.google.common.base.Ascii;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The options that were given for a table, with their defaults. The names of dbt's columns are held
+ * as PostgreSQL stores them; keys and other expressions are held as SQL.
+ */
+public record Options(Map<Option, String> given) {
+  public static final Options NONE = new Options(Map.of());
+
+  public Options {
+    given = Map.copyOf(given);
+  }
+
+  static Options of(List<String> names, List<String> values) {
+    Map<Option, String> given = new EnumMap<>(Option.class);
+    for (int i = 0; i < names.size(); i++) {
+      given.put(Option.valueOf(Ascii.toUpperCase(names.get(i))), values.get(i));
+    }
+    return new Options(given);
+  }
+
+  public Optional<String> get(Option option) {
+    return Optional.ofNullable(given.get(option));
+  }
+
+  public Options with(Option option, Optional<String> value) {
+    Map<Option, String> changed = new EnumMap<>(Option.class);
+    changed.putAll(given);
+    changed.compute(option, (unused, old) -> value.orElse(null));
+    return new Options(changed);
+  }
+
+  /** The value of an option that has choices. */
+  public String choice(Option option) {
+    return get(option).orElse(option.choices().get(0));
+  }
+
+  /** The name of one of dbt's columns. */
+  public String column(Option option) {
+    return get(option).orElse(option.toString());
+  }
+
+  public boolean byTimestamp() {
+    return choice(Option.STRATEGY).equals("timestamp");
+  }
+
+  public boolean recordsDeletes() {
+    return !choice(Option.HARD_DELETES).equals("ignore");
+  }
+
+  public boolean writesDeletionRecords() {
+    return choice(Option.HARD_DELETES).equals("new_record");
+  }
+
+  public String timeZone() {
+    return get(Option.TIME_ZONE).orElse("UTC");
+  }
+}

@@ -1,0 +1,70 @@
+package dev.hindsight.internal.catalog;
+
+import dev.hindsight.internal.error.Problem;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What holds for a whole database.
+ *
+ * @param tracked the unqualified names of the tracked tables, by tracking id
+ * @param frozen whether it was read from a snapshot that lasts for the whole transaction
+ */
+public record Overview(Map<Integer, String> tracked, Routines routines, boolean frozen) {
+  /** The format of the schema {@code hindsight} that this release reads and writes. */
+  private static final int FORMAT = 1;
+
+  /** Whether the transaction reads from one snapshot throughout. */
+  public static final String FROZEN =
+      "current_setting('transaction_isolation') IN ('repeatable read', 'serializable')";
+
+  /** Reads pg_class, because to_regclass would see a schema that a frozen snapshot does not. */
+  private static final String INSTALLED =
+      """
+      SELECT EXISTS (
+        SELECT FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+        WHERE n.nspname = 'hindsight' AND c.relname = 'own_tracking') AS installed,
+      """
+          + FROZEN
+          + " AS frozen";
+
+  private static final String CONTENTS =
+      "SELECT (SELECT max(version) FROM hindsight.format) AS format, "
+          + Routines.VERSION
+          + """
+          AS routines, array_agg(t.id::text) AS ids, array_agg(c.relname::text) AS names
+          FROM hindsight.tracking t JOIN pg_catalog.pg_class c ON c.oid = t.source
+          WHERE t.ended_at IS NULL
+          """;
+
+  public static boolean isInstalled(Database database) throws SQLException {
+    return database.query(INSTALLED).get(0).flag("installed");
+  }
+
+  public static Overview load(Database database) throws SQLException {
+    Row state = database.query(INSTALLED).get(0);
+    if (!state.flag("installed")) {
+      return new Overview(Map.of(), Routines.NONE, state.flag("frozen"));
+    }
+    Row row = database.query(CONTENTS).get(0);
+    if (row.integer("format") != FORMAT) {
+      throw Problem.WRONG_STATE.because(
+          "the schema hindsight has format " + row.text("format") + ", which is not " + FORMAT,
+          "Upgrade this Hindsight to the release that last changed the database.");
+    }
+    Map<Integer, String> tracked = new HashMap<>();
+    List<String> ids = row.list("ids");
+    for (int i = 0; i < ids.size(); i++) {
+      tracked.put(Integer.valueOf(ids.get(i)), row.list("names").get(i));
+    }
+    Routines routines =
+        tracked.isEmpty() ? Routines.NONE : Routines.load(database, row.text("routines"));
+    return new Overview(Map.copyOf(tracked), routines, state.flag("frozen"));
+  }
+
+  public boolean tracksAnything() {
+    return !tracked.isEmpty();
+  }
+}

@@ -1,0 +1,153 @@
+package dev.hindsight.internal.catalog;
+
+import dev.hindsight.internal.catalog.Relation.Action;
+import dev.hindsight.internal.catalog.Relation.Reference;
+import dev.hindsight.internal.lexer.Name;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Looks relations up in a database that has the schema {@code hindsight}. */
+final class Relations {
+  /** A name is settled if it could mean no other relation, or none that matters to history. */
+  private static final String RESOLVE =
+      """
+      SELECT c.oid,
+             (SELECT count(*) = 1 OR NOT bool_or(
+                       o.relkind = 'v' OR o.relhastriggers OR o.relhasrules OR o.relhassubclass
+                       OR EXISTS (SELECT FROM pg_catalog.pg_inherits WHERE inhrelid = o.oid)
+                       OR EXISTS (SELECT FROM hindsight.tracking WHERE source = o.oid))
+              FROM pg_catalog.pg_class o WHERE o.relname = c.relname) AS settled
+      FROM pg_catalog.pg_class c WHERE c.oid = to_regclass(?)
+      """;
+
+  private static final String BELOW =
+      """
+      WITH RECURSIVE below(oid) AS (
+        SELECT ?::oid
+        UNION SELECT inhrelid FROM below JOIN pg_catalog.pg_inherits ON inhparent = below.oid
+      )""";
+
+  private static final String FACTS =
+      BELOW
+          + """
+          , above(oid) AS (
+            SELECT ?::oid
+            UNION SELECT inhparent FROM above JOIN pg_catalog.pg_inherits ON inhrelid = above.oid
+          ), tracked AS (
+            SELECT * FROM hindsight.tracking
+            WHERE ended_at IS NULL AND source = ANY (ARRAY(TABLE above UNION TABLE below)::regclass[])
+          ), triggers AS (
+            SELECT * FROM pg_catalog.pg_trigger WHERE tgrelid = ANY (ARRAY(TABLE below))
+          ), parts(catalog, oid) AS (
+            SELECT tableoid, oid FROM pg_catalog.pg_attrdef WHERE adrelid = ANY (ARRAY(TABLE below))
+            UNION ALL
+            SELECT tableoid, oid FROM pg_catalog.pg_constraint WHERE conrelid = ANY (ARRAY(TABLE below))
+            UNION ALL
+            SELECT tableoid, oid FROM pg_catalog.pg_policy WHERE polrelid = ANY (ARRAY(TABLE below))
+            UNION ALL
+            SELECT 'pg_catalog.pg_trigger'::regclass, oid FROM triggers
+          )
+          SELECT ARRAY[n.nspname, c.relname]::text[] AS name, c.relhassubclass,
+                 c.relkind = 'v'
+                   OR EXISTS (SELECT FROM pg_catalog.pg_rewrite WHERE ev_class = c.oid)
+                   OR EXISTS (SELECT FROM tracked WHERE id IS DISTINCT FROM t.id) AS indirect,
+                 EXISTS (SELECT FROM triggers WHERE tgdeferrable) AS deferrable,
+                 -- 19 is the bits of a BEFORE UPDATE row trigger.
+                 EXISTS (SELECT FROM triggers WHERE tgtype & 19 = 19)
+                   OR EXISTS (SELECT FROM pg_catalog.pg_attribute
+                              WHERE attrelid = c.oid AND attname = ANY (t.key_columns)
+                                AND attgenerated <> '') AS key_moves,
+                 row_security_active(c.oid) AS row_security,
+                 has_table_privilege(c.oid, 'SELECT') AND has_schema_privilege(n.oid, 'USAGE') AS readable,
+                 ARRAY(SELECT attname::text FROM pg_catalog.pg_attribute
+                       WHERE attrelid = c.oid AND attnum > 0
+                         AND has_column_privilege(c.oid, attnum, 'SELECT')) AS readable_columns,
+                 ARRAY(SELECT (SELECT proname::text FROM pg_catalog.pg_proc WHERE oid = d.refobjid)
+                       FROM parts, LATERAL (
+                         SELECT refobjid FROM pg_catalog.pg_depend
+                         WHERE classid = parts.catalog AND objid = parts.oid
+                           AND refclassid = 'pg_catalog.pg_proc'::regclass OFFSET 0) d) AS functions,
+                 EXISTS (SELECT FROM triggers WHERE tgconstrrelid <> 0) AS has_foreign_keys,
+          """
+          + Tracking.FIELDS
+          + """
+          FROM pg_catalog.pg_class c
+          JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+          LEFT JOIN LATERAL (SELECT * FROM tracked WHERE source IN (TABLE above) LIMIT 1) t ON true
+          WHERE c.oid = ?::oid
+          """;
+
+  /** Partitions carry copies of a foreign key; the one declared on their parent stands for them. */
+  private static final String REFERENCES =
+      BELOW
+          + """
+          SELECT f.conrelid, f.confdeltype, f.confupdtype,
+                 ARRAY(SELECT attname::text FROM pg_catalog.pg_attribute
+                       WHERE attrelid = f.conrelid AND attnum = ANY (f.conkey)
+                       ORDER BY array_position(f.conkey, attnum)) AS child_columns,
+                 ARRAY(SELECT attname::text FROM pg_catalog.pg_attribute
+                       WHERE attrelid = f.confrelid AND attnum = ANY (f.confkey)
+                       ORDER BY array_position(f.confkey, attnum)) AS parent_columns
+          FROM pg_catalog.pg_constraint f
+          WHERE f.oid = ANY (ARRAY(SELECT tgconstraint FROM pg_catalog.pg_trigger
+                                   WHERE tgrelid = ANY (ARRAY(TABLE below))))
+            AND f.confrelid IN (TABLE below)
+            AND (f.confdeltype IN ('c', 'n', 'd') OR f.confupdtype IN ('c', 'n', 'd'))
+            AND NOT EXISTS (SELECT FROM pg_catalog.pg_constraint p
+                            WHERE p.oid = f.conparentid AND p.confrelid IN (TABLE below))
+          """;
+
+  /** What a name means now, and whether it would mean the same under any search_path. */
+  record Resolved(String oid, boolean settled) {}
+
+  private final Database database;
+
+  Relations(Database database) {
+    this.database = database;
+  }
+
+  Optional<Resolved> resolve(Name name) throws SQLException {
+    return database
+        .first(RESOLVE, name.toString())
+        .map(row -> new Resolved(row.text("oid"), name.isQualified() || row.flag("settled")));
+  }
+
+  Optional<Relation> load(String oid) throws SQLException {
+    Optional<Row> found = database.first(FACTS, oid, oid, oid);
+    if (found.isEmpty()) {
+      return Optional.empty();
+    }
+    Row row = found.get();
+    return Optional.of(
+        new Relation(
+            oid,
+            new Name(row.list("name")),
+            row.optional("id").map(id -> Tracking.of(row)),
+            row.flag("relhassubclass"),
+            row.flag("indirect"),
+            row.flag("deferrable"),
+            row.flag("key_moves"),
+            row.flag("row_security"),
+            row.flag("readable"),
+            Set.copyOf(row.list("readable_columns")),
+            Set.copyOf(row.list("functions")),
+            row.flag("has_foreign_keys") ? references(oid) : List.of()));
+  }
+
+  private List<Reference> references(String oid) throws SQLException {
+    List<Reference> references = new ArrayList<>();
+    for (Row row : database.query(REFERENCES, oid)) {
+      references.add(
+          new Reference(
+              row.text("conrelid"),
+              row.list("child_columns"),
+              row.list("parent_columns"),
+              Action.of(row.text("confdeltype")),
+              Action.of(row.text("confupdtype"))));
+    }
+    return List.copyOf(references);
+  }
+}

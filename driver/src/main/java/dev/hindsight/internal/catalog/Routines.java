@@ -1,0 +1,141 @@
+package dev.hindsight.internal.catalog;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.collect.HashMultimap;
+import com.google.common.collect.Multimap;
+import dev.hindsight.internal.lexer.Dialect;
+import dev.hindsight.internal.lexer.Tokens;
+import java.sql.SQLException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * The names of the functions, procedures and views that may write, or commit, judged by the words
+ * of their source. It errs towards yes: overloads count as one, and a mention counts as a call.
+ */
+public record Routines(Set<String> writing, Set<String> committing) {
+  public static final Routines NONE = new Routines(Set.of(), Set.of());
+
+  /** Changes whenever a user's routine or view does. Objects from initdb have oids below 16384. */
+  static final String VERSION =
+      """
+      concat_ws(' ', extract(epoch FROM pg_postmaster_start_time()), current_database(),
+        (SELECT sum(hashtext(oid || ' ' || xmin)) FROM pg_catalog.pg_proc WHERE oid >= 16384),
+        (SELECT sum(hashtext(oid || ' ' || xmin)) FROM pg_catalog.pg_rewrite WHERE oid >= 16384))
+      """;
+
+  private static final String SOURCES =
+      """
+      SELECT p.proname AS name, p.prokind = 'p' AS is_procedure,
+             CASE WHEN l.lanname IN ('sql', 'plpgsql')
+                  THEN coalesce(pg_get_function_sqlbody(p.oid), p.prosrc) END AS source,
+             NULL::text[] AS uses
+      FROM pg_catalog.pg_proc p JOIN pg_catalog.pg_language l ON l.oid = p.prolang
+      WHERE p.oid >= 16384 AND p.pronamespace <> 'hindsight'::regnamespace
+        AND (l.lanname NOT IN ('c', 'internal') OR p.prorettype = 'trigger'::regtype)
+      UNION ALL
+      SELECT v.relname, false, '', array_agg(coalesce(p.proname, u.relname)::text)
+      FROM pg_catalog.pg_rewrite r
+      JOIN pg_catalog.pg_class v ON v.oid = r.ev_class AND v.relkind = 'v'
+      JOIN pg_catalog.pg_depend d ON d.classid = r.tableoid AND d.objid = r.oid
+      LEFT JOIN pg_catalog.pg_proc p ON d.refclassid = p.tableoid AND d.refobjid = p.oid
+      LEFT JOIN pg_catalog.pg_class u
+        ON d.refclassid = u.tableoid AND d.refobjid = u.oid AND u.relkind = 'v'
+      WHERE r.oid >= 16384 AND coalesce(p.oid, u.oid) IS NOT NULL
+      GROUP BY v.relname
+      """;
+
+  private static final Set<String> WRITES =
+      Set.of(
+          "insert",
+          "update",
+          "delete",
+          "merge",
+          "truncate",
+          "copy",
+          "execute",
+          "alter",
+          "drop",
+          "do",
+          "reset");
+  private static final Set<String> ENDS_TRANSACTION = Set.of("commit", "rollback");
+
+  /** Reading every source is slow, so the connections of a process share the result. */
+  private static final Cache<String, Routines> BY_VERSION =
+      CacheBuilder.newBuilder().maximumSize(64).build();
+
+  static Routines load(Database database, String version) throws SQLException {
+    Routines routines = BY_VERSION.getIfPresent(version);
+    if (routines == null) {
+      routines = analyse(database.query(SOURCES));
+      BY_VERSION.put(version, routines);
+    }
+    return routines;
+  }
+
+  /** Whether running this code, the body of a DO block, may end the transaction. */
+  public boolean commits(String source) {
+    Tokens tokens = Tokens.of(source, Dialect.POSTGRES);
+    return endsTransaction(tokens) || names(tokens).stream().anyMatch(committing::contains);
+  }
+
+  private static Routines analyse(List<Row> rows) {
+    Multimap<String, String> users = HashMultimap.create();
+    Set<String> writing = new HashSet<>();
+    Set<String> committing = new HashSet<>();
+    Set<String> procedures = new HashSet<>();
+    for (Row row : rows) {
+      String name = row.text("name");
+      Tokens tokens = Tokens.of(row.optional("source").orElse(""), Dialect.POSTGRES);
+      Set<String> used = names(tokens);
+      used.addAll(row.list("uses"));
+      used.forEach(other -> users.put(other, name));
+      // Code in another language cannot be read, so it may do anything.
+      boolean unreadable = row.optional("source").isEmpty();
+      if (unreadable || used.stream().anyMatch(WRITES::contains)) {
+        writing.add(name);
+      }
+      if (row.flag("is_procedure")) {
+        procedures.add(name);
+        if (unreadable || endsTransaction(tokens)) {
+          committing.add(name);
+        }
+      }
+    }
+    Set<String> mayCommit = withUsers(committing, users);
+    mayCommit.retainAll(procedures);
+    return new Routines(Set.copyOf(withUsers(writing, users)), Set.copyOf(mayCommit));
+  }
+
+  private static Set<String> withUsers(Set<String> names, Multimap<String, String> users) {
+    Set<String> all = new HashSet<>(names);
+    Deque<String> unvisited = new ArrayDeque<>(names);
+    while (!unvisited.isEmpty()) {
+      users.get(unvisited.pop()).stream().filter(all::add).forEach(unvisited::push);
+    }
+    return all;
+  }
+
+  private static Set<String> names(Tokens tokens) {
+    Set<String> names = new HashSet<>();
+    for (int i = 0; i < tokens.size(); i++) {
+      if (tokens.get(i).isName()) {
+        names.add(tokens.get(i).value());
+      }
+    }
+    return names;
+  }
+
+  private static boolean endsTransaction(Tokens tokens) {
+    for (int i = 0; i < tokens.size(); i++) {
+      if (ENDS_TRANSACTION.contains(tokens.word(i)) && !tokens.is(i - 1, "on")) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

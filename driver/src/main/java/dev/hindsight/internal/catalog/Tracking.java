@@ -1,0 +1,92 @@
+package dev.hindsight.internal.catalog;
+
+import com.google.common.base.Ascii;
+import dev.hindsight.internal.lexer.Name;
+import dev.hindsight.internal.lexer.Quote;
+import java.util.List;
+
+/**
+ * A tracked table, as planning needs it.
+ *
+ * @param id names the table's functions; it changes whenever they are generated anew
+ * @param columns the source's columns that the history holds
+ * @param keyColumns the columns that the key is made from
+ * @param repairable whether the current role may generate the functions anew
+ * @param continued whether the history table was made by somebody else, and keeps its own grants
+ * @param accessChanged whether the history has yet to copy a change of grants or policies
+ */
+public record Tracking(
+    int id,
+    Name source,
+    Name history,
+    List<String> columns,
+    List<String> keyColumns,
+    VersionColumns versions,
+    Fit fit,
+    boolean repairable,
+    boolean continued,
+    boolean accessChanged) {
+
+  /** The select list that {@link #of} reads, over {@code hindsight.tracking t}. */
+  public static final String FIELDS =
+      """
+      t.id, t.column_names, t.key_columns, t.valid_from_type, t.valid_to_type, t.open_end,
+      t.marks_deletes, t.continued, hindsight.fit(t.id) AS fit,
+      NOT t.continued AND t.shared_access IS DISTINCT FROM hindsight.access(t.source) AS access_changed,
+      (SELECT ARRAY[n.nspname, r.relname]::text[] FROM pg_catalog.pg_class r
+       JOIN pg_catalog.pg_namespace n ON n.oid = r.relnamespace WHERE r.oid = t.source) AS source,
+      (SELECT ARRAY[n.nspname, r.relname]::text[] FROM pg_catalog.pg_class r
+       JOIN pg_catalog.pg_namespace n ON n.oid = r.relnamespace WHERE r.oid = t.history) AS history,
+      (SELECT bool_and(pg_has_role(o.owner, 'USAGE')) FROM (
+         SELECT relowner FROM pg_catalog.pg_class WHERE oid = t.source
+         UNION ALL SELECT proowner FROM pg_catalog.pg_proc
+         WHERE proname = ('record_' || t.id)::name AND pronamespace = 'hindsight'::regnamespace
+       ) AS o (owner)) AS repairable,
+      ARRAY(SELECT key FROM jsonb_each_text(t.options) ORDER BY key) AS option_names,
+      ARRAY(SELECT value FROM jsonb_each_text(t.options) ORDER BY key) AS option_values
+      """;
+
+  /** How well the table's functions fit it after changes that were made around Hindsight. */
+  public enum Fit {
+    EXACT,
+    /** They run, but leave something out, such as a new column. */
+    PARTIAL,
+    /** They record nothing until they are repaired. */
+    BROKEN
+  }
+
+  /** A name is empty where its table has been dropped. */
+  public static Tracking of(Row row) {
+    return new Tracking(
+        row.integer("id"),
+        new Name(row.list("source")),
+        new Name(row.list("history")),
+        row.list("column_names"),
+        row.list("key_columns"),
+        new VersionColumns(
+            Options.of(row.list("option_names"), row.list("option_values")),
+            new TimeType(row.text("valid_from_type")),
+            new TimeType(row.text("valid_to_type")),
+            row.optional("open_end"),
+            row.flag("marks_deletes")),
+        Fit.valueOf(Ascii.toUpperCase(row.text("fit"))),
+        row.flag("repairable"),
+        row.flag("continued"),
+        row.flag("access_changed"));
+  }
+
+  public Options options() {
+    return versions.options();
+  }
+
+  /** What follows a table's name in the statement that repairs its tracking. */
+  public static String repairClause(Options options) {
+    return "SET SYSTEM VERSIONING (strategy = "
+        + Quote.literal(options.choice(Option.STRATEGY))
+        + ")";
+  }
+
+  public String repairCommand() {
+    return "ALTER TABLE " + source + " " + repairClause(options());
+  }
+}

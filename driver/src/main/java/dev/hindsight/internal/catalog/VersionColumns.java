@@ -1,0 +1,69 @@
+package dev.hindsight.internal.catalog;
+
+import dev.hindsight.internal.lexer.Quote;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * dbt's columns in one history table, and the SQL that reads them. The index, the recording and
+ * time travel all take their expressions from here, which is why they agree.
+ *
+ * @param openEnd the value that {@code dbt_valid_to} holds in an open version, besides NULL
+ * @param marksDeletes whether the table has {@code dbt_is_deleted}
+ */
+public record VersionColumns(
+    Options options,
+    TimeType fromType,
+    TimeType toType,
+    Optional<String> openEnd,
+    boolean marksDeletes) {
+
+  public List<String> names() {
+    return Option.META_COLUMNS.stream()
+        .filter(option -> marksDeletes || option != Option.DBT_IS_DELETED)
+        .map(options::column)
+        .toList();
+  }
+
+  /** One of the columns. The prefix is an alias and its dot, or empty. */
+  public String column(String prefix, Option column) {
+    return prefix + Quote.identifier(options.column(column));
+  }
+
+  public String starts(String prefix) {
+    return column(prefix, Option.DBT_VALID_FROM);
+  }
+
+  /** When the version was closed, on the clock of its start; NULL if it is open. */
+  public String closed(String prefix) {
+    String end = column(prefix, Option.DBT_VALID_TO);
+    if (openEnd.isPresent()) {
+      end = "NULLIF(" + end + ", " + openEndValue() + ")";
+    }
+    if (fromType.hasZone() == toType.hasZone()) {
+      return end;
+    }
+    String zone = Quote.literal(options.timeZone());
+    return "timezone(" + zone + ", " + end + (toType.hasZone() ? "" : "::timestamp") + ")";
+  }
+
+  public String ends(String prefix) {
+    return "COALESCE(" + closed(prefix) + ", 'infinity')";
+  }
+
+  public String isOpen(String prefix) {
+    return ends(prefix) + " = 'infinity'";
+  }
+
+  /** The condition that leaves deletion records out, where there can be any. */
+  public Optional<String> isNoDeletion(String prefix) {
+    return marksDeletes
+        ? Optional.of(column(prefix, Option.DBT_IS_DELETED) + " IS DISTINCT FROM 'True'")
+        : Optional.empty();
+  }
+
+  /** What a new version's {@code dbt_valid_to} is set to. */
+  public String openEndValue() {
+    return openEnd.map(Quote::literal).orElse("NULL") + "::" + toType.sql();
+  }
+}

@@ -1,0 +1,67 @@
+package dev.hindsight.internal.history;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.hindsight.internal.catalog.Tracking;
+import dev.hindsight.internal.lexer.Quote;
+import java.util.SortedMap;
+
+/** The SQL with which a client calls a table's generated functions. */
+public final class Calls {
+  private Calls() {}
+
+  /** The two lists of keys that a transaction keeps for a table. */
+  public enum Stash {
+    /** Keys of rows that were inserted, updated or deleted: one entry for each change. */
+    WRITTEN,
+    /** Keys that rows had before an update. Only those that are gone at the commit count. */
+    SEEN;
+
+    String label() {
+      return this == WRITTEN ? "written" : "seen";
+    }
+  }
+
+  /** A condition that is always true, and stashes the key of the row under the qualifier. */
+  public static String note(Tracking table, Stash stash, String qualifier) {
+    return "hindsight.note_%s('%s', ROW(%s))"
+        .formatted(
+            table.id(),
+            stash.label(),
+            table.keyColumns().stream()
+                .map(column -> qualifier + "." + Quote.identifier(column))
+                .collect(joining(", ")));
+  }
+
+  /** Makes the history copy its source's present grants and policies. */
+  public static String share(int id) {
+    return "SELECT hindsight.share_" + id + "()";
+  }
+
+  public static String recordFunction(int id) {
+    return "hindsight.record_" + id;
+  }
+
+  /**
+   * Records the tables at one instant. All their gates are taken first, in one order, because a
+   * wait after the clock was read would put versions out of order.
+   *
+   * @param tables for each tracking id, whether to compare the table whole
+   */
+  public static String record(SortedMap<Integer, Boolean> tables) {
+    if (tables.size() == 1) {
+      return "SELECT " + calls(tables, "");
+    }
+    return "SELECT "
+        + calls(tables, ", gates_only => true")
+        + "; SELECT "
+        + calls(tables, ", instant")
+        + " FROM pg_catalog.clock_timestamp() AS instant";
+  }
+
+  private static String calls(SortedMap<Integer, Boolean> tables, String arguments) {
+    return tables.entrySet().stream()
+        .map(table -> recordFunction(table.getKey()) + "(" + table.getValue() + arguments + ")")
+        .collect(joining(", "));
+  }
+}

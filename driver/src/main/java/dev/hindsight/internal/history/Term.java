@@ -1,0 +1,49 @@
+package dev.hindsight.internal.history;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.hindsight.internal.catalog.Column;
+import java.util.List;
+
+/** A value that an option takes from a row: a column, or an expression over columns. */
+public sealed interface Term {
+  /** The value's type, collation and equality. */
+  Column value();
+
+  /** The columns that it is made from. */
+  List<Column> inputs();
+
+  /** SQL for it, on the source or the history. The prefix is an alias and its dot, or empty. */
+  String on(String prefix);
+
+  /** A column by itself. */
+  record Plain(Column value) implements Term {
+    @Override
+    public List<Column> inputs() {
+      return List.of(value);
+    }
+
+    @Override
+    public String on(String prefix) {
+      return prefix + value.quoted();
+    }
+  }
+
+  /**
+   * An expression. It becomes a function, which fixes what its names mean and lets it be indexed.
+   *
+   * @param immutable whether its result depends on no setting
+   */
+  record Computed(
+      String function, String expression, List<Column> inputs, Column value, boolean immutable)
+      implements Term {
+    @Override
+    public String on(String prefix) {
+      String call =
+          inputs.stream()
+              .map(input -> prefix + input.quoted())
+              .collect(joining(", ", function + "(", ")"));
+      return value.collation().isEmpty() ? call : "(" + call + value.collation() + ")";
+    }
+  }
+}

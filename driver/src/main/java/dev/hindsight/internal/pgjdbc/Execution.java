@@ -1,0 +1,307 @@
+package dev.hindsight.internal.pgjdbc;
+
+import dev.hindsight.internal.catalog.Database.Work;
+import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.outline.Kind;
+import dev.hindsight.internal.pgjdbc.Script.Piece;
+import dev.hindsight.internal.plan.Plan;
+import dev.hindsight.internal.plan.Plan.Reply;
+import dev.hindsight.internal.plan.Request;
+import dev.hindsight.internal.session.Call;
+import dev.hindsight.internal.syntax.Command;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.jdbc.PgStatement;
+import org.postgresql.jdbc.PreferQueryMode;
+import org.postgresql.util.PSQLException;
+
+/**
+ * One execution of a client's statement. SQL that needs no change runs on the client's own pgjdbc
+ * statement, by the client's own method. Other SQL runs on stand-ins with the same settings, and
+ * leaves {@link Results} in the shape that the client expects.
+ */
+final class Execution {
+  /** Kinds that change nothing which a later statement's plan depends on. */
+  private static final Set<Kind> PLAIN = Set.of(Kind.ROWS, Kind.OTHER);
+
+  private final Link link;
+  private final Call call;
+  private final StatementFront owner;
+  private final PgStatement client;
+  private final GeneratedKeys keys;
+  private final Results results;
+
+  Execution(Link link, Call call, StatementFront owner, GeneratedKeys keys, Results results) {
+    this.link = link;
+    this.call = call;
+    this.owner = owner;
+    this.client = owner.raw();
+    this.keys = keys;
+    this.results = results;
+  }
+
+  /**
+   * Runs a script, and gives the answer of {@code asWritten} if that is how it ran.
+   *
+   * @param bindings none for a statement that is not prepared
+   */
+  Optional<Object> script(Script script, @Nullable Bindings bindings, Work<Object> asWritten)
+      throws SQLException {
+    List<Piece> pieces = script.pieces();
+    if (pieces.size() == 1 && pieces.get(0).outline().kind() != Kind.COMMAND) {
+      Plan plan = plan(pieces.get(0), false);
+      if (!plan.sql().isChanged()) {
+        return Optional.of(retrying(() -> call.run(plan, () -> onClient(asWritten))));
+      }
+      run(pieces.get(0), plan, keys, bindings);
+    } else if (leavesNoTrace(pieces)) {
+      return Optional.of(onClient(asWritten));
+    } else {
+      if (pieces.size() > 1) {
+        call.several();
+      }
+      for (Piece piece : pieces) {
+        step(piece, bindings);
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Runs a plain statement's batch. */
+  long[] batch(List<Piece> entries, Work<long[]> asWritten) throws SQLException {
+    if (leavesNoTrace(entries)) {
+      return onClient(asWritten);
+    }
+    client.clearBatch();
+    return oneByOne(entries.stream().map(entry -> new BatchEntry(entry, null)).toList());
+  }
+
+  /** Runs a prepared statement's batch, in one pipeline. */
+  long[] batch(Script script, List<Bindings> rows, Work<long[]> asWritten) throws SQLException {
+    if (script.pieces().size() != 1 || script.pieces().get(0).outline().kind() == Kind.COMMAND) {
+      if (leavesNoTrace(script.pieces())) {
+        return onClient(asWritten);
+      }
+      if (script.pieces().size() > 1) {
+        throw Problem.NOT_SUPPORTED.because(
+            "a batch cannot hold several statements in one entry",
+            "Prepare each statement by itself.");
+      }
+      return oneByOne(
+          rows.stream().map(row -> new BatchEntry(script.pieces().get(0), row)).toList());
+    }
+    Piece piece = script.pieces().get(0);
+    Plan plan = plan(piece, true);
+    if (!plan.sql().isChanged()) {
+      return call.run(plan, () -> onClient(asWritten));
+    }
+    // Only with generated keys does pgjdbc report the counts of a batch that returns rows.
+    GeneratedKeys returned = plan.reply() == Reply.EXTRA_ROWS ? GeneratedKeys.ALL : keys;
+    return call.run(
+        plan,
+        () -> {
+          PreparedStatement batch = prepare(plan.sql().text(), returned);
+          for (Bindings row : rows) {
+            row.replay(batch, 0, piece.parameters());
+            batch.addBatch();
+          }
+          long[] counts = send(batch, plan, batch::executeLargeBatch);
+          keepGeneratedKeys(batch, plan, keys);
+          return counts;
+        });
+  }
+
+  private record BatchEntry(Piece piece, @Nullable Bindings bindings) {}
+
+  private long[] oneByOne(List<BatchEntry> entries) throws SQLException {
+    call.several();
+    long[] counts = new long[entries.size()];
+    for (int i = 0; i < counts.length; i++) {
+      Piece piece = entries.get(i).piece();
+      try {
+        step(piece, entries.get(i).bindings());
+      } catch (SQLException e) {
+        String sql = piece.outline().tokens().source();
+        throw Errors.batchFailure(
+            "Batch entry %s %s was aborted: %s  Call getNextException to see other errors in the batch."
+                .formatted(
+                    i, link.raw().getLogServerErrorDetail() ? sql : "<unknown>", e.getMessage()),
+            counts.length,
+            e);
+      }
+      counts[i] = Math.max(results.count(), 0);
+      results.next(Statement.CLOSE_CURRENT_RESULT);
+    }
+    return counts;
+  }
+
+  /** Whether the statements can go to pgjdbc together, as if Hindsight were not there. */
+  private boolean leavesNoTrace(List<Piece> pieces) throws SQLException {
+    if (!pieces.stream().allMatch(piece -> PLAIN.contains(piece.outline().kind()))) {
+      return false;
+    }
+    for (Piece piece : pieces) {
+      Plan plan = plan(piece, false);
+      if (plan.sql().isChanged() || plan.writesHistory()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Plans a statement only now, because the one before it may have changed what its names mean. */
+  private void step(Piece piece, @Nullable Bindings bindings) throws SQLException {
+    Command command = piece.outline().command().orElse(null);
+    if (command instanceof Command.Alter alter) {
+      call.run(alter);
+      results.add(0);
+    } else if (command != null) {
+      Statement show = create();
+      String sql = link.session().show();
+      results.add(owner.result(link.backend().run(show, () -> show.executeQuery(sql)), false));
+    } else {
+      run(piece, link.session().plan(piece.outline(), Request.PLAIN), GeneratedKeys.NONE, bindings);
+    }
+  }
+
+  private Plan plan(Piece piece, boolean batched) throws SQLException {
+    boolean quote = link.raw().getQueryExecutor().getQuoteReturningIdentifiers();
+    return link.session().plan(piece.outline(), new Request(batched, keys.returning(quote)));
+  }
+
+  private void run(Piece piece, Plan plan, GeneratedKeys wanted, @Nullable Bindings bindings)
+      throws SQLException {
+    boolean joinsOwnTransaction = call.ownsTransaction() && plan.outline().kind() == Kind.BEGIN;
+    Call.Sender<Statement> sender =
+        trailer -> {
+          String sql = plan.sql().text() + trailer;
+          if (bindings == null) {
+            Statement statement = create();
+            send(statement, plan, () -> wanted.execute(statement, sql));
+            return statement;
+          }
+          PreparedStatement statement = prepare(sql, wanted);
+          bindings.replay(statement, piece.firstParameter(), piece.parameters());
+          send(statement, plan, statement::execute);
+          return statement;
+        };
+    // In simple mode pgjdbc sends on after an error, and would report the errors that follow too.
+    boolean oneTrip =
+        plan.reply() == Reply.COUNT_AS_ROW
+            && link.raw().getPreferQueryMode() != PreferQueryMode.SIMPLE;
+    Statement statement =
+        retrying(
+            () ->
+                oneTrip ? call.runAndCommit(plan, sender) : call.run(plan, () -> sender.send("")));
+    if (joinsOwnTransaction) {
+      link.backend().dropLastWarning();
+    }
+
+    ResultSet rows = statement.getResultSet();
+    if (plan.reply() == Reply.COUNT_AS_ROW) {
+      rows.next();
+      results.add(rows.getLong(1));
+    } else if (rows != null) {
+      results.add(owner.result(rows, plan.reply() == Reply.EXTRA_COLUMN));
+      return;
+    } else {
+      results.add(statement.getLargeUpdateCount());
+      if (wanted.wanted()) {
+        keepGeneratedKeys(statement, plan, wanted);
+        return;
+      }
+    }
+    statement.close();
+  }
+
+  private void keepGeneratedKeys(Statement statement, Plan plan, GeneratedKeys wanted)
+      throws SQLException {
+    if (wanted.wanted()) {
+      ResultSet rows = statement.getGeneratedKeys();
+      boolean extra = plan.reply() == Reply.EXTRA_COLUMN && rows.getMetaData().getColumnCount() > 0;
+      results.generatedKeys(owner.result(rows, extra));
+    }
+  }
+
+  private <T> T send(Statement statement, Plan plan, Work<T> execution) throws SQLException {
+    try {
+      return link.backend().run(statement, execution);
+    } catch (SQLException e) {
+      throw Errors.inClientTerms(e, plan, link.raw().getLogServerErrorDetail());
+    } finally {
+      link.backend().keepWarnings(statement);
+    }
+  }
+
+  /**
+   * In autocommit pgjdbc silently runs a statement again if its cached plan has gone stale. It does
+   * not inside a transaction, so where that is Hindsight's own, the retry is too.
+   */
+  private <T> T retrying(Work<T> attempt) throws SQLException {
+    try {
+      return attempt.run();
+    } catch (PSQLException e) {
+      if (!Errors.isStalePlan(e) || !call.restart(e)) {
+        throw e;
+      }
+      return attempt.run();
+    }
+  }
+
+  /** A cursor would not outlive Hindsight's own transaction. */
+  private <T> T onClient(Work<T> asWritten) throws SQLException {
+    int fetchSize = client.getFetchSize();
+    if (fetchSize == 0 || !call.ownsTransaction()) {
+      return asWritten.run();
+    }
+    client.setFetchSize(0);
+    try {
+      return asWritten.run();
+    } finally {
+      client.setFetchSize(fetchSize);
+    }
+  }
+
+  private Statement create() throws SQLException {
+    Statement statement =
+        link.raw()
+            .createStatement(
+                client.getResultSetType(),
+                client.getResultSetConcurrency(),
+                client.getResultSetHoldability());
+    statement.setEscapeProcessing(false);
+    return configure(statement);
+  }
+
+  private PreparedStatement prepare(String sql, GeneratedKeys wanted) throws SQLException {
+    return configure(
+        wanted.wanted()
+            ? wanted.prepare(link.raw(), sql)
+            : link.raw()
+                .prepareStatement(
+                    sql,
+                    client.getResultSetType(),
+                    client.getResultSetConcurrency(),
+                    client.getResultSetHoldability()));
+  }
+
+  private <T extends Statement> T configure(T statement) throws SQLException {
+    PgStatement standIn = (PgStatement) results.own(statement);
+    standIn.setFetchSize(call.ownsTransaction() ? 0 : client.getFetchSize());
+    standIn.setFetchDirection(client.getFetchDirection());
+    standIn.setAdaptiveFetch(client.getAdaptiveFetch());
+    standIn.setMaxRows(client.getMaxRows());
+    standIn.setMaxFieldSize(client.getMaxFieldSize());
+    standIn.setQueryTimeoutMs(client.getQueryTimeoutMs());
+    if (standIn.getPrepareThreshold() != client.getPrepareThreshold()) {
+      standIn.setPrepareThreshold(client.getPrepareThreshold());
+    }
+    return statement;
+  }
+}

@@ -1,0 +1,223 @@
+package dev.hindsight.internal.pgjdbc;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.hindsight.internal.catalog.Database;
+import dev.hindsight.internal.catalog.Row;
+import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.session.Backend;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.sql.Statement;
+import java.sql.Types;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.core.BaseConnection;
+import org.postgresql.core.Oid;
+import org.postgresql.jdbc.PgResultSet;
+
+/**
+ * Runs a session's SQL on pgjdbc's connection. Only {@link #cancel} may come from another thread.
+ */
+final class PgBackend implements Backend {
+  private final BaseConnection connection;
+  private final List<SQLWarning> warnings = new ArrayList<>();
+  private volatile @Nullable Statement running;
+  private int timeoutSeconds;
+  private boolean toggled;
+
+  PgBackend(BaseConnection connection) {
+    this.connection = connection;
+  }
+
+  @Override
+  public State state() {
+    return switch (connection.getTransactionState()) {
+      case IDLE -> State.IDLE;
+      case OPEN -> State.OPEN;
+      case FAILED -> State.FAILED;
+    };
+  }
+
+  @Override
+  public boolean isImplicit() throws SQLException {
+    return connection.getAutoCommit() && state() == State.IDLE;
+  }
+
+  @Override
+  public void beginLazily() throws SQLException {
+    // pgjdbc's own BEGIN would be READ ONLY, which in autocommit the connection is not.
+    toggled = !connection.isReadOnly();
+    if (toggled) {
+      connection.setAutoCommit(false);
+    } else {
+      execute("BEGIN");
+    }
+  }
+
+  @Override
+  public void endLazily() throws SQLException {
+    if (toggled) {
+      connection.setAutoCommit(true);
+    }
+  }
+
+  @Override
+  public Database aside() {
+    return new Aside();
+  }
+
+  @Override
+  public List<Row> query(String sql, @Nullable Object... parameters) throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      for (int i = 0; i < parameters.length; i++) {
+        statement.setObject(i + 1, text(parameters[i]), Types.OTHER);
+      }
+      statement.setFetchSize(0);
+      statement.setQueryTimeout(timeoutSeconds);
+      try {
+        List<Row> rows = List.of();
+        for (boolean isRows = run(statement, statement::execute);
+            isRows || statement.getUpdateCount() != -1;
+            isRows = statement.getMoreResults()) {
+          rows = isRows ? rows(statement.getResultSet()) : rows;
+        }
+        return rows;
+      } finally {
+        keepWarnings(statement);
+      }
+    }
+  }
+
+  /** Notices about Hindsight's own DDL are of no use to the client, and are dropped. */
+  @Override
+  public void execute(String sql) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(false);
+      statement.setQueryTimeout(timeoutSeconds);
+      run(statement, () -> statement.execute(sql));
+    }
+  }
+
+  @Override
+  public void warn(String message) {
+    warnings.add(new SQLWarning(HindsightException.printable(message), "01000"));
+  }
+
+  /** Runs a statement so that {@link #cancel} reaches it. */
+  <T> T run(Statement statement, Work<T> execution) throws SQLException {
+    running = statement;
+    try {
+      return execution.run();
+    } finally {
+      running = null;
+    }
+  }
+
+  void cancel() throws SQLException {
+    Statement statement = running;
+    if (statement != null) {
+      statement.cancel();
+    }
+  }
+
+  /** Applies the client's timeout to the SQL that runs on its behalf. */
+  void timeout(int seconds) {
+    timeoutSeconds = seconds;
+  }
+
+  void keepWarnings(Statement statement) throws SQLException {
+    SQLWarning first = statement.isClosed() ? null : statement.getWarnings();
+    if (first != null) {
+      warnings.add(first);
+    }
+  }
+
+  void dropLastWarning() {
+    if (!warnings.isEmpty()) {
+      warnings.remove(warnings.size() - 1);
+    }
+  }
+
+  /** Each is the head of a chain. */
+  List<SQLWarning> takeWarnings() {
+    List<SQLWarning> taken = List.copyOf(warnings);
+    warnings.clear();
+    return taken;
+  }
+
+  private static @Nullable String text(@Nullable Object parameter) {
+    if (parameter instanceof List<?> list) {
+      return list.stream()
+          .map(item -> '"' + item.toString().replace("\\", "\\\\").replace("\"", "\\\"") + '"')
+          .collect(joining(",", "{", "}"));
+    }
+    return Objects.toString(parameter, null);
+  }
+
+  private static List<Row> rows(ResultSet result) throws SQLException {
+    ResultSetMetaData columns = result.getMetaData();
+    List<Row> rows = new ArrayList<>();
+    while (result.next()) {
+      Map<String, String> values = new HashMap<>();
+      Map<String, List<String>> arrays = new HashMap<>();
+      for (int i = 1; i <= columns.getColumnCount(); i++) {
+        if (result.getBytes(i) == null) {
+          continue;
+        }
+        if (((PgResultSet) result).getColumnOID(i) == Oid.TEXT_ARRAY) {
+          String[] elements = (String[]) result.getArray(i).getArray();
+          arrays.put(
+              columns.getColumnLabel(i), Arrays.stream(elements).filter(Objects::nonNull).toList());
+        } else {
+          values.put(columns.getColumnLabel(i), result.getString(i));
+        }
+      }
+      rows.add(new Row(values, arrays));
+    }
+    return rows;
+  }
+
+  private final class Aside implements Database {
+    @Override
+    public List<Row> query(String sql, @Nullable Object... parameters) throws SQLException {
+      return withoutBegin(() -> PgBackend.this.query(sql, parameters));
+    }
+
+    @Override
+    public void execute(String sql) throws SQLException {
+      withoutBegin(
+          () -> {
+            PgBackend.this.execute(sql);
+            return true;
+          });
+    }
+
+    @Override
+    public void warn(String message) {
+      PgBackend.this.warn(message);
+    }
+
+    private <T> T withoutBegin(Work<T> work) throws SQLException {
+      if (state() != State.IDLE || connection.getAutoCommit()) {
+        return work.run();
+      }
+      connection.setAutoCommit(true);
+      try {
+        return work.run();
+      } finally {
+        if (!connection.isClosed()) {
+          connection.setAutoCommit(false);
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,195 @@
+package dev.hindsight.internal.plan;
+
+import dev.hindsight.internal.catalog.Relation;
+import dev.hindsight.internal.catalog.Relation.Action;
+import dev.hindsight.internal.catalog.Tracking;
+import dev.hindsight.internal.history.Calls;
+import dev.hindsight.internal.history.Calls.Stash;
+import dev.hindsight.internal.lexer.Span;
+import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.QueryStart;
+import dev.hindsight.internal.outline.Write;
+import dev.hindsight.internal.outline.Write.ExistingRows;
+import dev.hindsight.internal.outline.Write.Verb;
+import dev.hindsight.internal.plan.Plan.Reply;
+import dev.hindsight.internal.splice.Splice;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Makes a statement's writes stash the keys of the rows that they touch. Where that cannot be done
+ * without changing what the statement does, it is left alone and the transaction is watched
+ * instead.
+ */
+final class KeyCapture {
+  private final Tokens tokens;
+  private final Facts facts;
+  private final Returning returning;
+  private final Splice splice;
+  private final Set<Integer> noted = new HashSet<>();
+  private final List<String> causes = new ArrayList<>();
+  private Reply reply = Reply.SAME;
+  private boolean defers;
+
+  KeyCapture(Tokens tokens, Facts facts, Request request, Splice splice) {
+    this.tokens = tokens;
+    this.facts = facts;
+    this.returning = new Returning(tokens, request, splice);
+    this.splice = splice;
+  }
+
+  Set<Integer> noted() {
+    return Set.copyOf(noted);
+  }
+
+  Optional<String> watch() {
+    return causes.stream().findFirst();
+  }
+
+  Reply reply() {
+    return reply;
+  }
+
+  boolean defers() {
+    return defers;
+  }
+
+  void add(Write write) {
+    Relation target = facts.named().get(write.target().name());
+    if (target == null) {
+      return;
+    }
+    defers |= target.deferrable();
+    sideEffects(write, target).ifPresent(causes::add);
+    Optional<String> obstacle = obstacle(write, target);
+    if (obstacle.isPresent()) {
+      if (target.indirect() || target.tracking().isPresent()) {
+        causes.add(obstacle.get());
+      }
+      return;
+    }
+
+    String qualifier = write.target().qualifier().orElseThrow();
+    List<String> notes = new ArrayList<>();
+    if (target.tracking().isPresent()) {
+      Tracking table = target.tracking().get();
+      noted.add(table.id());
+      notes.add(Calls.note(table, Stash.WRITTEN, qualifier));
+      if (keyMayChange(write, target, table)) {
+        noteOldKeys(write.rows().orElseThrow(), Calls.note(table, Stash.SEEN, qualifier));
+      }
+    }
+    if (write.verb() == Verb.DELETE && target.readable() && !target.rowSecurity()) {
+      notes.addAll(new Cascades(facts, noted).notes(target, qualifier));
+    }
+    if (!notes.isEmpty()) {
+      Reply changed = returning.add(write, String.join(" AND ", notes));
+      reply = changed == Reply.SAME ? reply : changed;
+    }
+  }
+
+  /** What the write sets off beyond its own rows. */
+  private Optional<String> sideEffects(Write write, Relation target) {
+    Set<String> assigned = write.rows().map(ExistingRows::assigned).orElse(Set.of());
+    for (Relation.Reference reference : target.references()) {
+      boolean acts =
+          write.verb() == Verb.DELETE
+              ? reference.onDelete() != Action.NONE
+              : write.updates()
+                  && reference.onUpdate() != Action.NONE
+                  && (target.keyMoves()
+                      || !Collections.disjoint(assigned, reference.parentColumns()));
+      if (acts) {
+        return Optional.of("a foreign key to " + target.name());
+      }
+    }
+    return target.functions().stream()
+        .filter(facts.routines().writing()::contains)
+        .sorted()
+        .findFirst()
+        .map(function -> function + ", which a write to " + target.name() + " runs");
+  }
+
+  /** Why the write must go as it is, if it must. */
+  private Optional<String> obstacle(Write write, Relation target) {
+    if (target.indirect()) {
+      return Optional.of("a write to " + target.name() + ", which passes it on");
+    }
+    if (!returning.canAdd(write)) {
+      return Optional.of("a write whose RETURNING * has no room for keys");
+    }
+    if (target.tracking().isEmpty()) {
+      return Optional.empty();
+    }
+    Tracking table = target.tracking().get();
+    if (table.fit() == Tracking.Fit.BROKEN) {
+      return Optional.of("a write while its tracking needs repair");
+    }
+    if (!target.readableColumns().containsAll(table.keyColumns())) {
+      return Optional.of("a role that may not read its key");
+    }
+    if (target.rowSecurity() && !readsColumns(write, table)) {
+      return Optional.of(
+          "a write that row-level security would treat otherwise if it returned keys");
+    }
+    if (keyMayChange(write, target, table) && write.rows().orElseThrow().currentOf()) {
+      return Optional.of("WHERE CURRENT OF, which hides a changed key");
+    }
+    return Optional.empty();
+  }
+
+  private static boolean keyMayChange(Write write, Relation target, Tracking table) {
+    return write.updates()
+        && (target.keyMoves()
+            || !Collections.disjoint(write.rows().orElseThrow().assigned(), table.keyColumns()));
+  }
+
+  /**
+   * RETURNING shows only new values before PostgreSQL 18. WHERE sees the old row, and sees it again
+   * if a concurrent update got there first. It may also see rows that a join then drops; that is
+   * harmless, as a seen key counts only if it is gone at the commit.
+   */
+  private void noteOldKeys(ExistingRows rows, String note) {
+    Span condition = rows.condition();
+    if (!condition.isEmpty()) {
+      splice.insertAfter(condition.from() - 1, " (");
+    }
+    splice.insertAfter(condition.to() - 1, (condition.isEmpty() ? " WHERE " : ") AND ") + note);
+  }
+
+  /**
+   * Whether the write surely reads a column already, so that SELECT policies apply to it anyway.
+   */
+  private boolean readsColumns(Write write, Tracking table) {
+    for (Span span :
+        List.of(
+            write.rows().map(ExistingRows::condition).orElse(new Span(0, 0)),
+            write.returning().orElse(new Span(0, 0)))) {
+      for (int i = span.from(); i < span.to(); i = step(i)) {
+        boolean own =
+            !tokens.is(i - 1, ".")
+                || tokens.get(i - 2).value().equals(write.target().exposedName());
+        boolean column = tokens.get(i).isName() && table.columns().contains(tokens.get(i).value());
+        if (own
+            && column
+            && !tokens.is(i + 1, "(")
+            && !tokens.is(i + 1, ".")
+            && !tokens.is(i - 1, "as")
+            && !tokens.is(i - 1, "::")
+            && tokens.string(i + 1).isEmpty()) {
+          return true;
+        }
+      }
+    }
+    return write.scope().stars().stream().anyMatch(star -> star.size() == 1);
+  }
+
+  /** Steps into parentheses, but over subqueries, where a name may be another table's. */
+  private int step(int i) {
+    return tokens.is(i, "(") && QueryStart.opens(tokens, i) ? tokens.next(i) : i + 1;
+  }
+}

@@ -1,0 +1,98 @@
+package dev.hindsight.internal.plan;
+
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import dev.hindsight.internal.lexer.Span;
+import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.Outline;
+import dev.hindsight.internal.outline.Scope;
+import dev.hindsight.internal.outline.Scope.Join;
+import dev.hindsight.internal.outline.TableReference;
+import dev.hindsight.internal.syntax.SystemTimeClause;
+import java.util.BitSet;
+import java.util.List;
+
+/** The names that a scope's text uses as columns or as whole rows. */
+final class Mentions {
+  private final Tokens tokens;
+  private final Scope scope;
+  private final ListMultimap<String, Integer> places = ArrayListMultimap.create();
+
+  Mentions(Outline outline, Scope scope) {
+    this.tokens = outline.tokens();
+    this.scope = scope;
+    BitSet tableNames = new BitSet();
+    for (Scope inner : outline.scopes()) {
+      if (scope.span().contains(inner.span().from())) {
+        inner.tables().forEach(table -> mark(table, tableNames));
+      }
+    }
+    for (int i = scope.span().from(); i < scope.span().to(); i++) {
+      if (tokens.get(i).isName()
+          && !tableNames.get(i)
+          && !tokens.is(i - 1, "as")
+          && !tokens.is(i - 1, "::")
+          && !tokens.is(i + 1, "(")) {
+        places.put(tokens.get(i).value(), i);
+      }
+    }
+  }
+
+  /** Whether the text names this column, bare or as the table's. */
+  boolean names(TableReference table, String column) {
+    return places.get(column).stream()
+        .anyMatch(
+            i ->
+                !tokens.is(i + 1, ".")
+                    && (!tokens.is(i - 1, ".")
+                        || tokens.get(i - 2).value().equals(table.exposedName())
+                        || scope.joins().contains(Join.ALIASED)));
+  }
+
+  /** Whether the text may read this column, by name or along with all the others. */
+  boolean mayRead(TableReference table, String column) {
+    return names(table, column)
+        || scope.stars().stream().anyMatch(star -> covers(star, table))
+        || tokens.is(scope.span().from(), "table")
+        || scope.joins().contains(Join.NATURAL)
+        || !table.columnAliases().isEmpty()
+        || usesWholeRow(table, List.of());
+  }
+
+  boolean covers(Span star, TableReference table) {
+    return star.size() == 1 || tokens.get(star.to() - 3).value().equals(table.exposedName());
+  }
+
+  /** Whether the table's row is used as a value: {@code to_json(t)}, {@code ROW(t.*)}. */
+  boolean usesWholeRow(TableReference table, List<String> columns) {
+    for (int i : places.get(table.exposedName())) {
+      boolean bare =
+          !tokens.is(i - 1, ".")
+              && !tokens.is(i + 1, ".")
+              && !columns.contains(table.exposedName());
+      boolean starred =
+          tokens.is(i + 1, ".", "*") && scope.stars().stream().noneMatch(star -> star.contains(i));
+      if (bare || starred) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Where a column is qualified with the table's schema, as in {@code app.plans.id}. */
+  List<Integer> qualifiedBySchema(TableReference table, String schema) {
+    return places.get(table.name().last()).stream()
+        .filter(i -> tokens.is(i - 1, ".") && tokens.is(i + 1, "."))
+        .filter(i -> tokens.get(i - 2).value().equals(schema))
+        .toList();
+  }
+
+  private static void mark(TableReference table, BitSet tableNames) {
+    int from = table.span().from();
+    for (Span time : table.clause().map(SystemTimeClause::times).orElse(List.of())) {
+      tableNames.set(from, time.from());
+      from = time.to();
+    }
+    tableNames.set(from, table.span().to());
+  }
+}

@@ -1,0 +1,96 @@
+package dev.hindsight.internal.plan;
+
+import dev.hindsight.internal.catalog.Routines;
+import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.Kind;
+import dev.hindsight.internal.outline.Outline;
+import dev.hindsight.internal.outline.Scope;
+import dev.hindsight.internal.outline.Write;
+import dev.hindsight.internal.splice.Splice;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Plans one statement. A pure function of its arguments, so any front end can run the result. */
+public final class Planner {
+  private Planner() {}
+
+  public static Plan plan(Outline outline, Facts facts, Request request) throws HindsightException {
+    Splice splice = new Splice(outline.tokens());
+    // Time travel goes first: text that both add after the same token must come in this order.
+    for (Scope scope : outline.scopes()) {
+      new TimeTravel(outline, scope, facts, splice).rewrite();
+    }
+    KeyCapture capture = new KeyCapture(outline.tokens(), facts, request, splice);
+    for (Write write : outline.writes()) {
+      capture.add(write);
+    }
+    Optional<String> watch =
+        facts.tracksAnything()
+            ? route(outline).or(capture::watch).or(() -> writingCode(outline, facts.routines()))
+            : Optional.empty();
+    return new Plan(
+        outline,
+        splice.apply(),
+        capture.reply(),
+        capture.noted(),
+        watch,
+        capture.defers(),
+        isStandalone(outline, facts.routines()));
+  }
+
+  /** False for a statement that is planned the same in any database, such as SET or COMMIT. */
+  public static boolean needsFacts(Outline outline) {
+    return route(outline).isPresent()
+        || !outline.functions().isEmpty()
+        || outline.scopes().stream().anyMatch(scope -> !scope.items().isEmpty());
+  }
+
+  /** The kinds of statement that write without showing which rows. */
+  private static Optional<String> route(Outline outline) {
+    Tokens tokens = outline.tokens();
+    String verb = tokens.word(0).isEmpty() ? "a call" : tokens.word(0).toUpperCase(Locale.ROOT);
+    return switch (outline.kind()) {
+      case OPAQUE_WRITE, TRUNCATE, ROUTINE, MIGRATION, STANDALONE_WRITE -> Optional.of(verb);
+      case ROWS,
+          BEGIN,
+          COMMIT,
+          ROLLBACK,
+          ROLLBACK_TO_SAVEPOINT,
+          SESSION,
+          RESET_ALL,
+          CREATE,
+          STANDALONE,
+          COMMAND,
+          OTHER ->
+          Optional.empty();
+    };
+  }
+
+  private static Optional<String> writingCode(Outline outline, Routines routines) {
+    if (outline.kind() == Kind.STANDALONE || outline.kind() == Kind.OTHER) {
+      return Optional.empty();
+    }
+    Stream<String> views =
+        outline.scopes().stream()
+            .flatMap(scope -> scope.tables().stream())
+            .map(table -> table.name().last());
+    return Stream.concat(outline.functions().stream(), views)
+        .filter(routines.writing()::contains)
+        .sorted()
+        .findFirst();
+  }
+
+  private static boolean isStandalone(Outline outline, Routines routines) {
+    if (outline.kind() != Kind.ROUTINE) {
+      return outline.kind() == Kind.STANDALONE || outline.kind() == Kind.STANDALONE_WRITE;
+    }
+    Tokens tokens = outline.tokens();
+    return tokens.is(0, "do")
+        ? IntStream.range(0, tokens.size())
+            .anyMatch(i -> tokens.string(i).filter(routines::commits).isPresent())
+        : outline.functions().stream().anyMatch(routines.committing()::contains);
+  }
+}

@@ -1,0 +1,327 @@
+package dev.hindsight.internal.session;
+
+import dev.hindsight.internal.catalog.Database.Work;
+import dev.hindsight.internal.catalog.Overview;
+import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.Kind;
+import dev.hindsight.internal.outline.Outline;
+import dev.hindsight.internal.plan.Plan;
+import dev.hindsight.internal.session.Backend.State;
+import dev.hindsight.internal.syntax.Command;
+import dev.hindsight.internal.tracking.Commands;
+import dev.hindsight.internal.tracking.Migrations;
+import java.sql.SQLException;
+import java.util.Set;
+
+/**
+ * One call by the client: a statement, a string or batch of them, or a commit. Where the client is
+ * in autocommit and there may be something to record, the call runs in a transaction of Hindsight's
+ * own.
+ */
+public final class Call {
+  /** PostgreSQL aborts a transaction at any error, and Hindsight's errors follow suit. */
+  private static final String ABORT = "SELECT CAST('Hindsight refused a statement' AS integer)";
+
+  private static final Set<String> IDENTITY_WORDS =
+      Set.of("role", "authorization", "session_authorization", "row_security", "temp", "temporary");
+
+  /** Sends a plan's SQL, followed by the trailer in the same round trip. */
+  public interface Sender<T> {
+    T send(String trailer) throws SQLException;
+  }
+
+  private final Session session;
+  private final Backend backend;
+  private boolean several;
+  private boolean own;
+  private boolean lazy;
+  private boolean undoneBySavepoint;
+
+  Call(Session session, Backend backend) {
+    this.session = session;
+    this.backend = backend;
+  }
+
+  /** Makes the statements that follow one transaction, as those of one string or batch are. */
+  public void several() {
+    several = true;
+  }
+
+  /** Whether the transaction is Hindsight's, and so ends with this call. */
+  public boolean ownsTransaction() {
+    return own;
+  }
+
+  /** Runs a plan, and if it is all of an autocommit call, records and commits in its round trip. */
+  public <T> T runAndCommit(Plan plan, Sender<T> sender) throws SQLException {
+    if (several || plan.watch().isPresent() || plan.noted().isEmpty() || !backend.isImplicit()) {
+      return run(plan, () -> sender.send(""));
+    }
+    return run(plan, () -> sender.send("\n; " + session.transaction().recording() + "COMMIT"));
+  }
+
+  public <T> T run(Plan plan, Work<T> send) throws SQLException {
+    Outline outline = plan.outline();
+    Kind kind = outline.kind();
+    if (plan.standalone() && backend.isImplicit()) {
+      return standalone(plan, send);
+    }
+    if (kind != Kind.BEGIN && (several || plan.writesHistory())) {
+      begin(kind == Kind.TRUNCATE || kind == Kind.MIGRATION);
+    }
+    Transaction transaction = session.transaction();
+    transaction.expect(plan);
+    try {
+      return switch (kind) {
+        case COMMIT, ROLLBACK -> end(kind, send);
+        case RESET_ALL ->
+            backend.state() == State.OPEN ? transaction.losingSettings(send) : send.run();
+        case MIGRATION, ROUTINE ->
+            plan.watch().isPresent() && mayMigrate(outline) ? migrate(send) : send.run();
+        case TRUNCATE -> plan.watch().isPresent() ? truncate(send) : send.run();
+        case BEGIN -> {
+          // As in PostgreSQL, the earlier statements of the string join the client's transaction.
+          own = false;
+          yield send.run();
+        }
+        case ROWS,
+            OPAQUE_WRITE,
+            ROLLBACK_TO_SAVEPOINT,
+            SESSION,
+            CREATE,
+            STANDALONE,
+            STANDALONE_WRITE,
+            COMMAND,
+            OTHER ->
+            send.run();
+      };
+    } finally {
+      noteEffects(outline);
+    }
+  }
+
+  /** Runs something that may write and has no SQL to plan, such as an updatable result set. */
+  public <T> T runUnseen(String cause, Work<T> work) throws SQLException {
+    if (session.tracksAnything()) {
+      begin(false);
+      session.transaction().watch(cause);
+    }
+    return work.run();
+  }
+
+  public void run(Command.Alter command) throws SQLException {
+    begin(true);
+    session.catalogChanged(true);
+    changeTracking(
+        () -> {
+          // Refuses a format that this release does not know.
+          Overview.load(backend);
+          new Commands(backend, session.transaction()).run(command);
+          return true;
+        });
+  }
+
+  /** The client's commit by a method, which is used only if there is nothing to record. */
+  public boolean commit(Work<Boolean> plainCommit) throws SQLException {
+    if (backend.state() == State.OPEN && !session.transaction().isEmpty()) {
+      record("COMMIT");
+      return true;
+    }
+    return plainCommit.run();
+  }
+
+  public void rolledBackToSavepoint() {
+    session.rolledBackToSavepoint();
+  }
+
+  /** Commits the transaction if it is Hindsight's. */
+  public void finish() throws SQLException {
+    try {
+      if (own && backend.state() != State.IDLE) {
+        record("COMMIT");
+      }
+    } finally {
+      close();
+    }
+  }
+
+  /** Undoes a failed statement that was all of Hindsight's own transaction, if it was. */
+  public boolean restart(SQLException error) throws SQLException {
+    if (!own || several) {
+      return false;
+    }
+    rollBack(backend, error);
+    close();
+    return true;
+  }
+
+  /** Leaves the connection as the same error from PostgreSQL would. */
+  public void fail(Exception error) {
+    try {
+      if (own) {
+        rollBack(backend, error);
+      } else if ((error instanceof HindsightException
+              || error.getCause() instanceof HindsightException
+              || undoneBySavepoint)
+          && !backend.isImplicit()
+          && backend.state() != State.FAILED) {
+        abort();
+      }
+      close();
+    } catch (SQLException e) {
+      error.addSuppressed(e);
+    }
+  }
+
+  static void rollBack(Backend backend, Exception cause) {
+    try {
+      if (backend.state() != State.IDLE) {
+        backend.execute("ROLLBACK");
+      }
+    } catch (SQLException e) {
+      cause.addSuppressed(e);
+    }
+  }
+
+  private void abort() {
+    try {
+      backend.execute(ABORT);
+    } catch (SQLException expected) {
+      // Failing is its purpose.
+    }
+  }
+
+  private void begin(boolean seeLatest) throws SQLException {
+    if (!backend.isImplicit()) {
+      return;
+    }
+    own = true;
+    if (seeLatest && !several) {
+      backend.execute("BEGIN ISOLATION LEVEL READ COMMITTED");
+    } else if (several) {
+      backend.execute("BEGIN");
+    } else {
+      lazy = true;
+      backend.beginLazily();
+    }
+  }
+
+  private void close() throws SQLException {
+    own = false;
+    if (backend.state() == State.IDLE) {
+      if (lazy) {
+        lazy = false;
+        backend.endLazily();
+      }
+      session.transactionEnded();
+      session.upkeep().run();
+    }
+  }
+
+  /** A commit that fails ends the transaction, even where autosave would keep it alive. */
+  private void record(String then) throws SQLException {
+    try {
+      String sql = session.transaction().recording() + then;
+      if (!sql.isEmpty()) {
+        backend.query(sql);
+      }
+    } catch (SQLException | RuntimeException e) {
+      rollBack(backend, e);
+      throw e;
+    }
+  }
+
+  private <T> T end(Kind kind, Work<T> send) throws SQLException {
+    if (kind == Kind.COMMIT && backend.state() == State.OPEN) {
+      record("");
+    }
+    // Left to close() if it fails: a COMMIT with a syntax error ends nothing.
+    T result = send.run();
+    own &= backend.state() != State.IDLE;
+    session.transactionEnded();
+    return result;
+  }
+
+  /**
+   * What it commits by itself cannot be recorded with it, so every table is compared afterwards.
+   */
+  private <T> T standalone(Plan plan, Work<T> send) throws SQLException {
+    try {
+      return send.run();
+    } finally {
+      noteEffects(plan.outline());
+      if (plan.watch().isPresent()) {
+        backend.warn(
+            "every tracked table was compared whole after "
+                + plan.watch().get()
+                + ", which commits by itself");
+        session.upkeep().catchUpWithAll();
+      }
+    }
+  }
+
+  private <T> T truncate(Work<T> send) throws SQLException {
+    return atomically(
+        () -> {
+          T result = send.run();
+          session.transaction().rejectBlindTruncate();
+          return result;
+        });
+  }
+
+  private <T> T migrate(Work<T> send) throws SQLException {
+    return changeTracking(() -> new Migrations(backend, session.transaction()).around(send));
+  }
+
+  private <T> T changeTracking(Work<T> work) throws SQLException {
+    Transaction transaction = session.transaction();
+    transaction.migrated();
+    T result = atomically(work);
+    if (!transaction.retracked().isEmpty() && backend.holds(Overview.FROZEN)) {
+      // The comparison at the commit will miss what was committed since the snapshot.
+      session.upkeep().catchUp(transaction.retracked());
+    }
+    return result;
+  }
+
+  /** Several statements that the client sees as one, so autosave must undo them as one. */
+  private <T> T atomically(Work<T> work) throws SQLException {
+    if (own) {
+      return work.run();
+    }
+    undoneBySavepoint = true;
+    T result = backend.atomically(work);
+    undoneBySavepoint = false;
+    return result;
+  }
+
+  private static boolean mayMigrate(Outline outline) {
+    return outline.kind() == Kind.MIGRATION || outline.tokens().is(0, "do");
+  }
+
+  private void noteEffects(Outline outline) {
+    Kind kind = outline.kind();
+    if (kind == Kind.ROLLBACK_TO_SAVEPOINT) {
+      session.rolledBackToSavepoint();
+    } else if (kind == Kind.CREATE || kind == Kind.STANDALONE_WRITE || mayMigrate(outline)) {
+      session.catalogChanged(true);
+    } else if (kind == Kind.RESET_ALL || kind == Kind.STANDALONE || changesIdentity(outline)) {
+      session.catalogChanged(false);
+    }
+  }
+
+  /** Whether it may change the current role, or hide a table behind a temporary one. */
+  private static boolean changesIdentity(Outline outline) {
+    if (outline.kind() != Kind.SESSION && !outline.functions().contains("set_config")) {
+      return false;
+    }
+    Tokens tokens = outline.tokens();
+    for (int i = 0; i < tokens.size(); i++) {
+      if (IDENTITY_WORDS.contains(tokens.string(i).orElse(tokens.get(i).value()))) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

@@ -1,0 +1,86 @@
+package dev.hindsight.internal.session;
+
+import dev.hindsight.internal.catalog.Catalog;
+import dev.hindsight.internal.outline.Outline;
+import dev.hindsight.internal.plan.Plan;
+import dev.hindsight.internal.plan.Request;
+import dev.hindsight.internal.session.Backend.State;
+import dev.hindsight.internal.tracking.Commands;
+import java.sql.SQLException;
+
+/**
+ * Hindsight's side of one connection. Every statement and every way to commit passes through a
+ * {@link Call}. Not thread-safe: a front end runs one call at a time.
+ */
+public final class Session {
+  private final Backend backend;
+  private final Catalog catalog;
+  private final Upkeep upkeep;
+  private final Lookups lookups;
+  private Transaction transaction;
+  private boolean catalogChanged;
+  private boolean schemaChanged;
+
+  public Session(Backend backend) {
+    this.backend = backend;
+    this.catalog = new Catalog(backend.aside());
+    this.upkeep = new Upkeep(backend, catalog);
+    this.lookups = new Lookups(backend, catalog, upkeep);
+    this.transaction = new Transaction(backend);
+  }
+
+  /** Starts one call by the client, which must end in {@link Call#finish} or {@link Call#fail}. */
+  public Call call() {
+    return new Call(this, backend);
+  }
+
+  /** A plan holds only for the statement that is sent next. */
+  public Plan plan(Outline outline, Request request) throws SQLException {
+    return lookups.plan(outline, request);
+  }
+
+  /** The query that answers SHOW SYSTEM VERSIONING. */
+  public String show() throws SQLException {
+    return Commands.show(backend.aside());
+  }
+
+  Transaction transaction() {
+    return transaction;
+  }
+
+  Upkeep upkeep() {
+    return upkeep;
+  }
+
+  boolean tracksAnything() throws SQLException {
+    return backend.state() != State.FAILED && catalog.overview().tracksAnything();
+  }
+
+  /** Names or rights mean something else now, and perhaps will again after a rollback. */
+  void catalogChanged(boolean forOthersToo) {
+    catalog.forget();
+    catalogChanged = true;
+    schemaChanged |= forOthersToo;
+  }
+
+  void rolledBackToSavepoint() {
+    transaction.rolledBackToSavepoint();
+    if (catalogChanged) {
+      catalog.forget();
+    }
+  }
+
+  /** Call it whenever a transaction has ended, in whichever way. */
+  void transactionEnded() {
+    if (schemaChanged) {
+      Catalog.announceChange();
+    }
+    if (catalogChanged || catalog.isFrozen()) {
+      catalog.forget();
+    }
+    catalogChanged = false;
+    schemaChanged = false;
+    upkeep.started(transaction.started());
+    transaction = new Transaction(backend);
+  }
+}

@@ -1,0 +1,176 @@
+package dev.hindsight.internal.session;
+
+import dev.hindsight.internal.catalog.Database;
+import dev.hindsight.internal.catalog.Overview;
+import dev.hindsight.internal.catalog.Row;
+import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.history.Calls;
+import dev.hindsight.internal.plan.Plan;
+import dev.hindsight.internal.tracking.Changes;
+import java.sql.SQLException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the open transaction has to record. The keys themselves are in the database, where
+ * savepoints undo them; this only knows which tables to ask, and asking needlessly records nothing.
+ */
+final class Transaction implements Changes {
+  private static final String CHECK_CONSTRAINTS = "SET CONSTRAINTS ALL IMMEDIATE";
+
+  private final Backend backend;
+  private final SortedMap<Integer, Boolean> whole = new TreeMap<>();
+  private final Set<Integer> started = new HashSet<>();
+  private final Set<Integer> retracked = new HashSet<>();
+  private @Nullable String watchCause;
+  private boolean watching;
+  private boolean defers;
+  private boolean migrated;
+
+  Transaction(Backend backend) {
+    this.backend = backend;
+  }
+
+  @Override
+  public void compareWhole(int id) {
+    whole.put(id, true);
+    retracked.add(id);
+  }
+
+  @Override
+  public void started(int id) {
+    started.add(id);
+  }
+
+  @Override
+  public void recordNow(int id) throws SQLException {
+    explainWatched();
+    if (whole.containsKey(id)) {
+      backend.query(Calls.record(new TreeMap<>(Map.of(id, whole.getOrDefault(id, true)))));
+    }
+  }
+
+  /** Call it before the plan's SQL is sent: a statement that fails may still have written. */
+  void expect(Plan plan) throws SQLException {
+    plan.noted().forEach(id -> whole.putIfAbsent(id, false));
+    defers |= plan.defers();
+    if (plan.watch().isPresent()) {
+      watch(plan.watch().get());
+    }
+  }
+
+  void watch(String cause) throws SQLException {
+    if (!watching) {
+      backend.query("SELECT hindsight.watch()");
+      watching = true;
+    }
+    watchCause = cause;
+  }
+
+  /** Tracking may have changed, so functions may have come and gone. */
+  void migrated() {
+    migrated = true;
+  }
+
+  /** The watch may have begun inside the savepoint, and gone with it. */
+  void rolledBackToSavepoint() {
+    watching = false;
+  }
+
+  /** Runs RESET ALL, which wipes the stashed keys and the watch. */
+  <T> T losingSettings(Database.Work<T> reset) throws SQLException {
+    explainWatched();
+    whole.replaceAll((id, unused) -> true);
+    T result = reset.run();
+    watching = false;
+    if (watchCause != null) {
+      watch(watchCause);
+    }
+    return result;
+  }
+
+  boolean isEmpty() {
+    return whole.isEmpty() && watchCause == null;
+  }
+
+  Set<Integer> started() {
+    return started;
+  }
+
+  Set<Integer> retracked() {
+    return retracked;
+  }
+
+  /** The statements that record the transaction, each with its semicolon. COMMIT must follow. */
+  String recording() throws SQLException {
+    if (watchCause != null) {
+      // Deferred triggers would otherwise write inside COMMIT, after the recording.
+      backend.query(CHECK_CONSTRAINTS);
+      defers = false;
+    }
+    explainWatched();
+    if (migrated) {
+      whole.keySet().retainAll(existing(backend, whole.keySet()));
+    }
+    if (whole.isEmpty()) {
+      return "";
+    }
+    // A deferred check can wait for a lock, or reject a key, so it runs before the clock is read.
+    return (defers ? CHECK_CONSTRAINTS + "; " : "") + Calls.record(whole) + "; ";
+  }
+
+  /**
+   * TRUNCATE removes rows that were committed after the snapshot, whose versions this transaction
+   * can neither see nor close.
+   */
+  void rejectBlindTruncate() throws SQLException {
+    if (!migrated && backend.holds(Overview.FROZEN)) {
+      for (Row table : unexplained()) {
+        if (table.flag("replaced")) {
+          throw Problem.NOT_SUPPORTED.because(
+              "TRUNCATE of the tracked table "
+                  + table.text("source")
+                  + " cannot be recorded above READ COMMITTED",
+              "Use DELETE, or truncate it in autocommit or a READ COMMITTED transaction.");
+        }
+      }
+    }
+  }
+
+  /** The ids whose functions exist: a rollback or a DROP SCHEMA may have taken them. */
+  static Set<Integer> existing(Database database, Set<Integer> ids) throws SQLException {
+    Set<Integer> existing = new HashSet<>();
+    for (int id : ids) {
+      if (database.holds("to_regproc(?) IS NOT NULL", Calls.recordFunction(id))) {
+        existing.add(id);
+      }
+    }
+    return existing;
+  }
+
+  /** Marks the tables that changed without stashing their keys for a comparison of every row. */
+  private void explainWatched() throws SQLException {
+    if (watchCause == null || (migrated && !Overview.isInstalled(backend))) {
+      return;
+    }
+    for (Row table : unexplained()) {
+      if (table.flag("replaced")) {
+        rejectBlindTruncate();
+      }
+      if (!Boolean.TRUE.equals(whole.put(table.integer("id"), true))) {
+        backend.warn(
+            "%s was compared whole, because the keys that changed are not known after %s"
+                .formatted(table.text("source"), watchCause));
+      }
+    }
+  }
+
+  private List<Row> unexplained() throws SQLException {
+    return backend.query("SELECT * FROM hindsight.unexplained(?::boolean)", watching);
+  }
+}

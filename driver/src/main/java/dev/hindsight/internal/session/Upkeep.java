@@ -1,0 +1,175 @@
+package dev.hindsight.internal.session;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.hindsight.internal.catalog.Catalog;
+import dev.hindsight.internal.catalog.Database;
+import dev.hindsight.internal.catalog.Overview;
+import dev.hindsight.internal.catalog.Tracking;
+import dev.hindsight.internal.history.Calls;
+import dev.hindsight.internal.outline.Kind;
+import dev.hindsight.internal.outline.Outline;
+import dev.hindsight.internal.session.Backend.State;
+import dev.hindsight.internal.tracking.Migrations;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Work between the client's transactions: catching up with writes that could not be recorded as
+ * they committed, and repairing what was changed around Hindsight. Its failures are only warnings.
+ *
+ * <p>Another process may write a table for {@link Catalog#MAX_AGE} before it learns that the table
+ * is tracked. So whoever starts the tracking compares the table again once that time has passed,
+ * and a writer whose statement took longer than that looks for itself.
+ */
+final class Upkeep {
+  /** With a margin for a commit that is on its way. */
+  private static final Duration UNTIL_ALL_KNOW = Catalog.MAX_AGE.plusMillis(100);
+
+  /** Another role's backends show no times, and count as active. */
+  private static final String OTHERS_ACTIVE =
+      """
+      EXISTS (SELECT FROM pg_catalog.pg_stat_activity
+              WHERE datname = current_database() AND pid <> pg_backend_pid() AND usesysid IS NOT NULL
+                AND (state IS DISTINCT FROM 'idle' OR state_change > now() - ?::interval))""";
+
+  private final Backend backend;
+  private final Database aside;
+  private final Catalog catalog;
+  private final Set<Integer> started = new HashSet<>();
+  private final Set<Integer> behind = new HashSet<>();
+  private final Set<String> written = new HashSet<>();
+  private final Map<Integer, Tracking> misfits = new HashMap<>();
+  private final Set<Integer> beyondRepair = new HashSet<>();
+  private @Nullable Overview knownAtFirstWrite;
+  private boolean wroteUnnamed;
+
+  Upkeep(Backend backend, Catalog catalog) {
+    this.backend = backend;
+    this.aside = backend.aside();
+    this.catalog = catalog;
+  }
+
+  void started(Set<Integer> ids) {
+    started.addAll(ids);
+  }
+
+  void catchUp(Set<Integer> ids) {
+    behind.addAll(ids);
+  }
+
+  void catchUpWithAll() throws SQLException {
+    catalog.forget();
+    catchUp(catalog.overview().tracked().keySet());
+  }
+
+  /** Notes what a statement writes, and what was known to be tracked when it was planned. */
+  void writing(Outline outline, Overview overview) {
+    boolean unnamed =
+        Set.of(Kind.OPAQUE_WRITE, Kind.TRUNCATE, Kind.ROUTINE).contains(outline.kind());
+    if (unnamed || !outline.writes().isEmpty()) {
+      outline.writes().forEach(write -> written.add(write.target().name().last()));
+      wroteUnnamed |= unnamed;
+      knownAtFirstWrite = knownAtFirstWrite == null ? overview : knownAtFirstWrite;
+    }
+  }
+
+  /** Returns whether it changed anything. Inside a transaction, it waits for the end. */
+  boolean mend(Tracking table) {
+    boolean misfit = table.fit() != Tracking.Fit.EXACT;
+    if (misfit
+        ? !table.repairable() || beyondRepair.contains(table.id())
+        : !table.accessChanged()) {
+      return false;
+    }
+    if (backend.state() != State.IDLE) {
+      misfits.put(table.id(), table);
+      return false;
+    }
+    boolean mended =
+        attempt(
+            "bring the history of "
+                + table.source()
+                + " up to date with changes made around Hindsight",
+            () -> {
+              // This is nobody's statement, so it must not queue long in front of other sessions.
+              aside.execute("SET LOCAL lock_timeout = '2s'");
+              Transaction repair = new Transaction(backend);
+              if (misfit) {
+                new Migrations(aside, repair).repair(table);
+              } else {
+                aside.execute(Calls.share(table.id()));
+              }
+              return repair.recording();
+            });
+    if (mended) {
+      Catalog.announceChange();
+    } else if (misfit) {
+      beyondRepair.add(table.id());
+    }
+    return mended;
+  }
+
+  /** Does what is due. The connection must be between transactions. */
+  void run() {
+    try {
+      findNewlyTracked();
+      if (!started.isEmpty() && aside.holds(OTHERS_ACTIVE, UNTIL_ALL_KNOW.multipliedBy(2))) {
+        Uninterruptibles.sleepUninterruptibly(UNTIL_ALL_KNOW);
+        behind.addAll(started);
+      }
+      for (int id : Transaction.existing(aside, behind)) {
+        attempt(
+            "catch up with writes to a tracked table",
+            () -> Calls.record(new TreeMap<>(Map.of(id, true))) + "; ");
+      }
+      misfits.values().forEach(this::mend);
+    } catch (SQLException e) {
+      backend.warn("could not check for writes to catch up with: " + e.getMessage());
+    } finally {
+      started.clear();
+      behind.clear();
+      misfits.clear();
+    }
+  }
+
+  private void findNewlyTracked() throws SQLException {
+    Overview before = knownAtFirstWrite;
+    knownAtFirstWrite = null;
+    if (before != null) {
+      Overview now = catalog.overview();
+      if (now != before) {
+        now.tracked()
+            .forEach(
+                (id, name) -> {
+                  if (!before.tracked().containsValue(name)
+                      && (wroteUnnamed || written.contains(name))) {
+                    behind.add(id);
+                  }
+                });
+      }
+    }
+    written.clear();
+    wroteUnnamed = false;
+  }
+
+  /** Runs work in a transaction of its own. The work gives the statements to commit with. */
+  private boolean attempt(String purpose, Database.Work<String> work) {
+    try {
+      aside.execute("BEGIN ISOLATION LEVEL READ COMMITTED");
+      // A standby, or a session that must not write, leaves it to one that can.
+      boolean writable = !aside.holds("current_setting('transaction_read_only')::boolean");
+      aside.query((writable ? work.run() : "") + "COMMIT");
+      return writable;
+    } catch (SQLException e) {
+      backend.warn("could not " + purpose + ": " + e.getMessage());
+      Call.rollBack(backend, e);
+      return false;
+    }
+  }
+}

@@ -1,0 +1,15 @@
+package dev.hindsight.internal.tracking;
+
+import java.sql.SQLException;
+
+/** What the open transaction must do because tracking changed in it. */
+public interface Changes {
+  /** Compare the table whole at the commit. */
+  void compareWhole(int id);
+
+  /** The table was not tracked before, so other processes do not yet record it. */
+  void started(int id);
+
+  /** Record the table's pending writes now, because its functions are about to go. */
+  void recordNow(int id) throws SQLException;
+}

@@ -1,0 +1,196 @@
+package dev.hindsight.internal.tracking;
+
+import dev.hindsight.internal.catalog.Column;
+import dev.hindsight.internal.catalog.Database;
+import dev.hindsight.internal.catalog.Option;
+import dev.hindsight.internal.catalog.Overview;
+import dev.hindsight.internal.catalog.Tracking;
+import dev.hindsight.internal.catalog.Tracking.Fit;
+import dev.hindsight.internal.catalog.VersionColumns;
+import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.history.Calls;
+import dev.hindsight.internal.history.Layout;
+import dev.hindsight.internal.lexer.Quote;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Carries changes of tables over to their histories. It reads no DDL: it compares each table with
+ * what its functions were generated for, so every statement that can change a table is covered.
+ */
+public final class Migrations {
+  /** After a restore, takes the numbers anew while the names are still known to be right. */
+  private static final String RENUMBER =
+      """
+      UPDATE hindsight.own_tracking t
+      SET source_oid = source,
+          column_numbers = ARRAY(SELECT attnum FROM pg_catalog.pg_attribute
+                                 WHERE attrelid = t.source AND attname = ANY (t.column_names)
+                                 ORDER BY array_position(t.column_names, attname::text))
+      WHERE id = ?::int
+      """;
+
+  private static final String CHANGED =
+      """
+      (hindsight.fit(t.id) <> 'exact' OR t.source_oid <> t.source
+       OR t.key_index <> hindsight.key_index(t.source, t.key_columns)
+       OR t.column_numbers <> ARRAY(SELECT attnum::int FROM pg_catalog.pg_attribute
+                                    WHERE attrelid = t.source AND attnum > 0 AND NOT attisdropped
+                                    ORDER BY attnum)
+       OR (NOT t.continued AND t.shared_access IS DISTINCT FROM hindsight.access(t.source)))""";
+
+  private final Database database;
+  private final Changes changes;
+
+  public Migrations(Database database, Changes changes) {
+    this.database = database;
+    this.changes = changes;
+  }
+
+  /** Runs DDL in the open transaction, which the caller undoes if this fails. */
+  public <T> T around(Database.Work<T> ddl) throws SQLException {
+    List<Entry> before = Entry.where(database, CHANGED);
+    for (Entry entry : before) {
+      if (entry.columnNumbers().isEmpty() && entry.tracking().fit() != Fit.BROKEN) {
+        database.query(RENUMBER, entry.id());
+      }
+    }
+    List<Entry> stale = before.isEmpty() ? before : Entry.where(database, CHANGED);
+    T result = ddl.run();
+    if (Overview.isInstalled(database)) {
+      for (Entry entry : Entry.where(database, CHANGED)) {
+        // What was amiss already is not this statement's fault, and must not fail it.
+        if (!stale.contains(entry)) {
+          carryOver(entry, stale.stream().anyMatch(old -> old.id() == entry.id()));
+        }
+      }
+    }
+    return result;
+  }
+
+  /** Brings a table's tracking up to date with changes that were made around Hindsight. */
+  public void repair(Tracking tracking) throws SQLException {
+    Optional<Source> source = Source.lock(database, tracking.source());
+    for (Entry entry : Entry.where(database, "t.id = ?::int", tracking.id())) {
+      if (source.isPresent() && entry.tracking().fit() != Fit.EXACT) {
+        changes.compareWhole(retrack(entry, source.get()).id());
+      }
+    }
+  }
+
+  /** Ends the tracking of tables that were dropped around Hindsight. */
+  void forgetDropped() throws SQLException {
+    for (Entry entry :
+        Entry.where(
+            database, "NOT EXISTS (SELECT FROM pg_catalog.pg_class WHERE oid = t.source)")) {
+      if (entry.tracking().repairable()) {
+        new Registry(database).retire(entry, Optional.empty());
+      }
+    }
+  }
+
+  private void carryOver(Entry entry, boolean wasStale) throws SQLException {
+    Tracking tracking = entry.tracking();
+    if (entry.sourceDropped()) {
+      if (tracking.repairable()) {
+        closeOpenVersions(entry);
+        new Registry(database).retire(entry, Optional.empty());
+      }
+      return;
+    }
+    if (entry.historyDropped()) {
+      throw Problem.TRACKING_DEPENDS_ON_IT.because(
+          "the history table of " + tracking.source() + " cannot be dropped while that is tracked",
+          "Run ALTER TABLE " + tracking.source() + " DROP SYSTEM VERSIONING first.");
+    }
+    if (!tracking.repairable()) {
+      if (tracking.fit() == Fit.EXACT) {
+        database.execute(Calls.share(entry.id()));
+      } else {
+        database.warn(
+            "this role cannot update the history of %s. Its owner must run: %s"
+                .formatted(tracking.source(), tracking.repairCommand()));
+      }
+      return;
+    }
+    if (tracking.fit() == Fit.EXACT
+        && !entry.keyIndexChanged()
+        && entry.hasNumbers(Column.of(database, tracking.source().toString()))) {
+      database.execute(Calls.share(entry.id()));
+      return;
+    }
+    Source source = Source.lock(database, tracking.source()).orElseThrow();
+    rejectLoss(entry, source);
+    boolean valuesChanged = wasStale || valuesMayHaveChanged(entry, source);
+    Layout layout = retrack(entry, source);
+    if (valuesChanged) {
+      changes.compareWhole(layout.id());
+    }
+  }
+
+  private Layout retrack(Entry entry, Source source) throws SQLException {
+    new Registry(database).open(source);
+    return new Tracker(database)
+        .track(source, Tracker.carriedOver(entry, source), Optional.of(entry));
+  }
+
+  /** Whether rows can differ from their open versions without a write: new defaults, new types. */
+  private boolean valuesMayHaveChanged(Entry entry, Source source) throws SQLException {
+    List<Column> stored = Column.of(database, entry.tracking().history().toString());
+    for (Column column : source.columns()) {
+      int index = entry.columnNumbers().indexOf(column.number());
+      Optional<Column> old =
+          Column.named(stored, index < 0 ? column.name() : entry.tracking().columns().get(index));
+      if (index < 0
+          ? column.filled() || old.isPresent()
+          : !old.map(Column::type).equals(Optional.of(column.type()))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void rejectLoss(Entry entry, Source source) throws SQLException {
+    List<String> dropped = entry.dropped(source);
+    if (entry.lostPrimaryKey()
+        || entry.tracking().keyColumns().stream().anyMatch(dropped::contains)) {
+      throw dependency(source, entry, Option.UNIQUE_KEY);
+    }
+    for (Option option : List.of(Option.UPDATED_AT, Option.CHECK_COLS)) {
+      Optional<String> text = entry.tracking().options().get(option);
+      if (text.isPresent() && Terms.follow(text.get(), Map.of(), dropped).isEmpty()) {
+        throw dependency(source, entry, option);
+      }
+    }
+  }
+
+  private static HindsightException dependency(Source source, Entry entry, Option option) {
+    return Problem.TRACKING_DEPENDS_ON_IT.because(
+        "the system versioning of %s depends on (%s) as its %s"
+            .formatted(source.name(), entry.tracking().options().get(option).orElse(""), option),
+        "First run ALTER TABLE %s SET SYSTEM VERSIONING (%s = '...'), or DROP SYSTEM VERSIONING."
+            .formatted(source.name(), option));
+  }
+
+  /** The rows went with their table, so their versions end. */
+  private void closeOpenVersions(Entry entry) throws SQLException {
+    if (entry.historyDropped() || !entry.tracking().options().recordsDeletes()) {
+      return;
+    }
+    VersionColumns versions = entry.tracking().versions();
+    String zone = Quote.literal(versions.options().timeZone());
+    String now = versions.fromType().hasZone() ? "clock.at" : "timezone(" + zone + ", clock.at)";
+    database.execute(
+        "UPDATE %s AS h SET %s = GREATEST(%s, %s) FROM clock_timestamp() AS clock (at) WHERE %s%s"
+            .formatted(
+                entry.tracking().history(),
+                versions.column("", Option.DBT_VALID_TO),
+                now,
+                versions.fromType().after(versions.starts("h.")),
+                versions.isOpen("h."),
+                versions.isNoDeletion("h.").map(live -> " AND " + live).orElse("")));
+  }
+}

@@ -1,0 +1,209 @@
+package dev.hindsight.internal.tracking;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.io.Resources;
+import dev.hindsight.internal.catalog.Column;
+import dev.hindsight.internal.catalog.Database;
+import dev.hindsight.internal.catalog.Option;
+import dev.hindsight.internal.catalog.Overview;
+import dev.hindsight.internal.catalog.Row;
+import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.history.Layout;
+import dev.hindsight.internal.history.TableObjects;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Writes the schema {@code hindsight}: its shared objects, its catalog, and each table's objects.
+ */
+final class Registry {
+  /** Serializes the first installation. The number is "hindsigh" in ASCII. */
+  private static final String INSTALL_LOCK = "SELECT pg_advisory_xact_lock(7523665854399506280)";
+
+  private static final String INSERT =
+      """
+      INSERT INTO hindsight.own_tracking (
+        id, replaces, started_at, source, history, options, continued, key_columns, key_is_primary,
+        key_index, valid_from_type, valid_to_type, open_end, marks_deletes, history_index,
+        index_definition, source_name, history_name, source_shape, history_shape, column_names,
+        column_numbers, source_oid)
+      SELECT id, replaces, (SELECT ended_at FROM hindsight.tracking p
+                            WHERE p.id = given.replaces AND p.history = given.history),
+             source, history, options, continued, key_columns, key_is_primary,
+             hindsight.key_index(source, key_columns), from_type, to_type, open_end, marks_deletes,
+             history_index, index_definition,
+             (pg_identify_object('pg_class'::regclass, source, 0)).identity,
+             (pg_identify_object('pg_class'::regclass, history, 0)).identity,
+             hindsight.shape(source),
+             ARRAY(SELECT entry FROM unnest(hindsight.shape(history)) WITH ORDINALITY AS s (entry, n)
+                   WHERE n = ANY (used)),
+             column_names, column_numbers, source
+      FROM (VALUES (?::int, ?::int, ?::regclass, ?::regclass, jsonb_object(?::text[], ?::text[]),
+                    ?::boolean, ?::text[], ?::boolean, ?, ?, ?, ?::boolean, ?::regclass, ?,
+                    ?::text[], ?::int[], ?::int[]))
+        AS given (id, replaces, source, history, options, continued, key_columns, key_is_primary,
+                  from_type, to_type, open_end, marks_deletes, history_index, index_definition,
+                  column_names, column_numbers, used)
+      """;
+
+  private static final String OBJECTS =
+      """
+      SELECT 'FUNCTION' AS kind, oid::regprocedure::text AS name, proname::text AS bare
+      FROM pg_catalog.pg_proc WHERE pronamespace = 'hindsight'::regnamespace AND proname ~ ?
+      UNION ALL
+      SELECT CASE relkind WHEN 'c' THEN 'TYPE' ELSE 'TABLE' END, oid::regclass::text, relname::text
+      FROM pg_catalog.pg_class
+      WHERE relnamespace = 'hindsight'::regnamespace AND relkind IN ('r', 'c') AND relname ~ ?
+      """;
+
+  /** A day is longer than any client keeps calling them. */
+  private static final String STALE_FUNCTIONS =
+      """
+      SELECT p.oid::regprocedure::text AS name
+      FROM hindsight.tracking t JOIN pg_catalog.pg_proc p
+        ON p.proname IN (('note_' || t.id)::name, ('record_' || t.id)::name)
+      WHERE t.ended_at < now() - interval '1 day' AND p.pronamespace = 'hindsight'::regnamespace
+        AND pg_has_role(p.proowner, 'USAGE')
+      """;
+
+  private final Database database;
+
+  Registry(Database database) {
+    this.database = database;
+  }
+
+  /** Makes the schema if it is missing, and lets the table's owner own objects in it. */
+  void open(Source source) throws SQLException {
+    if (!Overview.isInstalled(database)) {
+      database.query(INSTALL_LOCK);
+      if (!Overview.isInstalled(database)) {
+        install();
+      }
+    }
+    database.query("SELECT hindsight.admit(?::regclass)", source.oid());
+    for (Row function : database.query(STALE_FUNCTIONS)) {
+      database.execute("DROP FUNCTION " + function.text("name"));
+    }
+  }
+
+  int nextId() throws SQLException {
+    return database.query("SELECT nextval('hindsight.tracking_id') AS id").get(0).integer("id");
+  }
+
+  /** Creates the table's objects and gives them to their keeper. */
+  void createObjects(Layout layout, String keeper) throws SQLException {
+    database.execute(String.join(";\n", TableObjects.create(layout)));
+    for (Row object : objects(layout.id())) {
+      database.execute(
+          "ALTER " + object.text("kind") + " " + object.text("name") + " OWNER TO " + keeper);
+    }
+  }
+
+  /** Makes the index that recording and time travel rely on, unless an earlier tracking left it. */
+  String index(Layout layout) throws SQLException {
+    String history = layout.history().toString();
+    for (Row old :
+        database.query(
+            """
+            SELECT DISTINCT i.indexrelid::regclass::text AS name, t.index_definition
+            FROM hindsight.tracking t JOIN pg_catalog.pg_index i
+              ON i.indexrelid = t.history_index AND i.indrelid = t.history
+            WHERE t.history = ?::regclass
+            """,
+            history)) {
+      if (old.text("index_definition").equals(layout.historyIndex())) {
+        return old.text("name");
+      }
+      database.execute("DROP INDEX IF EXISTS " + old.text("name"));
+    }
+    String indexes =
+        "SELECT indexrelid::text FROM pg_catalog.pg_index WHERE indrelid = ?::regclass";
+    List<Row> before = database.query(indexes, history);
+    database.execute("CREATE INDEX ON " + history + " " + layout.historyIndex());
+    return database.query(indexes, history).stream()
+        .filter(index -> !before.contains(index))
+        .findFirst()
+        .orElseThrow()
+        .text("indexrelid");
+  }
+
+  void insert(
+      Layout layout,
+      Optional<Integer> replaces,
+      boolean continued,
+      boolean keyIsPrimary,
+      String index)
+      throws SQLException {
+    List<Map.Entry<Option, String>> options = List.copyOf(layout.options().given().entrySet());
+    List<String> columns = layout.columns().stream().map(Column::name).toList();
+    List<Column> stored = layout.historyColumns();
+    List<Integer> used =
+        stored.stream()
+            .filter(c -> columns.contains(c.name()) || layout.versions().names().contains(c.name()))
+            .map(column -> stored.indexOf(column) + 1)
+            .toList();
+    database.query(
+        INSERT,
+        layout.id(),
+        replaces.orElse(null),
+        layout.source(),
+        layout.history(),
+        options.stream().map(Map.Entry::getKey).toList(),
+        options.stream().map(Map.Entry::getValue).toList(),
+        continued,
+        layout.keyColumns().stream().map(Column::name).toList(),
+        keyIsPrimary,
+        layout.versions().fromType().sql(),
+        layout.versions().toType().sql(),
+        layout.versions().openEnd().orElse(null),
+        layout.versions().marksDeletes(),
+        index,
+        layout.historyIndex(),
+        columns,
+        layout.columns().stream().map(Column::number).toList(),
+        used);
+  }
+
+  /** Ends the entry and drops its objects. The history table stays as it is. */
+  void retire(Entry entry, Optional<Integer> successor) throws SQLException {
+    if (!entry.historyDropped() && !entry.tracking().continued()) {
+      // The policies use this entry's functions. Without them, only the owner reads the history.
+      database.query("SELECT hindsight.drop_policies(?::regclass)", entry.tracking().history());
+    }
+    database.execute(String.join(";\n", TableObjects.retire(entry.id(), successor)));
+    for (Row object : objects(entry.id())) {
+      if (object.text("bare").startsWith("term_")) {
+        database.execute("DROP FUNCTION " + object.text("name") + " CASCADE");
+      }
+    }
+    database.query(
+        "UPDATE hindsight.own_tracking SET ended_at = clock_timestamp() WHERE id = ?::int",
+        entry.id());
+  }
+
+  private List<Row> objects(int id) throws SQLException {
+    return database.query(OBJECTS, TableObjects.namePattern(id), TableObjects.namePattern(id));
+  }
+
+  private void install() throws SQLException {
+    if (database.holds("to_regnamespace('hindsight') IS NULL")) {
+      if (!database.holds("has_database_privilege(current_database(), 'CREATE')")) {
+        throw Problem.NOT_PERMITTED.because(
+            "Hindsight keeps its state in the schema hindsight, which this role may not create",
+            "Have an administrator run CREATE SCHEMA hindsight AUTHORIZATION <this role>.");
+      }
+      database.execute("CREATE SCHEMA hindsight");
+    }
+    try {
+      database.execute(
+          Resources.toString(Resources.getResource(Registry.class, "schema.sql"), UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

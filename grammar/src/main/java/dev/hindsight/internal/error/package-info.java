@@ -1,0 +1,5 @@
+/** The errors that Hindsight raises itself. */
+@NullMarked
+package dev.hindsight.internal.error;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,206 @@
+package dev.hindsight.internal.outline;
+
+import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.lexer.Keywords;
+import dev.hindsight.internal.lexer.Name;
+import dev.hindsight.internal.lexer.Quote;
+import dev.hindsight.internal.lexer.Span;
+import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.Scope.Join;
+import dev.hindsight.internal.outline.Write.Position;
+import dev.hindsight.internal.syntax.SystemTimeClause;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Reads the tables of one FROM or USING clause. */
+final class FromReader {
+  private static final Set<String> AFTER_FROM =
+      Set.of(
+          "where",
+          "group",
+          "having",
+          "window",
+          "order",
+          "limit",
+          "offset",
+          "fetch",
+          "for",
+          "returning");
+
+  private record Alias(Optional<String> name, List<String> columns, int end) {}
+
+  private final Tokens tokens;
+  private final QueryReader queries;
+  private final List<FromItem> items = new ArrayList<>();
+  private final Set<Join> joins = EnumSet.noneOf(Join.class);
+
+  FromReader(Tokens tokens, QueryReader queries) {
+    this.tokens = tokens;
+    this.queries = queries;
+  }
+
+  void add(TableReference target) {
+    items.add(target);
+  }
+
+  Scope scope(Span span, List<Span> stars) {
+    return new Scope(span, List.copyOf(items), stars, Set.copyOf(joins));
+  }
+
+  /** Reads the clause that the span starts with, and returns the index after it. */
+  int read(Span span) throws HindsightException {
+    int i = span.from();
+    while (i < span.to()) {
+      int conditions = item(i);
+      i = conditions;
+      while (i < span.to() && !tokens.is(i, ",") && !tokens.keyword(i).equals("join")) {
+        if (SystemTimeClause.startsAt(tokens, i)) {
+          throw Problem.SYNTAX.because(
+              "syntax error at " + tokens.location(i) + ": FOR SYSTEM_TIME must follow a table",
+              "Give each tracked table one clause, right after its name or its alias.");
+        }
+        if (AFTER_FROM.contains(tokens.keyword(i)) && !tokens.is(i - 1, "collation")) {
+          queries.search(new Span(conditions, i));
+          return i;
+        }
+        if (tokens.keyword(i).equals("using")) {
+          joins.add(Join.USING);
+        } else if (tokens.keyword(i).equals("natural")) {
+          joins.add(Join.NATURAL);
+        }
+        i = tokens.next(i);
+      }
+      queries.search(new Span(conditions, Math.min(i, span.to())));
+      i++;
+    }
+    return span.to();
+  }
+
+  /** FOR UPDATE would lock rows of the history table, and so hold up its writers. */
+  void rejectRowLocks(Span tail) throws HindsightException {
+    for (int i = tail.from(); i < tail.to(); i = tokens.next(i)) {
+      if (!tokens.keyword(i).equals("for") || tokens.is(i + 1, "read")) {
+        continue;
+      }
+      int end = tokens.find(new Span(i + 1, tail.to()), Set.of("for"));
+      int of = tokens.find(new Span(i, end), Set.of("of"));
+      for (TableReference table : scope(tail, List.of()).temporalTables()) {
+        if (of == end || names(new Span(of + 1, end)).contains(table.exposedName())) {
+          throw Problem.NOT_SUPPORTED.because(
+              "the past rows of " + table.name() + " cannot be locked",
+              "Name the current tables to lock, as in FOR UPDATE OF other_table.");
+        }
+      }
+    }
+  }
+
+  private int item(int start) throws HindsightException {
+    int i = tokens.skip(start, "lateral");
+    if (tokens.is(i, "{", "oj")) {
+      nested(new Span(i + 2, tokens.next(i) - 1));
+      return tokens.next(i);
+    }
+    if (tokens.is(i, "(")) {
+      return parenthesized(i);
+    }
+    int nameEnd = tokens.is(i, "rows", "from") ? i + 2 : tokens.endOfName(i);
+    if (nameEnd > i && tokens.is(nameEnd, "(") && !tokens.is(i, "only")) {
+      queries.search(tokens.inside(nameEnd));
+      Alias alias = alias(tokens.skip(tokens.next(nameEnd), "with", "ordinality"));
+      Optional<String> function = Optional.of(tokens.get(nameEnd - 1).value());
+      derived(tokens.is(i, "rows", "from") ? alias.name() : alias.name().or(() -> function));
+      return alias.end();
+    }
+    return nameEnd == i ? i : table(i);
+  }
+
+  private int parenthesized(int open) throws HindsightException {
+    Alias alias = alias(tokens.next(open));
+    if (QueryStart.opens(tokens, open)) {
+      queries.query(tokens.inside(open), Position.NESTED);
+      derived(alias.name());
+    } else {
+      nested(tokens.inside(open));
+      alias.name().ifPresent(name -> joins.add(Join.ALIASED));
+    }
+    return alias.end();
+  }
+
+  private void nested(Span join) throws HindsightException {
+    queries.descend();
+    read(join);
+    queries.ascend();
+  }
+
+  private int table(int start) throws HindsightException {
+    boolean only = tokens.is(start, "only");
+    int nameStart = only ? tokens.skip(start + 1, "(") : start;
+    Span nameSpan = new Span(nameStart, tokens.endOfName(nameStart));
+    if (nameSpan.isEmpty()) {
+      return start + 1;
+    }
+    Name name = tokens.name(nameSpan);
+    int i =
+        tokens.is(start, "only", "(") ? tokens.next(start + 1) : tokens.skip(nameSpan.to(), "*");
+
+    Optional<SystemTimeClause> clause = clause(i);
+    Alias alias = alias(clause.isPresent() ? clause.get().span().to() : i);
+    int end = alias.end();
+    if (clause.isEmpty()) {
+      clause = clause(end);
+      end = clause.isPresent() ? clause.get().span().to() : end;
+    }
+
+    boolean cte = !name.isQualified() && queries.isCte(name.last());
+    if (clause.isPresent() && cte) {
+      throw Problem.WRONG_OBJECT.because(
+          name + " is a WITH query here, which has no past",
+          "Put FOR SYSTEM_TIME on the tables inside it, or name the table with its schema.");
+    }
+    if (clause.isPresent() && tokens.is(end, "tablesample")) {
+      throw Problem.NOT_SUPPORTED.because(
+          "TABLESAMPLE cannot be combined with FOR SYSTEM_TIME",
+          "Sample with a condition such as WHERE random() < 0.01.");
+    }
+    if (cte) {
+      derived(Optional.of(alias.name().orElse(name.last())));
+    } else {
+      items.add(
+          new TableReference(
+              name, new Span(start, end), only, alias.name(), alias.columns(), clause));
+    }
+    return end;
+  }
+
+  private Optional<SystemTimeClause> clause(int i) throws HindsightException {
+    if (!SystemTimeClause.startsAt(tokens, i)) {
+      return Optional.empty();
+    }
+    SystemTimeClause clause = SystemTimeClause.parse(tokens, i);
+    for (Span time : clause.times()) {
+      queries.search(time);
+    }
+    return Optional.of(clause);
+  }
+
+  private Alias alias(int from) {
+    int i = tokens.skip(from, "as");
+    if (!tokens.get(i).isName() || Keywords.isReserved(tokens.word(i))) {
+      return new Alias(Optional.empty(), List.of(), from);
+    }
+    List<String> columns = tokens.is(i + 1, "(") ? names(tokens.inside(i + 1)) : List.of();
+    return new Alias(Optional.of(tokens.get(i).value()), columns, tokens.skipParentheses(i + 1));
+  }
+
+  private List<String> names(Span list) {
+    return tokens.split(list).stream().map(entry -> tokens.get(entry.from()).value()).toList();
+  }
+
+  private void derived(Optional<String> name) {
+    items.add(new FromItem.Derived(name.map(Quote::identifier)));
+  }
+}

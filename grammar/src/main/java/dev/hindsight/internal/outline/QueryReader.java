@@ -1,0 +1,206 @@
+package dev.hindsight.internal.outline;
+
+import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.lexer.Span;
+import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.Write.Position;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Finds the SELECTs and writes of a query. It does not parse expressions: it passes over tokens
+ * until one starts a query, so syntax that it has never heard of does no harm.
+ */
+final class QueryReader {
+  /** Of queries and joins inside each other. Parentheses in expressions do not count. */
+  static final int MAX_NESTING = 400;
+
+  private final Tokens tokens;
+  private final List<Write> writes = new ArrayList<>();
+  private final List<Scope> scopes = new ArrayList<>();
+  private final List<String> visibleCtes = new ArrayList<>();
+  private boolean merges;
+  private int nesting;
+
+  QueryReader(Tokens tokens) {
+    this.tokens = tokens;
+  }
+
+  List<Write> writes() {
+    return List.copyOf(writes);
+  }
+
+  List<Scope> scopes() {
+    return List.copyOf(scopes);
+  }
+
+  boolean merges() {
+    return merges;
+  }
+
+  boolean isCte(String name) {
+    return visibleCtes.contains(name);
+  }
+
+  /** Reads a whole query or write, with its WITH clause. */
+  void query(Span span, Position position) throws HindsightException {
+    descend();
+    int outerCtes = visibleCtes.size();
+    int main = tokens.is(span.from(), "with") ? ctes(span) : span.from();
+    Span body = new Span(main, span.to());
+    switch (tokens.word(main)) {
+      case "insert", "update", "delete" ->
+          new WriteReader(tokens, this).write(body, position).ifPresent(writes::add);
+      case "merge" -> {
+        merges = true;
+        new WriteReader(tokens, this).merge(body);
+      }
+      default -> search(body);
+    }
+    visibleCtes.subList(outerCtes, visibleCtes.size()).clear();
+    ascend();
+  }
+
+  /** Reads every query that starts in the span. */
+  void search(Span span) throws HindsightException {
+    int i = span.from();
+    while (i < span.to()) {
+      String word = i == span.from() ? tokens.word(i) : tokens.keyword(i);
+      if (tokens.is(i, "(", "with")) {
+        query(tokens.inside(i), Position.NESTED);
+        i = tokens.next(i);
+      } else if (word.equals("select") || (word.equals("table") && followsQuery(span, i))) {
+        Span select = new Span(i, endOfSelect(i, span.to()));
+        descend();
+        select(select);
+        ascend();
+        i = select.to();
+      } else {
+        i++;
+      }
+    }
+  }
+
+  void add(Scope scope) {
+    scopes.add(scope);
+  }
+
+  /** The entries of a select or RETURNING list that are stars. */
+  List<Span> stars(Span list) {
+    return tokens.split(list).stream()
+        .filter(entry -> !entry.isEmpty() && tokens.is(entry.to() - 1, "*"))
+        .filter(entry -> entry.size() == 1 || tokens.endOfName(entry.from()) == entry.to() - 2)
+        .toList();
+  }
+
+  /** Whether the word here is the FROM of a clause, not that of IS DISTINCT FROM. */
+  boolean isFrom(int i) {
+    return tokens.keyword(i).equals("from")
+        && !tokens.is(i - 2, "is", "distinct")
+        && !tokens.is(i - 2, "not", "distinct");
+  }
+
+  void descend() throws HindsightException {
+    if (++nesting > MAX_NESTING) {
+      throw Problem.TOO_COMPLEX.because(
+          "queries or joins are nested more than " + MAX_NESTING + " deep",
+          "Move some of them into a WITH clause or a view.");
+    }
+  }
+
+  void ascend() {
+    nesting--;
+  }
+
+  /** Reads the entries of a WITH clause and returns the index after them. */
+  private int ctes(Span span) throws HindsightException {
+    boolean recursive =
+        tokens.is(span.from() + 1, "recursive")
+            && tokens.get(span.from() + 2).isName()
+            && !tokens.is(span.from() + 2, "as");
+    List<String> names = new ArrayList<>();
+    List<Span> bodies = new ArrayList<>();
+    int i = span.from() + (recursive ? 1 : 0);
+    do {
+      int as = tokens.skipParentheses(i + 2);
+      int open = tokens.skip(tokens.skip(as + 1, "not"), "materialized");
+      if (!tokens.is(as, "as") || !tokens.is(open, "(")) {
+        return i + 1;
+      }
+      names.add(tokens.get(i + 1).value());
+      bodies.add(tokens.inside(open));
+      i = tokens.next(open);
+      if (tokens.is(i, "search")) {
+        i = tokens.find(new Span(i, span.to()), Set.of("set")) + 2;
+      }
+      if (tokens.is(i, "cycle")) {
+        i = tokens.find(new Span(i, span.to()), Set.of("using")) + 2;
+      }
+    } while (tokens.is(i, ","));
+
+    if (recursive) {
+      visibleCtes.addAll(names);
+    }
+    for (int k = 0; k < names.size(); k++) {
+      query(bodies.get(k), Position.NESTED);
+      visibleCtes.add(names.get(k));
+    }
+    return i;
+  }
+
+  /** TABLE is a query only where one can start; elsewhere it is a word of DDL. */
+  private boolean followsQuery(Span span, int i) {
+    int before = tokens.is(i - 1, "all") || tokens.is(i - 1, "distinct") ? i - 2 : i - 1;
+    return i == span.from()
+        || tokens.is(i - 1, "(")
+        || QueryStart.SET_OPERATIONS.contains(tokens.word(before));
+  }
+
+  private int endOfSelect(int start, int limit) {
+    int i = start + 1;
+    while (i < limit
+        && !tokens.is(i, ")")
+        && !tokens.is(i, ";")
+        && !QueryStart.SET_OPERATIONS.contains(tokens.keyword(i))) {
+      i = tokens.next(i);
+    }
+    return Math.min(i, limit);
+  }
+
+  private void select(Span span) throws HindsightException {
+    FromReader tables = new FromReader(tokens, this);
+    int listStart = span.from() + 1;
+    int listEnd = listStart;
+    int from = span.from();
+    if (tokens.is(span.from(), "select")) {
+      listStart =
+          tokens.is(listStart, "distinct", "on")
+              ? tokens.next(listStart + 2)
+              : tokens.skip(tokens.skip(listStart, "distinct"), "all");
+      listEnd = listStart;
+      while (listEnd < span.to() && !endsSelectList(listEnd)) {
+        listEnd = tokens.next(listEnd);
+      }
+      from = listEnd;
+      while (from < span.to() && !isFrom(from)) {
+        from = tokens.next(from);
+      }
+      search(new Span(span.from() + 1, from));
+    }
+    Span tail = new Span(tables.read(new Span(from + 1, span.to())), span.to());
+    search(tail);
+    tables.rejectRowLocks(tail);
+    add(tables.scope(span, stars(new Span(listStart, listEnd))));
+  }
+
+  private boolean endsSelectList(int i) {
+    String word = tokens.keyword(i);
+    return word.equals("from")
+        ? isFrom(i)
+        : QueryStart.AFTER_SELECT_LIST.contains(word)
+            && !tokens.is(i - 1, "within")
+            && !tokens.is(i - 1, "collation");
+  }
+}

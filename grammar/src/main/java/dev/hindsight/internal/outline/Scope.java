@@ -1,0 +1,33 @@
+package dev.hindsight.internal.outline;
+
+import dev.hindsight.internal.lexer.Span;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * The tables of one SELECT or write.
+ *
+ * @param span the text that can name them
+ * @param stars the entries of its select or RETURNING list that are {@code *} or {@code name.*}
+ * @param joins the ways in which its joins change what {@code *} stands for
+ */
+public record Scope(Span span, List<FromItem> items, List<Span> stars, Set<Join> joins) {
+  /** A join whose columns are not simply those of its two sides. */
+  public enum Join {
+    USING,
+    NATURAL,
+    /** {@code (a JOIN b) alias}, which hides the names inside it. */
+    ALIASED
+  }
+
+  public List<TableReference> tables() {
+    return items.stream()
+        .filter(TableReference.class::isInstance)
+        .map(TableReference.class::cast)
+        .toList();
+  }
+
+  public List<TableReference> temporalTables() {
+    return tables().stream().filter(table -> table.clause().isPresent()).toList();
+  }
+}

@@ -1,0 +1,184 @@
+package dev.hindsight.internal.outline;
+
+import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.lexer.Keywords;
+import dev.hindsight.internal.lexer.Span;
+import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.Write.Position;
+import dev.hindsight.internal.syntax.Command;
+import dev.hindsight.internal.syntax.CommandParser;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Reads a statement's first words: they give its kind, and where a query in it starts. */
+final class StatementReader {
+  private static final Set<String> CLUSTER_WIDE = Set.of("database", "tablespace", "subscription");
+  private static final Set<String> FALSE = Set.of("false", "off", "0");
+
+  private final Tokens tokens;
+  private final QueryReader queries;
+
+  StatementReader(Tokens tokens) {
+    this.tokens = tokens;
+    this.queries = new QueryReader(tokens);
+  }
+
+  Outline read() throws HindsightException {
+    if (CommandParser.recognizes(tokens)) {
+      return bare(Kind.COMMAND, Optional.of(CommandParser.parse(tokens)));
+    }
+    if (!tokens.isWellFormed()) {
+      // PostgreSQL should reject it. Should it not, no write gets past unseen.
+      return bare(Kind.OPAQUE_WRITE, Optional.empty());
+    }
+    Kind kind = statement(0, Position.STATEMENT);
+    boolean runs = kind != Kind.OTHER && !(kind == Kind.CREATE && !createsTable(0));
+    return new Outline(
+        tokens,
+        runs && queries.merges() ? Kind.OPAQUE_WRITE : kind,
+        runs ? queries.writes() : List.of(),
+        queries.scopes(),
+        runs ? functions() : Set.of(),
+        Optional.empty());
+  }
+
+  private Outline bare(Kind kind, Optional<Command> command) {
+    return new Outline(tokens, kind, List.of(), List.of(), Set.of(), command);
+  }
+
+  private Kind statement(int at, Position position) throws HindsightException {
+    if (tokens.is(at, "{")) {
+      // JDBC's call escape, which pgjdbc turns into a SELECT or a CALL.
+      return Kind.ROUTINE;
+    }
+    return switch (tokens.is(at, "(") ? "select" : tokens.word(at)) {
+      case "select", "with", "values", "table", "insert", "update", "delete", "merge" -> {
+        queries.query(rest(at), position);
+        yield Kind.ROWS;
+      }
+      case "explain" -> at == 0 ? explain() : Kind.OTHER;
+      case "declare" -> queryAfter(at, "for", Kind.ROWS);
+      case "prepare" ->
+          tokens.is(at + 1, "transaction") && tokens.string(at + 2).isPresent()
+              ? Kind.COMMIT
+              : queryAfter(at, "as", Kind.OTHER);
+      case "copy" -> copy(at);
+      case "execute" -> Kind.OPAQUE_WRITE;
+      case "truncate" -> Kind.TRUNCATE;
+      case "call", "do" -> Kind.ROUTINE;
+      case "begin", "start" -> Kind.BEGIN;
+      case "commit", "end" -> tokens.is(at + 1, "prepared") ? Kind.STANDALONE : Kind.COMMIT;
+      case "rollback", "abort" -> rollback(at);
+      case "set", "reset" -> tokens.is(at, "reset", "all") ? Kind.RESET_ALL : Kind.SESSION;
+      case "discard" -> tokens.is(at + 1, "all") ? Kind.STANDALONE : Kind.SESSION;
+      case "vacuum", "cluster", "reindex" -> Kind.STANDALONE;
+      case "create" -> isStandalone(at) ? Kind.STANDALONE : create(at);
+      case "alter", "drop" -> alterOrDrop(at);
+      case "grant", "revoke", "reassign" -> Kind.MIGRATION;
+      default -> Kind.OTHER;
+    };
+  }
+
+  private Kind explain() throws HindsightException {
+    boolean analyze = false;
+    int at = 1;
+    if (tokens.is(at, "(") && !QueryStart.opens(tokens, at)) {
+      for (Span option : tokens.split(tokens.inside(at))) {
+        int value = option.from() + 1;
+        if (isAnalyze(option.from())) {
+          analyze = !FALSE.contains(tokens.word(value)) && !FALSE.contains(tokens.text(value));
+        }
+      }
+      at = tokens.next(at);
+    } else {
+      analyze = isAnalyze(at);
+      at = tokens.skip(analyze ? at + 1 : at, "verbose");
+    }
+    Kind explained = statement(at, Position.EXPLAINED);
+    if (!analyze) {
+      return Kind.OTHER;
+    }
+    return explained == Kind.OPAQUE_WRITE ? explained : Kind.ROWS;
+  }
+
+  private boolean isAnalyze(int at) {
+    return tokens.get(at).value().equals("analyze") || tokens.is(at, "analyse");
+  }
+
+  private Kind copy(int at) throws HindsightException {
+    if (tokens.is(at + 1, "(")) {
+      queries.query(tokens.inside(at + 1), Position.NESTED);
+      return Kind.ROWS;
+    }
+    return tokens.is(tokens.find(rest(at), Set.of("from", "to")), "from")
+        ? Kind.OPAQUE_WRITE
+        : Kind.OTHER;
+  }
+
+  private Kind rollback(int at) {
+    if (tokens.is(at + 1, "prepared")) {
+      return Kind.STANDALONE;
+    }
+    return has(at, "to") ? Kind.ROLLBACK_TO_SAVEPOINT : Kind.ROLLBACK;
+  }
+
+  private Kind create(int at) throws HindsightException {
+    int as = tokens.find(rest(at), Set.of("as"));
+    if (createsTable(at) && tokens.is(as + 1, "execute")) {
+      return Kind.OPAQUE_WRITE;
+    }
+    // The body of a rule, policy or routine can read the past too, so the search covers them.
+    queries.query(rest(QueryStart.isAt(tokens, as + 1) ? as + 1 : at), Position.NESTED);
+    if (tokens.is(at + 1, "policy")) {
+      return Kind.MIGRATION;
+    }
+    return tokens.is(at + 1, "temp") || tokens.is(at + 1, "temporary") ? Kind.SESSION : Kind.CREATE;
+  }
+
+  /** CREATE TABLE AS runs its query. Other CREATE statements only keep theirs. */
+  private boolean createsTable(int at) {
+    return tokens.is(at + 1, "table") || tokens.is(at + 2, "table") || tokens.is(at + 3, "table");
+  }
+
+  private Kind alterOrDrop(int at) {
+    if (has(at, "detach") && has(at, "concurrently")) {
+      return Kind.STANDALONE_WRITE;
+    }
+    return isStandalone(at) ? Kind.STANDALONE : Kind.MIGRATION;
+  }
+
+  private boolean isStandalone(int at) {
+    return CLUSTER_WIDE.contains(tokens.word(at + 1))
+        || tokens.is(at + 1, "system")
+        || has(at, "concurrently");
+  }
+
+  private Kind queryAfter(int at, String keyword, Kind kind) throws HindsightException {
+    queries.query(rest(tokens.find(rest(at), Set.of(keyword)) + 1), Position.NESTED);
+    return kind;
+  }
+
+  private boolean has(int from, String keyword) {
+    return tokens.find(rest(from), Set.of(keyword)) < tokens.size();
+  }
+
+  private Span rest(int from) {
+    return new Span(from, tokens.size());
+  }
+
+  private Set<String> functions() {
+    Set<String> names = new HashSet<>();
+    for (int i = 0; i < tokens.size(); i++) {
+      if (tokens.get(i).isName()
+          && tokens.is(i + 1, "(")
+          && !tokens.is(i - 1, "into")
+          && !tokens.is(i, "values")
+          && !Keywords.isReserved(tokens.keyword(i))) {
+        names.add(tokens.get(i).value());
+      }
+    }
+    return Set.copyOf(names);
+  }
+}

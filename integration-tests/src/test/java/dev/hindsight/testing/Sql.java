@@ -4,7 +4,9 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.sql.Types;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.StringJoiner;
 
@@ -31,7 +33,10 @@ public final class Sql {
     while (result.next()) {
       StringJoiner row = new StringJoiner("|");
       for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
-        row.add(result.getString(i));
+        // In binary transfer, pgjdbc's getString of a bytea is an array's identity.
+        boolean bytes =
+            result.getMetaData().getColumnType(i) == Types.BINARY && result.getBytes(i) != null;
+        row.add(bytes ? "\\x" + HexFormat.of().formatHex(result.getBytes(i)) : result.getString(i));
       }
       rows.add(row.toString());
     }

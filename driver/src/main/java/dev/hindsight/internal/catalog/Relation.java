@@ -13,6 +13,8 @@ import java.util.Set;
  * @param indirect whether a write lands elsewhere: it is a view, has rules, or has tracked children
  * @param deferrable whether it has checks or triggers that may wait for the commit
  * @param keyMoves whether a trigger or a generation expression can change the key unasked
+ * @param rowSecurity whether its policies bind the current role
+ * @param policiesAgree whether they allow a role to read exactly the rows that it may write
  * @param readable whether the current role may read all of it
  * @param readableColumns those that the current role may read
  * @param functions the names of those that its triggers, defaults, checks and policies call
@@ -27,6 +29,7 @@ public record Relation(
     boolean deferrable,
     boolean keyMoves,
     boolean rowSecurity,
+    boolean policiesAgree,
     boolean readable,
     Set<String> readableColumns,
     Set<String> functions,

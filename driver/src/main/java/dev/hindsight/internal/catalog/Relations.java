@@ -61,6 +61,9 @@ final class Relations {
                               WHERE attrelid = c.oid AND attname = ANY (t.key_columns)
                                 AND attgenerated <> '') AS key_moves,
                  row_security_active(c.oid) AS row_security,
+                 NOT EXISTS (SELECT FROM pg_catalog.pg_policy WHERE polrelid = c.oid AND (
+                   polcmd <> '*' OR polqual IS NULL
+                   OR pg_get_expr(polwithcheck, polrelid) <> pg_get_expr(polqual, polrelid))) AS policies_agree,
                  has_table_privilege(c.oid, 'SELECT') AND has_schema_privilege(n.oid, 'USAGE') AS readable,
                  ARRAY(SELECT attname::text FROM pg_catalog.pg_attribute
                        WHERE attrelid = c.oid AND attnum > 0
@@ -131,6 +134,7 @@ final class Relations {
             row.flag("deferrable"),
             row.flag("key_moves"),
             row.flag("row_security"),
+            row.flag("policies_agree"),
             row.flag("readable"),
             Set.copyOf(row.list("readable_columns")),
             Set.copyOf(row.list("functions")),

@@ -4,6 +4,7 @@ import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.lexer.Dialect;
 import dev.hindsight.internal.lexer.Lexer;
 import dev.hindsight.internal.lexer.Token;
+import dev.hindsight.internal.outline.Write;
 import dev.hindsight.internal.plan.Plan;
 import dev.hindsight.internal.splice.Rewrite;
 import java.sql.BatchUpdateException;
@@ -27,9 +28,29 @@ final class Errors {
       return inClientTerms(batch, plan, withDetail);
     }
     ServerErrorMessage server = error instanceof PSQLException e ? e.getServerErrorMessage() : null;
-    if (server == null || server.getPosition() == 0) {
+    if (server == null) {
       return error;
     }
+    if (server.getPosition() > 0) {
+      return reworded(error, moved(server, plan), withDetail);
+    }
+    String message = String.valueOf(server.getMessage());
+    if (plan.reply() == Plan.Reply.COUNT_AS_ROW && message.startsWith("cannot execute SELECT ")) {
+      List<Write> writes = plan.outline().writes();
+      String verb = writes.get(writes.size() - 1).verb().name();
+      return reworded(error, copy(server, message.replace("SELECT", verb), 0), withDetail);
+    }
+    return error;
+  }
+
+  private static SQLException reworded(
+      SQLException error, ServerErrorMessage message, boolean withDetail) {
+    SQLException reworded = new PSQLException(message, withDetail);
+    reworded.setStackTrace(error.getStackTrace());
+    return reworded;
+  }
+
+  private static ServerErrorMessage moved(ServerErrorMessage server, Plan plan) {
     Rewrite sql = plan.sql();
     Dialect dialect = plan.outline().tokens().dialect();
     Rewrite.Origin origin = sql.origin(offset(sql.text(), dialect, server.getPosition()));
@@ -47,11 +68,7 @@ final class Errors {
                   + rest.substring(next.get(0).start(), next.get(0).end())
                   + '"';
     }
-    SQLException moved =
-        new PSQLException(
-            copy(server, message, position(sql.original(), dialect, offset)), withDetail);
-    moved.setStackTrace(error.getStackTrace());
-    return moved;
+    return copy(server, message, position(sql.original(), dialect, offset));
   }
 
   private static SQLException inClientTerms(BatchUpdateException batch, Plan plan, boolean detail) {
@@ -139,7 +156,7 @@ final class Errors {
     field(fields, 'M', message);
     field(fields, 'D', error.getDetail());
     field(fields, 'H', error.getHint());
-    field(fields, 'P', position);
+    field(fields, 'P', position > 0 ? position : null);
     field(fields, 'W', error.getWhere());
     field(fields, 's', error.getSchema());
     field(fields, 't', error.getTable());

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.jdbc.AutoSave;
 import org.postgresql.jdbc.PgStatement;
 import org.postgresql.jdbc.PreferQueryMode;
 import org.postgresql.util.PSQLException;
@@ -63,12 +64,14 @@ final class Execution {
     } else if (leavesNoTrace(pieces)) {
       return Optional.of(onClient(asWritten));
     } else {
-      if (pieces.size() > 1) {
-        call.several();
-      }
-      for (Piece piece : pieces) {
-        step(piece, bindings);
-      }
+      together(
+          pieces,
+          () -> {
+            for (Piece piece : pieces) {
+              step(piece, bindings);
+            }
+            return true;
+          });
     }
     return Optional.empty();
   }
@@ -119,8 +122,23 @@ final class Execution {
 
   private record BatchEntry(Piece piece, @Nullable Bindings bindings) {}
 
-  private long[] oneByOne(List<BatchEntry> entries) throws SQLException {
+  /** Runs statements one at a time, where pgjdbc would have sent them, and undone them, as one. */
+  private <T> T together(List<Piece> pieces, Work<T> steps) throws SQLException {
+    if (pieces.size() == 1) {
+      return steps.run();
+    }
     call.several();
+    boolean undoable =
+        link.raw().getAutosave() == AutoSave.ALWAYS
+            && pieces.stream().noneMatch(piece -> piece.outline().controlsTransaction());
+    return undoable ? call.atomically(steps) : steps.run();
+  }
+
+  private long[] oneByOne(List<BatchEntry> entries) throws SQLException {
+    return together(entries.stream().map(BatchEntry::piece).toList(), () -> counts(entries));
+  }
+
+  private long[] counts(List<BatchEntry> entries) throws SQLException {
     long[] counts = new long[entries.size()];
     for (int i = 0; i < counts.length; i++) {
       Piece piece = entries.get(i).piece();

@@ -20,21 +20,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.core.BaseConnection;
 import org.postgresql.core.Oid;
+import org.postgresql.jdbc.PgConnection;
 import org.postgresql.jdbc.PgResultSet;
 
 /**
  * Runs a session's SQL on pgjdbc's connection. Only {@link #cancel} may come from another thread.
  */
 final class PgBackend implements Backend {
-  private final BaseConnection connection;
+  private final PgConnection connection;
   private final List<SQLWarning> warnings = new ArrayList<>();
   private volatile @Nullable Statement running;
   private int timeoutSeconds;
   private boolean toggled;
 
-  PgBackend(BaseConnection connection) {
+  PgBackend(PgConnection connection) {
     this.connection = connection;
   }
 
@@ -100,7 +100,7 @@ final class PgBackend implements Backend {
   /** Notices about Hindsight's own DDL are of no use to the client, and are dropped. */
   @Override
   public void execute(String sql) throws SQLException {
-    try (Statement statement = connection.createStatement()) {
+    try (Statement statement = textStatement()) {
       statement.setEscapeProcessing(false);
       statement.setQueryTimeout(timeoutSeconds);
       run(statement, () -> statement.execute(sql));
@@ -152,6 +152,22 @@ final class PgBackend implements Backend {
     List<SQLWarning> taken = List.copyOf(warnings);
     warnings.clear();
     return taken;
+  }
+
+  /**
+   * Under forced binary transfer, pgjdbc would describe every statement before it runs the first.
+   */
+  private Statement textStatement() throws SQLException {
+    int threshold = connection.getPrepareThreshold();
+    boolean forceBinary = connection.getForceBinary();
+    connection.setPrepareThreshold(0);
+    connection.setForceBinary(false);
+    try {
+      return connection.createStatement();
+    } finally {
+      connection.setPrepareThreshold(threshold);
+      connection.setForceBinary(forceBinary);
+    }
   }
 
   private static @Nullable String text(@Nullable Object parameter) {

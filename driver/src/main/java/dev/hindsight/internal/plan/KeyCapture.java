@@ -132,7 +132,7 @@ final class KeyCapture {
     if (!target.readableColumns().containsAll(table.keyColumns())) {
       return Optional.of("a role that may not read its key");
     }
-    if (target.rowSecurity() && !readsColumns(write, table)) {
+    if (target.rowSecurity() && !target.policiesAgree() && !readsColumns(write, table)) {
       return Optional.of(
           "a write that row-level security would treat otherwise if it returned keys");
     }

@@ -157,7 +157,7 @@ final class TimeTravel {
       throw Refusals.noSuchTable(table.name());
     }
     if (relation.tracking().isEmpty()) {
-      throw Refusals.untracked(relation.name());
+      throw Refusals.untracked(table.name());
     }
     if (relation.ownTracking().isEmpty()) {
       throw Problem.NOT_TRACKED.because(

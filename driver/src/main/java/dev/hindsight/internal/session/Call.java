@@ -286,14 +286,17 @@ public final class Call {
   }
 
   /** Several statements that the client sees as one, so autosave must undo them as one. */
-  private <T> T atomically(Work<T> work) throws SQLException {
-    if (own) {
+  public <T> T atomically(Work<T> work) throws SQLException {
+    if (own || backend.isImplicit()) {
       return work.run();
     }
-    undoneBySavepoint = true;
-    T result = backend.atomically(work);
-    undoneBySavepoint = false;
-    return result;
+    try {
+      return backend.atomically(work);
+    } catch (SQLException e) {
+      undoneBySavepoint = true;
+      session.rolledBackToSavepoint();
+      throw e;
+    }
   }
 
   private static boolean mayMigrate(Outline outline) {

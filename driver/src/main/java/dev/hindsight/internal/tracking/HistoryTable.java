@@ -71,7 +71,10 @@ final class HistoryTable {
     if (deleted.isPresent()) {
       requireText(deleted.get());
     } else if (options.writesDeletionRecords()) {
-      add(Option.DBT_IS_DELETED, "text");
+      // dbt never records the delete of a version that holds NULL here.
+      add(Option.DBT_IS_DELETED, "text DEFAULT 'False'");
+      database.execute(
+          "ALTER TABLE " + name + " ALTER " + quoted(Option.DBT_IS_DELETED) + " DROP DEFAULT");
     }
     boolean marksDeletes = deleted.isPresent() || options.writesDeletionRecords();
     return new VersionColumns(options, from, to, openEnd(to), marksDeletes);

@@ -57,7 +57,7 @@ record Source(
         || row.text("relpersistence").equals("t")
         || List.of("hindsight", "pg_catalog").contains(name.parts().get(0))) {
       throw Problem.WRONG_OBJECT.because(
-          name + " cannot have system versioning",
+          given + " cannot have system versioning",
           "Only ordinary and partitioned tables that are not temporary can be tracked.");
     }
     if (!row.flag("owned")) {

@@ -21,7 +21,7 @@ final class Spelling {
         .orElse("There is none to choose from.");
   }
 
-  /** Letters to add or remove, so that an abbreviation is near to the word that it is short for. */
+  /** The letters to add or remove, but none for a word that was only cut short. */
   private static int distance(String a, String b) {
     int[] common = new int[b.length() + 1];
     for (int i = 0; i < a.length(); i++) {
@@ -32,6 +32,6 @@ final class Spelling {
         diagonal = above;
       }
     }
-    return a.length() + b.length() - 2 * common[b.length()];
+    return b.startsWith(a) ? 0 : a.length() + b.length() - 2 * common[b.length()];
   }
 }

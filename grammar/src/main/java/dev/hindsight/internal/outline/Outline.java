@@ -36,6 +36,14 @@ public record Outline(
         .toList();
   }
 
+  /** Whether it starts, ends or sets up a transaction or a savepoint. */
+  public boolean controlsTransaction() {
+    return Set.of(Kind.BEGIN, Kind.COMMIT, Kind.ROLLBACK, Kind.ROLLBACK_TO_SAVEPOINT).contains(kind)
+        || tokens.is(0, "savepoint")
+        || tokens.is(0, "release")
+        || tokens.is(0, "set", "transaction");
+  }
+
   /** The statement as it is when only described, which writes nothing. */
   public Outline withoutWrites() {
     return new Outline(tokens, Kind.OTHER, List.of(), scopes, Set.of(), command);

@@ -1,0 +1,59 @@
+package dev.hindsight.behaviour;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hindsight.testing.Invariants;
+import dev.hindsight.testing.Sql;
+import dev.hindsight.testing.TestDatabase;
+import dev.hindsight.testing.WayIn;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Runs every script of the behaviour suite through every way in. See {@link ScriptRunner}. */
+class BehaviourTest {
+  private static final Path SCRIPTS = Path.of("src/test/resources/behaviour");
+  private static final Path TRANSCRIPTS = Path.of("target/behaviour");
+
+  /** Roles belong to the whole cluster, so scripts share these. */
+  @BeforeAll
+  static void createRoles() throws SQLException {
+    try (TestDatabase database = new TestDatabase()) {
+      for (String role : List.of("owner", "other_owner", "writer", "ann", "bob")) {
+        Sql.run(database.direct(), "CREATE ROLE " + role + " LOGIN");
+      }
+    }
+  }
+
+  static List<Arguments> scripts() throws IOException {
+    try (Stream<Path> files = Files.list(SCRIPTS)) {
+      return files
+          .map(file -> file.getFileName().toString())
+          .sorted()
+          .flatMap(name -> Arrays.stream(WayIn.values()).map(way -> Arguments.of(name, way)))
+          .toList();
+    }
+  }
+
+  @ParameterizedTest(name = "{0} {1}")
+  @MethodSource("scripts")
+  void givesItsExpectedOutputAndLeavesASoundHistory(String name, WayIn way) throws Exception {
+    String script = Files.readString(SCRIPTS.resolve(name));
+    try (TestDatabase database = new TestDatabase()) {
+      String transcript = new ScriptRunner(database, way).play(script);
+
+      Path saved = Files.createDirectories(TRANSCRIPTS.resolve(way.name())).resolve(name);
+      Files.writeString(saved, transcript);
+      assertThat(saved).hasSameTextualContentAs(SCRIPTS.resolve(name));
+      Invariants.check(database.direct());
+    }
+  }
+}

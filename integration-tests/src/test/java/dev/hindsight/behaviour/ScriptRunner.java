@@ -1,0 +1,142 @@
+package dev.hindsight.behaviour;
+
+import com.google.common.base.Splitter;
+import dev.hindsight.testing.Sql;
+import dev.hindsight.testing.TestDatabase;
+import dev.hindsight.testing.WayIn;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.sql.Statement;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+
+/**
+ * Plays a behaviour script, and gives it back with the output that each statement really had. A
+ * test passes when that is the script itself.
+ *
+ * <ul>
+ *   <li>A statement ends with the line that ends in a semicolon. Statements on one line are sent as
+ *       one string.
+ *   <li>Lines that start with {@code >} are its output: rows, a count above zero, warnings, an
+ *       error.
+ *   <li>{@code \connect name [role]} switches to a connection through Hindsight, and {@code
+ *       \direct} to one around it. Each is opened at its first use, in autocommit and in UTC.
+ *   <li>{@code \mark t1} makes {@code :t1} stand for the present instant.
+ * </ul>
+ */
+final class ScriptRunner {
+  private final TestDatabase database;
+  private final WayIn way;
+  private final Map<String, Connection> connections = new HashMap<>();
+  private final Map<String, String> marks = new HashMap<>();
+  private final StringBuilder transcript = new StringBuilder();
+  private Connection connection;
+
+  ScriptRunner(TestDatabase database, WayIn way) {
+    this.database = database;
+    this.way = way;
+  }
+
+  String play(String script) throws SQLException {
+    directive("\\connect main");
+    StringBuilder statement = new StringBuilder();
+    for (String line : script.lines().toList()) {
+      if (line.startsWith(">")) {
+        continue;
+      }
+      transcript.append(line).append('\n');
+      if (statement.isEmpty() && line.startsWith("\\")) {
+        directive(line);
+      } else if (!statement.isEmpty() || !(line.isBlank() || line.startsWith("--"))) {
+        statement.append(line).append('\n');
+        if (line.endsWith(";")) {
+          run(statement.toString().strip());
+          statement.setLength(0);
+        }
+      }
+    }
+    return transcript.toString();
+  }
+
+  private void directive(String line) throws SQLException {
+    List<String> words = Splitter.on(' ').splitToList(line);
+    switch (words.get(0)) {
+      case "\\mark" ->
+          marks.put(":" + words.get(1), Sql.value(connection, "SELECT clock_timestamp()::text"));
+      case "\\direct" -> use("\\direct", database::direct);
+      case "\\connect" ->
+          use(
+              words.get(1),
+              properties ->
+                  database.connect(way, "user=" + (words.size() > 2 ? words.get(2) : "postgres")));
+      default -> throw new IllegalArgumentException("Unknown directive " + line);
+    }
+  }
+
+  private interface Opener {
+    Connection open(String... properties) throws SQLException;
+  }
+
+  private void use(String name, Opener opener) throws SQLException {
+    if (!connections.containsKey(name)) {
+      connections.put(name, opener.open());
+      Sql.run(connections.get(name), "SET TIME ZONE 'UTC'");
+    }
+    connection = connections.get(name);
+  }
+
+  private void run(String text) throws SQLException {
+    String sql = text;
+    for (Map.Entry<String, String> mark : marks.entrySet()) {
+      sql = sql.replace(mark.getKey(), "'" + mark.getValue() + "'");
+    }
+    try (Statement statement = connection.createStatement()) {
+      try {
+        for (boolean isRows = statement.execute(sql);
+            isRows || statement.getUpdateCount() != -1;
+            isRows = statement.getMoreResults()) {
+          if (isRows) {
+            print(statement.getResultSet());
+          } else if (statement.getUpdateCount() > 0) {
+            print("count " + statement.getUpdateCount());
+          }
+        }
+        for (SQLWarning warning = statement.getWarnings();
+            warning != null;
+            warning = warning.getNextWarning()) {
+          print("warning: " + warning.getMessage());
+        }
+      } catch (SQLException e) {
+        e.getMessage()
+            .replaceFirst("^ERROR", "error " + e.getSQLState())
+            .lines()
+            .takeWhile(line -> !line.startsWith("  Where: "))
+            .forEach(this::print);
+      }
+    }
+  }
+
+  private void print(ResultSet rows) throws SQLException {
+    int columns = rows.getMetaData().getColumnCount();
+    StringJoiner header = new StringJoiner(" | ");
+    for (int i = 1; i <= columns; i++) {
+      header.add(rows.getMetaData().getColumnLabel(i));
+    }
+    print(header.toString());
+    while (rows.next()) {
+      StringJoiner row = new StringJoiner(" | ");
+      for (int i = 1; i <= columns; i++) {
+        row.add(rows.getString(i) == null ? "NULL" : rows.getString(i));
+      }
+      print(row.toString());
+    }
+  }
+
+  private void print(String line) {
+    transcript.append(("> " + line).stripTrailing()).append('\n');
+  }
+}

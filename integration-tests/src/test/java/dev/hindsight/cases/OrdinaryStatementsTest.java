@@ -1,0 +1,87 @@
+package dev.hindsight.cases;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.hindsight.testing.Invariants;
+import dev.hindsight.testing.Sql;
+import dev.hindsight.testing.TestDatabase;
+import dev.hindsight.testing.Transcript;
+import java.io.StringWriter;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.Statement;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.postgresql.PGConnection;
+
+/**
+ * Ordinary statements, run on twin databases: direct, and through Hindsight with tracked tables.
+ */
+class OrdinaryStatementsTest {
+  private static final List<String> TRACKED = List.of("customers", "orders", "readings", "events");
+
+  @ParameterizedTest(name = "prepared {0}, autocommit {1}, {2}")
+  @CsvSource({
+    "false, true,  preferQueryMode=extended",
+    "true,  true,  prepareThreshold=-1",
+    "true,  false, autosave=always",
+    "false, false, preferQueryMode=simple",
+    "true,  true,  preferQueryMode=simple"
+  })
+  void giveWhatPostgresGives(boolean prepared, boolean autoCommit, String property)
+      throws Exception {
+    JsonNode corpus = Cases.read("postgres-statements.json");
+    try (TestDatabase plain = new TestDatabase();
+        TestDatabase tracked = new TestDatabase()) {
+      Connection direct = plain.direct(property);
+      Connection through = tracked.connect(property);
+      Connection observer = tracked.direct();
+      Sql.run(direct, Cases.strings(corpus.get("setup")));
+      Sql.run(through, Cases.strings(corpus.get("setup")));
+      Sql.run(
+          through,
+          String.join(
+              ";",
+              TRACKED.stream()
+                  .map(table -> "ALTER TABLE " + table + " ADD SYSTEM VERSIONING")
+                  .toList()));
+      direct.setAutoCommit(autoCommit);
+      through.setAutoCommit(autoCommit);
+
+      for (String sql : Cases.strings(corpus.get("statements"))) {
+        assertThat(run(through, sql, prepared)).as(sql).isEqualTo(run(direct, sql, prepared));
+        if (!sql.startsWith("SELECT")) {
+          Invariants.check(observer);
+        }
+      }
+    }
+  }
+
+  private static List<String> run(Connection connection, String sql, boolean prepared)
+      throws Exception {
+    Transcript transcript = new Transcript();
+    transcript.note(
+        () -> {
+          if (sql.startsWith("COPY")) {
+            StringWriter out = new StringWriter();
+            return connection.unwrap(PGConnection.class).getCopyAPI().copyOut(sql, out) + " " + out;
+          }
+          try (Statement statement =
+              prepared ? connection.prepareStatement(sql) : connection.createStatement()) {
+            boolean isRows =
+                prepared ? ((PreparedStatement) statement).execute() : statement.execute(sql);
+            transcript.results(statement);
+            return isRows;
+          }
+        });
+    if (!connection.getAutoCommit()) {
+      connection.commit();
+    }
+    for (String table : TRACKED) {
+      transcript.note(() -> Sql.rows(connection, "SELECT * FROM " + table + " ORDER BY id"));
+    }
+    return transcript.lines();
+  }
+}

@@ -1,0 +1,406 @@
+package dev.hindsight.jdbc;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hindsight.testing.Invariants;
+import dev.hindsight.testing.Sql;
+import dev.hindsight.testing.TestDatabase;
+import dev.hindsight.testing.Transcript;
+import java.io.ByteArrayInputStream;
+import java.io.StringReader;
+import java.io.StringWriter;
+import java.sql.CallableStatement;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.Savepoint;
+import java.sql.Statement;
+import java.sql.Timestamp;
+import java.sql.Types;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyIn;
+import org.postgresql.copy.CopyManager;
+
+/**
+ * Makes the same JDBC calls on plain pgjdbc and on a tracked table, and compares all that shows.
+ */
+@ParameterizedClass(name = "autocommit {0}, {1}")
+@CsvSource({"true, autosave=never", "false, autosave=always"})
+class LikePgjdbcTest {
+  private static final String TABLE =
+      """
+      CREATE TABLE e (label varchar(20), id serial PRIMARY KEY, n int CHECK (n >= 0), doc jsonb,
+                      raw bytea, at timestamp, tags int[], file oid);
+      INSERT INTO e (label, n, doc) VALUES ('a', 1, '{"k": 1}'), ('b', 2, '{}'), ('c', 3, '{}')""";
+
+  private interface Calls {
+    void make(Connection connection, Transcript seen) throws Exception;
+  }
+
+  @Parameter(0)
+  boolean autoCommit;
+
+  @Parameter(1)
+  String property;
+
+  private final TestDatabase plain = new TestDatabase();
+  private final TestDatabase tracked = new TestDatabase();
+
+  @AfterEach
+  void dropDatabases() throws Exception {
+    plain.close();
+    tracked.close();
+  }
+
+  @Test
+  void countsAndTheErrorsOfTheWrongExecuteMethod() throws Exception {
+    compare(
+        (connection, seen) -> {
+          Statement statement = connection.createStatement();
+          for (String sql :
+              List.of(
+                  "UPDATE e SET n = n + 1 WHERE n < 9",
+                  "UPDATE e SET n = 0 WHERE false",
+                  "UPDATE e SET n = n + 1 RETURNING n",
+                  "UPDATE e SET n = 1; UPDATE e SET n = 2 WHERE id = 1",
+                  "UPDATE e SET n = 3 RETURNING id; SELECT 1; -- done",
+                  "")) {
+            seen.note(() -> statement.executeUpdate(sql));
+            seen.note(() -> statement.executeLargeUpdate(sql));
+            seen.note(() -> statement.executeQuery(sql));
+            seen.note(() -> statement.execute(sql));
+            seen.results(statement);
+          }
+          statement.close();
+          seen.note(statement::getUpdateCount);
+          seen.note(() -> statement.execute("DELETE FROM e"));
+        });
+  }
+
+  @Test
+  void generatedKeys() throws Exception {
+    compare(
+        (connection, seen) -> {
+          Statement plainStatement = connection.createStatement();
+          for (String sql :
+              List.of(
+                  "INSERT INTO e (label) VALUES ('x'), ('y') -- two",
+                  "INSERT INTO e (label) VALUES ('z') RETURNING label, id * 2;",
+                  "WITH w AS (SELECT 1) UPDATE e SET n = 7 WHERE id = 1",
+                  "WITH w AS (UPDATE e SET n = 8 WHERE id = 1) SELECT 1",
+                  "DELETE FROM e WHERE false")) {
+            seen.note(() -> plainStatement.executeUpdate(sql, Statement.RETURN_GENERATED_KEYS));
+            seen.note(plainStatement::getGeneratedKeys);
+            seen.note(() -> plainStatement.execute(sql, new String[] {"id"}));
+            seen.note(plainStatement::getGeneratedKeys);
+            seen.note(() -> plainStatement.execute(sql, new int[] {1}));
+            seen.note(() -> plainStatement.execute(sql, (int[]) null));
+            PreparedStatement prepared =
+                connection.prepareStatement(sql, new String[] {"id", "label"});
+            // From the fifth execution, pgjdbc names the statement and asks for binary results.
+            for (int i = 0; i < 7; i++) {
+              seen.note(prepared::execute);
+              seen.note(prepared::getGeneratedKeys);
+              seen.results(prepared);
+            }
+          }
+          ResultSet returned =
+              plainStatement.executeQuery("UPDATE e SET n = 0 WHERE id = 1 RETURNING id");
+          returned.next();
+          seen.note(() -> returned.getObject(2));
+          seen.note(() -> returned.getMetaData().getColumnName(2));
+          seen.note(() -> returned.getInt("ID"));
+          seen.note(plainStatement::getGeneratedKeys);
+        });
+  }
+
+  @Test
+  void preparedBatches() throws Exception {
+    compare(
+        (connection, seen) -> {
+          PreparedStatement update =
+              connection.prepareStatement("UPDATE e SET n = ? WHERE id <= ?");
+          PreparedStatement insert =
+              connection.prepareStatement(
+                  "INSERT INTO e (n) VALUES (?)", Statement.RETURN_GENERATED_KEYS);
+          for (int round = 0; round < 7; round++) {
+            for (int i = 0; i < 4; i++) {
+              update.setInt(1, round == 5 && i == 2 ? -1 : round);
+              update.setInt(2, i);
+              update.addBatch();
+              insert.setInt(1, i);
+              insert.addBatch();
+            }
+            seen.note(update::executeBatch);
+            seen.note(update::getGeneratedKeys);
+            seen.note(insert::executeLargeBatch);
+            seen.note(insert::getGeneratedKeys);
+          }
+          seen.note(update::executeBatch);
+          update.addBatch();
+          update.clearBatch();
+          seen.note(update::executeBatch);
+          update.clearParameters();
+          seen.note(update::executeUpdate);
+        });
+  }
+
+  @Test
+  void plainBatches() throws Exception {
+    compare(
+        (connection, seen) -> {
+          Statement statement = connection.createStatement();
+          statement.addBatch("INSERT INTO e (n) VALUES (1), (2)");
+          statement.addBatch("CREATE TABLE other (a int)");
+          statement.addBatch("DELETE FROM e WHERE id = 1");
+          seen.note(statement::executeBatch);
+          statement.addBatch("UPDATE e SET n = 5");
+          statement.addBatch("UPDATE e SET n = -1 WHERE id = 2");
+          seen.note(statement::executeBatch);
+          seen.note(statement::executeBatch);
+        });
+  }
+
+  @Test
+  void parametersOfEveryKindAndAcrossStatements() throws Exception {
+    compare(
+        (connection, seen) -> {
+          PreparedStatement statement =
+              connection.prepareStatement(
+                  "UPDATE e SET raw = ?, at = ?, label = ?, tags = ? WHERE doc ?? 'k'; SELECT ?::int;"
+                      + " UPDATE e SET raw = ?, at = {ts '2024-01-01 00:00:00'} WHERE id = ?");
+          byte[] bytes = {1, 2};
+          Timestamp at = Timestamp.valueOf("2024-05-06 07:08:09.123456");
+          statement.setBytes(1, bytes);
+          statement.setTimestamp(2, at);
+          statement.setCharacterStream(3, new StringReader("streamed, and cut"), 8);
+          statement.setArray(4, connection.createArrayOf("int4", new Integer[] {1, 2}));
+          statement.setObject(5, "5", Types.OTHER);
+          statement.setBinaryStream(6, new ByteArrayInputStream(new byte[] {3}));
+          statement.setLong(7, 2);
+          bytes[0] = 9;
+          at.setNanos(0);
+          seen.note(
+              () -> {
+                statement.setInt(8, 0);
+                return null;
+              });
+          for (int i = 0; i < 2; i++) {
+            seen.note(statement::execute);
+            seen.results(statement);
+          }
+          PreparedStatement one = connection.prepareStatement("UPDATE e SET n = ? RETURNING label");
+          seen.note(one::getMetaData);
+          seen.note(() -> one.getParameterMetaData().getParameterTypeName(1));
+          seen.note(() -> one.execute("SELECT 1"));
+          if (!autoCommit) {
+            PreparedStatement blob =
+                connection.prepareStatement("UPDATE e SET file = ? WHERE id = 3");
+            blob.setBlob(1, new ByteArrayInputStream("large".getBytes(UTF_8)));
+            seen.note(blob::executeUpdate);
+            seen.note(
+                () -> Sql.rows(connection, "SELECT lo_get(oid) FROM pg_largeobject_metadata"));
+            Sql.run(connection, "UPDATE e SET file = NULL");
+          }
+        });
+  }
+
+  @Test
+  void errorPositions() throws Exception {
+    compare(
+        (connection, seen) -> {
+          for (String sql :
+              List.of(
+                  "UPDATE e SET label = '😀😀', n = ?, id = ? WHERE doc ?? 'k' AND nope",
+                  "WITH a AS (DELETE FROM e WHERE n IN (?, ?) RETURNING id) SELECT nope FROM a",
+                  "SELECT ?;\n  INSERT INTO e (n) VALUES (?) RETURNING nope",
+                  "UPDATE e SET n = ?, id = ? WHERE n = RETURNING id",
+                  "UPDATE e SET n = ? WHERE n = ? AND ",
+                  "UPDATE e SET n = ? WHERE (n = ?",
+                  "INSERT INTO e (n, id) VALUES (?, ?) oops")) {
+            PreparedStatement statement = connection.prepareStatement(sql);
+            statement.setInt(1, 1);
+            statement.setInt(2, 1);
+            seen.note(statement::execute);
+          }
+        });
+  }
+
+  @Test
+  void statementSettings() throws Exception {
+    compare(
+        (connection, seen) -> {
+          Statement statement =
+              connection.createStatement(
+                  ResultSet.TYPE_SCROLL_INSENSITIVE, ResultSet.CONCUR_READ_ONLY);
+          statement.setMaxRows(2);
+          ResultSet rows = statement.executeQuery("UPDATE e SET n = 9 RETURNING id");
+          seen.note(
+              () -> rows.last() + " " + rows.getRow() + " " + (rows.getStatement() == statement));
+          seen.note(() -> statement.executeUpdate("UPDATE e SET n = 8"));
+          seen.note(rows::isClosed);
+
+          Statement streaming = connection.createStatement();
+          streaming.setFetchSize(1);
+          streaming.closeOnCompletion();
+          ResultSet streamed = streaming.executeQuery("UPDATE e SET n = 7 RETURNING id");
+          seen.note(() -> streamed);
+          streamed.close();
+          seen.note(streaming::isClosed);
+        });
+  }
+
+  @Test
+  void aCachedPlanThatGoesStale() throws Exception {
+    compare(
+        (connection, seen) -> {
+          PreparedStatement statement =
+              connection.prepareStatement("UPDATE e SET n = n + 1 RETURNING n");
+          for (int i = 0; i < 7; i++) {
+            seen.note(statement::executeQuery);
+          }
+          Sql.run(connection, "DO $$ BEGIN ALTER TABLE e ALTER n TYPE bigint; END $$");
+          seen.note(statement::executeQuery);
+          for (int i = 0; i < 7; i++) {
+            seen.note(statement::executeQuery);
+          }
+          Sql.run(connection, "DEALLOCATE ALL");
+          seen.note(statement::executeQuery);
+        });
+  }
+
+  @Test
+  void everyWayToEndATransaction() throws Exception {
+    compare(
+        (connection, seen) -> {
+          connection.setAutoCommit(false);
+          Sql.run(connection, "UPDATE e SET n = 10 WHERE id = 1");
+          Savepoint savepoint = connection.setSavepoint();
+          Sql.run(connection, "DELETE FROM e");
+          connection.rollback(savepoint);
+          connection.commit();
+          connection.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
+          Sql.run(connection, "UPDATE e SET n = 20 WHERE id = 2");
+          connection.setAutoCommit(true);
+          seen.note(
+              () -> {
+                connection.commit();
+                return null;
+              });
+          Sql.run(connection, "BEGIN", "UPDATE e SET n = 30 WHERE id = 3");
+          connection.setAutoCommit(false);
+          connection.commit();
+          Sql.run(connection, "DELETE FROM e");
+          connection.rollback();
+          connection.setAutoCommit(true);
+          connection.setReadOnly(true);
+          seen.note(
+              () ->
+                  connection
+                      .createStatement()
+                      .executeUpdate("UPDATE e SET label = 'in autocommit'"));
+          connection.setAutoCommit(false);
+          seen.note(() -> connection.createStatement().executeUpdate("UPDATE e SET n = 0"));
+          connection.rollback();
+          connection.setReadOnly(false);
+        });
+  }
+
+  @Test
+  void callsUpdatableResultSetsAndMerge() throws Exception {
+    compare(
+        (connection, seen) -> {
+          Sql.run(
+              connection,
+              "CREATE FUNCTION bump(int) RETURNS int LANGUAGE sql AS 'UPDATE e SET n = n + $1 WHERE id = 1 RETURNING n'");
+          CallableStatement call = connection.prepareCall("{? = call bump(?)}");
+          call.registerOutParameter(1, Types.INTEGER);
+          call.setInt(2, 5);
+          seen.note(() -> call.execute() + " " + call.getInt(1));
+
+          ResultSet rows =
+              connection
+                  .createStatement(ResultSet.TYPE_SCROLL_INSENSITIVE, ResultSet.CONCUR_UPDATABLE)
+                  .executeQuery("SELECT id, n FROM e ORDER BY id");
+          rows.next();
+          rows.updateInt("n", 40);
+          rows.updateRow();
+          rows.next();
+          rows.deleteRow();
+          rows.moveToInsertRow();
+          rows.updateInt("id", 50);
+          rows.insertRow();
+
+          Statement statement = connection.createStatement();
+          seen.note(
+              () ->
+                  statement.execute(
+                      "EXPLAIN (ANALYZE, COSTS OFF) UPDATE e SET label = 'explained' WHERE id = 1"));
+          seen.note(() -> statement.execute("EXPLAIN DELETE FROM e"));
+          seen.note(
+              () ->
+                  statement.executeUpdate(
+                      """
+                      MERGE INTO e USING (VALUES (3), (50), (60)) s (id) ON e.id = s.id
+                      WHEN MATCHED AND s.id = 3 THEN DELETE WHEN MATCHED THEN UPDATE SET id = 51
+                      WHEN NOT MATCHED THEN INSERT (id) VALUES (s.id)"""));
+        });
+  }
+
+  @Test
+  void copy() throws Exception {
+    compare(
+        (connection, seen) -> {
+          CopyManager copy = connection.unwrap(PGConnection.class).getCopyAPI();
+          seen.note(
+              () -> copy.copyIn("COPY e (id, n) FROM STDIN", new StringReader("10\t1\n11\t2\n")));
+          StringWriter out = new StringWriter();
+          seen.note(
+              () ->
+                  copy.copyOut("COPY (DELETE FROM e WHERE id = 1 RETURNING *) TO STDOUT", out)
+                      + " "
+                      + out);
+          if (!autoCommit) {
+            connection.commit();
+          }
+          seen.note(
+              () -> copy.copyIn("COPY e (id, n) FROM STDIN", new StringReader("12\t1\n13\t-1\n")));
+          if (!autoCommit) {
+            connection.rollback();
+          }
+          CopyIn cancelled = copy.copyIn("COPY e (id) FROM STDIN");
+          cancelled.writeToCopy("14\n".getBytes(UTF_8), 0, 3);
+          cancelled.cancelCopy();
+          if (!autoCommit) {
+            connection.rollback();
+          }
+          seen.note(connection::getAutoCommit);
+        });
+  }
+
+  private void compare(Calls calls) throws Exception {
+    Connection direct = plain.direct(property);
+    Connection through = tracked.connect(property);
+    Sql.run(direct, TABLE);
+    Sql.run(through, TABLE, "ALTER TABLE e ADD SYSTEM VERSIONING");
+
+    assertThat(transcript(through, calls)).containsExactlyElementsOf(transcript(direct, calls));
+    Invariants.check(tracked.direct());
+  }
+
+  private List<String> transcript(Connection connection, Calls calls) throws Exception {
+    Transcript seen = new Transcript();
+    connection.setAutoCommit(autoCommit);
+    calls.make(connection, seen);
+    connection.setAutoCommit(true);
+    seen.note(() -> Sql.rows(connection, "SELECT * FROM e ORDER BY id"));
+    return seen.lines();
+  }
+}

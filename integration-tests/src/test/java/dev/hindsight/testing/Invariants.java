@@ -1,0 +1,68 @@
+package dev.hindsight.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+
+/** Checks every history of a database with plain SQL that shares nothing with the recording's. */
+public final class Invariants {
+  private static final String TRACKED =
+      """
+      SELECT source::text, history::text, options ->> 'unique_key' AS key,
+             quote_ident(coalesce(options ->> 'dbt_valid_from', 'dbt_valid_from')) AS starts,
+             format('coalesce(nullif(%I, %L), ''infinity'')',
+                    coalesce(options ->> 'dbt_valid_to', 'dbt_valid_to'), open_end) AS ends,
+             CASE WHEN marks_deletes
+                  THEN format('%I IS DISTINCT FROM ''True''', coalesce(options ->> 'dbt_is_deleted', 'dbt_is_deleted'))
+                  ELSE 'true' END AS live,
+             (SELECT string_agg(quote_ident(attname), ', ' ORDER BY attnum) FROM pg_attribute
+              WHERE attrelid = source AND attnum > 0 AND NOT attisdropped) AS columns,
+             coalesce(options ->> 'strategy', 'check') = 'check' AND options ->> 'check_cols' IS NULL
+               AND options ->> 'hard_deletes' IS DISTINCT FROM 'ignore' AS complete
+      FROM hindsight.tracking WHERE ended_at IS NULL AND source IN (SELECT oid FROM pg_class)
+      """;
+
+  private Invariants() {}
+
+  /**
+   * Versions neither overlap nor run backwards, and where nothing is left out, match the source.
+   */
+  public static void check(Connection direct) throws SQLException {
+    if (Sql.value(direct, "SELECT to_regclass('hindsight.tracking') IS NULL").equals("t")) {
+      return;
+    }
+    try (Statement statement = direct.createStatement();
+        ResultSet table = statement.executeQuery(TRACKED)) {
+      while (table.next()) {
+        check(direct, table);
+      }
+    }
+  }
+
+  private static void check(Connection direct, ResultSet table) throws SQLException {
+    String history = table.getString("history");
+    String malformed =
+        """
+        SELECT key FROM (
+          SELECT ROW(%2$s)::text AS key, %3$s AS starts, %4$s AS ends,
+                 lag(%4$s) OVER (PARTITION BY %2$s ORDER BY %3$s, %4$s) AS previous FROM %1$s) v
+        WHERE starts IS NULL OR ends < starts OR previous > starts"""
+            .formatted(
+                history,
+                table.getString("key"),
+                table.getString("starts"),
+                table.getString("ends"));
+    assertThat(Sql.rows(direct, malformed)).as("malformed keys in " + history).isEmpty();
+    if (table.getBoolean("complete")) {
+      String rows = "SELECT ROW(" + table.getString("columns") + ")::text FROM ";
+      String open =
+          " WHERE " + table.getString("ends") + " = 'infinity' AND " + table.getString("live");
+      assertThat(Sql.rows(direct, rows + history + open + " ORDER BY 1"))
+          .as("open versions of " + history)
+          .isEqualTo(Sql.rows(direct, rows + table.getString("source") + " ORDER BY 1"));
+    }
+  }
+}

@@ -1,6 +1,7 @@
 package dev.hindsight.jdbc;
 
 import dev.hindsight.internal.pgjdbc.InProcessDriver;
+import dev.hindsight.internal.thin.ThinDriver;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.DriverPropertyInfo;
@@ -11,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Hindsight's JDBC driver. {@code jdbc:hindsight:postgresql://host:5432/db} connects straight to
- * PostgreSQL and takes all of pgjdbc's properties.
+ * PostgreSQL and takes all of pgjdbc's properties. {@code jdbc:hindsight://host:8765/db} connects
+ * through a Hindsight server.
  *
  * <p>It registers itself with {@link DriverManager}, and is thread-safe.
  */
@@ -30,17 +32,23 @@ public final class Driver implements java.sql.Driver {
   @Override
   public @Nullable Connection connect(String url, @Nullable Properties info) throws SQLException {
     Properties properties = info == null ? new Properties() : info;
+    if (ThinDriver.accepts(url)) {
+      return ThinDriver.connect(url, properties);
+    }
     return InProcessDriver.accepts(url) ? InProcessDriver.connect(url, properties) : null;
   }
 
   @Override
   public boolean acceptsURL(String url) {
-    return InProcessDriver.accepts(url);
+    return ThinDriver.accepts(url) || InProcessDriver.accepts(url);
   }
 
   @Override
   public DriverPropertyInfo[] getPropertyInfo(String url, @Nullable Properties info) {
-    return InProcessDriver.properties(url, info == null ? new Properties() : info);
+    Properties properties = info == null ? new Properties() : info;
+    return ThinDriver.accepts(url)
+        ? ThinDriver.properties(properties)
+        : InProcessDriver.properties(url, properties);
   }
 
   @Override

@@ -1,0 +1,372 @@
+package dev.hindsight.internal.thin;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.hindsight.internal.thin.transport.Link;
+import dev.hindsight.internal.thin.transport.ThinUrl;
+import dev.hindsight.internal.thin.values.PgjdbcObjects;
+import dev.hindsight.internal.wire.ClientProperty;
+import dev.hindsight.internal.wire.Command;
+import dev.hindsight.internal.wire.Reply;
+import dev.hindsight.internal.wire.Request;
+import dev.hindsight.internal.wire.Request.ConnectionMethod;
+import java.sql.Array;
+import java.sql.CallableStatement;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLClientInfoException;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.sql.SQLXML;
+import java.sql.Savepoint;
+import java.sql.Statement;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.postgresql.PGNotification;
+import org.postgresql.core.Notification;
+import org.postgresql.core.Utils;
+
+/** A connection. Every change of state goes to the server at once. Thread-safe. */
+final class ThinConnection extends Facade {
+  private static final int NOTIFICATION_WAIT_MILLIS = 1000;
+
+  private final ThinUrl url;
+  private final Link link;
+  private final int fetchSize;
+  private final PgjdbcObjects objects =
+      new PgjdbcObjects((columns, rows) -> ThinResultSet.of(this, columns, rows));
+  private final AtomicInteger savepoints = new AtomicInteger();
+  private final ThinMetadata metadata = new ThinMetadata(this);
+  private volatile boolean autoCommit = true;
+  private volatile boolean readOnly;
+  private volatile int holdability = ResultSet.CLOSE_CURSORS_AT_COMMIT;
+
+  ThinConnection(ThinUrl url) throws SQLException {
+    super(Connection.class, PGConnection.class);
+    this.url = url;
+    fetchSize = url.number("defaultRowFetchSize", 0);
+    link = new Link(url);
+    readOnly = link.opened().readOnly();
+  }
+
+  Link link() {
+    return link;
+  }
+
+  PgjdbcObjects objects() {
+    return objects;
+  }
+
+  @Override
+  void checkOpen() throws SQLException {
+    link.checkOpen();
+  }
+
+  @Override
+  public String toString() {
+    return url.toString();
+  }
+
+  public Statement createStatement() throws SQLException {
+    return createStatement(ResultSet.TYPE_FORWARD_ONLY, ResultSet.CONCUR_READ_ONLY);
+  }
+
+  public Statement createStatement(int type, int concurrency) throws SQLException {
+    return createStatement(type, concurrency, holdability);
+  }
+
+  public Statement createStatement(int type, int concurrency, int hold) throws SQLException {
+    return new PlainStatement(this, ResultKind.of(type, concurrency, hold)).as(Statement.class);
+  }
+
+  public PreparedStatement prepareStatement(String sql) throws SQLException {
+    return prepareStatement(sql, Statement.NO_GENERATED_KEYS);
+  }
+
+  public PreparedStatement prepareStatement(String sql, int keys) throws SQLException {
+    return prepare(sql, GeneratedKeys.of(keys), defaultKind());
+  }
+
+  public PreparedStatement prepareStatement(String sql, int @Nullable [] keys) throws SQLException {
+    return prepare(sql, GeneratedKeys.of(keys), defaultKind());
+  }
+
+  public PreparedStatement prepareStatement(String sql, String @Nullable [] keys) {
+    return prepare(sql, GeneratedKeys.of(keys), defaultKind());
+  }
+
+  public PreparedStatement prepareStatement(String sql, int type, int concurrency)
+      throws SQLException {
+    return prepareStatement(sql, type, concurrency, holdability);
+  }
+
+  public PreparedStatement prepareStatement(String sql, int type, int concurrency, int hold)
+      throws SQLException {
+    return prepare(sql, null, ResultKind.of(type, concurrency, hold));
+  }
+
+  public CallableStatement prepareCall(String sql) throws SQLException {
+    return prepareCall(sql, ResultSet.TYPE_FORWARD_ONLY, ResultSet.CONCUR_READ_ONLY);
+  }
+
+  public CallableStatement prepareCall(String sql, int type, int concurrency) throws SQLException {
+    return prepareCall(sql, type, concurrency, holdability);
+  }
+
+  public CallableStatement prepareCall(String sql, int type, int concurrency, int hold)
+      throws SQLException {
+    return new ThinCall(this, sql, ResultKind.of(type, concurrency, hold))
+        .as(CallableStatement.class);
+  }
+
+  public @Nullable Object nativeSQL(String sql) throws SQLException {
+    return call(ConnectionMethod.NATIVE_SQL, sql);
+  }
+
+  public boolean getAutoCommit() {
+    return autoCommit;
+  }
+
+  public void setAutoCommit(boolean on) throws SQLException {
+    if (on != autoCommit) {
+      call(ConnectionMethod.SET_AUTO_COMMIT, on);
+      autoCommit = on;
+    }
+  }
+
+  public void commit() throws SQLException {
+    call(ConnectionMethod.COMMIT, null);
+  }
+
+  public void rollback() throws SQLException {
+    call(ConnectionMethod.ROLLBACK, null);
+  }
+
+  public Savepoint setSavepoint() throws SQLException {
+    return set(new ThinSavepoint(savepoints.getAndIncrement(), null));
+  }
+
+  public Savepoint setSavepoint(String name) throws SQLException {
+    return set(new ThinSavepoint(0, name));
+  }
+
+  public void rollback(Savepoint savepoint) throws SQLException {
+    run("ROLLBACK TO SAVEPOINT " + ThinSavepoint.of(savepoint).identifier());
+  }
+
+  public void releaseSavepoint(Savepoint savepoint) throws SQLException {
+    ThinSavepoint own = ThinSavepoint.of(savepoint);
+    run("RELEASE SAVEPOINT " + own.identifier());
+    own.release();
+  }
+
+  public boolean isReadOnly() {
+    return readOnly;
+  }
+
+  public void setReadOnly(boolean on) throws SQLException {
+    call(ConnectionMethod.SET_READ_ONLY, on);
+    readOnly = on;
+  }
+
+  public @Nullable Object getTransactionIsolation() throws SQLException {
+    return call(ConnectionMethod.GET_ISOLATION, null);
+  }
+
+  public void setTransactionIsolation(int level) throws SQLException {
+    call(ConnectionMethod.SET_ISOLATION, level);
+  }
+
+  public @Nullable Object getSchema() throws SQLException {
+    return call(ConnectionMethod.GET_SCHEMA, null);
+  }
+
+  public void setSchema(@Nullable String schema) throws SQLException {
+    call(ConnectionMethod.SET_SCHEMA, schema);
+  }
+
+  public @Nullable Object getCatalog() throws SQLException {
+    return call(ConnectionMethod.GET_CATALOG, null);
+  }
+
+  /** PostgreSQL cannot change a connection's database, and JDBC says to ignore the call. */
+  public void setCatalog(String catalog) {}
+
+  public int getHoldability() {
+    return holdability;
+  }
+
+  public void setHoldability(int hold) throws SQLException {
+    holdability =
+        ResultKind.of(ResultSet.TYPE_FORWARD_ONLY, ResultSet.CONCUR_READ_ONLY, hold).holdability();
+  }
+
+  public Map<String, Class<?>> getTypeMap() {
+    return new HashMap<>();
+  }
+
+  public void setTypeMap(Map<String, Class<?>> map) throws SQLException {
+    if (!map.isEmpty()) {
+      throw unsupported("A type map");
+    }
+  }
+
+  public Properties getClientInfo() throws SQLException {
+    Properties info = new Properties();
+    info.put(
+        ClientProperty.APPLICATION_NAME.key(),
+        requireNonNullElse(getParameterStatus("application_name"), ""));
+    return info;
+  }
+
+  public @Nullable String getClientInfo(String name) throws SQLException {
+    return getClientInfo().getProperty(name);
+  }
+
+  public void setClientInfo(Properties info) throws SQLClientInfoException {
+    String name = ClientProperty.APPLICATION_NAME.key();
+    setClientInfo(name, info.getProperty(name));
+  }
+
+  public void setClientInfo(String name, @Nullable String value) throws SQLClientInfoException {
+    try {
+      checkOpen();
+      if (name.equals(ClientProperty.APPLICATION_NAME.key())) {
+        call(ConnectionMethod.SET_APPLICATION_NAME, value);
+      }
+    } catch (SQLException e) {
+      throw new SQLClientInfoException(e.getMessage(), e.getSQLState(), Map.of(), e);
+    }
+  }
+
+  public DatabaseMetaData getMetaData() {
+    return metadata.as(DatabaseMetaData.class);
+  }
+
+  public @Nullable SQLWarning getWarnings() {
+    return link.warnings().first();
+  }
+
+  public void clearWarnings() {
+    link.warnings().clear();
+  }
+
+  public Array createArrayOf(String type, Object @Nullable [] elements) throws SQLException {
+    return objects.arrayOf(type, elements);
+  }
+
+  public Array createArrayOf(String type, @Nullable Object elements) throws SQLException {
+    return objects.arrayOf(type, elements);
+  }
+
+  public SQLXML createSQLXML() {
+    return objects.xml(null);
+  }
+
+  public boolean isValid(int seconds) throws SQLException {
+    return link.ping((int) Math.min(notNegative(seconds, "timeout") * 1000L, Integer.MAX_VALUE));
+  }
+
+  public int getNetworkTimeout() {
+    return link.timeoutMillis();
+  }
+
+  public void setNetworkTimeout(@Nullable Executor executor, int millis) throws SQLException {
+    link.setTimeoutMillis(notNegative(millis, "network timeout"));
+  }
+
+  /** A hint from a pool, of no use here. */
+  public void beginRequest() {}
+
+  /** A hint from a pool, of no use here. */
+  public void endRequest() {}
+
+  public boolean isClosed() {
+    return link.isClosed();
+  }
+
+  public void close() {
+    link.close();
+  }
+
+  public void abort(Executor executor) {
+    link.abort();
+  }
+
+  public int getBackendPID() {
+    return link.opened().backendPid();
+  }
+
+  public int getDefaultFetchSize() {
+    return fetchSize;
+  }
+
+  public void cancelQuery() throws SQLException {
+    link.cancel(null);
+  }
+
+  public @Nullable Object getParameterStatus(String name) throws SQLException {
+    return call(ConnectionMethod.GET_PARAMETER_STATUS, name);
+  }
+
+  public String escapeIdentifier(String name) throws SQLException {
+    return Utils.escapeIdentifier(null, name).toString();
+  }
+
+  public PGNotification[] getNotifications() throws SQLException {
+    return getNotifications(-1);
+  }
+
+  /** Waits in short turns, so that the server is never left waiting for a client that has gone. */
+  public PGNotification[] getNotifications(int millis) throws SQLException {
+    long left = millis == 0 ? Long.MAX_VALUE : millis;
+    List<?> received;
+    do {
+      int turn = (int) Math.min(left, NOTIFICATION_WAIT_MILLIS);
+      received = (List<?>) call(ConnectionMethod.GET_NOTIFICATIONS, turn);
+      left -= NOTIFICATION_WAIT_MILLIS;
+    } while (received != null && received.isEmpty() && left > 0);
+    return requireNonNullElse(received, List.of()).stream()
+        .map(Reply.Notification.class::cast)
+        .map(each -> new Notification(each.channel(), each.senderPid(), each.payload()))
+        .toArray(PGNotification[]::new);
+  }
+
+  void run(String sql) throws SQLException {
+    link.send(
+        new Request.Execute(
+            Command.plain(sql), List.of(), Request.Expect.COUNT, new Request.Limits(0, 0, 0, 0)));
+  }
+
+  private Savepoint set(ThinSavepoint savepoint) throws SQLException {
+    if (autoCommit) {
+      throw new SQLException(
+          "A savepoint needs a transaction. Turn autocommit off first.", "25P01");
+    }
+    run("SAVEPOINT " + savepoint.identifier());
+    return savepoint;
+  }
+
+  private ResultKind defaultKind() {
+    return new ResultKind(ResultSet.TYPE_FORWARD_ONLY, holdability);
+  }
+
+  private PreparedStatement prepare(String sql, @Nullable List<String> keys, ResultKind kind) {
+    Command command = new Command(sql, Command.Kind.PREPARED, keys);
+    return new ThinPrepared(PreparedStatement.class, this, command, kind)
+        .as(PreparedStatement.class);
+  }
+
+  private @Nullable Object call(ConnectionMethod method, @Nullable Object argument)
+      throws SQLException {
+    return link.send(new Request.CallConnection(method, argument));
+  }
+}

@@ -1,0 +1,51 @@
+package dev.hindsight.internal.thin.values;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Reader;
+import java.sql.SQLException;
+
+/** Reads the streams that an application binds. */
+public final class Streams {
+  /** A length that means: to the end. */
+  public static final long ALL = Long.MAX_VALUE;
+
+  private Streams() {}
+
+  public static byte[] bytes(InputStream stream, long length) throws SQLException {
+    try {
+      return stream.readNBytes(limit(length));
+    } catch (IOException e) {
+      throw failed(e);
+    }
+  }
+
+  public static String text(Reader reader, long length) throws SQLException {
+    StringBuilder text = new StringBuilder();
+    char[] chunk = new char[4096];
+    try {
+      for (int left = limit(length); left > 0; ) {
+        int read = reader.read(chunk, 0, Math.min(left, chunk.length));
+        if (read < 0) {
+          break;
+        }
+        text.append(chunk, 0, read);
+        left -= read;
+      }
+    } catch (IOException e) {
+      throw failed(e);
+    }
+    return text.toString();
+  }
+
+  private static int limit(long length) throws SQLException {
+    if (length < 0) {
+      throw new SQLException("A stream's length cannot be " + length + ".", "22023");
+    }
+    return (int) Math.min(length, Integer.MAX_VALUE);
+  }
+
+  private static SQLException failed(IOException e) {
+    return new SQLException("The bound stream could not be read: " + e.getMessage(), "58030", e);
+  }
+}

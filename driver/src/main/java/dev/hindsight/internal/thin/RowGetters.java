@@ -35,6 +35,7 @@ abstract class RowGetters extends Facade {
   private final Cells cells;
   private final Map<String, Integer> numbers = new HashMap<>();
   private boolean wasNull;
+  private Map.@Nullable Entry<String, ResultSet> lastCursor;
 
   RowGetters(ThinConnection connection, Rows rows) {
     super(ResultSet.class);
@@ -78,7 +79,10 @@ abstract class RowGetters extends Facade {
   }
 
   public final byte getByte(int column) throws SQLException {
-    return (byte) whole(column, Byte.SIZE);
+    // pgjdbc reads blank text as zero here, though in no other getter.
+    return requireNonNullElse(getString(column), "").isBlank()
+        ? 0
+        : (byte) whole(column, Byte.SIZE);
   }
 
   public final short getShort(int column) throws SQLException {
@@ -196,10 +200,14 @@ abstract class RowGetters extends Facade {
     return text == null ? 0 : Numbers.whole(text, bits);
   }
 
+  /** A cursor can be fetched only once, so the latest is kept for a getter that is called again. */
   private ResultSet cursor(String name) throws SQLException {
-    String cursor = connection.escapeIdentifier(name);
-    ResultSet all = connection.createStatement().executeQuery("FETCH ALL IN " + cursor);
-    connection.run("CLOSE " + cursor);
-    return all;
+    if (lastCursor == null || !lastCursor.getKey().equals(name)) {
+      String cursor = connection.escapeIdentifier(name);
+      lastCursor =
+          Map.entry(name, connection.createStatement().executeQuery("FETCH ALL IN " + cursor));
+      connection.run("CLOSE " + cursor);
+    }
+    return lastCursor.getValue();
   }
 }

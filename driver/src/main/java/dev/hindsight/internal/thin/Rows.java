@@ -123,7 +123,7 @@ final class Rows {
 
   void close() {
     held = List.of();
-    if (result != 0) {
+    if (!complete) {
       link.release(result);
     }
   }

@@ -25,8 +25,14 @@ public record Frame(int result, List<Column> columns, int rows, ByteString cells
    *
    * @param valueType the PostgreSQL type of an array's elements, or of a value for which JDBC has
    *     no class; null for other columns, and until the first cell that is not NULL
+   * @param valueSqlType the JDBC type of those elements or that value
    */
-  public record Column(String label, int sqlType, String className, @Nullable String valueType) {}
+  public record Column(
+      String label, int sqlType, String className, @Nullable String valueType, int valueSqlType) {
+    public Column holding(String type, int itsSqlType) {
+      return new Column(label, sqlType, className, type, itsSqlType);
+    }
+  }
 
   /** Appends a cell: its length plus one, or zero for NULL, and then its bytes. */
   public static void writeCell(CodedOutputStream out, @Nullable String text) throws IOException {

@@ -29,7 +29,7 @@ public final class Link {
   private final Warnings warnings = new Warnings();
   private final ReentrantLock turn = new ReentrantLock();
   private final Queue<Integer> released = new ConcurrentLinkedQueue<>();
-  private long sequence;
+  private long sequence = 1;
   private volatile @Nullable Running running;
   private volatile int timeoutMillis;
   private volatile boolean closed;
@@ -49,7 +49,8 @@ public final class Link {
     Request open = new Request.Open(url.database(), TimeZone.getDefault().getID(), properties);
     socket = new HttpSocket(url);
     try {
-      Reply reply = socket.post(Envelope.wrap(new Exchange(0, List.of(), open)), loginMillis);
+      Reply reply =
+          socket.post(Envelope.wrap(new Exchange(sequence, List.of(), open)), loginMillis);
       opened = (Reply.Opened) requireNonNull(valueOf(reply));
     } catch (IOException e) {
       socket.close();

@@ -79,7 +79,9 @@ public final class Bindings {
       return new Parameter.Null(Types.OTHER, null);
     }
     Object simple = simple(value);
-    if (simple != null) {
+    if (value instanceof Float real) {
+      return real(real);
+    } else if (simple != null) {
       return new Parameter.Value(simple);
     } else if (value instanceof Date || value instanceof Time || value instanceof Timestamp) {
       return time((java.util.Date) value, null);
@@ -109,6 +111,7 @@ public final class Bindings {
     return switch (sqlType) {
       case Types.BLOB, Types.CLOB -> throw largeObjects();
       case Types.ARRAY, Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY -> of(value);
+      case Types.REAL -> real(value instanceof Number number ? number.floatValue() : scalar(value));
       case Types.SQLXML ->
           value instanceof SQLXML ? of(value) : new Parameter.Typed("xml", value.toString());
       case Types.DATE, Types.TIME, Types.TIMESTAMP ->
@@ -147,6 +150,11 @@ public final class Bindings {
     return new SQLFeatureNotSupportedException(
         "The thin driver has no large objects. Use bytea or text, or the functions lo_get and lo_from_bytea.",
         "0A000");
+  }
+
+  /** The server's pgjdbc sends text, and would make it a float8, which equals no stored real. */
+  private static Parameter real(Object value) {
+    return new Parameter.Typed("float4", value.toString());
   }
 
   private static Parameter zonedBy(

@@ -73,7 +73,7 @@ public final class Cells {
     if (column.sqlType() != Types.ARRAY) {
       throw inconvertible(column, Array.class);
     }
-    return objects.array(requireNonNull(column.valueType()), text);
+    return objects.array(requireNonNull(column.valueType()), column.valueSqlType(), text);
   }
 
   public Object object(Frame.Column column, String text) throws SQLException {

@@ -14,6 +14,7 @@ import java.sql.SQLFeatureNotSupportedException;
 import java.sql.SQLXML;
 import java.sql.Types;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -69,13 +70,14 @@ public final class PgjdbcObjects {
 
   private final BaseConnection standIn = stub(BaseConnection.class, this::answer);
   private final TypeInfo types = new TypeInfoCache(standIn, Integer.MAX_VALUE);
-  private final Set<String> known = new HashSet<>();
+  private final Set<String> builtIn = new HashSet<>();
+  private final Map<String, Integer> invented = new HashMap<>();
   private final Listing listing;
 
   public PgjdbcObjects(Listing listing) {
     this.listing = listing;
     types.addCoreType("uuid", Oid.UUID, Types.OTHER, UUID.class.getName(), Oid.UUID_ARRAY);
-    types.getPGTypeNamesWithSQLTypes().forEachRemaining(known::add);
+    types.getPGTypeNamesWithSQLTypes().forEachRemaining(builtIn::add);
   }
 
   public SQLXML xml(@Nullable String text) {
@@ -85,14 +87,16 @@ public final class PgjdbcObjects {
   /** An array of a Java array's elements, or a NULL one. */
   public Array arrayOf(String elementType, @Nullable Object elements) throws SQLException {
     String type = requireNonNull(types.getTypeForAlias(elementType));
-    return array(type, elements == null ? null : ArrayLiteral.of(elements, type));
+    return array(type, Types.OTHER, elements == null ? null : ArrayLiteral.of(elements, type));
   }
 
-  synchronized Array array(String elementType, @Nullable String text) throws SQLException {
-    if (known.add(elementType)) {
-      // These numbers never leave the client, and are negative so as not to be a built-in type's.
-      int oid = -2 * known.size();
-      types.addCoreType(elementType, oid, Types.OTHER, PGobject.class.getName(), oid - 1);
+  synchronized Array array(String elementType, int sqlType, @Nullable String text)
+      throws SQLException {
+    // The numbers never leave the client, and are negative so as not to be a built-in type's.
+    if (!builtIn.contains(elementType)
+        && (!invented.containsKey(elementType) || sqlType != Types.OTHER)) {
+      int oid = invented.computeIfAbsent(elementType, name -> -2 * (invented.size() + 1));
+      types.addCoreType(elementType, oid, sqlType, PGobject.class.getName(), oid - 1);
     }
     return new PgArray(standIn, types.getPGType(elementType + "[]"), text);
   }
@@ -131,7 +135,8 @@ public final class PgjdbcObjects {
               field.getColumnLabel(),
               sqlType,
               types.getJavaClass(field.getOID()),
-              types.getPGType(valueOid)));
+              types.getPGType(valueOid),
+              types.getSQLType(valueOid)));
     }
     List<@Nullable String[]> rows = new ArrayList<>();
     for (Object tuple : tuples) {

@@ -1,0 +1,63 @@
+package dev.hindsight.internal.cli;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.hindsight.jdbc.Driver;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options of every command that connects. */
+final class ConnectionOptions {
+  @Option(
+      names = "--url",
+      paramLabel = "JDBC_URL",
+      required = true,
+      defaultValue = "${env:HINDSIGHT_URL}",
+      description =
+          "jdbc:hindsight://host:8765/db, or jdbc:hindsight:postgresql://host:5432/db for no server. Also read from HINDSIGHT_URL.")
+  private String url = "";
+
+  @Option(
+      names = {"-U", "--user"},
+      paramLabel = "ROLE",
+      defaultValue = "${env:HINDSIGHT_USER}",
+      description = "The role, if the URL names none. Also read from HINDSIGHT_USER.")
+  private @Nullable String user;
+
+  @Option(
+      names = {"-W", "--password"},
+      description =
+          "Ask for the password. Otherwise it is read from the URL or HINDSIGHT_PASSWORD.")
+  private boolean askPassword;
+
+  Connection connect() throws SQLException {
+    Properties properties = new Properties();
+    if (user != null) {
+      properties.setProperty("user", user);
+    }
+    String password = askPassword ? ask() : System.getenv("HINDSIGHT_PASSWORD");
+    if (password != null) {
+      properties.setProperty("password", password);
+    }
+    Connection connection = new Driver().connect(url, properties);
+    if (connection == null) {
+      throw new SQLException(
+          "The URL must start with jdbc:hindsight:// or jdbc:hindsight:postgresql://.", "08001");
+    }
+    return connection;
+  }
+
+  private static String ask() throws SQLException {
+    if (!Main.hasTerminal()) {
+      throw new SQLException(
+          "There is no terminal to ask for the password on. Set HINDSIGHT_PASSWORD.", "28000");
+    }
+    return new String(
+        requireNonNullElse(
+            requireNonNull(System.console()).readPassword("Password: "), new char[0]));
+  }
+}

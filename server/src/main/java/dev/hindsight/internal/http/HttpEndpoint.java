@@ -1,0 +1,90 @@
+package dev.hindsight.internal.http;
+
+import dev.hindsight.internal.pool.Pools;
+import dev.hindsight.internal.proxy.Sessions;
+import dev.hindsight.internal.settings.Settings;
+import dev.hindsight.internal.settings.StartupException;
+import java.util.Optional;
+import javax.net.ssl.SSLContext;
+import org.apache.calcite.avatica.server.DelegatingAvaticaHandler;
+import org.apache.calcite.avatica.server.HttpServer;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.server.handler.ErrorHandler;
+import org.eclipse.jetty.server.handler.StatisticsHandler;
+import org.eclipse.jetty.util.ssl.SslContextFactory;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
+
+/** Avatica's HTTP server, bound to one address and with Hindsight's routes. */
+public final class HttpEndpoint implements AutoCloseable {
+  /**
+   * Beyond one for each client, so that those who wait on a lock cannot starve a commit or a
+   * cancel.
+   */
+  private static final int SPARE_THREADS = 64;
+
+  /** How long replies that are being written get, once every session has ended. */
+  private static final int STOP_MILLIS = 2000;
+
+  private final HttpServer server;
+
+  public HttpEndpoint(Settings settings, Optional<SSLContext> tls, Sessions sessions, Pools pools)
+      throws StartupException {
+    StatisticsHandler awaited = new StatisticsHandler();
+    awaited.setHandler(new Routes(sessions, pools, settings));
+    server =
+        new HttpServer(
+            settings.httpPort(),
+            new DelegatingAvaticaHandler(awaited),
+            null,
+            null,
+            tls.map(HttpEndpoint::jettyTls).orElse(null)) {
+          @Override
+          protected ServerConnector getServerConnector() {
+            ServerConnector connector = super.getServerConnector();
+            connector.setHost(settings.bind().getHostAddress());
+            configure(connector.getServer(), settings);
+            // Avatica's wrapper hides the handler from Jetty's search for what to wait on.
+            connector.getServer().addBean(awaited, false);
+            return connector;
+          }
+        };
+    try {
+      server.start();
+    } catch (RuntimeException e) {
+      server.stop();
+      Throwable cause = e;
+      while (cause.getCause() != null) {
+        cause = cause.getCause();
+      }
+      throw new StartupException(
+          "Cannot listen on %s:%d: %s. Stop what uses that port, or choose another --http-port or --bind."
+              .formatted(settings.bind().getHostAddress(), settings.httpPort(), cause.getMessage()),
+          e);
+    }
+  }
+
+  public int port() {
+    return server.getPort();
+  }
+
+  @Override
+  public void close() {
+    server.stop();
+  }
+
+  private static void configure(Server jetty, Settings settings) {
+    ((QueuedThreadPool) jetty.getThreadPool())
+        .setMaxThreads(settings.maxConnections() + SPARE_THREADS);
+    jetty.setStopTimeout(STOP_MILLIS);
+    ErrorHandler errors = new ErrorHandler();
+    errors.setShowStacks(false);
+    jetty.setErrorHandler(errors);
+  }
+
+  private static SslContextFactory.Server jettyTls(SSLContext context) {
+    SslContextFactory.Server factory = new SslContextFactory.Server();
+    factory.setSslContext(context);
+    return factory;
+  }
+}

@@ -1,0 +1,48 @@
+package dev.hindsight.internal.proxy;
+
+import dev.hindsight.internal.lexer.Dialect;
+import dev.hindsight.internal.lexer.Statements;
+import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.pool.Backend;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What the server needs to know of a text.
+ *
+ * @param streams whether it is one statement that may return many rows, and means the same inside a
+ *     transaction block
+ * @param changesSchema whether it may define or redefine a type or a column
+ * @param copies whether it copies from or to the client
+ */
+record Shape(boolean streams, boolean changesSchema, boolean copies) {
+  private static final Set<String> QUERIES =
+      Set.of("select", "with", "table", "values", "fetch", "execute");
+  private static final Set<String> WRITES = Set.of("insert", "update", "delete", "merge");
+  private static final Set<String> DEFINITIONS = Set.of("create", "alter", "drop", "do");
+
+  static Shape of(String sql, Backend backend) {
+    boolean standard =
+        !"off".equals(backend.postgres().getParameterStatus("standard_conforming_strings"));
+    List<Tokens> statements =
+        Statements.split(sql, new Dialect(standard, false)).stream()
+            .filter(tokens -> tokens.size() > 0)
+            .toList();
+    return new Shape(
+        statements.size() == 1 && returnsRows(statements.get(0)),
+        statements.stream().anyMatch(tokens -> DEFINITIONS.contains(tokens.word(0))),
+        statements.stream().anyMatch(Shape::copies));
+  }
+
+  private static boolean copies(Tokens tokens) {
+    return tokens.is(0, "copy")
+        && tokens.find(tokens.all(), Set.of("stdin", "stdout")) < tokens.size();
+  }
+
+  private static boolean returnsRows(Tokens tokens) {
+    return tokens.is(0, "(")
+        || QUERIES.contains(tokens.word(0))
+        || (WRITES.contains(tokens.word(0))
+            && tokens.find(tokens.all(), Set.of("returning")) < tokens.size());
+  }
+}

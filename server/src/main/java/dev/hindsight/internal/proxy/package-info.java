@@ -1,0 +1,5 @@
+/** Runs clients' requests on their backends, whichever driver sent them. */
+@NullMarked
+package dev.hindsight.internal.proxy;
+
+import org.jspecify.annotations.NullMarked;

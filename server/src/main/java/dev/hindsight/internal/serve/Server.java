@@ -1,0 +1,111 @@
+package dev.hindsight.internal.serve;
+
+import dev.hindsight.internal.http.HttpEndpoint;
+import dev.hindsight.internal.pool.Pools;
+import dev.hindsight.internal.proxy.Sessions;
+import dev.hindsight.internal.settings.Settings;
+import dev.hindsight.internal.settings.StartupException;
+import dev.hindsight.internal.settings.Tls;
+import dev.hindsight.internal.settings.Upstream;
+import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
+import java.net.InetAddress;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Map;
+import java.util.Optional;
+import javax.net.ssl.SSLContext;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A running server. Closing it drains it. */
+public final class Server implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Server.class);
+
+  private final Settings settings;
+  private final Optional<SSLContext> tls;
+
+  /** What to stop, first to last. */
+  private final Deque<AutoCloseable> parts = new ArrayDeque<>();
+
+  private int httpPort;
+
+  private Server(Settings settings) throws StartupException {
+    this.settings = settings;
+    tls = check(settings);
+  }
+
+  public static Server start(Settings settings) throws StartupException {
+    Server server = new Server(settings);
+    try {
+      server.startParts();
+      return server;
+    } catch (StartupException | RuntimeException e) {
+      server.close();
+      throw e;
+    }
+  }
+
+  /** Checks the settings against each other, and returns the TLS context that they ask for. */
+  public static Optional<SSLContext> check(Settings settings) throws StartupException {
+    if (settings.upstream() == null && !settings.bind().isLoopbackAddress()) {
+      throw new StartupException(
+          "The embedded PostgreSQL asks for no password, so it is served on loopback alone. Give --upstream to listen on another address.");
+    }
+    return Tls.context(settings);
+  }
+
+  public int httpPort() {
+    return httpPort;
+  }
+
+  /**
+   * The thin driver's URL: whole for the embedded PostgreSQL, and otherwise with words to replace.
+   */
+  public String url() {
+    InetAddress bind = settings.bind();
+    String host = bind.isAnyLocalAddress() ? "HOST" : bind.getHostAddress();
+    return "jdbc:hindsight://%s:%d/%s%s"
+        .formatted(
+            host.contains(":") ? "[" + host + "]" : host,
+            httpPort,
+            settings.upstream() == null ? "postgres?user=postgres" : "DATABASE?user=USER",
+            tls.isPresent() ? "&ssl=true" : "");
+  }
+
+  @Override
+  public synchronized void close() {
+    for (AutoCloseable part = parts.poll(); part != null; part = parts.poll()) {
+      try {
+        part.close();
+      } catch (Exception e) {
+        LOG.warn("{} did not stop cleanly: {}", part.getClass().getSimpleName(), e.toString());
+      }
+    }
+  }
+
+  private void startParts() throws StartupException {
+    Upstream upstream = settings.upstream();
+    if (upstream == null) {
+      EmbeddedPostgres embedded = EmbeddedDatabase.start(settings.dataDir());
+      parts.push(embedded);
+      upstream = new Upstream("127.0.0.1", embedded.getPort(), Map.of());
+      LOG.info("The embedded PostgreSQL keeps its data in {}", settings.dataDir().toAbsolutePath());
+    }
+    Pools pools = new Pools(upstream, settings);
+    parts.push(pools);
+    Sessions sessions = new Sessions(pools, settings);
+    try {
+      HttpEndpoint http = new HttpEndpoint(settings, tls, sessions, pools);
+      parts.push(http);
+      httpPort = http.port();
+    } finally {
+      // Drained before the port closes, because an open transaction needs it to commit.
+      parts.push(sessions);
+    }
+    LOG.info(
+        "Listening on {}:{} in front of {}", settings.bind().getHostAddress(), httpPort, upstream);
+    if (!pools.upstreamListens()) {
+      LOG.warn("Nothing answers at {}. Logins will fail until PostgreSQL does.", upstream);
+    }
+  }
+}

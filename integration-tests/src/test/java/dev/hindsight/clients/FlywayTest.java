@@ -1,0 +1,42 @@
+package dev.hindsight.clients;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.zaxxer.hikari.HikariDataSource;
+import dev.hindsight.testing.Sql;
+import dev.hindsight.testing.TestDatabase;
+import dev.hindsight.testing.WayIn;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.flywaydb.core.Flyway;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class FlywayTest {
+  @AutoClose private final TestDatabase database = new TestDatabase();
+
+  @ParameterizedTest
+  @EnumSource(
+      value = WayIn.class,
+      names = {"IN_PROCESS", "THIN"})
+  void aMigrationAddsSystemVersioningAndLaterOnesAreRecorded(WayIn way, @TempDir Path folder)
+      throws Exception {
+    Files.writeString(
+        folder.resolve("V1__table.sql"),
+        "CREATE TABLE t (id int PRIMARY KEY, v int); INSERT INTO t VALUES (1, 10);");
+    Files.writeString(folder.resolve("V2__history.sql"), "ALTER TABLE t ADD SYSTEM VERSIONING;");
+    Files.writeString(folder.resolve("V3__change.sql"), "UPDATE t SET v = 11;");
+    try (HikariDataSource pool = new HikariDataSource()) {
+      pool.setJdbcUrl(way.url(database.name()));
+      pool.setUsername("postgres");
+      pool.setMaximumPoolSize(3);
+      Flyway flyway = Flyway.configure().dataSource(pool).locations("filesystem:" + folder).load();
+      assertThat(flyway.migrate().migrationsExecuted).isEqualTo(3);
+      assertThat(flyway.migrate().migrationsExecuted).isZero();
+    }
+    assertThat(Sql.rows(database.connect(way), "SELECT v FROM t FOR SYSTEM_TIME ALL ORDER BY v"))
+        .containsExactly("10", "11");
+  }
+}

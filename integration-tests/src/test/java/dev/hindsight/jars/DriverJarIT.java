@@ -2,10 +2,12 @@ package dev.hindsight.jars;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hindsight.testing.Postgres;
 import dev.hindsight.testing.Program;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
 import dev.hindsight.testing.WayIn;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -68,6 +70,28 @@ class DriverJarIT {
     assertThat(result.out())
         .isEqualToIgnoringNewLines(
             "org.postgresql.util.PGInterval 2026-03-01T00:00:00.000001Z 2026-03-01 09:00:00.000001+09");
+  }
+
+  @ParameterizedTest
+  @EnumSource(
+      value = WayIn.class,
+      names = {"IN_PROCESS", "THIN"})
+  void theMavenArtifactWorksWithOnlyItsDeclaredDependencies(WayIn way) throws Exception {
+    Path target = Path.of("../driver/target").toAbsolutePath();
+    List<Path> classPath = new ArrayList<>(List.of(target.resolve("classes")));
+    Stream.of(Files.readString(target.resolve("runtime.classpath")).split(File.pathSeparator))
+        .map(Path::of)
+        .forEach(classPath::add);
+    Program.Result result = jars.application(classPath, "travel", way.url(database.name()));
+    assertThat(result.out()).as(result.err()).contains("2026-03-01T00:00:00.000001Z");
+    // A driver in a dependency that fails to load would stop DriverManager from finding later ones.
+    assertThat(
+            jars.application(
+                    classPath,
+                    "SELECT 1, 'a'",
+                    "jdbc:postgresql://127.0.0.1:" + Postgres.port() + "/postgres")
+                .out())
+        .startsWith("1 rows");
   }
 
   @ParameterizedTest

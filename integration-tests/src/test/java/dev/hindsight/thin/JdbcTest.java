@@ -333,6 +333,7 @@ class JdbcTest {
                               "SELECT 'abc'::text FROM generate_series(1, 100)"));
                   statement.execute("DELETE FROM e");
                   see.doing(() -> statement.setFetchSize(-1));
+                  see.that(() -> statement.enquoteLiteral("it's"));
                   statement.closeOnCompletion();
                   ResultSet rows = statement.executeQuery("SELECT id, {fn ucase('a')} FROM e");
                   ResultSetMetaData columns = rows.getMetaData();

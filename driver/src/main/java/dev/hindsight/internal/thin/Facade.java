@@ -3,6 +3,7 @@ package dev.hindsight.internal.thin;
 import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.internal.thin.values.Bindings;
+import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -31,6 +32,16 @@ abstract class Facade {
           "unwrap",
           "isWrapperFor",
           "setClientInfo");
+
+  /** Methods whose default in JDBC's interfaces is right. */
+  private static final Set<String> DEFAULTS =
+      Set.of(
+          "beginRequest",
+          "endRequest",
+          "enquoteIdentifier",
+          "enquoteLiteral",
+          "enquoteNCharLiteral",
+          "isSimpleIdentifier");
 
   private static final ClassValue<Map<Method, Route>> ROUTES =
       new ClassValue<>() {
@@ -118,7 +129,9 @@ abstract class Facade {
     }
     Method target = route.target();
     if (target == null) {
-      return undeclared(method, arguments);
+      return DEFAULTS.contains(method.getName())
+          ? InvocationHandler.invokeDefault(self, method, arguments)
+          : undeclared(method, arguments);
     }
     if (route.byLabel()) {
       arguments[0] = columnNumber((String) arguments[0]);

@@ -283,12 +283,6 @@ final class ThinConnection extends Facade {
     link.setTimeoutMillis(notNegative(millis, "network timeout"));
   }
 
-  /** A hint from a pool, of no use here. */
-  public void beginRequest() {}
-
-  /** A hint from a pool, of no use here. */
-  public void endRequest() {}
-
   public boolean isClosed() {
     return link.isClosed();
   }

@@ -6,6 +6,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.core.TransactionState;
 import org.slf4j.Logger;
@@ -75,10 +76,14 @@ public final class Backend {
     }
   }
 
-  /** Asks PostgreSQL to cancel whatever runs, and returns once the request has reached it. */
-  public void cancel() {
+  /** Cancels the statement, or whatever runs, and returns once PostgreSQL has the request. */
+  public void cancel(@Nullable Statement statement) {
     try {
-      postgres.cancelQuery();
+      if (statement == null) {
+        postgres.cancelQuery();
+      } else {
+        statement.cancel();
+      }
     } catch (SQLException e) {
       LOG.debug("A cancel request failed with SQLSTATE {}", e.getSQLState());
     }

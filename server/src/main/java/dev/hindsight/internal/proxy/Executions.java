@@ -123,9 +123,11 @@ public final class Executions {
       throws SQLException {
     interrupter.check();
     interrupter.limit(timeoutSeconds);
+    interrupter.aimAt(statement);
     try {
       return Arrays.stream(statement.executeLargeBatch()).boxed().toList();
     } finally {
+      interrupter.aimAt(null);
       moveWarnings(statement, warnings);
     }
   }
@@ -209,9 +211,11 @@ public final class Executions {
       throws SQLException {
     statement.setMaxRows(request.limits().maxRows());
     statement.setMaxFieldSize(request.limits().maxFieldSize());
+    interrupter.aimAt(statement);
     try {
       JdbcStatements.execute(statement, request);
     } finally {
+      interrupter.aimAt(null);
       moveWarnings(statement, warnings);
     }
   }

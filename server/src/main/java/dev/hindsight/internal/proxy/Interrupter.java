@@ -2,6 +2,7 @@ package dev.hindsight.internal.proxy;
 
 import dev.hindsight.internal.pool.Backend;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -26,6 +27,7 @@ final class Interrupter {
   private long cancelledRequest;
   private volatile boolean cancelled;
   private @Nullable Future<?> alarm;
+  private @Nullable Statement executing;
 
   Interrupter(Backend backend, ScheduledExecutorService timer) {
     this.backend = backend;
@@ -52,6 +54,14 @@ final class Interrupter {
     }
   }
 
+  /**
+   * Names the statement that is executing, or none. It is then cancelled its own way, which spares
+   * what the in-process driver runs after it to record what it had committed.
+   */
+  synchronized void aimAt(@Nullable Statement statement) {
+    executing = statement;
+  }
+
   synchronized void finish() {
     running = false;
     clearAlarm();
@@ -62,7 +72,7 @@ final class Interrupter {
       cancelledRequest = number;
     } else if (number == request && running) {
       cancelled = true;
-      backend.cancel();
+      backend.cancel(executing);
       cancelIn(REPEAT_MILLIS);
     }
   }
@@ -72,7 +82,7 @@ final class Interrupter {
     aborted = true;
     if (running) {
       cancelled = true;
-      backend.cancel();
+      backend.cancel(null);
       backend.abort();
     }
   }

@@ -107,7 +107,9 @@ public final class Sessions implements AutoCloseable {
   @Override
   public void close() {
     draining = true;
-    LOG.info("Draining {} connections", count());
+    if (count() > 0) {
+      LOG.info("Draining {} connections", count());
+    }
     if (!awaitEmpty(settings.drainTimeout())) {
       byCancelKey.values().forEach(session -> session.end(Ending.SHUTDOWN));
       awaitEmpty(Duration.ofSeconds(2));

@@ -37,10 +37,7 @@ public final class Backend {
     // from.
     connection = borrowed.unwrap(Connection.class);
     postgres = connection.unwrap(PGConnection.class);
-    status =
-        connection.isWrapperFor(TransactionStatus.class)
-            ? connection.unwrap(TransactionStatus.class)
-            : connection.unwrap(org.postgresql.core.BaseConnection.class)::getTransactionState;
+    status = connection.unwrap(TransactionStatus.class);
   }
 
   public Connection connection() {

@@ -43,6 +43,18 @@ class UrlTest {
   }
 
   @Test
+  void theServerListensOnItsOwnAddressAlone() {
+    String elsewhere = TestServer.shared().url("postgres").replace("127.0.0.1", "127.0.0.2");
+    assertThat(
+            assertState(
+                    "08001",
+                    () ->
+                        DriverManager.getConnection(elsewhere + "?user=postgres&connectTimeout=1"))
+                .getMessage())
+        .contains("Could not reach");
+  }
+
+  @Test
   void anyDatabaseNameStaysAName() throws Exception {
     String name = "a b/é?socketFactory=x&y";
     try (TestDatabase database = new TestDatabase()) {

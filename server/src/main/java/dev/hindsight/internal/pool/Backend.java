@@ -6,7 +6,6 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
-import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.core.TransactionState;
 import org.slf4j.Logger;
@@ -73,14 +72,10 @@ public final class Backend {
     }
   }
 
-  /** Cancels the statement, or whatever runs, and returns once PostgreSQL has the request. */
-  public void cancel(@Nullable Statement statement) {
+  /** Cancels whatever runs, and returns once PostgreSQL has the request. */
+  public void cancel() {
     try {
-      if (statement == null) {
-        postgres.cancelQuery();
-      } else {
-        statement.cancel();
-      }
+      postgres.cancelQuery();
     } catch (SQLException e) {
       LOG.debug("A cancel request failed with SQLSTATE {}", e.getSQLState());
     }

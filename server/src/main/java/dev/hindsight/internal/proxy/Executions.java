@@ -116,6 +116,9 @@ public final class Executions {
     if (shape.changesSchema()) {
       backend.noteSchemaChange();
     }
+    if (shape.mayCommit()) {
+      interrupter.signalOnce();
+    }
     return shape;
   }
 
@@ -123,11 +126,9 @@ public final class Executions {
       throws SQLException {
     interrupter.check();
     interrupter.limit(timeoutSeconds);
-    interrupter.aimAt(statement);
     try {
       return Arrays.stream(statement.executeLargeBatch()).boxed().toList();
     } finally {
-      interrupter.aimAt(null);
       moveWarnings(statement, warnings);
     }
   }
@@ -211,11 +212,9 @@ public final class Executions {
       throws SQLException {
     statement.setMaxRows(request.limits().maxRows());
     statement.setMaxFieldSize(request.limits().maxFieldSize());
-    interrupter.aimAt(statement);
     try {
       JdbcStatements.execute(statement, request);
     } finally {
-      interrupter.aimAt(null);
       moveWarnings(statement, warnings);
     }
   }

@@ -2,7 +2,6 @@ package dev.hindsight.internal.proxy;
 
 import dev.hindsight.internal.pool.Backend;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -27,7 +26,7 @@ final class Interrupter {
   private long cancelledRequest;
   private volatile boolean cancelled;
   private @Nullable Future<?> alarm;
-  private @Nullable Statement executing;
+  private boolean repeats;
 
   Interrupter(Backend backend, ScheduledExecutorService timer) {
     this.backend = backend;
@@ -40,6 +39,7 @@ final class Interrupter {
     }
     request = number;
     running = true;
+    repeats = true;
     cancelled = false;
     // The cancel came by another socket, and overtook its request.
     if (cancelledRequest == number) {
@@ -55,11 +55,11 @@ final class Interrupter {
   }
 
   /**
-   * Names the statement that is executing, or none. It is then cancelled its own way, which spares
-   * what the in-process driver runs after it to record what it had committed.
+   * Sends this request only one signal. After a procedure is cancelled the in-process driver
+   * records what it had committed, and a second signal would cancel that.
    */
-  synchronized void aimAt(@Nullable Statement statement) {
-    executing = statement;
+  synchronized void signalOnce() {
+    repeats = false;
   }
 
   synchronized void finish() {
@@ -72,8 +72,11 @@ final class Interrupter {
       cancelledRequest = number;
     } else if (number == request && running) {
       cancelled = true;
-      backend.cancel(executing);
-      cancelIn(REPEAT_MILLIS);
+      backend.cancel();
+      clearAlarm();
+      if (repeats) {
+        cancelIn(REPEAT_MILLIS);
+      }
     }
   }
 
@@ -82,7 +85,7 @@ final class Interrupter {
     aborted = true;
     if (running) {
       cancelled = true;
-      backend.cancel(null);
+      backend.cancel();
       backend.abort();
     }
   }

@@ -6,6 +6,7 @@ import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.pool.Backend;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
  * What the server needs to know of a text.
@@ -14,8 +15,9 @@ import java.util.Set;
  *     transaction block
  * @param changesSchema whether it may define or redefine a type or a column
  * @param copies whether it copies from or to the client
+ * @param mayCommit whether it runs a procedure or a block, which can commit by itself
  */
-record Shape(boolean streams, boolean changesSchema, boolean copies) {
+record Shape(boolean streams, boolean changesSchema, boolean copies, boolean mayCommit) {
   private static final Set<String> QUERIES =
       Set.of("select", "with", "table", "values", "fetch", "execute");
   private static final Set<String> WRITES = Set.of("insert", "update", "delete", "merge");
@@ -31,7 +33,13 @@ record Shape(boolean streams, boolean changesSchema, boolean copies) {
     return new Shape(
         statements.size() == 1 && returnsRows(statements.get(0)),
         statements.stream().anyMatch(tokens -> DEFINITIONS.contains(tokens.word(0))),
-        statements.stream().anyMatch(Shape::copies));
+        statements.stream().anyMatch(Shape::copies),
+        statements.stream().anyMatch(Shape::mayCommit));
+  }
+
+  /** JDBC's {call} and {? = call} have the word a little later. */
+  private static boolean mayCommit(Tokens tokens) {
+    return tokens.is(0, "do") || IntStream.range(0, 4).anyMatch(i -> tokens.is(i, "call"));
   }
 
   private static boolean copies(Tokens tokens) {

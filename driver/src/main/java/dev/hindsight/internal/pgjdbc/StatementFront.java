@@ -188,7 +188,9 @@ class StatementFront extends Front {
     if (type == boolean.class) {
       return rewritten.rows() != null;
     }
-    long count = rewritten.onlyCount();
+    // Once it is asked for keys, pgjdbc no longer minds rows.
+    long count =
+        keys.wanted() && method.getParameterCount() > 1 ? rewritten.count() : rewritten.onlyCount();
     return type == int.class ? (Object) Results.narrow(count) : (Object) count;
   }
 

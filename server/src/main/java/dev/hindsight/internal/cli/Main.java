@@ -27,11 +27,13 @@ import picocli.CommandLine.UnmatchedArgumentException;
     versionProvider = Main.Version.class,
     scope = ScopeType.INHERIT,
     subcommands = {
+      DemoCommand.class,
       ServeCommand.class,
       SqlCommand.class,
     },
     footerHeading = "%nExamples:%n",
     footer = {
+      "  hindsight demo",
       "  hindsight serve",
       "  hindsight sql --url 'jdbc:hindsight://127.0.0.1:8765/postgres?user=postgres'",
       "  hindsight serve --help"

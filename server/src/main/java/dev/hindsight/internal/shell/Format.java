@@ -18,7 +18,7 @@ public enum Format {
    *
    * @param terminal whether a person is looking, in which case no cell may steer the terminal
    */
-  void print(ResultSet rows, PrintWriter out, boolean terminal) throws SQLException {
+  public void print(ResultSet rows, PrintWriter out, boolean terminal) throws SQLException {
     switch (this) {
       case TABLE -> new TablePrinter(rows, out).print();
       case CSV -> CsvPrinter.print(rows, out, terminal);

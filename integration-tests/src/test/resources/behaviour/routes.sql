@@ -108,7 +108,6 @@ DELETE FROM a WHERE id = 1;
 > count 1
 UPDATE a SET id = 20 WHERE id = 2;
 > count 1
-> warning: public.b was compared whole, because the keys that changed are not known after a foreign key to public.a
 SELECT 'b' AS t, id, a AS parent, dbt_valid_to IS NULL AS open FROM b_snapshot UNION ALL SELECT 'd', id, c, dbt_valid_to IS NULL FROM d_snapshot ORDER BY 1, 2, 3;
 > t | id | parent | open
 > b | 1 | 1 | f
@@ -130,7 +129,31 @@ INSERT INTO tree VALUES (1, NULL), (2, 1), (3, 2), (4, 3), (5, NULL);
 ALTER TABLE tree ADD SYSTEM VERSIONING;
 DELETE FROM tree WHERE id = 1;
 > count 1
-> warning: public.tree was compared whole, because the keys that changed are not known after a foreign key to public.tree
+-- A changed key travels on through the keys that contain it.
+CREATE TABLE region (code bigint PRIMARY KEY);
+CREATE TABLE city (region int REFERENCES region ON UPDATE CASCADE, no int, PRIMARY KEY (region, no));
+CREATE TABLE shop (id int PRIMARY KEY, region int, city int, FOREIGN KEY (region, city) REFERENCES city ON UPDATE SET NULL);
+INSERT INTO region VALUES (1), (2), (3); INSERT INTO city VALUES (1, 1), (1, 2), (2, 1), (3, 1); INSERT INTO shop VALUES (1, 1, 2), (2, 2, 1);
+> count 3
+> count 4
+> count 2
+ALTER TABLE city ADD SYSTEM VERSIONING; ALTER TABLE shop ADD SYSTEM VERSIONING;
+UPDATE region SET code = CASE code WHEN 2 THEN 2 ELSE code * 10 END;
+> count 3
+SELECT region, no FROM city FOR SYSTEM_TIME AS OF now() ORDER BY 1, 2;
+> region | no
+> 2 | 1
+> 10 | 1
+> 10 | 2
+> 30 | 1
+SELECT * FROM shop FOR SYSTEM_TIME ALL ORDER BY id, dbt_valid_from;
+> id | region | city
+> 1 | 1 | 2
+> 1 | NULL | NULL
+> 2 | 2 | 1
+UPDATE region SET code = 5 FROM (VALUES (30)) v (old) WHERE code = old;
+> count 1
+> warning: public.city was compared whole, because the keys that changed are not known after a foreign key to public.region
 
 -- Partitions.
 CREATE TABLE p (id int PRIMARY KEY, v text) PARTITION BY RANGE (id);

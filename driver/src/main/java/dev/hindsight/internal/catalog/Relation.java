@@ -12,7 +12,7 @@ import java.util.Set;
  * @param tracking its own, or that of the table which it is a partition or child of
  * @param indirect whether a write lands elsewhere: it is a view, has rules, or has tracked children
  * @param deferrable whether it has checks or triggers that may wait for the commit
- * @param keyMoves whether a trigger or a generation expression can change the key unasked
+ * @param keyMoves whether a trigger or a generation expression can change a key unasked
  * @param rowSecurity whether its policies bind the current role
  * @param policiesAgree whether they allow a role to read exactly the rows that it may write
  * @param readable whether the current role may read all of it
@@ -39,6 +39,7 @@ public record Relation(
   public record Reference(
       String childOid,
       List<String> childColumns,
+      List<String> childTypes,
       List<String> parentColumns,
       Action onDelete,
       Action onUpdate) {}

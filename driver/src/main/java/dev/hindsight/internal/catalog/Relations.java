@@ -58,8 +58,10 @@ final class Relations {
                  -- 19 is the bits of a BEFORE UPDATE row trigger.
                  EXISTS (SELECT FROM triggers WHERE tgtype & 19 = 19)
                    OR EXISTS (SELECT FROM pg_catalog.pg_attribute
-                              WHERE attrelid = c.oid AND attname = ANY (t.key_columns)
-                                AND attgenerated <> '') AS key_moves,
+                              WHERE attrelid = c.oid AND attgenerated <> ''
+                                AND (attname = ANY (t.key_columns) OR EXISTS (
+                                  SELECT FROM pg_catalog.pg_constraint
+                                  WHERE confrelid = c.oid AND attnum = ANY (confkey)))) AS key_moves,
                  row_security_active(c.oid) AS row_security,
                  NOT EXISTS (SELECT FROM pg_catalog.pg_policy WHERE polrelid = c.oid AND (
                    polcmd <> '*' OR polqual IS NULL
@@ -91,6 +93,9 @@ final class Relations {
                  ARRAY(SELECT attname::text FROM pg_catalog.pg_attribute
                        WHERE attrelid = f.conrelid AND attnum = ANY (f.conkey)
                        ORDER BY array_position(f.conkey, attnum)) AS child_columns,
+                 ARRAY(SELECT format_type(atttypid, atttypmod) FROM pg_catalog.pg_attribute
+                       WHERE attrelid = f.conrelid AND attnum = ANY (f.conkey)
+                       ORDER BY array_position(f.conkey, attnum)) AS child_types,
                  ARRAY(SELECT attname::text FROM pg_catalog.pg_attribute
                        WHERE attrelid = f.confrelid AND attnum = ANY (f.confkey)
                        ORDER BY array_position(f.confkey, attnum)) AS parent_columns
@@ -148,6 +153,7 @@ final class Relations {
           new Reference(
               row.text("conrelid"),
               row.list("child_columns"),
+              row.list("child_types"),
               row.list("parent_columns"),
               Action.of(row.text("confdeltype")),
               Action.of(row.text("confupdtype"))));

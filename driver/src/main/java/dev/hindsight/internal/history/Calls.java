@@ -3,8 +3,8 @@ package dev.hindsight.internal.history;
 import static java.util.stream.Collectors.joining;
 
 import dev.hindsight.internal.catalog.Tracking;
-import dev.hindsight.internal.lexer.Quote;
 import java.util.SortedMap;
+import java.util.function.UnaryOperator;
 
 /** The SQL with which a client calls a table's generated functions. */
 public final class Calls {
@@ -22,15 +22,10 @@ public final class Calls {
     }
   }
 
-  /** A condition that is always true, and stashes the key of the row under the qualifier. */
-  public static String note(Tracking table, Stash stash, String qualifier) {
-    return "hindsight.note_%s('%s', ROW(%s))"
-        .formatted(
-            table.id(),
-            stash.label(),
-            table.keyColumns().stream()
-                .map(column -> qualifier + "." + Quote.identifier(column))
-                .collect(joining(", ")));
+  /** A condition that is always true, and stashes the key of a row whose columns have this SQL. */
+  public static String note(Tracking table, Stash stash, UnaryOperator<String> column) {
+    String key = table.keyColumns().stream().map(column).collect(joining(", "));
+    return "hindsight.note_%s('%s', ROW(%s))".formatted(table.id(), stash.label(), key);
   }
 
   /** Makes the history copy its source's present grants and policies. */

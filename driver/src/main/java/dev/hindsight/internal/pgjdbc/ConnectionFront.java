@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.plan.Request;
-import dev.hindsight.internal.syntax.Command;
 import java.lang.reflect.Method;
 import java.sql.Array;
 import java.sql.CallableStatement;
@@ -16,6 +15,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
+import java.util.Optional;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
@@ -84,9 +84,9 @@ final class ConnectionFront extends Front {
           for (Script.Piece piece : link.script(sql, true, true).pieces()) {
             Outline outline = piece.outline();
             var text = link.session().plan(outline, Request.PLAIN).sql();
-            boolean show = outline.command().orElse(null) instanceof Command.Show;
-            changed |= show || text.isChanged();
-            rewritten.add(show ? link.session().show() : text.text());
+            Optional<String> answer = link.session().describe(outline);
+            changed |= answer.isPresent() || text.isChanged();
+            rewritten.add(answer.orElse(text.text()));
           }
           return changed ? raw.nativeSQL(rewritten.toString()) : unchanged;
         });
@@ -96,6 +96,7 @@ final class ConnectionFront extends Front {
     return new RecordingCopyManager(link);
   }
 
+  @SuppressWarnings("DoNotCallSuggester") // Clients call it through PGConnection.
   public Object getFastpathAPI() throws SQLException {
     throw Problem.NOT_SUPPORTED.because(
         "the fast-path interface calls functions without SQL, so their writes would not be recorded",
@@ -164,7 +165,7 @@ final class ConnectionFront extends Front {
     }
   }
 
-  private final class MetaData extends Sealed {
+  final class MetaData extends Sealed {
     MetaData(Object target) {
       super(target, DatabaseMetaData.class);
     }

@@ -175,17 +175,19 @@ final class Execution {
 
   /** Plans a statement only now, because the one before it may have changed what its names mean. */
   private void step(Piece piece, @Nullable Bindings bindings) throws SQLException {
-    Command command = piece.outline().command().orElse(null);
-    if (command instanceof Command.Alter alter) {
-      call.run(alter);
-      results.add(0);
-    } else if (command != null) {
-      Statement show = create();
-      String sql = link.session().show();
-      results.add(owner.result(link.backend().run(show, () -> show.executeQuery(sql)), false));
-    } else {
+    Optional<Command> command = piece.outline().command();
+    if (command.isEmpty()) {
       run(piece, link.session().plan(piece.outline(), Request.PLAIN), GeneratedKeys.NONE, bindings);
+      return;
     }
+    Optional<String> answer = call.run(command.get());
+    if (answer.isEmpty()) {
+      results.add(0);
+      return;
+    }
+    Statement query = create();
+    results.add(
+        owner.result(link.backend().run(query, () -> query.executeQuery(answer.get())), false));
   }
 
   private Plan plan(Piece piece, boolean batched) throws SQLException {

@@ -6,7 +6,6 @@ import dev.hindsight.internal.catalog.Database.Work;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.plan.Request;
-import dev.hindsight.internal.syntax.Command;
 import java.lang.reflect.Method;
 import java.sql.ParameterMetaData;
 import java.sql.PreparedStatement;
@@ -147,7 +146,7 @@ final class PreparedFront extends StatementFront {
 
   private String describable(Outline outline) throws SQLException {
     if (outline.command().isPresent()) {
-      return outline.command().get() instanceof Command.Show ? link().session().show() : "--";
+      return link().session().describe(outline).orElse("--");
     }
     return link().session().plan(outline.withoutWrites(), Request.PLAIN).sql().text();
   }

@@ -107,7 +107,7 @@ final class ResultSetFront extends Front {
     }
   }
 
-  private final class MetaDataFront extends Front {
+  final class MetaDataFront extends Front {
     MetaDataFront(ResultSetMetaData columns) {
       super(columns, ResultSetMetaData.class, PGResultSetMetaData.class);
     }

@@ -1,6 +1,7 @@
 package dev.hindsight.internal.plan;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import dev.hindsight.internal.catalog.Relation;
 import dev.hindsight.internal.catalog.Relation.Action;
@@ -8,20 +9,73 @@ import dev.hindsight.internal.catalog.Relation.Reference;
 import dev.hindsight.internal.catalog.Tracking;
 import dev.hindsight.internal.history.Calls;
 import dev.hindsight.internal.history.Calls.Stash;
+import dev.hindsight.internal.history.Template;
 import dev.hindsight.internal.lexer.Quote;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
- * Stashes the keys of the rows that a DELETE will reach through foreign keys. Their actions run
- * when the statement ends, so RETURNING can still look the rows up. This only spares a comparison
- * of the whole table: the transaction is watched too, which catches whatever is left out here.
+ * Stashes the keys of the rows that a write will reach through foreign keys. Their actions run when
+ * the statement ends, so RETURNING can still look the rows up. This only spares a comparison of the
+ * whole table: the transaction is watched too, which catches whatever is left out here.
+ *
+ * <p>Every method gives conditions that are always true.
  */
 final class Cascades {
   /** Bounds the SQL where foreign keys fan out and meet again. */
   private static final int MAX_LOOKUPS = 64;
+
+  private static final String CHILDREN =
+      "(SELECT count(${notes}) >= 0 FROM ${child} AS ${alias} WHERE ${refers})";
+
+  /** UNION, because rows can refer to each other in a ring. */
+  private static final String DESCENDANTS =
+      "(WITH RECURSIVE ${alias}_tree AS (SELECT ${columns} FROM ${child} AS ${alias} WHERE ${refers}"
+          + " UNION SELECT ${columns} FROM ${alias}_tree, ${child} AS ${alias} WHERE ${refers_to_tree})"
+          + " SELECT count(${notes}) >= 0 FROM ${alias}_tree AS ${alias})";
+
+  private static final String REMEMBER_ROW =
+      "set_config('hindsight.old_table', ${row}.tableoid::text, true)"
+          + " || set_config('hindsight.old_row', ${row}.ctid::text, true) IS NOT NULL";
+
+  private static final String OLD_ROW =
+      "(SELECT count(${notes}) >= 0 FROM ${parent} AS hindsight_old"
+          + " WHERE hindsight_old.tableoid = nullif(current_setting('hindsight.old_table', true), '')::oid"
+          + " AND hindsight_old.ctid = nullif(current_setting('hindsight.old_row', true), '')::tid"
+          + " AND ${changed})";
+
+  /**
+   * A row as it was, and what becomes of it.
+   *
+   * @param newValues SQL for the columns that change; empty if the row is deleted
+   */
+  private record Change(String row, Map<String, String> newValues) {
+    boolean deletes() {
+      return newValues.isEmpty();
+    }
+
+    String before(String column) {
+      return row + "." + Quote.identifier(column);
+    }
+
+    String after(String column) {
+      return newValues.getOrDefault(column, before(column));
+    }
+
+    String changes(Collection<String> columns) {
+      return columns.stream()
+          .sorted()
+          .map(column -> before(column) + " IS DISTINCT FROM " + after(column))
+          .collect(joining(" OR ", "(", ")"));
+    }
+  }
 
   private final Facts facts;
   private final Set<Integer> noted;
@@ -33,67 +87,132 @@ final class Cascades {
     this.noted = noted;
   }
 
-  /** Conditions that are always true, over the deleted row under the qualifier. */
-  List<String> notes(Relation parent, String qualifier) {
+  /** For the RETURNING list of a DELETE. */
+  List<String> ofDelete(Relation parent, String row) {
+    return notes(parent, new Change(row, Map.of()));
+  }
+
+  /** For the WHERE of an UPDATE without joins, which then writes that very row next. */
+  static String rememberRow(String row) {
+    return new Template().with("row", row).fill(REMEMBER_ROW);
+  }
+
+  /** For the RETURNING list of that UPDATE, whose snapshot still holds the row as it was. */
+  Optional<String> ofUpdate(Relation parent, String row, Set<String> columns) {
+    Change change =
+        new Change(
+            "hindsight_old",
+            columns.stream()
+                .collect(toMap(name -> name, name -> row + "." + Quote.identifier(name))));
+    List<String> notes = columns.isEmpty() ? List.of() : notes(parent, change);
+    return notes.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new Template()
+                .with("notes", String.join(" AND ", notes))
+                .with("parent", parent.name())
+                .with("changed", change.changes(columns))
+                .fill(OLD_ROW));
+  }
+
+  private List<String> notes(Relation parent, Change change) {
     List<String> notes = new ArrayList<>();
     for (Reference reference : parent.references()) {
       Relation child = facts.children().get(reference.childOid());
-      if (child == null
-          || reference.onDelete() == Action.NONE
-          || !child.readable()
-          || child.rowSecurity()
-          || path.contains(reference)
-          || ++lookups > MAX_LOOKUPS) {
-        continue;
-      }
-      String alias = "hindsight_child_" + lookups;
-      path.add(reference);
-      List<String> inner = childNotes(reference, child, alias);
-      path.remove(reference);
-      if (!inner.isEmpty()) {
-        notes.add(
-            "(SELECT count(%s) >= 0 FROM %s AS %s WHERE %s)"
-                .formatted(
-                    String.join(" AND ", inner),
-                    child.name(),
-                    alias,
-                    refers(reference, alias, qualifier)));
+      Action action = change.deletes() ? reference.onDelete() : reference.onUpdate();
+      if (child != null
+          && action != Action.NONE
+          && (change.deletes()
+              || !Collections.disjoint(change.newValues().keySet(), reference.parentColumns()))
+          && child.readable()
+          && !child.rowSecurity()
+          && !path.contains(reference)
+          && ++lookups <= MAX_LOOKUPS) {
+        path.add(reference);
+        lookup(reference, change, action, child, child.equals(parent)).ifPresent(notes::add);
+        path.remove(reference);
       }
     }
     return notes;
   }
 
-  private List<String> childNotes(Reference reference, Relation child, String alias) {
+  private Optional<String> lookup(
+      Reference reference, Change parent, Action action, Relation child, boolean ownTable) {
+    String alias = "hindsight_child_" + lookups;
+    boolean deleted = action == Action.CASCADE && parent.deletes();
+    Change change = new Change(alias, deleted ? Map.of() : newValues(reference, parent, action));
     List<String> notes = new ArrayList<>();
-    child
-        .tracking()
-        .filter(table -> table.fit() != Tracking.Fit.BROKEN)
-        // SET DEFAULT on a key column gives the row a key that cannot be known here.
-        .filter(
-            table ->
-                reference.onDelete() == Action.CASCADE
-                    || reference.childColumns().stream().noneMatch(table.keyColumns()::contains))
-        .ifPresent(
-            table -> {
-              noted.add(table.id());
-              notes.add(Calls.note(table, Stash.WRITTEN, alias));
-            });
-    if (reference.onDelete() == Action.CASCADE) {
-      notes.addAll(notes(child, alias));
+    Optional<Tracking> tracking =
+        child.tracking().filter(table -> table.fit() != Tracking.Fit.BROKEN);
+    if (tracking.isPresent()) {
+      Tracking table = tracking.get();
+      boolean keyChanges = !Collections.disjoint(change.newValues().keySet(), table.keyColumns());
+      if (keyChanges && action == Action.RESET) {
+        // SET DEFAULT gives the row a key that cannot be known here.
+        return Optional.empty();
+      }
+      noted.add(table.id());
+      notes.add(Calls.note(table, Stash.WRITTEN, change::after));
+      if (keyChanges) {
+        notes.add(Calls.note(table, Stash.SEEN, change::before));
+      }
     }
-    return notes;
+    if (action == Action.CASCADE) {
+      notes.addAll(notes(child, change));
+    }
+    if (notes.isEmpty()) {
+      return Optional.empty();
+    }
+    String refers = refers(reference, change, parent);
+    return Optional.of(
+        new Template()
+            .with("notes", String.join(" AND ", notes))
+            .with("child", child.name())
+            .with("alias", alias)
+            .with(
+                "refers",
+                parent.deletes()
+                    ? refers
+                    : refers + " AND " + parent.changes(reference.parentColumns()))
+            .with(
+                "refers_to_tree", refers(reference, change, new Change(alias + "_tree", Map.of())))
+            .with("columns", treeColumns(child, change))
+            .fill(deleted && ownTable ? DESCENDANTS : CHILDREN));
   }
 
-  private static String refers(Reference reference, String child, String parent) {
+  private static Map<String, String> newValues(Reference reference, Change parent, Action action) {
+    return IntStream.range(0, reference.childColumns().size())
+        .boxed()
+        .collect(
+            toMap(
+                reference.childColumns()::get,
+                i ->
+                    "CAST(%s AS %s)"
+                        .formatted(
+                            action == Action.CASCADE
+                                ? parent.after(reference.parentColumns().get(i))
+                                : "NULL",
+                            reference.childTypes().get(i)),
+                (first, repeated) -> first));
+  }
+
+  /** What the notes below a row read of it. */
+  private static String treeColumns(Relation table, Change row) {
+    return Stream.concat(
+            table.references().stream().flatMap(reference -> reference.parentColumns().stream()),
+            table.tracking().stream().flatMap(tracking -> tracking.keyColumns().stream()))
+        .distinct()
+        .map(row::before)
+        .collect(joining(", "));
+  }
+
+  private static String refers(Reference reference, Change child, Change parent) {
     return IntStream.range(0, reference.childColumns().size())
         .mapToObj(
             i ->
-                "%s.%s = %s.%s"
-                    .formatted(
-                        child,
-                        Quote.identifier(reference.childColumns().get(i)),
-                        parent,
-                        Quote.identifier(reference.parentColumns().get(i))))
+                child.before(reference.childColumns().get(i))
+                    + " = "
+                    + parent.before(reference.parentColumns().get(i)))
         .collect(joining(" AND "));
   }
 }

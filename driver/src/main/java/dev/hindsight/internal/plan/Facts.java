@@ -10,7 +10,7 @@ import java.util.Map;
  *
  * @param named its write targets and temporal tables, by the names it uses; an unknown name is
  *     absent
- * @param children the tables that its deletes can cascade to, by oid
+ * @param children the tables that its writes can cascade to, by oid
  */
 public record Facts(
     boolean tracksAnything,

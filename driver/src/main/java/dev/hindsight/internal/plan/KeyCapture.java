@@ -1,10 +1,13 @@
 package dev.hindsight.internal.plan;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.hindsight.internal.catalog.Relation;
 import dev.hindsight.internal.catalog.Relation.Action;
 import dev.hindsight.internal.catalog.Tracking;
 import dev.hindsight.internal.history.Calls;
 import dev.hindsight.internal.history.Calls.Stash;
+import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.lexer.Span;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.QueryStart;
@@ -19,6 +22,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 
 /**
  * Makes a statement's writes stash the keys of the rows that they touch. Where that cannot be done
@@ -73,39 +78,68 @@ final class KeyCapture {
       return;
     }
 
-    String qualifier = write.target().qualifier().orElseThrow();
-    List<String> notes = new ArrayList<>();
+    String row = write.target().qualifier().orElseThrow();
+    UnaryOperator<String> column = name -> row + "." + Quote.identifier(name);
+    List<String> before = new ArrayList<>();
+    List<String> after = new ArrayList<>();
     if (target.tracking().isPresent()) {
       Tracking table = target.tracking().get();
       noted.add(table.id());
-      notes.add(Calls.note(table, Stash.WRITTEN, qualifier));
+      after.add(Calls.note(table, Stash.WRITTEN, column));
       if (keyMayChange(write, target, table)) {
-        noteOldKeys(write.rows().orElseThrow(), Calls.note(table, Stash.SEEN, qualifier));
+        before.add(Calls.note(table, Stash.SEEN, column));
       }
     }
-    if (write.verb() == Verb.DELETE && target.readable() && !target.rowSecurity()) {
-      notes.addAll(new Cascades(facts, noted).notes(target, qualifier));
+    if (cascades(write, target) && target.readable() && !target.rowSecurity()) {
+      Cascades cascades = new Cascades(facts, noted);
+      if (write.verb() == Verb.DELETE) {
+        after.addAll(cascades.ofDelete(target, row));
+      } else if (writesRowByRow(write)) {
+        Optional<String> children = cascades.ofUpdate(target, row, cascadingColumns(write, target));
+        children.ifPresent(after::add);
+        children.ifPresent(unused -> before.add(Cascades.rememberRow(row)));
+      }
     }
-    if (!notes.isEmpty()) {
-      Reply changed = returning.add(write, String.join(" AND ", notes));
+    if (!before.isEmpty()) {
+      addToWhere(write.rows().orElseThrow(), String.join(" AND ", before));
+    }
+    if (!after.isEmpty()) {
+      Reply changed = returning.add(write, String.join(" AND ", after));
       reply = changed == Reply.SAME ? reply : changed;
     }
   }
 
+  static boolean cascades(Write write, Relation target) {
+    return write.verb() == Verb.DELETE
+        ? target.references().stream().anyMatch(reference -> reference.onDelete() != Action.NONE)
+        : !cascadingColumns(write, target).isEmpty();
+  }
+
+  /** The columns that the write may update, and on whose update a foreign key acts. */
+  private static Set<String> cascadingColumns(Write write, Relation target) {
+    Set<String> assigned = write.rows().map(ExistingRows::assigned).orElse(Set.of());
+    return target.references().stream()
+        .filter(reference -> write.updates() && reference.onUpdate() != Action.NONE)
+        .flatMap(reference -> reference.parentColumns().stream())
+        .filter(column -> target.keyMoves() || assigned.contains(column))
+        .collect(toSet());
+  }
+
+  /** Whether the row that WHERE saw last is the one that is written, which a join would upset. */
+  private boolean writesRowByRow(Write write) {
+    ExistingRows rows = write.rows().orElseThrow();
+    return write.verb() == Verb.UPDATE
+        && write.position() != Write.Position.NESTED
+        && write.scope().items().size() == 1
+        && !rows.currentOf()
+        && IntStream.range(rows.condition().from(), rows.condition().to())
+            .noneMatch(i -> tokens.is(i, "(") && QueryStart.opens(tokens, i));
+  }
+
   /** What the write sets off beyond its own rows. */
   private Optional<String> sideEffects(Write write, Relation target) {
-    Set<String> assigned = write.rows().map(ExistingRows::assigned).orElse(Set.of());
-    for (Relation.Reference reference : target.references()) {
-      boolean acts =
-          write.verb() == Verb.DELETE
-              ? reference.onDelete() != Action.NONE
-              : write.updates()
-                  && reference.onUpdate() != Action.NONE
-                  && (target.keyMoves()
-                      || !Collections.disjoint(assigned, reference.parentColumns()));
-      if (acts) {
-        return Optional.of("a foreign key to " + target.name());
-      }
+    if (cascades(write, target)) {
+      return Optional.of("a foreign key to " + target.name());
     }
     return target.functions().stream()
         .filter(facts.routines().writing()::contains)
@@ -153,7 +187,7 @@ final class KeyCapture {
    * if a concurrent update got there first. It may also see rows that a join then drops; that is
    * harmless, as a seen key counts only if it is gone at the commit.
    */
-  private void noteOldKeys(ExistingRows rows, String note) {
+  private void addToWhere(ExistingRows rows, String note) {
     Span condition = rows.condition();
     if (!condition.isEmpty()) {
       splice.insertAfter(condition.from() - 1, " (");

@@ -1,5 +1,6 @@
 package dev.hindsight.internal.plan;
 
+import dev.hindsight.internal.catalog.Relation;
 import dev.hindsight.internal.catalog.Routines;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.lexer.Tokens;
@@ -46,6 +47,11 @@ public final class Planner {
     return route(outline).isPresent()
         || !outline.functions().isEmpty()
         || outline.scopes().stream().anyMatch(scope -> !scope.items().isEmpty());
+  }
+
+  /** Whether the write can set off a foreign key's action, so that its plan needs the children. */
+  public static boolean mayCascade(Write write, Relation target) {
+    return KeyCapture.cascades(write, target);
   }
 
   /** The kinds of statement that write without showing which rows. */

@@ -12,6 +12,7 @@ import dev.hindsight.internal.syntax.Command;
 import dev.hindsight.internal.tracking.Commands;
 import dev.hindsight.internal.tracking.Migrations;
 import java.sql.SQLException;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -110,7 +111,16 @@ public final class Call {
     return work.run();
   }
 
-  public void run(Command.Alter command) throws SQLException {
+  /** Carries a command out. If it answers with rows, the front end sends the query given. */
+  public Optional<String> run(Command command) throws SQLException {
+    if (command instanceof Command.Alter alter) {
+      alter(alter);
+      return Optional.empty();
+    }
+    return Optional.of(Commands.show(backend.aside()));
+  }
+
+  private void alter(Command.Alter command) throws SQLException {
     begin(true);
     session.catalogChanged(true);
     changeTracking(

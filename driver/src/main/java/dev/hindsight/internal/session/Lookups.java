@@ -79,7 +79,7 @@ final class Lookups {
       Optional<Relation> target = current(write.target().name(), false);
       if (target.isPresent()) {
         named.put(write.target().name(), target.get());
-        if (write.verb() == Write.Verb.DELETE) {
+        if (Planner.mayCascade(write, target.get())) {
           addChildren(target.get(), children);
         }
       }
@@ -109,8 +109,7 @@ final class Lookups {
 
   private void addChildren(Relation parent, Map<String, Relation> children) throws SQLException {
     for (Relation.Reference reference : parent.references()) {
-      if (reference.onDelete() != Relation.Action.NONE
-          && !children.containsKey(reference.childOid())) {
+      if (!children.containsKey(reference.childOid())) {
         Optional<Relation> child = catalog.relation(reference.childOid());
         if (child.isPresent()) {
           children.put(reference.childOid(), child.get());

@@ -5,8 +5,10 @@ import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.plan.Plan;
 import dev.hindsight.internal.plan.Request;
 import dev.hindsight.internal.session.Backend.State;
+import dev.hindsight.internal.syntax.Command;
 import dev.hindsight.internal.tracking.Commands;
 import java.sql.SQLException;
+import java.util.Optional;
 
 /**
  * Hindsight's side of one connection. Every statement and every way to commit passes through a
@@ -39,9 +41,11 @@ public final class Session {
     return lookups.plan(outline, request);
   }
 
-  /** The query that answers SHOW SYSTEM VERSIONING. */
-  public String show() throws SQLException {
-    return Commands.show(backend.aside());
+  /** For a command that answers with rows, a query with their columns. It changes nothing. */
+  public Optional<String> describe(Outline outline) throws SQLException {
+    return outline.command().orElse(null) instanceof Command.Show
+        ? Optional.of(Commands.show(backend.aside()))
+        : Optional.empty();
   }
 
   Transaction transaction() {

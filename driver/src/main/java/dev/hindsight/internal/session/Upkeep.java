@@ -143,7 +143,7 @@ final class Upkeep {
     knownAtFirstWrite = null;
     if (before != null) {
       Overview now = catalog.overview();
-      if (now != before) {
+      if (!now.tracked().equals(before.tracked())) {
         now.tracked()
             .forEach(
                 (id, name) -> {

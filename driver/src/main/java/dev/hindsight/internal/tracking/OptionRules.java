@@ -70,7 +70,7 @@ final class OptionRules {
       throw Problem.INVALID_OPTION.because(
           "unknown option \"" + name + "\"", Spelling.suggest(name, NAMES));
     }
-    return Option.values()[NAMES.indexOf(name)];
+    return Option.valueOf(Ascii.toUpperCase(name));
   }
 
   private static String check(Option option, String given) throws HindsightException {

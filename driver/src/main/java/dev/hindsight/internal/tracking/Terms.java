@@ -92,7 +92,7 @@ final class Terms {
               && !tokens.is(i, "select")
               && tokens.get(i).kind() != Token.Kind.PARAMETER
               // A backslash would end a string elsewhere under standard_conforming_strings = off.
-              && !(tokens.text(i).matches("(?s)[nN]?'.*\\\\.*"));
+              && !tokens.text(i).matches("(?s)[nN]?'.*\\\\.*");
     }
     if (!valid) {
       throw Problem.INVALID_OPTION.because(

@@ -3,10 +3,13 @@ package dev.hindsight.internal.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.hindsight.internal.client.Client;
 import dev.hindsight.jdbc.Driver;
+import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Properties;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -33,6 +36,24 @@ final class ConnectionOptions {
       description =
           "Ask for the password. Otherwise it is read from the URL or HINDSIGHT_PASSWORD.")
   private boolean askPassword;
+
+  /** A command's work, which gives its exit code. */
+  interface Work {
+    int run(Client client) throws SQLException;
+  }
+
+  static Consumer<String> warningsTo(PrintWriter err) {
+    return warning -> Client.say(err, "Warning: " + warning);
+  }
+
+  int withClient(Consumer<String> warnings, Work work) throws SQLException {
+    try (Connection connection = connect()) {
+      Client client = new Client(connection, warnings);
+      // Leaving would not stop a statement, which would go on holding its locks.
+      Runtime.getRuntime().addShutdownHook(new Thread(client::cancel));
+      return work.run(client);
+    }
+  }
 
   Connection connect() throws SQLException {
     Properties properties = new Properties();

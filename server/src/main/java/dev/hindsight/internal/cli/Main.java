@@ -30,6 +30,10 @@ import picocli.CommandLine.UnmatchedArgumentException;
       DemoCommand.class,
       ServeCommand.class,
       SqlCommand.class,
+      SnapshotCommand.class,
+      VerifyCommand.class,
+      LogCommand.class,
+      DbtCommand.class,
     },
     footerHeading = "%nExamples:%n",
     footer = {
@@ -89,6 +93,11 @@ public final class Main {
     return hasTerminal()
         || TerminalBuilder.builder().getProviders(null, new IllegalStateException()).stream()
             .anyMatch(provider -> provider.isSystemStream(SystemStream.Output));
+  }
+
+  /** Whether the output is a terminal that knows colours and can erase a line. */
+  static boolean canDraw() {
+    return !"dumb".equals(System.getenv("TERM")) && printsToTerminal();
   }
 
   private static int badArguments(ParameterException e, String[] args) {

@@ -7,6 +7,7 @@ import dev.hindsight.internal.settings.Settings;
 import dev.hindsight.internal.settings.StartupException;
 import dev.hindsight.internal.settings.Tls;
 import dev.hindsight.internal.settings.Upstream;
+import dev.hindsight.internal.upkeep.Schedule;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.net.InetAddress;
 import java.util.ArrayDeque;
@@ -38,6 +39,7 @@ public final class Server implements AutoCloseable {
     Server server = new Server(settings);
     try {
       server.startParts();
+      server.startSchedule();
       return server;
     } catch (StartupException | RuntimeException e) {
       server.close();
@@ -50,6 +52,10 @@ public final class Server implements AutoCloseable {
     if (settings.upstream() == null && !settings.bind().isLoopbackAddress()) {
       throw new StartupException(
           "The embedded PostgreSQL asks for no password, so it is served on loopback alone. Give --upstream to listen on another address.");
+    }
+    if ((settings.snapshotEvery() == null) != (settings.snapshotUrl() == null)) {
+      throw new StartupException(
+          "--snapshot-every and --snapshot-url go together. Give both, or neither.");
     }
     return Tls.context(settings);
   }
@@ -80,6 +86,13 @@ public final class Server implements AutoCloseable {
       } catch (Exception e) {
         LOG.warn("{} did not stop cleanly: {}", part.getClass().getSimpleName(), e.toString());
       }
+    }
+  }
+
+  /** Last, because its URL may lead through this very server. */
+  private void startSchedule() {
+    if (settings.snapshotUrl() != null && settings.snapshotEvery() != null) {
+      parts.push(new Schedule(settings.snapshotUrl(), settings.snapshotEvery()));
     }
   }
 

@@ -157,4 +157,18 @@ public interface Settings {
       converter = Values.AsSize.class,
       description = "Temporary disk for rows that clients have yet to read.")
   long maxSpool();
+
+  @Option(
+      names = "--snapshot-every",
+      paramLabel = "TIME",
+      converter = Values.AsDuration.class,
+      description = "Run SNAPSHOT at the start, and again this long after each run.")
+  @Nullable Duration snapshotEvery();
+
+  @Option(
+      names = "--snapshot-url",
+      paramLabel = "JDBC_URL",
+      converter = SnapshotUrl.Converter.class,
+      description = "The database and login for --snapshot-every, as either Hindsight URL.")
+  @Nullable SnapshotUrl snapshotUrl();
 }

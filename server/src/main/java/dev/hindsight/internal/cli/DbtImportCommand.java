@@ -1,0 +1,137 @@
+package dev.hindsight.internal.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hindsight.internal.client.Client;
+import dev.hindsight.internal.dbt.document.BadFileException;
+import dev.hindsight.internal.dbt.importer.Import;
+import dev.hindsight.internal.dbt.importer.Plan;
+import dev.hindsight.internal.dbt.project.Project;
+import dev.hindsight.internal.dbt.project.Snapshot;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "import",
+    description = {
+      "Tracks a dbt project's snapshots, under the names that dbt gave them, in one transaction. It reads target/manifest.json if there is one, and otherwise the YAML.",
+      "Exits with 0; with 1 if it lists snapshots that it cannot take, having taken the rest; or with 2 if nothing was imported because of an error."
+    },
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  export HINDSIGHT_URL='jdbc:hindsight:postgresql://db:5432/shop?user=owner'",
+      "  hindsight dbt import ~/analytics --dry-run",
+      "  hindsight dbt import ~/analytics",
+      "  hindsight dbt import . --no-manifest --schema analytics --time-zone UTC"
+    })
+final class DbtImportCommand implements Callable<Integer> {
+  @Spec private @Nullable CommandSpec spec;
+  @Mixin private ConnectionOptions options = new ConnectionOptions();
+
+  @Parameters(paramLabel = "DIR", description = "The folder that holds dbt_project.yml.")
+  private Path folder = Path.of("");
+
+  @Option(names = "--dry-run", description = "Print the statements, and change nothing.")
+  private boolean dryRun;
+
+  @Option(
+      names = "--time-zone",
+      paramLabel = "ZONE",
+      description = "The zone of dbt's sessions. The default is the database's.")
+  private @Nullable String timeZone;
+
+  @Option(
+      names = "--exclude",
+      paramLabel = "SNAPSHOT",
+      split = ",",
+      description = "Snapshots to leave to dbt.")
+  private List<String> excluded = new ArrayList<>();
+
+  @Option(names = "--no-manifest", description = "Read the YAML even if there is a manifest.")
+  private boolean noManifest;
+
+  @Option(
+      names = "--schema",
+      paramLabel = "SCHEMA",
+      description = "Without a manifest: the target's schema, in place of the profile's.")
+  private @Nullable String schema;
+
+  @Option(
+      names = "--target",
+      paramLabel = "NAME",
+      description = "Without a manifest: the profile's target, in place of its default.")
+  private @Nullable String target;
+
+  @Option(
+      names = "--profiles-dir",
+      paramLabel = "DIR",
+      defaultValue = "${env:DBT_PROFILES_DIR}",
+      description =
+          "Where profiles.yml is. The default is DBT_PROFILES_DIR, else the project's folder, else ~/.dbt.")
+  private @Nullable Path profiles;
+
+  @Override
+  public Integer call() throws BadFileException, SQLException {
+    CommandLine line = requireNonNull(spec).commandLine();
+    if (schema != null && schema.isBlank()) {
+      throw new ParameterException(line, "--schema is empty. Give the target's schema.");
+    }
+    Project project = Project.read(folder, choices());
+    List<Snapshot> snapshots = chosen(project, line);
+    Consumer<String> warn = ConnectionOptions.warningsTo(line.getErr());
+    project.warnings().forEach(warn);
+    return options.withClient(
+        warn,
+        client -> {
+          Plan plan = new Plan(client, snapshots, Optional.ofNullable(timeZone));
+          plan.otherDatabase(project).ifPresent(warn);
+          Client.say(line.getErr(), "Read " + project.origin());
+          Import work = new Import(client, plan, line.getOut(), line.getErr());
+          if (dryRun) {
+            work.print(snapshots);
+          } else {
+            work.run(snapshots);
+          }
+          return plan.refused().isEmpty() ? 0 : 1;
+        });
+  }
+
+  private Project.Choices choices() {
+    return new Project.Choices(
+        !noManifest,
+        Optional.ofNullable(schema).map(String::strip),
+        Optional.ofNullable(target),
+        profiles == null
+            ? List.of(folder, Path.of(System.getProperty("user.home"), ".dbt"))
+            : List.of(profiles));
+  }
+
+  private List<Snapshot> chosen(Project project, CommandLine line) throws BadFileException {
+    List<String> names = project.snapshots().stream().map(Snapshot::name).toList();
+    if (names.isEmpty()) {
+      throw new BadFileException(
+          project.origin(), "the project has no snapshots. Check the folder and its snapshot-paths.");
+    }
+    for (String name : excluded) {
+      if (!names.contains(name)) {
+        throw new ParameterException(
+            line, "--exclude names " + name + ", but the snapshots are " + String.join(", ", names) + ".");
+      }
+    }
+    return project.snapshots().stream().filter(it -> !excluded.contains(it.name())).toList();
+  }
+}

@@ -1,0 +1,92 @@
+package dev.hindsight.internal.cli;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.hindsight.internal.client.Client;
+import dev.hindsight.internal.client.TrackedTable;
+import dev.hindsight.internal.story.Story;
+import dev.hindsight.internal.story.TimelinePrinter;
+import java.io.PrintWriter;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "log",
+    description = {
+      "Prints a row's history, newest first: when, who, and which columns went from what to what.",
+      "Exits with 0, with 1 if the key has no history, or with 2 if it cannot run."
+    },
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  export HINDSIGHT_URL='jdbc:hindsight:postgresql://db:5432/shop?user=owner'",
+      "  hindsight log customers 42",
+      "  hindsight log billing.invoice_lines 100 2",
+      "  hindsight log customers 42 --color always | less -R"
+    })
+final class LogCommand implements Callable<Integer> {
+  private enum When {
+    AUTO,
+    ALWAYS,
+    NEVER
+  }
+
+  @Spec private @Nullable CommandSpec spec;
+  @Mixin private ConnectionOptions options = new ConnectionOptions();
+
+  @Parameters(index = "0", paramLabel = "TABLE", description = "A tracked table or view.")
+  private String table = "";
+
+  @Parameters(
+      index = "1..*",
+      arity = "1..*",
+      paramLabel = "KEY",
+      description = "A value for each part of the table's unique_key.")
+  private List<String> key = new ArrayList<>();
+
+  @Option(names = {"-n", "--max-count"}, paramLabel = "N", description = "Print only the newest N events.")
+  private long limit = Long.MAX_VALUE;
+
+  @Option(
+      names = "--color",
+      paramLabel = "WHEN",
+      description = "auto (on a terminal, unless NO_COLOR is set), always or never.")
+  private When when = When.AUTO;
+
+  @Override
+  public Integer call() throws SQLException {
+    CommandLine line = requireNonNull(spec).commandLine();
+    if (limit < 1) {
+      throw new ParameterException(line, "--max-count must be 1 or more.");
+    }
+    PrintWriter out = line.getOut();
+    boolean colour =
+        switch (when) {
+          case AUTO -> requireNonNullElse(System.getenv("NO_COLOR"), "").isEmpty() && Main.canDraw();
+          case ALWAYS -> true;
+          case NEVER -> false;
+        };
+    return options.withClient(
+        ConnectionOptions.warningsTo(line.getErr()),
+        client -> {
+          Story story = new Story(TrackedTable.named(client, List.of(table)).get(0), key);
+          TimelinePrinter printer = new TimelinePrinter(story, out, colour);
+          if (story.tell(client, event -> printer.print(event) < limit && !out.checkError())) {
+            return 0;
+          }
+          Client.say(line.getErr(), "hindsight: " + story.subject() + " has no history.");
+          return 1;
+        });
+  }
+}

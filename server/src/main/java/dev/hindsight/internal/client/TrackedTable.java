@@ -1,0 +1,119 @@
+package dev.hindsight.internal.client;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.lexer.Dialect;
+import dev.hindsight.internal.lexer.Name;
+import dev.hindsight.internal.lexer.Quote;
+import dev.hindsight.internal.lexer.Tokens;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A row of the catalog of tracked tables.
+ *
+ * @param history empty if it has been dropped
+ * @param openEnd what open versions hold as their end, if not NULL
+ * @param readable whether this role may read any of the table
+ */
+public record TrackedTable(
+    Name name, Name history, Map<String, String> options, Optional<String> openEnd, boolean readable) {
+  private static final String ALL =
+      """
+      SELECT sn.nspname, s.relname, hn.nspname, h.relname, t.options::text, t.open_end,
+             has_any_column_privilege(s.oid, 'SELECT') AND has_schema_privilege(sn.oid, 'USAGE')
+      FROM hindsight.tracking t
+      JOIN pg_catalog.pg_class s ON s.oid = t.source
+      JOIN pg_catalog.pg_namespace sn ON sn.oid = s.relnamespace
+      LEFT JOIN pg_catalog.pg_class h ON h.oid = t.history
+      LEFT JOIN pg_catalog.pg_namespace hn ON hn.oid = h.relnamespace
+      WHERE t.ended_at IS NULL ORDER BY 1, 2""";
+
+  private static final String RESOLVE =
+      """
+      SELECT n.nspname, c.relname FROM pg_catalog.pg_class c
+      JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace WHERE c.oid = to_regclass(%s)""";
+
+  public static List<TrackedTable> all(Client client) throws SQLException {
+    return client.holds("to_regclass('hindsight.tracking') IS NULL")
+        ? List.of()
+        : client.query(ALL, TrackedTable::read);
+  }
+
+  /** The tables that these arguments name by SQL's rules, or else letter for letter. */
+  public static List<TrackedTable> named(Client client, List<String> arguments) throws SQLException {
+    List<TrackedTable> all = all(client);
+    List<TrackedTable> tables = new ArrayList<>();
+    for (String argument : arguments) {
+      Name name = find(client, argument);
+      tables.add(
+          all.stream()
+              .filter(table -> table.name().equals(name))
+              .findFirst()
+              .orElseThrow(
+                  () ->
+                      Problem.NOT_TRACKED.because(
+                          name + " is not tracked",
+                          "Run ALTER TABLE " + name + " ADD SYSTEM VERSIONING.")));
+    }
+    return tables.stream().distinct().toList();
+  }
+
+  /** A relation's name with its schema, if it exists. */
+  public static Optional<Name> resolve(Client client, Name name) throws SQLException {
+    return client
+        .query(
+            RESOLVE.formatted(Quote.literal(name.toString())),
+            row -> Name.of(row.getString(1), row.getString(2)))
+        .stream()
+        .findFirst();
+  }
+
+  public Optional<String> option(String option) {
+    return Optional.ofNullable(options.get(option));
+  }
+
+  private static Name find(Client client, String argument) throws SQLException {
+    List<Name> readings = new ArrayList<>();
+    Tokens tokens = Tokens.of(argument, Dialect.POSTGRES);
+    if (tokens.isWellFormed()
+        && (tokens.size() == 1 || tokens.size() == 3)
+        && tokens.endOfName(0) == tokens.size()) {
+      readings.add(tokens.name(tokens.all()));
+    }
+    // A shell eats the quotes of app."Orders".
+    if (argument.matches("(?s)[^.]+(\\..+)?")) {
+      readings.add(Name.of(argument.split("\\.", 2)));
+    }
+    for (Name reading : readings) {
+      Optional<Name> found = resolve(client, reading);
+      if (found.isPresent()) {
+        return found.get();
+      }
+    }
+    throw Problem.NO_SUCH_TABLE.because(
+        "there is no table " + argument,
+        "Give it as schema.table. SHOW SYSTEM VERSIONING lists the tracked ones.");
+  }
+
+  private static TrackedTable read(ResultSet row) throws SQLException {
+    Map<String, String> options;
+    try {
+      options = new ObjectMapper().readValue(row.getString(5), new TypeReference<>() {});
+    } catch (JsonProcessingException e) {
+      throw new SQLException("hindsight.tracking holds options that cannot be read.", "XX001", e);
+    }
+    return new TrackedTable(
+        Name.of(row.getString(1), row.getString(2)),
+        row.getString(4) == null ? Name.of() : Name.of(row.getString(3), row.getString(4)),
+        options,
+        Optional.ofNullable(row.getString(6)),
+        row.getBoolean(7));
+  }
+}

@@ -1,0 +1,125 @@
+package dev.hindsight.internal.dbt.importer;
+
+import static dev.hindsight.internal.client.Client.say;
+
+import dev.hindsight.internal.client.Client;
+import dev.hindsight.internal.dbt.project.Snapshot;
+import dev.hindsight.internal.error.HindsightException;
+import java.io.PrintWriter;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+
+/** Carries a plan out in one transaction, or prints it, and reports on every snapshot. */
+public final class Import {
+  private final Client client;
+  private final Plan plan;
+  private final PrintWriter out;
+  private final PrintWriter err;
+
+  public Import(Client client, Plan plan, PrintWriter out, PrintWriter err) {
+    this.client = client;
+    this.plan = plan;
+    this.out = out;
+    this.err = err;
+  }
+
+  /** Prints a script that {@code hindsight sql} can run. */
+  public void print(List<Snapshot> snapshots) {
+    for (Step step : plan.steps()) {
+      line("-- " + describe(step));
+      step.statements().forEach(statement -> say(out, statement + ";"));
+    }
+    conclude(snapshots, "-- ", "would be tracked");
+  }
+
+  public void run(List<Snapshot> snapshots) throws SQLException {
+    Connection connection = client.connection();
+    connection.setAutoCommit(false);
+    // Under a stricter default, the first load could not see what committed during a lock wait.
+    connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+    for (Step step : plan.steps()) {
+      try {
+        for (String statement : step.statements()) {
+          client.execute(statement);
+        }
+      } catch (SQLException e) {
+        throw new SQLException(
+            "%s: %s\nNothing was imported. Mend this, or leave it out with --exclude %1$s."
+                .formatted(step.snapshot().name(), e.getMessage()),
+            e.getSQLState(),
+            e);
+      }
+    }
+    try {
+      client.commit();
+    } catch (SQLException e) {
+      String outcome =
+          client.isFatal(e)
+              ? "Either all was imported or nothing. Import again to be sure."
+              : "Nothing was imported.";
+      throw new SQLException(e.getMessage() + "\n" + outcome, e.getSQLState(), e);
+    }
+    plan.steps().forEach(step -> line(describe(step)));
+    conclude(snapshots, "", "tracked");
+  }
+
+  private void conclude(List<Snapshot> snapshots, String prefix, String tracked) {
+    List<Snapshot> disabled = snapshots.stream().filter(Snapshot.Disabled.class::isInstance).toList();
+    disabled.forEach(snapshot -> line(prefix + snapshot.name() + ": disabled in dbt"));
+    List<Step> added =
+        plan.steps().stream()
+            .filter(step -> step.kind() == Step.Kind.CONTINUE || step.kind() == Step.Kind.START)
+            .toList();
+    long updated = plan.steps().stream().filter(step -> step.kind() == Step.Kind.UPDATE).count();
+    if (!added.isEmpty()) {
+      line(prefix + "Times without a zone are in " + plan.zone().name() + zoneOrigin());
+    }
+    line(
+        "%s%s %s, %s updated, %s unchanged, %s disabled, %s not imported."
+            .formatted(
+                prefix,
+                added.size(),
+                tracked,
+                updated,
+                plan.steps().size() - added.size() - updated,
+                disabled.size(),
+                plan.refused().size()));
+    for (Step step : added) {
+      step.snapshot().notes().forEach(note -> say(err, "Note on " + step.snapshot().name() + ": " + note));
+    }
+    for (Snapshot.Refused refused : plan.refused()) {
+      say(err, "Not imported: %s: %s.\n  %s".formatted(refused.name(), refused.reason(), refused.remedy()));
+    }
+  }
+
+  private String zoneOrigin() {
+    return switch (plan.zone().origin()) {
+      case FLAG -> ".";
+      case DATABASE -> ", the database's zone. If dbt ran in another, pass --time-zone.";
+      case LOG_ZONE ->
+          ", the zone of the server's log, since this role cannot read the server's own."
+              + " If dbt ran in another, pass --time-zone.";
+    };
+  }
+
+  private static String describe(Step step) {
+    Snapshot.Usable snapshot = step.snapshot();
+    return "%s: %s -> %s (%s)"
+        .formatted(
+            snapshot.name(),
+            snapshot.source(),
+            snapshot.history(),
+            switch (step.kind()) {
+              case CONTINUE -> "continues the existing table";
+              case START -> "starts a new table";
+              case UPDATE -> "settings updated";
+              case UNCHANGED -> "already tracked";
+            });
+  }
+
+  /** One line whatever the names hold, or a name could end a comment and start a statement. */
+  private void line(String text) {
+    say(out, HindsightException.printable(text));
+  }
+}

@@ -1,0 +1,138 @@
+package dev.hindsight.internal.dbt.project;
+
+import dev.hindsight.internal.dbt.document.BadFileException;
+import dev.hindsight.internal.dbt.document.Node;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The snapshots of a project, worked out from its own files with no help from dbt. */
+final class YamlProject {
+  private final Folders folders;
+  private final Declarations declared;
+  private final Relations relations;
+  private final Map<String, Node.Place> defined = new HashMap<>();
+
+  YamlProject(Folders folders, Profile profile) throws BadFileException {
+    this.folders = folders;
+    declared = new Declarations(folders);
+    relations = new Relations(folders, declared, profile);
+  }
+
+  List<Snapshot> snapshots() throws BadFileException {
+    List<Snapshot> snapshots = new ArrayList<>();
+    for (Declarations.Block block : declared.blocks()) {
+      define(block.name(), block.place());
+      snapshots.add(block(block));
+    }
+    for (Declarations.Entry entry : declared.entries("snapshots")) {
+      if (entry.node().get("relation").isPresent()) {
+        define(entry.name(), entry.node().place());
+        try {
+          snapshots.add(snapshot(entry));
+        } catch (Refusal e) {
+          snapshots.add(e.of(entry.name()));
+        }
+      }
+    }
+    for (Path folder : folders.packages()) {
+      for (String name : names(new Declarations(new Folders(folder)))) {
+        defined.putIfAbsent(name, new Node.Place(folder, 1));
+        snapshots.add(Refusal.needsManifest("it is in the package " + folder).of(name));
+      }
+    }
+    for (Declarations.Entry entry : declared.entries("snapshots")) {
+      if (!entry.node().get("relation").isPresent()) {
+        snapshots.addAll(description(entry, snapshots));
+      }
+    }
+    return snapshots;
+  }
+
+  private Snapshot snapshot(Declarations.Entry entry) throws Refusal, BadFileException {
+    Refusal.literal(entry.node().get("name"));
+    Node config = declared.config("snapshots", entry.folders(), entry.name(), entry.node());
+    if (!Refusal.flag(config.get("enabled"), true)) {
+      return new Snapshot.Disabled(entry.name());
+    }
+    for (String key : entry.node().fields().keySet()) {
+      // dbt passes over these, and the snapshot would quietly run with other settings.
+      if (Set.of("unique_key", "strategy", "updated_at", "check_cols", "hard_deletes").contains(key)) {
+        throw entry.node().get(key).error(key + " has no effect here. Indent it under config.");
+      }
+    }
+    Map<String, String> options =
+        SnapshotConfig.options(
+            config, name -> name.contains(".") || declared.hasMacro("snapshot_" + name + "_strategy"));
+    Relations.Relation source = relations.referenced(entry.node().get("relation"));
+    Relations.Relation history = relations.built(entry.name(), config, true);
+    Set<String> databases = new LinkedHashSet<>();
+    source.database().ifPresent(databases::add);
+    history.database().ifPresent(databases::add);
+    return new Snapshot.Usable(
+        entry.name(),
+        source.name(),
+        history.name(),
+        options,
+        databases,
+        SnapshotConfig.notes(config, source.isModel()));
+  }
+
+  /** A block is Jinja. All that can be known without dbt is that YAML has switched it off. */
+  private Snapshot block(Declarations.Block block) throws BadFileException {
+    try {
+      Node properties = declared.properties("snapshots", block.name(), block.place());
+      Node config = declared.config("snapshots", block.folders(), block.name(), properties);
+      if (!block.config().contains("enabled") && !Refusal.flag(config.get("enabled"), true)) {
+        return new Snapshot.Disabled(block.name());
+      }
+    } catch (Refusal e) {
+      return e.of(block.name());
+    }
+    return Refusal.needsManifest(
+            "it is a Jinja block (" + block.place() + "), which only dbt can evaluate")
+        .of(block.name());
+  }
+
+  /** An entry without a relation defines nothing, and should describe a block. */
+  private List<Snapshot> description(Declarations.Entry entry, List<Snapshot> snapshots)
+      throws BadFileException {
+    if (!defined.containsKey(entry.name())) {
+      return List.of(
+          new Snapshot.Refused(
+              entry.name(),
+              "it has no relation (" + entry.node().place() + "), and no block has its name",
+              "Add relation: source('source', 'table'), or remove the entry."));
+    }
+    if (entry.node().get("config").isPresent()
+        && snapshots.stream()
+            .anyMatch(it -> it instanceof Snapshot.Usable && it.name().equals(entry.name()))) {
+      throw entry.node().error(
+          "%s is also configured at %s. Merge the two.".formatted(entry.name(), defined.get(entry.name())));
+    }
+    return List.of();
+  }
+
+  private void define(String name, Node.Place place) throws BadFileException {
+    Node.Place earlier = defined.put(name, place);
+    if (earlier != null) {
+      throw new BadFileException(
+          place, "the snapshot " + name + " is also defined at " + earlier + ". Rename one.");
+    }
+  }
+
+  private static List<String> names(Declarations declared) throws BadFileException {
+    List<String> names = new ArrayList<>();
+    declared.blocks().forEach(block -> names.add(block.name()));
+    for (Declarations.Entry entry : declared.entries("snapshots")) {
+      if (entry.node().get("relation").isPresent()) {
+        names.add(entry.name());
+      }
+    }
+    return names;
+  }
+}

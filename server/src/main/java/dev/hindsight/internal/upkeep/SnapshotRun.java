@@ -1,0 +1,55 @@
+package dev.hindsight.internal.upkeep;
+
+import dev.hindsight.internal.client.Client;
+import dev.hindsight.internal.client.TrackedTable;
+import dev.hindsight.internal.lexer.Name;
+import java.sql.SQLException;
+import java.util.List;
+
+/** One SNAPSHOT statement a table, so that each reports as it ends and a failure spares the rest. */
+public final class SnapshotRun {
+  public record Counts(long inserted, long changed, long deleted) {}
+
+  /** Hears of each table as it starts, and then of how it ended. */
+  public interface Listener {
+    default void starting(Name table) {}
+
+    void finished(Name table, Counts counts);
+
+    void failed(Name table, SQLException failure);
+  }
+
+  private SnapshotRun() {}
+
+  /** The named tables or, as for a bare SNAPSHOT, all that the role can read. */
+  public static List<Name> tables(Client client, List<String> named) throws SQLException {
+    List<TrackedTable> tables =
+        named.isEmpty()
+            ? TrackedTable.all(client).stream().filter(TrackedTable::readable).toList()
+            : TrackedTable.named(client, named);
+    return tables.stream().map(TrackedTable::name).toList();
+  }
+
+  /** Returns whether every table succeeded. */
+  public static boolean run(Client client, List<Name> tables, boolean dryRun, Listener listener)
+      throws SQLException {
+    boolean succeeded = true;
+    for (Name table : tables) {
+      listener.starting(table);
+      try {
+        client
+            .query(
+                "SNAPSHOT " + table + (dryRun ? " DRY RUN" : ""),
+                row -> new Counts(row.getLong("inserted"), row.getLong("changed"), row.getLong("deleted")))
+            .forEach(counts -> listener.finished(table, counts));
+      } catch (SQLException e) {
+        if (client.isFatal(e)) {
+          throw e;
+        }
+        succeeded = false;
+        listener.failed(table, e);
+      }
+    }
+    return succeeded;
+  }
+}

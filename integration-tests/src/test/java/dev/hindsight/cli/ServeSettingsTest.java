@@ -1,9 +1,11 @@
 package dev.hindsight.cli;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.internal.settings.Settings;
 import dev.hindsight.internal.settings.Sources;
+import dev.hindsight.testing.Cli;
 import dev.hindsight.testing.Postgres;
 import dev.hindsight.testing.Program;
 import dev.hindsight.testing.TestServer;
@@ -63,7 +65,7 @@ class ServeSettingsTest {
   @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
   void aFileIsReadAsPeopleSaveIt(String charset) throws Exception {
     String text =
-        "\uFEFF---\r\n# é\r\nHTTP_PORT : \"9000\"  \r\nallow-plaintext: True\r\npool-wait: &t 2 s\r\nidle-timeout: *t";
+        "\uFEFF---\r\n# é\r\nHTTP_PORT : \"9000\"  \r\nallow-plaintext: True\r\npool-wait:\u00A0&t 2 s\r\nidle-timeout: *t";
     Path file = Files.writeString(folder.resolve("h.yaml"), text, Charset.forName(charset));
     assertThat(Cli.run("serve", "--check", "--config", file.toString()).out())
         .contains("http-port: 9000\n", "allow-plaintext: true\n", "idle-timeout: 2s\n");
@@ -83,10 +85,27 @@ class ServeSettingsTest {
       http-port: 1: 2                     | line 2: this is not YAML
       upstream: postgresql://u:secret@h/d | without a user, password or database
       upstream: postgresql://h?ssl=secret | sslmode=
+      snapshot-url: postgres://u:secret@h | line 2: snapshot-url: expected jdbc:hindsight:
+      snapshot-every: 10m                 | --snapshot-every and --snapshot-url go together
       """)
   void aMistakeInTheFileIsNamedWithItsLine(String line, String message) throws Exception {
     Path file = Files.writeString(folder.resolve("h.yaml"), "pool-size: 1\n" + line);
     assertRefused(message, "--config", file.toString());
+  }
+
+  @Test
+  void anotherEncodingMattersInAValueButNotInAComment() throws Exception {
+    Path file = Files.writeString(folder.resolve("h.yaml"), "# café\npool-size: 7\n", ISO_8859_1);
+    assertThat(Cli.run("serve", "--check", "--config", file.toString()).out()).contains("pool-size: 7\n");
+    Files.writeString(file, "# café\ndata-dir: données\n", ISO_8859_1);
+    assertRefused("line 2: this is not UTF-8", "--check", "--config", file.toString());
+  }
+
+  @Test
+  void theSnapshotUrlIsPrintedWithoutItsPassword() {
+    String url = "jdbc:hindsight:postgresql://127.0.0.1/shop";
+    assertThat(Cli.run("serve", "--check", "--snapshot-every=10m", "--snapshot-url=" + url + "?password=secret").out())
+        .contains("snapshot-every: 10m\n", "snapshot-url: " + url + "\n");
   }
 
   @Test
@@ -135,6 +154,13 @@ class ServeSettingsTest {
     assertThat(Cli.run(command, "--help").out())
         .contains("Examples:\n", "  hindsight " + command + " -");
     assertThat(Cli.run("--help").out()).contains("Examples:\n", "  " + command + " ");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"snapshot", "verify", "log", "dbt", "dbt import"})
+  void helpOfTheHistoryCommandsHasExamples(String command) {
+    assertThat(Cli.run((command + " --help").split(" ", -1)).out())
+        .contains("Examples:\n", "  hindsight " + command + " ");
   }
 
   private static void assertRefused(String message, String... flags) {

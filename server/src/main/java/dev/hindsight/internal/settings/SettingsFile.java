@@ -1,5 +1,6 @@
 package dev.hindsight.internal.settings;
 
+import dev.hindsight.internal.text.SavedText;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -58,7 +59,7 @@ final class SettingsFile {
     try {
       for (Event event :
           new Parse(LoadSettings.builder().build())
-              .parseInputStream(new ByteArrayInputStream(bytes))) {
+              .parseString(SavedText.forYaml(SavedText.decode(bytes)))) {
         reader.take(event);
       }
     } catch (MarkedYamlEngineException e) {
@@ -93,6 +94,9 @@ final class SettingsFile {
   }
 
   private void take(String text, String place) throws StartupException {
+    if (SavedText.isGarbled(text)) {
+      throw new StartupException(place + ": this is not UTF-8. Save the file as UTF-8.");
+    }
     if (!inMapping) {
       if (!text.isEmpty()) {
         throw notFlat(place);
@@ -112,6 +116,6 @@ final class SettingsFile {
   private static StartupException notFlat(String place) {
     return new StartupException(
         place
-            + ": expected lines such as \"http-port: 8765\", with an ordinary space and no lists or nesting.");
+            + ": expected lines such as \"http-port: 8765\", with a space after the colon and no lists or nesting.");
   }
 }

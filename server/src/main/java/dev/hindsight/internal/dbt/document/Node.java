@@ -1,6 +1,7 @@
 package dev.hindsight.internal.dbt.document;
 
 import com.google.common.base.Ascii;
+import dev.hindsight.internal.text.SavedText;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -65,7 +66,7 @@ public sealed interface Node {
     if (items.size() > 1 || !(items.get(0) instanceof Scalar scalar)) {
       throw error("expected a single value. If it starts with { or [, put it in quotes.");
     }
-    if (scalar.value().indexOf('\uFFFD') >= 0) {
+    if (SavedText.isGarbled(scalar.value())) {
       throw error("this value is not in UTF-8. Save the file as UTF-8.");
     }
     return Optional.of(scalar.value()).filter(value -> !value.isEmpty());

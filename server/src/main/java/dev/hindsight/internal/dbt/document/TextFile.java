@@ -3,6 +3,7 @@ package dev.hindsight.internal.dbt.document;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.hindsight.internal.text.SavedText;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -14,10 +15,6 @@ public final class TextFile {
 
   private TextFile() {}
 
-  /**
-   * The text, with no byte order mark and with line feeds alone. Bytes that are not UTF-8 become
-   * U+FFFD: harmless in a comment, and refused by {@link Node#text} in a value that matters.
-   */
   public static String read(Path file) throws BadFileException {
     byte[] bytes;
     try (InputStream in = Files.newInputStream(file)) {
@@ -28,11 +25,7 @@ public final class TextFile {
     if (bytes.length > MAX_BYTES) {
       throw new BadFileException(file, "is over 5 MB. Split it into smaller files.");
     }
-    // Only UTF-16's byte order mark starts with FE or FF.
-    boolean wide = bytes.length > 0 && (bytes[0] & 0xfe) == 0xfe;
-    return new String(bytes, wide ? UTF_16 : UTF_8)
-        .replaceAll("(?m)^\uFEFF+", "")
-        .replaceAll("\r+\n|\r", "\n");
+    return SavedText.decode(bytes);
   }
 
   /** The line, counted from 1, that holds an offset. */

@@ -1,6 +1,7 @@
 package dev.hindsight.internal.dbt.document;
 
 import com.google.common.base.CharMatcher;
+import dev.hindsight.internal.text.SavedText;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -34,11 +35,6 @@ public final class YamlFile {
   private static final CharMatcher STRAY =
       CharMatcher.whitespace().or(CharMatcher.anyOf("\u200B\uFEFF"));
 
-  /** Text pasted from a web page has no-break spaces, which YAML would take as part of a key. */
-  private static final Pattern LAYOUT = Pattern.compile("(?m)(?:^|(?<=[:,-]))[ \u00A0]++");
-
-  private static final Pattern BLANK_LINE = Pattern.compile("(?m)^[ \t]++$");
-
   /** A node, and how many values it would hold if its aliases were written out. */
   private record Anchored(Node node, long size) {}
 
@@ -60,9 +56,7 @@ public final class YamlFile {
   }
 
   public static Node read(Path file) throws BadFileException {
-    String spaced =
-        LAYOUT.matcher(TextFile.read(file)).replaceAll(run -> " ".repeat(run.group().length()));
-    String text = BLANK_LINE.matcher(spaced).replaceAll("");
+    String text = SavedText.forYaml(TextFile.read(file));
     try {
       return new YamlFile(file, text).document();
     } catch (MarkedYamlEngineException e) {

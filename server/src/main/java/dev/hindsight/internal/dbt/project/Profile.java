@@ -1,5 +1,6 @@
 package dev.hindsight.internal.dbt.project;
 
+import com.google.common.base.Ascii;
 import dev.hindsight.internal.dbt.document.BadFileException;
 import dev.hindsight.internal.dbt.document.Node;
 import dev.hindsight.internal.dbt.document.YamlFile;
@@ -58,7 +59,7 @@ record Profile(Optional<String> schema, Optional<String> database, String missin
 
   /** These adapters are built on dbt-postgres, and talk to real PostgreSQL. */
   static boolean isPostgres(String adapter) {
-    return Set.of("postgres", "alloydb", "timescaledb").contains(adapter);
+    return Set.of("postgres", "alloydb", "timescaledb").contains(Ascii.toLowerCase(adapter));
   }
 
   String requireSchema() throws Refusal {

@@ -67,7 +67,7 @@ final class YamlProject {
     }
     Map<String, String> options =
         SnapshotConfig.options(
-            config, name -> name.contains(".") || declared.hasMacro("snapshot_" + name + "_strategy"));
+            config, name -> name.matches("\\w+\\.\\w+") || declared.hasMacro("snapshot_" + name + "_strategy"));
     Relations.Relation source = relations.referenced(entry.node().get("relation"));
     Relations.Relation history = relations.built(entry.name(), config, true);
     Set<String> databases = new LinkedHashSet<>();

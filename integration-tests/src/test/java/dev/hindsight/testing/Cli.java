@@ -1,15 +1,14 @@
-package dev.hindsight.cli;
+package dev.hindsight.testing;
 
 import dev.hindsight.internal.cli.Main;
-import dev.hindsight.testing.Program;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 
 /** Runs the command line in this JVM. */
-final class Cli {
+public final class Cli {
   private Cli() {}
 
-  static Program.Result run(String... arguments) {
+  public static Program.Result run(String... arguments) {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
     int code = Main.run(new PrintWriter(out), new PrintWriter(err), arguments);

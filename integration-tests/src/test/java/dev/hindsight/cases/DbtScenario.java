@@ -115,7 +115,7 @@ final class DbtScenario implements AutoCloseable {
   }
 
   /** JSON is YAML, so the recorded config goes in as it is. */
-  private void importFrom(Path folder) throws IOException {
+  private void importFrom(Path folder) throws IOException, SQLException {
     List<String> source = parts("source");
     List<String> snapshot = parts("snapshot");
     Files.writeString(folder.resolve("dbt_project.yml"), "name: scenario");

@@ -81,27 +81,27 @@ class BadYamlTest {
 
   @ParameterizedTest
   @CsvSource(
-      delimiter = '#',
+      delimiter = '|',
       quoteCharacter = '`',
       textBlock =
           """
-      strategy: check             # strategy: chek                    # line 13: expected one of timestamp, check
-      strategy: check             # strategy: check.                  # line 13: expected one of timestamp, check
-      strategy: check             # strategy: check: all              # line 13: this is not YAML
-      strategy: check             # strategy: *nothing                # line 13: no earlier value has the anchor
-      strategy: check             # strategy: {{ var('s') }}          # line 13: expected a single value
-      strategy: check             # hard_deletes: keep                # line 8: this snapshot has no updated_at
-      alias: invoice_lines        # hard_deletes: keep                # line 11: expected one of ignore, invalidate
-      alias: invoice_lines        # invalidate_hard_deletes: false    # line 11: invalidate_hard_deletes is set along
-      alias: invoice_lines        # enabled: maybe                    # line 11: expected true or false
-      [quantity, amount]          # ['f(quantity']                    # line 14: check_cols needs a column
-      dbt_is_deleted:             # dbt_deleted:                      # line 16: expected one of dbt_scd_id
-      `  unique_key: subscription_id` # `  key: subscription_id`      # line 2: this snapshot has no unique_key
-      `'subscriptions')`          # `'subscription')`                 # line 3: source('billing', 'subscription') is not declared
-      `source('billing', 'subscriptions')` # billing.subscriptions    # line 3: expected source(
-      name: snap_invoice_lines    # name: snap_subscriptions          # line 8: the snapshot snap_subscriptions is also defined
-      name: snap_invoice_lines    # title: snap_invoice_lines         # line 8: "name" is missing
-      snapshots:                  # Snapshot:                         # line 2: "Snapshot" would hide
+      strategy: check             | strategy: chek                    | line 13: expected one of timestamp, check
+      strategy: check             | strategy: check.                  | line 13: expected one of timestamp, check
+      strategy: check             | strategy: check: all              | line 13: this is not YAML
+      strategy: check             | strategy: *nothing                | line 13: no earlier value has the anchor
+      strategy: check             | strategy: {{ var('s') }}          | line 13: expected a single value
+      strategy: check             | hard_deletes: keep                | line 8: this snapshot has no updated_at
+      alias: invoice_lines        | hard_deletes: keep                | line 11: expected one of ignore, invalidate
+      alias: invoice_lines        | invalidate_hard_deletes: false    | line 11: invalidate_hard_deletes is set along
+      alias: invoice_lines        | enabled: maybe                    | line 11: expected true or false
+      [quantity, amount]          | ['f(quantity']                    | line 14: check_cols needs a column
+      dbt_is_deleted:             | dbt_deleted:                      | line 16: expected one of dbt_scd_id
+      `  unique_key: subscription_id` | `  key: subscription_id`      | line 2: this snapshot has no unique_key
+      `'subscriptions')`          | `'subscription')`                 | line 3: source('billing', 'subscription') is not declared
+      `source('billing', 'subscriptions')` | billing.subscriptions    | line 3: expected source(
+      name: snap_invoice_lines    | name: snap_subscriptions          | line 8: the snapshot snap_subscriptions is also defined
+      name: snap_invoice_lines    | title: snap_invoice_lines         | line 8: "name" is missing
+      snapshots:                  | Snapshot:                         | line 2: "Snapshot" would hide
       """)
   void aMistakeIsNamedWithItsFileAndLine(String old, String text, String message) throws Exception {
     project.replace(FILE, old, text);

@@ -38,21 +38,21 @@ class YamlProjectTest {
 
   @ParameterizedTest
   @CsvSource(
-      delimiter = '#',
+      delimiter = '|',
       quoteCharacter = '`',
       textBlock =
           """
-      schema: x, target_schema: Exact          # -> "Exact".s {
-      schema: x, alias: Mixed                  # -> analytics_x."Mixed" {
-      strategy: check, check_cols: ALL         # strategy=check, updated_at=updated_at, check_cols=all,
-      strategy: check, check_cols: email, updated_at: null # updated_at=updated_at, check_cols=email,
-      unique_key: ['a -- first', 'lower(b)']   # unique_key=a, lower(b),
-      check_cols: [a]                          # updated_at=updated_at, hard_deletes=invalidate}
-      enabled: No                              # disabled
-      post-hook: '{{ grant() }}'               # app.customers -> analytics.s
-      schema: '{{ var("s") }}'                 # refused: it depends on Jinja
-      enabled: '{{ target.name == "prod" }}'   # s.yml, line 4
-      strategy: utils.fuzzy                    # refused: its strategy, utils.fuzzy, is a macro
+      schema: x, target_schema: Exact          | -> "Exact".s {
+      schema: x, alias: Mixed                  | -> analytics_x."Mixed" {
+      strategy: check, check_cols: ALL         | strategy=check, updated_at=updated_at, check_cols=all,
+      strategy: check, check_cols: email, updated_at: null | updated_at=updated_at, check_cols=email,
+      unique_key: ['a -- first', 'lower(b)']   | unique_key=a, lower(b),
+      check_cols: [a]                          | updated_at=updated_at, hard_deletes=invalidate}
+      enabled: No                              | disabled
+      post-hook: '{{ grant() }}'               | app.customers -> analytics.s
+      schema: '{{ var("s") }}'                 | refused: it depends on Jinja
+      enabled: '{{ target.name == "prod" }}'   | s.yml, line 4
+      strategy: utils.fuzzy                    | refused: its strategy, utils.fuzzy, is a macro
       """)
   void anEntrysConfig(String config, String expected) throws Exception {
     snapshot("snapshots/crm/s.yml", "source('crm', 'customers')", config);
@@ -113,17 +113,17 @@ class YamlProjectTest {
 
   @ParameterizedTest
   @CsvSource(
-      delimiter = '#',
+      delimiter = '|',
       quoteCharacter = '`',
       textBlock =
           """
-      ref('m')                  # {{ config(materialized='view') }} select 1 as alias # analytics.m ->
-      ref('m')                  # {{ config(schema='x') }} select 1                   # decides where its source is
-      ref('m')                  # {{ config(materialized='ephemeral') }} select 1     # ref('m') is ephemeral
-      ref('m', v=2)             # select 1                                            # has versions
-      ref('pkg', 'm')           # select 1                                            # is in a package
-      ref(var('m'))             # select 1                                            # computed by Jinja
-      ref('customers_snapshot') # select 1                                            # is itself a snapshot
+      ref('m')                  | {{ config(materialized='view') }} select 1 as alias | analytics.m ->
+      ref('m')                  | {{ config(schema='x') }} select 1                   | decides where its source is
+      ref('m')                  | {{ config(materialized='ephemeral') }} select 1     | ref('m') is ephemeral
+      ref('m', v=2)             | select 1                                            | has versions
+      ref('pkg', 'm')           | select 1                                            | is in a package
+      ref(var('m'))             | select 1                                            | computed by Jinja
+      ref('customers_snapshot') | select 1                                            | is itself a snapshot
       """)
   void aRefIsNeverGuessed(String relation, String model, String expected) throws Exception {
     project.write("models/m.sql", model);

@@ -23,6 +23,8 @@ Period SystemTimeClause() :
         <CONTAINED> <IN> <LPAREN> <HOOK> <COMMA> <HOOK> <RPAREN> { period = Period.CONTAINED_IN; }
     |
         <ALL> { period = Period.ALL; }
+    |
+        <DIFF> <FROM> <HOOK> <TO> <HOOK> { period = Period.DIFF; }
     )
     <EOF>
     { return period; }
@@ -32,20 +34,49 @@ Period SystemTimeClause() :
 Command HindsightStatement(Command.Placeholders placeholders) :
 {
     final Command command;
+    final List<List<String>> tables = new ArrayList<List<String>>();
+    boolean dryRun = false;
 }
 {
     (
         command = AlterVersioning(placeholders)
     |
         <SHOW> <SYSTEM> <VERSIONING> { command = new Command.Show(); }
+    |
+        <SNAPSHOT> [ TableNames(placeholders, tables) ] [ <DRY> <RUN> { dryRun = true; } ]
+        { command = new Command.Snapshot(Command.names(tables), dryRun); }
+    |
+        <VERIFY> <SYSTEM> <VERSIONING> [ TableNames(placeholders, tables) ]
+        { command = new Command.Verify(Command.names(tables)); }
     )
     <EOF>
     { return command; }
 }
 
+/** A statement that holds the user's expressions. Each time and condition is a question mark. */
+Revision.Action RevisionStatement(Command.Placeholders placeholders) :
+{
+    final Revision.Action action;
+}
+{
+    (
+        <RESTORE> <TABLE> TableName(placeholders) <TO> <SYSTEM_TIME> <HOOK>
+        [ <WHERE> <HOOK> ] [ <DRY> <RUN> ]
+        { action = Revision.Action.RESTORE; }
+    |
+        <DELETE> <HISTORY> <FROM> TableName(placeholders) <BEFORE> <SYSTEM_TIME> <HOOK>
+        { action = Revision.Action.PURGE; }
+    |
+        <ERASE> <HISTORY> <FROM> TableName(placeholders) <WHERE> <HOOK> [ <DRY> <RUN> ]
+        { action = Revision.Action.ERASE; }
+    )
+    <EOF>
+    { return action; }
+}
+
 Command AlterVersioning(Command.Placeholders placeholders) :
 {
-    final List<String> parts = new ArrayList<String>();
+    final List<String> parts;
     final List<Command.Option> given = new ArrayList<Command.Option>();
     final Command.Action action;
     boolean ifExists = false;
@@ -54,7 +85,7 @@ Command AlterVersioning(Command.Placeholders placeholders) :
     <ALTER> ( <TABLE> | <VIEW> )
     [ <IF> <EXISTS> { ifExists = true; } ]
     [ <ONLY> ]
-    NamePart(placeholders, parts) ( <DOT> NamePart(placeholders, parts) )*
+    parts = TableName(placeholders)
     (
         <ADD> <SYSTEM> <VERSIONING> [ <WITH> VersioningOptions(placeholders, given) ]
         { action = Command.Action.ADD; }
@@ -68,11 +99,23 @@ Command AlterVersioning(Command.Placeholders placeholders) :
     { return Command.alter(action, parts, ifExists, given); }
 }
 
-void NamePart(Command.Placeholders placeholders, List<String> parts) :
+void TableNames(Command.Placeholders placeholders, List<List<String>> tables) :
 {
+    List<String> parts;
+}
+{
+    parts = TableName(placeholders) { tables.add(parts); }
+    ( <COMMA> parts = TableName(placeholders) { tables.add(parts); } )*
+}
+
+List<String> TableName(Command.Placeholders placeholders) :
+{
+    final List<String> parts = new ArrayList<String>();
 }
 {
     <QUOTED_IDENTIFIER> { parts.add(placeholders.valueOf(token.image)); }
+    ( <DOT> <QUOTED_IDENTIFIER> { parts.add(placeholders.valueOf(token.image)); } )*
+    { return parts; }
 }
 
 void VersioningOptions(Command.Placeholders placeholders, List<Command.Option> given) :

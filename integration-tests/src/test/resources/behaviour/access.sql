@@ -35,7 +35,7 @@ UPDATE t SET v = 'c';
 \connect writer
 SELECT hindsight.record_1(true, gates_only => true), hindsight.record_1(true, '2001-01-01');
 > record_1 | record_1
->  |
+> NULL | {0,1,0}
 \connect owner
 SELECT v, dbt_valid_from > now() - interval '1 hour' AS recent FROM t_snapshot ORDER BY dbt_valid_from;
 > v | recent
@@ -71,9 +71,9 @@ SELECT count(*) FROM t FOR SYSTEM_TIME ALL;
 > 3
 \direct
 REVOKE SELECT ON t FROM bob;
-\connect bob
+\connect bob_again bob
 SELECT count(*) FROM t FOR SYSTEM_TIME ALL;
-> error 42501: permission denied for table t
+> error 42501: permission denied for table t_snapshot
 
 -- A second owner tracks its own tables.
 \connect other other_owner

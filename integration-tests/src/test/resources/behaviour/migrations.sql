@@ -27,7 +27,6 @@ ALTER TABLE t RENAME id TO code;
 UPDATE t SET note = 'a longer note' WHERE code = 2;
 > count 1
 COMMIT;
-> warning: public.t was compared whole, because the keys that changed are not known after ALTER
 SELECT * FROM t FOR SYSTEM_TIME AS OF :t0 ORDER BY code;
 > code | amount | note | w
 > 1 | 10 | a | NULL

@@ -174,7 +174,7 @@ SELECT no FROM orders JOIN plans FOR SYSTEM_TIME AS OF now() ON id = plan WHERE 
 SELECT *
 FROM plans FOR SYSTEM_TIME FROM '2024-01-01' UNTIL '2024-02-01';
 > error 42601: syntax error at line 2, column 46: expected TO, but found "UNTIL"
->   Hint: Write FOR SYSTEM_TIME AS OF x, FROM a TO b, BETWEEN [SYMMETRIC] a AND b, CONTAINED IN (a, b) or ALL.
+>   Hint: Write FOR SYSTEM_TIME AS OF x, FROM a TO b, BETWEEN [SYMMETRIC] a AND b, CONTAINED IN (a, b), ALL or DIFF FROM a TO b.
 SELECT * FROM plans FOR SYSTEM_TIME AS OF 'the day before';
 > error 22007: invalid input syntax for type timestamp with time zone: "the day before"
 SELECT * FROM plans FOR SYSTEM_TIME AS OF '2024-01-01' WHERE nope;

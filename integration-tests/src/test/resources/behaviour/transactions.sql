@@ -144,8 +144,8 @@ BEGIN;
 UPDATE t SET v = 26 WHERE id = 1;
 > count 1
 SELECT * FROM t FOR SYSTEM_TIME;
-> error 42601: syntax error at line 1, column 32: expected ALL or AS or BETWEEN or FROM or CONTAINED, but found the end of the statement
->   Hint: Write FOR SYSTEM_TIME AS OF x, FROM a TO b, BETWEEN [SYMMETRIC] a AND b, CONTAINED IN (a, b) or ALL.
+> error 42601: syntax error at line 1, column 32: expected ALL or AS or BETWEEN or FROM or CONTAINED or DIFF, but found the end of the statement
+>   Hint: Write FOR SYSTEM_TIME AS OF x, FROM a TO b, BETWEEN [SYMMETRIC] a AND b, CONTAINED IN (a, b), ALL or DIFF FROM a TO b.
 SELECT * FROM t FOR SYSTEM_TIME ALL;
 > error 25P02: current transaction is aborted, commands ignored until end of transaction block
 COMMIT;

@@ -24,7 +24,7 @@ ALTER TABLE IF EXISTS missing ADD SYSTEM VERSIONING;
 > warning: relation missing does not exist, skipping
 ALTER TABLE t ADD SYSTEM VERSIONING WITH (stratgy = 'check');
 > error 22023: unknown option "stratgy"
->   Hint: Did you mean strategy? The choices are history_table, unique_key, strategy, updated_at, check_cols, hard_deletes, dbt_valid_to_current, dbt_scd_id, dbt_updated_at, dbt_valid_from, dbt_valid_to, dbt_is_deleted, time_type, time_zone.
+>   Hint: Did you mean strategy? The choices are history_table, unique_key, strategy, updated_at, check_cols, hard_deletes, dbt_valid_to_current, dbt_scd_id, dbt_updated_at, dbt_valid_from, dbt_valid_to, dbt_is_deleted, time_type, time_zone, retention, track_actor.
 ALTER TABLE t ADD SYSTEM VERSIONING WITH (hard_deletes = 'new');
 > error 22023: "new" is not a value of hard_deletes
 >   Hint: Did you mean new_record? The choices are invalidate, ignore, new_record.
@@ -94,7 +94,7 @@ ALTER TABLE t DROP SYSTEM VERSIONING;
 CREATE TEMP TABLE brief (id int PRIMARY KEY);
 ALTER TABLE brief ADD SYSTEM VERSIONING;
 > error 42809: brief cannot have system versioning
->   Hint: Only ordinary and partitioned tables that are not temporary can be tracked.
+>   Hint: Only tables and views that are not temporary can be tracked.
 SELECT to_regclass('t_snapshot'), to_regnamespace('hindsight'), to_regclass('keyless');
 > to_regclass | to_regnamespace | to_regclass
 > NULL | NULL | keyless

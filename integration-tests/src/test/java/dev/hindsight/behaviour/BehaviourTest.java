@@ -14,6 +14,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -45,6 +47,7 @@ class BehaviourTest {
 
   @ParameterizedTest(name = "{0} {1}")
   @MethodSource("scripts")
+  @Execution(ExecutionMode.CONCURRENT)
   void givesItsExpectedOutputAndLeavesASoundHistory(String name, WayIn way) throws Exception {
     String script = Files.readString(SCRIPTS.resolve(name));
     try (TestDatabase database = new TestDatabase()) {

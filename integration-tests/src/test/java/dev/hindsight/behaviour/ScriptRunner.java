@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.regex.Pattern;
 
 /**
  * Plays a behaviour script, and gives it back with the output that each statement really had. A
@@ -29,6 +30,10 @@ import java.util.StringJoiner;
  * </ul>
  */
 final class ScriptRunner {
+  /** In a message, a time with a fraction is one that the clock gave. */
+  private static final Pattern PRESENT =
+      Pattern.compile("2\\d{3}-\\d\\d-\\d\\d \\d\\d:\\d\\d:\\d\\d\\.\\d+(\\+00)?");
+
   private final TestDatabase database;
   private final WayIn way;
   private final Map<String, Connection> connections = new HashMap<>();
@@ -111,7 +116,9 @@ final class ScriptRunner {
           print("warning: " + warning.getMessage());
         }
       } catch (SQLException e) {
-        e.getMessage()
+        PRESENT
+            .matcher(e.getMessage())
+            .replaceAll("<time>")
             .replaceFirst("^ERROR", "error " + e.getSQLState())
             .lines()
             .takeWhile(line -> !line.startsWith("  Where: "))

@@ -1,5 +1,8 @@
 package dev.hindsight.internal.catalog;
 
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.Sets;
 import dev.hindsight.internal.catalog.Relations.Resolved;
 import dev.hindsight.internal.lexer.Name;
 import java.sql.SQLException;
@@ -7,6 +10,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -22,11 +26,23 @@ public final class Catalog {
   /** Counts the changes made by this process, which its other connections see at once. */
   private static final AtomicLong CHANGES = new AtomicLong();
 
+  /** Partitions and parents of tracked tables, which hold tracked rows and have no history. */
+  private static final String RELATIVES =
+      """
+      WITH RECURSIVE tracked(oid) AS (SELECT source::oid FROM hindsight.tracking WHERE ended_at IS NULL),
+      below AS (TABLE tracked UNION SELECT inhrelid FROM below JOIN pg_catalog.pg_inherits ON inhparent = oid),
+      above AS (TABLE tracked UNION SELECT inhparent FROM above JOIN pg_catalog.pg_inherits ON inhrelid = oid)
+      SELECT relname FROM pg_catalog.pg_class WHERE oid IN (TABLE below UNION TABLE above)
+      """;
+
   private final Database database;
   private final Relations relations;
   private final Map<Name, String> settledNames = new HashMap<>();
   private final Map<String, Optional<Relation>> byOid = new HashMap<>();
+  private final Map<String, Structure> structures = new HashMap<>();
   private @Nullable Overview overview;
+  private @Nullable Boolean inPast;
+  private @Nullable Set<String> presentReaders;
   private long fetchedAt;
   private long changesSeen;
 
@@ -47,6 +63,7 @@ public final class Catalog {
     if (overview == null || changes != changesSeen || now - fetchedAt > MAX_AGE.toNanos()) {
       forget();
       overview = Overview.load(database);
+      inPast = overview.inPast();
       fetchedAt = now;
       changesSeen = changes;
     }
@@ -75,6 +92,40 @@ public final class Catalog {
     return byOid.getOrDefault(oid, Optional.empty());
   }
 
+  public Structure structure(Relation relation) throws SQLException {
+    Structure structure = structures.get(relation.oid());
+    if (structure == null) {
+      structure = Structure.of(database, relation);
+      structures.put(relation.oid(), structure);
+    }
+    return structure;
+  }
+
+  /** Whether {@code hindsight.as_of} is set. PostgreSQL holds it, so its rules for SET apply. */
+  public boolean inPast() throws SQLException {
+    if (inPast == null) {
+      inPast = database.holds(Overview.IN_PAST);
+    }
+    return inPast;
+  }
+
+  /** The names of the functions and relations that may read tracked rows, and have no past. */
+  public Set<String> presentReaders(Overview current) throws SQLException {
+    if (presentReaders == null) {
+      Set<String> tables =
+          database.query(RELATIVES).stream().map(row -> row.text("relname")).collect(toSet());
+      presentReaders =
+          Set.copyOf(
+              Sets.difference(
+                  current.routines().reading(tables), Set.copyOf(current.tracked().values())));
+    }
+    return presentReaders;
+  }
+
+  public void forgetSettings() {
+    inPast = null;
+  }
+
   /** Whether what is held may be as old as the transaction in which it was fetched. */
   public boolean isFrozen() {
     return overview != null && overview.frozen();
@@ -84,5 +135,8 @@ public final class Catalog {
     overview = null;
     settledNames.clear();
     byOid.clear();
+    structures.clear();
+    presentReaders = null;
+    inPast = null;
   }
 }

@@ -13,6 +13,7 @@ import java.util.Optional;
  * @param collation a COLLATE clause, or empty
  * @param equals its type's equality operator
  * @param trueEquality whether values that are equal are also interchangeable
+ * @param sortable whether GROUP BY takes it, as it does not take json
  * @param filled whether a row that does not mention it gets a value all the same
  */
 public record Column(
@@ -25,7 +26,10 @@ public record Column(
     boolean trueEquality,
     boolean builtIn,
     boolean notNull,
-    boolean filled) {
+    boolean filled,
+    boolean sortable,
+    boolean generated,
+    boolean alwaysIdentity) {
 
   private static final String QUERY =
       """
@@ -58,6 +62,12 @@ public record Column(
       )
       SELECT col.attnum, col.attname, own.name AS type, bare.name AS base_type, own.built_in,
              col.attnotnull, col.atthasdef OR col.attidentity <> '' OR own.typtype = 'd' AS filled,
+             col.attgenerated <> '' AS generated, col.attidentity = 'a' AS always_identity,
+             NOT EXISTS (
+               SELECT FROM part JOIN pg_catalog.pg_type t ON t.oid = part.type
+               WHERE part.attnum = col.attnum AND typtype = 'b' AND typcategory IN ('U', 'G') AND NOT EXISTS (
+                 SELECT FROM pg_catalog.pg_opclass JOIN pg_catalog.pg_am am ON am.oid = opcmethod
+                 WHERE amname = 'btree' AND opcintype = t.oid AND opcdefault)) AS sortable,
              (SELECT format(' COLLATE %I.%I', n.nspname, collname)
               FROM pg_catalog.pg_collation c JOIN pg_catalog.pg_namespace n ON n.oid = collnamespace
               WHERE c.oid = col.attcollation AND collname <> 'default') AS collate_clause,
@@ -97,7 +107,10 @@ public record Column(
                     row.flag("true_equality"),
                     row.flag("built_in"),
                     row.flag("attnotnull"),
-                    row.flag("filled")))
+                    row.flag("filled"),
+                    row.flag("sortable"),
+                    row.flag("generated"),
+                    row.flag("always_identity")))
         .toList();
   }
 

@@ -19,7 +19,9 @@ public enum Option {
   DBT_VALID_TO,
   DBT_IS_DELETED,
   TIME_TYPE("timestamptz", "timestamp"),
-  TIME_ZONE;
+  TIME_ZONE,
+  RETENTION,
+  TRACK_ACTOR("false", "true");
 
   /** The options that name dbt's columns, in the order of those columns. */
   public static final List<Option> META_COLUMNS =

@@ -58,6 +58,10 @@ public record Options(Map<Option, String> given) {
     return choice(Option.HARD_DELETES).equals("new_record");
   }
 
+  public boolean tracksActor() {
+    return choice(Option.TRACK_ACTOR).equals("true");
+  }
+
   public String timeZone() {
     return get(Option.TIME_ZONE).orElse("UTC");
   }

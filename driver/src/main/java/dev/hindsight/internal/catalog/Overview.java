@@ -1,24 +1,41 @@
 package dev.hindsight.internal.catalog;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.hindsight.internal.error.Problem;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * What holds for a whole database.
  *
  * @param tracked the unqualified names of the tracked tables, by tracking id
+ * @param views the ids among them that only SNAPSHOT records
+ * @param rebuilt the ids whose table was dropped and made anew around Hindsight
  * @param frozen whether it was read from a snapshot that lasts for the whole transaction
+ * @param inPast whether the session had set {@code hindsight.as_of}
  */
-public record Overview(Map<Integer, String> tracked, Routines routines, boolean frozen) {
+public record Overview(
+    Map<Integer, String> tracked,
+    Set<Integer> views,
+    Set<Integer> rebuilt,
+    Routines routines,
+    boolean frozen,
+    boolean inPast) {
   /** The format of the schema {@code hindsight} that this release reads and writes. */
   private static final int FORMAT = 1;
 
   /** Whether the transaction reads from one snapshot throughout. */
   public static final String FROZEN =
       "current_setting('transaction_isolation') IN ('repeatable read', 'serializable')";
+
+  /** The setting that puts a whole connection in the past. */
+  public static final String AS_OF = "hindsight.as_of";
+
+  static final String IN_PAST = "current_setting('" + AS_OF + "', true) <> ''";
 
   /** Reads pg_class, because to_regclass would see a schema that a frozen snapshot does not. */
   private static final String INSTALLED =
@@ -28,13 +45,18 @@ public record Overview(Map<Integer, String> tracked, Routines routines, boolean 
         WHERE n.nspname = 'hindsight' AND c.relname = 'own_tracking') AS installed,
       """
           + FROZEN
-          + " AS frozen";
+          + " AS frozen, "
+          + IN_PAST
+          + " AS in_past";
 
   private static final String CONTENTS =
       "SELECT (SELECT max(version) FROM hindsight.format) AS format, "
           + Routines.VERSION
           + """
-          AS routines, array_agg(t.id::text) AS ids, array_agg(c.relname::text) AS names
+          AS routines, array_agg(t.id::text) AS ids, array_agg(c.relname::text) AS names,
+             array_agg(t.id::text) FILTER (WHERE t.is_view) AS views,
+             CASE WHEN count(*) < (SELECT count(*) FROM hindsight.tracking WHERE ended_at IS NULL)
+                  THEN ARRAY(SELECT id::text FROM hindsight.rebuilt()) END AS rebuilt
           FROM hindsight.tracking t JOIN pg_catalog.pg_class c ON c.oid = t.source
           WHERE t.ended_at IS NULL
           """;
@@ -46,7 +68,8 @@ public record Overview(Map<Integer, String> tracked, Routines routines, boolean 
   public static Overview load(Database database) throws SQLException {
     Row state = database.query(INSTALLED).get(0);
     if (!state.flag("installed")) {
-      return new Overview(Map.of(), Routines.NONE, state.flag("frozen"));
+      return new Overview(
+          Map.of(), Set.of(), Set.of(), Routines.NONE, state.flag("frozen"), state.flag("in_past"));
     }
     Row row = database.query(CONTENTS).get(0);
     if (row.integer("format") != FORMAT) {
@@ -61,7 +84,17 @@ public record Overview(Map<Integer, String> tracked, Routines routines, boolean 
     }
     Routines routines =
         tracked.isEmpty() ? Routines.NONE : Routines.load(database, row.text("routines"));
-    return new Overview(Map.copyOf(tracked), routines, state.flag("frozen"));
+    return new Overview(
+        Map.copyOf(tracked),
+        ids(row, "views"),
+        ids(row, "rebuilt"),
+        routines,
+        state.flag("frozen"),
+        state.flag("in_past"));
+  }
+
+  private static Set<Integer> ids(Row row, String column) {
+    return row.list(column).stream().map(Integer::valueOf).collect(toSet());
   }
 
   public boolean tracksAnything() {

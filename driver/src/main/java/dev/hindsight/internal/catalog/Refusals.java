@@ -4,13 +4,19 @@ import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Name;
 
-/** The errors for a name that is not the tracked table which a statement needs. */
+/** The errors that several parts of Hindsight give. */
 public final class Refusals {
   private Refusals() {}
 
   public static HindsightException noSuchTable(Name name) {
     return Problem.NO_SUCH_TABLE.because(
         "relation " + name + " does not exist", "Check its name, its schema and the search_path.");
+  }
+
+  public static HindsightException inPast(String what) {
+    return Problem.READ_ONLY.because(
+        "cannot " + what + " while hindsight.as_of is set",
+        "Run SET hindsight.as_of = '' first, or use a connection without asOf.");
   }
 
   public static HindsightException untracked(Name name) {

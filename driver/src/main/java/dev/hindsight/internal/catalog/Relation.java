@@ -23,6 +23,7 @@ import java.util.Set;
 public record Relation(
     String oid,
     Name name,
+    boolean isView,
     Optional<Tracking> tracking,
     boolean hasChildren,
     boolean indirect,

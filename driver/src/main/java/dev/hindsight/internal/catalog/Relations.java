@@ -50,7 +50,7 @@ final class Relations {
             UNION ALL
             SELECT 'pg_catalog.pg_trigger'::regclass, oid FROM triggers
           )
-          SELECT ARRAY[n.nspname, c.relname]::text[] AS name, c.relhassubclass,
+          SELECT ARRAY[n.nspname, c.relname]::text[] AS name, c.relhassubclass, c.relkind = 'v' AS is_view,
                  c.relkind = 'v'
                    OR EXISTS (SELECT FROM pg_catalog.pg_rewrite WHERE ev_class = c.oid)
                    OR EXISTS (SELECT FROM tracked WHERE id IS DISTINCT FROM t.id) AS indirect,
@@ -133,6 +133,7 @@ final class Relations {
         new Relation(
             oid,
             new Name(row.list("name")),
+            row.flag("is_view"),
             row.optional("id").map(id -> Tracking.of(row)),
             row.flag("relhassubclass"),
             row.flag("indirect"),

@@ -3,7 +3,9 @@ package dev.hindsight.internal.catalog;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.HashMultimap;
+import com.google.common.collect.ImmutableSetMultimap;
 import com.google.common.collect.Multimap;
+import com.google.common.collect.Sets;
 import dev.hindsight.internal.lexer.Dialect;
 import dev.hindsight.internal.lexer.Tokens;
 import java.sql.SQLException;
@@ -16,9 +18,17 @@ import java.util.Set;
 /**
  * The names of the functions, procedures and views that may write, or commit, judged by the words
  * of their source. It errs towards yes: overloads count as one, and a mention counts as a call.
+ *
+ * @param users for each name, the routines and views that mention it
+ * @param opaque those whose source does not show what they read
  */
-public record Routines(Set<String> writing, Set<String> committing) {
-  public static final Routines NONE = new Routines(Set.of(), Set.of());
+public record Routines(
+    Set<String> writing,
+    Set<String> committing,
+    ImmutableSetMultimap<String, String> users,
+    Set<String> opaque) {
+  public static final Routines NONE =
+      new Routines(Set.of(), Set.of(), ImmutableSetMultimap.of(), Set.of());
 
   /** Changes whenever a user's routine or view does. Objects from initdb have oids below 16384. */
   static final String VERSION =
@@ -40,11 +50,11 @@ public record Routines(Set<String> writing, Set<String> committing) {
       UNION ALL
       SELECT v.relname, false, '', array_agg(coalesce(p.proname, u.relname)::text)
       FROM pg_catalog.pg_rewrite r
-      JOIN pg_catalog.pg_class v ON v.oid = r.ev_class AND v.relkind = 'v'
+      JOIN pg_catalog.pg_class v ON v.oid = r.ev_class AND v.relkind IN ('v', 'm')
       JOIN pg_catalog.pg_depend d ON d.classid = r.tableoid AND d.objid = r.oid
       LEFT JOIN pg_catalog.pg_proc p ON d.refclassid = p.tableoid AND d.refobjid = p.oid
       LEFT JOIN pg_catalog.pg_class u
-        ON d.refclassid = u.tableoid AND d.refobjid = u.oid AND u.relkind = 'v'
+        ON d.refclassid = u.tableoid AND d.refobjid = u.oid AND u.oid <> v.oid
       WHERE r.oid >= 16384 AND coalesce(p.oid, u.oid) IS NOT NULL
       GROUP BY v.relname
       """;
@@ -83,11 +93,17 @@ public record Routines(Set<String> writing, Set<String> committing) {
     return endsTransaction(tokens) || names(tokens).stream().anyMatch(committing::contains);
   }
 
+  /** The routines and views that may read one of these tables, and the tables themselves. */
+  Set<String> reading(Set<String> tables) {
+    return withUsers(Sets.union(tables, opaque), users);
+  }
+
   private static Routines analyse(List<Row> rows) {
     Multimap<String, String> users = HashMultimap.create();
     Set<String> writing = new HashSet<>();
     Set<String> committing = new HashSet<>();
     Set<String> procedures = new HashSet<>();
+    Set<String> opaque = new HashSet<>();
     for (Row row : rows) {
       String name = row.text("name");
       Tokens tokens = Tokens.of(row.optional("source").orElse(""), Dialect.POSTGRES);
@@ -96,7 +112,13 @@ public record Routines(Set<String> writing, Set<String> committing) {
       used.forEach(other -> users.put(other, name));
       // Code in another language cannot be read, so it may do anything.
       boolean unreadable = row.optional("source").isEmpty();
-      if (unreadable || used.stream().anyMatch(WRITES::contains)) {
+      if (unreadable || used.contains("execute")) {
+        opaque.add(name);
+      }
+      // Setting hindsight.as_of is no write, but needs the same attention afterwards.
+      if (unreadable
+          || used.stream().anyMatch(WRITES::contains)
+          || tokens.source().contains(Overview.AS_OF)) {
         writing.add(name);
       }
       if (row.flag("is_procedure")) {
@@ -108,7 +130,11 @@ public record Routines(Set<String> writing, Set<String> committing) {
     }
     Set<String> mayCommit = withUsers(committing, users);
     mayCommit.retainAll(procedures);
-    return new Routines(Set.copyOf(withUsers(writing, users)), Set.copyOf(mayCommit));
+    return new Routines(
+        Set.copyOf(withUsers(writing, users)),
+        Set.copyOf(mayCommit),
+        ImmutableSetMultimap.copyOf(users),
+        Set.copyOf(opaque));
   }
 
   private static Set<String> withUsers(Set<String> names, Multimap<String, String> users) {

@@ -1,6 +1,8 @@
 package dev.hindsight.internal.catalog;
 
 import com.google.common.base.Ascii;
+import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Quote;
 import java.util.List;
@@ -10,6 +12,7 @@ import java.util.List;
  *
  * @param id names the table's functions; it changes whenever they are generated anew
  * @param columns the source's columns that the history holds
+ * @param addedColumns those whose values the history has not held from its start
  * @param keyColumns the columns that the key is made from
  * @param repairable whether the current role may generate the functions anew
  * @param continued whether the history table was made by somebody else, and keeps its own grants
@@ -19,7 +22,9 @@ public record Tracking(
     int id,
     Name source,
     Name history,
+    boolean isView,
     List<String> columns,
+    List<String> addedColumns,
     List<String> keyColumns,
     VersionColumns versions,
     Fit fit,
@@ -31,7 +36,9 @@ public record Tracking(
   public static final String FIELDS =
       """
       t.id, t.column_names, t.key_columns, t.valid_from_type, t.valid_to_type, t.open_end,
-      t.marks_deletes, t.continued, hindsight.fit(t.id) AS fit,
+      t.marks_deletes, t.continued, t.is_view, hindsight.fit(t.id) AS fit,
+      ARRAY(SELECT name FROM unnest(t.column_names, t.column_since) AS c (name, since)
+            WHERE since > 0) AS added_columns,
       NOT t.continued AND t.shared_access IS DISTINCT FROM hindsight.access(t.source) AS access_changed,
       (SELECT ARRAY[n.nspname, r.relname]::text[] FROM pg_catalog.pg_class r
        JOIN pg_catalog.pg_namespace n ON n.oid = r.relnamespace WHERE r.oid = t.source) AS source,
@@ -61,7 +68,9 @@ public record Tracking(
         row.integer("id"),
         new Name(row.list("source")),
         new Name(row.list("history")),
+        row.flag("is_view"),
         row.list("column_names"),
+        row.list("added_columns"),
         row.list("key_columns"),
         new VersionColumns(
             Options.of(row.list("option_names"), row.list("option_values")),
@@ -84,6 +93,14 @@ public record Tracking(
     return "SET SYSTEM VERSIONING (strategy = "
         + Quote.literal(options.choice(Option.STRATEGY))
         + ")";
+  }
+
+  public void requireWorking() throws HindsightException {
+    if (fit == Fit.BROKEN) {
+      throw Problem.WRONG_STATE.because(
+          source + " was changed around Hindsight, and no longer fits its history",
+          "Its owner must run " + repairCommand() + ".");
+    }
   }
 
   public String repairCommand() {

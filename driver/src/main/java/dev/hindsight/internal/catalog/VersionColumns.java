@@ -3,6 +3,7 @@ package dev.hindsight.internal.catalog;
 import dev.hindsight.internal.lexer.Quote;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * dbt's columns in one history table, and the SQL that reads them. The index, the recording and
@@ -18,7 +19,22 @@ public record VersionColumns(
     Optional<String> openEnd,
     boolean marksDeletes) {
 
+  /** Who opened a version, and who closed it: each a role and a {@code hindsight.actor}. */
+  public static final List<String> ACTOR_COLUMNS =
+      List.of(
+          "hindsight_opened_role",
+          "hindsight_opened_actor",
+          "hindsight_closed_role",
+          "hindsight_closed_actor");
+
+  /** The columns that Hindsight writes beside the source's. */
   public List<String> names() {
+    return options.tracksActor()
+        ? Stream.concat(dbtNames().stream(), ACTOR_COLUMNS.stream()).toList()
+        : dbtNames();
+  }
+
+  public List<String> dbtNames() {
     return Option.META_COLUMNS.stream()
         .filter(option -> marksDeletes || option != Option.DBT_IS_DELETED)
         .map(options::column)
@@ -43,8 +59,7 @@ public record VersionColumns(
     if (fromType.hasZone() == toType.hasZone()) {
       return end;
     }
-    String zone = Quote.literal(options.timeZone());
-    return "timezone(" + zone + ", " + end + (toType.hasZone() ? "" : "::timestamp") + ")";
+    return inZone(end + (toType.hasZone() ? "" : "::timestamp"));
   }
 
   public String ends(String prefix) {
@@ -60,6 +75,38 @@ public record VersionColumns(
     return marksDeletes
         ? Optional.of(column(prefix, Option.DBT_IS_DELETED) + " IS DISTINCT FROM 'True'")
         : Optional.empty();
+  }
+
+  /** What goes before a user's time to make it one on the clock of the versions. */
+  public String beforeTime() {
+    return fromType.hasZone() ? "CAST((" : "hindsight.wall_time((";
+  }
+
+  public String afterTime() {
+    return fromType.hasZone()
+        ? ") AS timestamptz)"
+        : "), " + Quote.literal(options.timeZone()) + ")";
+  }
+
+  /** An instant as a time on the clock of the versions. */
+  public String fromInstant(String instant) {
+    return fromType.hasZone() ? instant : inZone(instant);
+  }
+
+  /** The inverse of {@link #fromInstant}. */
+  public String toInstant(String time) {
+    return fromType.hasZone() ? time : inZone(time);
+  }
+
+  /** The assignments that say who closes a version, each after a comma. */
+  public String closedBy() {
+    return options.tracksActor()
+        ? ", hindsight_closed_role = hindsight.role(), hindsight_closed_actor = hindsight.actor()"
+        : "";
+  }
+
+  private String inZone(String time) {
+    return "timezone(" + Quote.literal(options.timeZone()) + ", " + time + ")";
   }
 
   /** What a new version's {@code dbt_valid_to} is set to. */

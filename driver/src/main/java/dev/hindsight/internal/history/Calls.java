@@ -33,6 +33,30 @@ public final class Calls {
     return "SELECT hindsight.share_" + id + "()";
   }
 
+  /** A table of each {@link Finding} and key where the table and its open versions disagree. */
+  public static String drift(int id) {
+    return "hindsight.drift_" + id + "()";
+  }
+
+  /** A table of each {@link Finding} and key where the history contradicts itself. */
+  public static String damage(int id) {
+    return "hindsight.damage_" + id + "()";
+  }
+
+  /** Takes an instant, and how many versions to remove at most. Gives how many it removed. */
+  public static String purgeFunction(int id) {
+    return "hindsight.purge_" + id;
+  }
+
+  /** Takes an array of {@link #keyType}, and whether it is a dry run. Gives a row for each key. */
+  public static String eraseFunction(int id) {
+    return "hindsight.erase_" + id;
+  }
+
+  public static String keyType(int id) {
+    return "hindsight.key_" + id;
+  }
+
   public static String recordFunction(int id) {
     return "hindsight.record_" + id;
   }

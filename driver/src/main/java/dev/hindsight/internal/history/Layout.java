@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 public record Layout(
     int id,
     Name source,
+    boolean isView,
     Name history,
     List<Column> columns,
     List<Column> historyColumns,
@@ -60,6 +61,15 @@ public record Layout(
         .toList();
   }
 
+  /** Whether the history tells all that the table held at a time. */
+  public boolean isComplete() {
+    return !isView
+        && options().recordsDeletes()
+        && columns.stream()
+            .map(Term.Plain::new)
+            .allMatch(column -> checked.contains(column) || key.contains(column));
+  }
+
   /** The key as its option spells it. */
   public String keyName() {
     return options().get(Option.UNIQUE_KEY).orElseThrow();
@@ -80,6 +90,11 @@ public record Layout(
     return IntStream.range(0, key.size())
         .mapToObj(i -> sql.apply(key.get(i), "k" + (i + 1)))
         .collect(joining(separator));
+  }
+
+  /** The key as people and dbt's ids read it. */
+  String keyText(String prefix) {
+    return "concat_ws('|', " + eachKey(", ", (term, field) -> term.on(prefix) + "::varchar") + ")";
   }
 
   /** Whether the row under the prefix has the key {@code k}. */
@@ -105,7 +120,15 @@ public record Layout(
 
   /** Whether the source row {@code s} differs from {@code h} in what is checked. */
   String edited() {
-    return checked.stream().map(this::differs).collect(joining("\n             OR ", "(", ")"));
+    return differs(checked.stream());
+  }
+
+  String differsInAnyColumn() {
+    return differs(columns.stream().map(Term.Plain::new));
+  }
+
+  private String differs(Stream<? extends Term> terms) {
+    return terms.map(this::differs).collect(joining("\n             OR ", "(", ")"));
   }
 
   private String differs(Term term) {

@@ -6,7 +6,10 @@ import dev.hindsight.internal.lexer.Quote;
 import java.util.List;
 import java.util.Optional;
 
-/** Generates {@code record_N}, which a client calls just before COMMIT, and its two helpers. */
+/**
+ * Generates {@code record_N}, which a client calls just before COMMIT, and its two helpers. It
+ * returns how many rows were inserted, changed and deleted.
+ */
 final class Recorder {
   private static final String RECORD =
       """
@@ -19,9 +22,10 @@ final class Recorder {
         duplicate text;
         null_key boolean := whole;
         stale bigint := 0;
+        counts bigint[] := '{0,0,0}';
       BEGIN
         IF NOT whole AND COALESCE(current_setting('hindsight.written_${id}_0', true), '') = '' THEN
-          RETURN;
+          RETURN NULL;
         END IF;
         IF current_setting('transaction_isolation') IN ('repeatable read', 'serializable') THEN
           IF NOT EXISTS (SELECT FROM hindsight.tracking AS t WHERE t.id = ${id}) THEN
@@ -44,7 +48,7 @@ final class Recorder {
               (SELECT t.source FROM hindsight.tracking AS t WHERE t.id = ${id}), ${repair});
           END IF;
           IF fit = 'broken' THEN
-            RETURN;
+            RETURN NULL;
           END IF;
         END IF;
 
@@ -60,7 +64,7 @@ final class Recorder {
           PERFORM hindsight.compare_${id}();
         END IF;
         IF gates_only THEN
-          RETURN;
+          RETURN NULL;
         END IF;
 
         IF instant IS NULL OR instant NOT BETWEEN transaction_timestamp() AND clock_timestamp() THEN
@@ -92,6 +96,12 @@ final class Recorder {
           UPDATE hindsight.own_tracking AS t SET started_at = instant
           WHERE t.id = ${id} AND t.started_at IS NULL;
         END IF;
+        -- A key that this transaction erased must not stay behind in its gate.
+        IF current_setting('hindsight.erased', true) = 'true' THEN
+          DELETE FROM hindsight.gate_${id} AS k
+          WHERE writer = pg_current_xact_id() AND NOT EXISTS (SELECT FROM ${history} AS h WHERE ${history_has_key});
+        END IF;
+        RETURN counts;
       END
       """;
 
@@ -138,7 +148,7 @@ final class Recorder {
 
       BEGIN
         -- TRUNCATE and rewrites ignore snapshots: after another's, an old snapshot sees no rows.
-        LOCK TABLE ${source} IN ACCESS SHARE MODE;
+        PERFORM FROM ${source} WHERE false;
         IF EXISTS (
           SELECT FROM pg_class AS c
           WHERE c.oid = ANY (ARRAY(SELECT relid FROM pg_partition_tree(${source_text})) || ${source_text}::regclass)
@@ -153,14 +163,19 @@ final class Recorder {
         SELECT DISTINCT k.*, pg_current_xact_id()
         FROM (
           SELECT ${either_key}
-          FROM (SELECT s.tableoid, s.* FROM ${source} AS s) AS s
-          ${join} JOIN (SELECT h.tableoid, h.* FROM ${history} AS h WHERE ${live}) AS h ON ${same_key}
-          WHERE s.tableoid IS NULL OR h.tableoid IS NULL OR ${changed}${duplicates}
+          ${drift}${duplicates}
         ) AS k (${fields})
         WHERE num_nulls(${fields}) = 0
         ${take_gates};
       END
       """;
+
+  /** The rows {@code s} and open versions {@code h} that disagree. */
+  private static final String DRIFT =
+      """
+      FROM (SELECT true AS hindsight_present, s.* FROM ${source} AS s) AS s
+          ${join} JOIN (SELECT h.tableoid, h.* FROM ${history} AS h WHERE ${live}) AS h ON ${same_key}
+          WHERE s.hindsight_present IS NULL OR h.tableoid IS NULL OR ${changed}""";
 
   private static final String DUPLICATES =
       "\n    UNION ALL\n    SELECT ${key} FROM ${source} AS s GROUP BY ${key} HAVING count(*) > 1";
@@ -172,14 +187,14 @@ final class Recorder {
 
   private static final String SIGNATURE =
       "(whole boolean, instant timestamptz DEFAULT NULL, gates_only boolean DEFAULT false)"
-          + " RETURNS void LANGUAGE plpgsql";
+          + " RETURNS bigint[] LANGUAGE plpgsql";
 
   /** Each key is found by index. A plan made while the table was tiny must not scan it later. */
   private static final String PROBE_PLANS =
       " SET plan_cache_mode = force_generic_plan SET enable_seqscan = off"
           + " SET enable_bitmapscan = off";
 
-  private static final String FREE_PLANS =
+  static final String FREE_PLANS =
       " SET plan_cache_mode = force_custom_plan SET enable_seqscan = on";
 
   private Recorder() {}
@@ -214,16 +229,17 @@ final class Recorder {
   static String retired(int id, Optional<Integer> successor) {
     String forward =
         successor
-            .map(next -> "PERFORM " + Calls.recordFunction(next) + "(true, instant, gates_only);")
-            .orElse("");
+            .map(next -> Calls.recordFunction(next) + "(true, instant, gates_only)")
+            .orElse("NULL");
     return "CREATE OR REPLACE FUNCTION "
         + Calls.recordFunction(id)
         + SIGNATURE
         + " AS "
-        + Quote.body("BEGIN " + forward + " END");
+        + Quote.body("BEGIN RETURN " + forward + "; END");
   }
 
-  private static Template template(Layout layout) {
+  /** The parts that all of a table's functions are made of. */
+  static Template template(Layout layout) {
     String open = layout.versions().isOpen("h.");
     Template template =
         new Template()
@@ -237,6 +253,7 @@ final class Recorder {
             .with("key", layout.keyOn("s."))
             .with("key_name", Quote.literal(layout.keyName()))
             .with("fields", layout.eachKey(", ", (term, field) -> field))
+            .with("history_has_key", layout.hasKey("h."))
             .with("source_has_key", layout.hasKey("s."))
             // The fence forces one index probe a key, whatever the table's size was at planning.
             .with("fence", layout.keyIndex() == KeyIndex.NONE ? "" : " OFFSET 0")
@@ -252,6 +269,7 @@ final class Recorder {
                     ", ", (term, k) -> "COALESCE(" + term.on("s.") + ", " + term.on("h.") + ")"))
             .with("same_key", layout.sameKey("s.", "h."));
     return template
+        .with("drift", template.fill(DRIFT))
         .with("take_gates", template.fill(TAKE_GATES))
         .with("duplicates", layout.keyIndex().isUnique() ? "" : template.fill(DUPLICATES));
   }

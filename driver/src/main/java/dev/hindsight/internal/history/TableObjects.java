@@ -43,6 +43,8 @@ public final class TableObjects {
                 + " PRIMARY KEY (${fields})) WITH (fillfactor = 70)"));
     statements.addAll(note(layout, template));
     statements.addAll(Recorder.functions(layout));
+    statements.addAll(Checker.functions(layout));
+    statements.add(Eraser.functions(layout));
     statements.addAll(sharing(layout, template));
     statements.add(
         template.fill(
@@ -65,7 +67,8 @@ public final class TableObjects {
             .fill(
                 """
                 DROP TABLE IF EXISTS hindsight.gate_${id};
-                DROP FUNCTION IF EXISTS hindsight.compare_${id}, hindsight.share_${id};
+                DROP FUNCTION IF EXISTS hindsight.compare_${id}, hindsight.share_${id},
+                  hindsight.drift_${id}, hindsight.damage_${id}, hindsight.purge_${id};
                 DROP TYPE IF EXISTS hindsight.key_${id}, hindsight.inputs_${id} CASCADE;
                 CREATE FUNCTION hindsight.note_${id}(text, anyelement) RETURNS boolean
                   LANGUAGE sql AS 'SELECT true';
@@ -112,8 +115,7 @@ public final class TableObjects {
     // Only a role that can read the table may learn which keys it lacks.
     String gone =
         """
-        SELECT has_any_column_privilege(
-                 COALESCE(NULLIF(current_setting('role'), 'none'), session_user::text), ${source_text}, 'SELECT')
+        SELECT has_any_column_privilege(hindsight.role(), ${source_text}, 'SELECT')
                AND NOT EXISTS (SELECT FROM (SELECT ($1).*) AS k, ${source} AS s WHERE ${has_key})""";
     String stillVisible =
         "EXISTS (SELECT FROM ${source} AS s WHERE ${same_key})"

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.plan.Request;
+import dev.hindsight.internal.syntax.Command;
 import java.lang.reflect.Method;
 import java.sql.Array;
 import java.sql.CallableStatement;
@@ -84,7 +85,10 @@ final class ConnectionFront extends Front {
           for (Script.Piece piece : link.script(sql, true, true).pieces()) {
             Outline outline = piece.outline();
             var text = link.session().plan(outline, Request.PLAIN).sql();
-            Optional<String> answer = link.session().describe(outline);
+            Optional<String> answer =
+                outline.command().orElse(null) instanceof Command.Show
+                    ? link.session().describe(outline)
+                    : Optional.empty();
             changed |= answer.isPresent() || text.isChanged();
             rewritten.add(answer.orElse(text.text()));
           }

@@ -37,7 +37,7 @@ final class Errors {
     String message = String.valueOf(server.getMessage());
     if (plan.reply() == Plan.Reply.COUNT_AS_ROW && message.startsWith("cannot execute SELECT ")) {
       List<Write> writes = plan.outline().writes();
-      String verb = writes.get(writes.size() - 1).verb().name();
+      String verb = writes.isEmpty() ? "DELETE" : writes.get(writes.size() - 1).verb().name();
       return reworded(error, copy(server, message.replace("SELECT", verb), 0), withDetail);
     }
     return error;

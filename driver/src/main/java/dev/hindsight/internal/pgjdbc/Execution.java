@@ -87,7 +87,9 @@ final class Execution {
 
   /** Runs a prepared statement's batch, in one pipeline. */
   long[] batch(Script script, List<Bindings> rows, Work<long[]> asWritten) throws SQLException {
-    if (script.pieces().size() != 1 || script.pieces().get(0).outline().kind() == Kind.COMMAND) {
+    if (script.pieces().size() != 1
+        || script.pieces().get(0).outline().kind() == Kind.COMMAND
+        || script.pieces().get(0).outline().revision().isPresent()) {
       if (leavesNoTrace(script.pieces())) {
         return onClient(asWritten);
       }
@@ -166,7 +168,7 @@ final class Execution {
     }
     for (Piece piece : pieces) {
       Plan plan = plan(piece, false);
-      if (plan.sql().isChanged() || plan.writesHistory()) {
+      if (!plan.isInert()) {
         return false;
       }
     }

@@ -132,7 +132,7 @@ final class PreparedFront extends StatementFront {
   private <T> @Nullable T describe(Describer<T> describer) throws SQLException {
     List<String> statements = new ArrayList<>();
     List<Outline> outlines = script().pieces().stream().map(Script.Piece::outline).toList();
-    if (outlines.stream().allMatch(o -> o.command().isEmpty() && o.temporalTables().isEmpty())) {
+    if (outlines.stream().noneMatch(Outline::hasOwnSyntax)) {
       return describer.describe(raw);
     }
     for (Outline outline : outlines) {

@@ -3,7 +3,6 @@ package dev.hindsight.internal.pgjdbc;
 import dev.hindsight.internal.lexer.Dialect;
 import dev.hindsight.internal.lexer.Statements;
 import dev.hindsight.internal.lexer.Tokens;
-import dev.hindsight.internal.outline.Kind;
 import dev.hindsight.internal.outline.Outline;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -47,10 +46,6 @@ record Script(List<Piece> pieces) {
     return pieces.size() > 1
         || pieces.stream()
             .map(Piece::outline)
-            .anyMatch(
-                outline ->
-                    outline.kind() == Kind.COMMAND
-                        || !outline.writes().isEmpty()
-                        || !outline.temporalTables().isEmpty());
+            .anyMatch(outline -> outline.hasOwnSyntax() || !outline.tables().isEmpty());
   }
 }

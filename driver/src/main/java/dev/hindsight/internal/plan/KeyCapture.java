@@ -90,7 +90,7 @@ final class KeyCapture {
         before.add(Calls.note(table, Stash.SEEN, column));
       }
     }
-    if (cascades(write, target) && target.readable() && !target.rowSecurity()) {
+    if (cascades(write, target) && !facts.inPast() && target.readable() && !target.rowSecurity()) {
       Cascades cascades = new Cascades(facts, noted);
       if (write.verb() == Verb.DELETE) {
         after.addAll(cascades.ofDelete(target, row));

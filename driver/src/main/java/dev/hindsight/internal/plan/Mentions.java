@@ -9,6 +9,7 @@ import dev.hindsight.internal.outline.Scope;
 import dev.hindsight.internal.outline.Scope.Join;
 import dev.hindsight.internal.outline.TableReference;
 import dev.hindsight.internal.syntax.SystemTimeClause;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 
@@ -16,6 +17,7 @@ import java.util.List;
 final class Mentions {
   private final Tokens tokens;
   private final Scope scope;
+  private final BitSet inSubquery = new BitSet();
   private final ListMultimap<String, Integer> places = ArrayListMultimap.create();
 
   Mentions(Outline outline, Scope scope) {
@@ -25,6 +27,9 @@ final class Mentions {
     for (Scope inner : outline.scopes()) {
       if (scope.span().contains(inner.span().from())) {
         inner.tables().forEach(table -> mark(table, tableNames));
+        if (inner.span().from() > scope.span().from()) {
+          inSubquery.set(inner.span().from(), inner.span().to());
+        }
       }
     }
     for (int i = scope.span().from(); i < scope.span().to(); i++) {
@@ -47,6 +52,21 @@ final class Mentions {
                     && (!tokens.is(i - 1, ".")
                         || tokens.get(i - 2).value().equals(table.exposedName())
                         || scope.joins().contains(Join.ALIASED)));
+  }
+
+  /**
+   * The places that surely name this column of the table: qualified, or bare outside subqueries.
+   */
+  List<Span> references(TableReference table, String column) {
+    List<Span> references = new ArrayList<>();
+    for (int i : places.get(column)) {
+      if (tokens.is(i - 1, ".") && tokens.get(i - 2).value().equals(table.exposedName())) {
+        references.add(new Span(tokens.is(i - 3, ".") ? i - 4 : i - 2, i + 1));
+      } else if (!tokens.is(i - 1, ".") && !tokens.is(i + 1, ".") && !inSubquery.get(i)) {
+        references.add(new Span(i, i + 1));
+      }
+    }
+    return references;
   }
 
   /** Whether the text may read this column, by name or along with all the others. */

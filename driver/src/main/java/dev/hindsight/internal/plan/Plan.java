@@ -1,7 +1,9 @@
 package dev.hindsight.internal.plan;
 
+import dev.hindsight.internal.outline.Kind;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.splice.Rewrite;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
@@ -12,6 +14,8 @@ import java.util.Set;
  * @param watch why it may write tracked rows without stashing their keys, if it may
  * @param defers whether it may leave checks or triggers for the commit
  * @param standalone whether it must not be put in a transaction block that the client did not open
+ * @param inPast whether it runs under {@code hindsight.as_of}, and so must leave tracked tables as
+ *     they are
  */
 public record Plan(
     Outline outline,
@@ -20,7 +24,9 @@ public record Plan(
     Set<Integer> noted,
     Optional<String> watch,
     boolean defers,
-    boolean standalone) {
+    boolean standalone,
+    boolean inPast,
+    List<String> warnings) {
 
   /** How the reply to the SQL differs from the reply to the user's statement. */
   public enum Reply {
@@ -31,6 +37,16 @@ public record Plan(
     EXTRA_ROWS,
     /** It is one row that holds the user's count. */
     COUNT_AS_ROW
+  }
+
+  /** Whether it can be sent as the client wrote it, with no need for the session to know. */
+  public boolean isInert() {
+    return (outline.kind() == Kind.ROWS || outline.kind() == Kind.OTHER)
+        && !sql.isChanged()
+        && !writesHistory()
+        && warnings.isEmpty()
+        && !outline.functions().contains("set_config")
+        && outline.preparedName().isEmpty();
   }
 
   /** Whether its transaction may have something to record. */

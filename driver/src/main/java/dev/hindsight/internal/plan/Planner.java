@@ -1,20 +1,29 @@
 package dev.hindsight.internal.plan;
 
+import dev.hindsight.internal.catalog.Refusals;
 import dev.hindsight.internal.catalog.Relation;
 import dev.hindsight.internal.catalog.Routines;
+import dev.hindsight.internal.catalog.Tracking;
 import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.Kind;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.outline.Scope;
 import dev.hindsight.internal.outline.Write;
 import dev.hindsight.internal.splice.Splice;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Plans one statement. A pure function of its arguments, so any front end can run the result. */
+/**
+ * Plans one statement that has no further {@link Expansion}. A pure function of its arguments, so
+ * any front end can run the result.
+ */
 public final class Planner {
   private Planner() {}
 
@@ -32,6 +41,10 @@ public final class Planner {
         facts.tracksAnything()
             ? route(outline).or(capture::watch).or(() -> writingCode(outline, facts.routines()))
             : Optional.empty();
+    boolean standalone = isStandalone(outline, facts.routines());
+    if (facts.inPast() && standalone && watch.isPresent()) {
+      throw Refusals.inPast("run a write that commits by itself");
+    }
     return new Plan(
         outline,
         splice.apply(),
@@ -39,12 +52,31 @@ public final class Planner {
         capture.noted(),
         watch,
         capture.defers(),
-        isStandalone(outline, facts.routines()));
+        standalone,
+        facts.inPast(),
+        warnings(outline, facts));
+  }
+
+  private static List<String> warnings(Outline outline, Facts facts) throws HindsightException {
+    Set<String> warnings = new LinkedHashSet<>();
+    for (Name name : outline.temporalTables()) {
+      Tracking table = facts.history(name);
+      if (table.fit() != Tracking.Fit.EXACT) {
+        warnings.add(
+            "%s was changed around Hindsight, and its history may be behind until its owner runs: %s"
+                .formatted(table.source(), table.repairCommand()));
+      }
+    }
+    if (facts.inPast() && !outline.storesQuery()) {
+      warnings.addAll(SessionTime.leaks(outline, facts));
+    }
+    return List.copyOf(warnings);
   }
 
   /** False for a statement that is planned the same in any database, such as SET or COMMIT. */
   public static boolean needsFacts(Outline outline) {
     return route(outline).isPresent()
+        || outline.revision().isPresent()
         || !outline.functions().isEmpty()
         || outline.scopes().stream().anyMatch(scope -> !scope.items().isEmpty());
   }

@@ -13,6 +13,7 @@ import dev.hindsight.internal.outline.Scope.Join;
 import dev.hindsight.internal.outline.TableReference;
 import dev.hindsight.internal.splice.Splice;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -51,6 +52,13 @@ final class Stars {
     if (widened.size() > 1 && scope.joins().contains(Join.NATURAL)) {
       throw beside("NATURAL JOIN");
     }
+    Map<TableReference, String> lists = new HashMap<>();
+    widened.forEach((table, columns) -> lists.put(table, columns(table, columns)));
+    spellOut(lists);
+  }
+
+  /** Gives each of these tables' part of a star as the select list given. */
+  void spellOut(Map<TableReference, String> widened) throws HindsightException {
     for (Span star : scope.stars()) {
       boolean hidden = scope.joins().contains(Join.ALIASED) && !widened.isEmpty();
       if (hidden || widened.keySet().stream().anyMatch(table -> mentions.covers(star, table))) {
@@ -72,8 +80,7 @@ final class Stars {
     }
   }
 
-  private String expand(Span star, Map<TableReference, List<String>> widened)
-      throws HindsightException {
+  private String expand(Span star, Map<TableReference, String> widened) throws HindsightException {
     if (star.size() == 1 ? !scope.joins().isEmpty() : scope.joins().contains(Join.ALIASED)) {
       throw beside("* over a join with USING, NATURAL or an alias");
     }
@@ -81,7 +88,7 @@ final class Stars {
     for (FromItem item : scope.items()) {
       if (item instanceof TableReference table && widened.containsKey(table)) {
         if (mentions.covers(star, table)) {
-          entries.add(columns(table, widened.getOrDefault(table, List.of())));
+          entries.add(widened.getOrDefault(table, ""));
         }
       } else if (star.size() == 1) {
         entries.add(

@@ -1,27 +1,23 @@
 package dev.hindsight.internal.plan;
 
-import static java.util.stream.Collectors.joining;
-
-import dev.hindsight.internal.catalog.Refusals;
 import dev.hindsight.internal.catalog.Relation;
 import dev.hindsight.internal.catalog.Tracking;
 import dev.hindsight.internal.catalog.VersionColumns;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Quote;
-import dev.hindsight.internal.lexer.Span;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.outline.Scope;
 import dev.hindsight.internal.outline.TableReference;
 import dev.hindsight.internal.splice.Splice;
+import dev.hindsight.internal.syntax.Period;
 import dev.hindsight.internal.syntax.PeriodPredicate;
 import dev.hindsight.internal.syntax.SystemTimeClause;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -39,6 +35,11 @@ import java.util.stream.Stream;
  * history, as a migration does.
  */
 final class TimeTravel {
+  /** Read in the query's own snapshot, so that a purge is seen whole or not at all. */
+  private static final String NOT_PURGED =
+      " AND (SELECT hindsight.refuse_purged(p.history, %1$s::text) FROM hindsight.purges AS p"
+          + " WHERE p.history = %2$s::regclass AND %1$s > %3$s) IS NULL";
+
   private final Tokens tokens;
   private final Scope scope;
   private final Facts facts;
@@ -61,8 +62,8 @@ final class TimeTravel {
     Stars stars = new Stars(tokens, scope, mentions, splice);
     Map<TableReference, List<String>> widened = new HashMap<>();
     for (TableReference table : scope.temporalTables()) {
-      Relation relation = relation(table);
-      Tracking tracking = relation.ownTracking().orElseThrow();
+      Tracking tracking = tracking(table);
+      Relation relation = facts.relation(table.name());
       List<String> columns =
           tracking.columns().stream()
               .filter(
@@ -88,88 +89,49 @@ final class TimeTravel {
     Tracking tracking = relation.ownTracking().orElseThrow();
     VersionColumns versions = tracking.versions();
     SystemTimeClause clause = table.clause().orElseThrow();
-    List<Span> times = clause.times();
-
-    if (tokens.is(scope.span().from(), "table")) {
-      splice.replace(new Span(scope.span().from(), scope.span().from() + 1), "SELECT * FROM");
-    }
-    String before =
-        versions.fromType().hasZone() ? "(SELECT CAST((" : "(SELECT hindsight.wall_time((";
-    String after =
-        versions.fromType().hasZone()
-            ? ") AS timestamptz))"
-            : "), " + Quote.literal(versions.options().timeZone()) + "))";
-    String text =
-        (times.stream().anyMatch(this::hasNames) ? "LATERAL " : "")
-            + "(SELECT "
-            + list("h.", Stream.concat(columns.stream(), versionColumns.stream()))
-            + " FROM (SELECT";
-    int from = table.span().from();
+    List<String> texts = new ArrayList<>();
     List<String> names = new ArrayList<>();
-    for (Span time : times) {
-      splice.replace(new Span(from, time.from()), text + (names.isEmpty() ? " " : ", ") + before);
+    String text =
+        "SELECT "
+            + Subquery.list("h.", Stream.concat(columns.stream(), versionColumns.stream()))
+            + " FROM (SELECT";
+    while (names.size() < clause.times().size()) {
+      texts.add(text + (names.isEmpty() ? " " : ", ") + "(SELECT " + versions.beforeTime());
       names.add("period.t" + (names.size() + 1));
-      text = after + " AS t" + names.size();
-      from = time.to();
+      text = versions.afterTime() + ") AS t" + names.size();
     }
-
     String condition =
         new PeriodPredicate(versions.starts("h."), versions.closed("h."), versions.ends("h."))
                 .sql(clause.period(), names)
-            + versions.isNoDeletion("h.").map(live -> " AND " + live).orElse("");
-    text +=
-        " WHERE NOT EXISTS (SELECT %sFROM %s WHERE false)) AS period, %s AS h WHERE %s) AS %s%s"
-            .formatted(
-                relation.readable() ? "" : list("", columns.stream()) + " ",
-                // As the user wrote it, so that a name which is off the search_path still fails.
-                table.name(),
-                tracking.history(),
-                condition,
-                Quote.identifier(table.exposedName()),
-                table.columnAliases().isEmpty()
-                    ? ""
-                    : " (" + list("", table.columnAliases().stream()) + ")");
-    if (from < table.span().to()) {
-      splice.replace(new Span(from, table.span().to()), text);
-    } else {
-      splice.insertAfter(from - 1, text);
-    }
+            + versions.isNoDeletion("h.").map(live -> " AND " + live).orElse("")
+            + notPurged(tracking, clause.period(), names);
+    texts.add(
+        text
+            + " WHERE NOT EXISTS (SELECT %sFROM %s WHERE false)) AS period, %s AS h WHERE %s"
+                .formatted(
+                    relation.readable() ? "" : Subquery.list("", columns.stream()) + " ",
+                    // As the user wrote it, so that a name which is off the search_path still
+                    // fails.
+                    table.name(),
+                    tracking.history(),
+                    condition));
+    Subquery.replace(tokens, scope, table, texts, splice);
   }
 
-  /** A name in a time may be a column of an earlier table, which only LATERAL can see. */
-  private boolean hasNames(Span time) {
-    return IntStream.range(time.from(), time.to())
-        .anyMatch(
-            i ->
-                tokens.get(i).isName()
-                    && !tokens.is(i + 1, "(")
-                    && !tokens.is(i - 1, "::")
-                    && tokens.string(i + 1).isEmpty());
+  private static String notPurged(Tracking tracking, Period period, List<String> times) {
+    return times.isEmpty()
+        ? ""
+        : NOT_PURGED.formatted(
+            tracking.versions().fromInstant("p.before"),
+            Quote.literal(tracking.history().toString()),
+            period == Period.BETWEEN_SYMMETRIC
+                ? "LEAST(" + String.join(", ", times) + ")"
+                : times.get(0));
   }
 
-  private static String list(String prefix, Stream<String> columns) {
-    return columns.map(column -> prefix + Quote.identifier(column)).collect(joining(", "));
-  }
-
-  private Relation relation(TableReference table) throws HindsightException {
-    Relation relation = facts.named().get(table.name());
-    if (relation == null) {
-      throw Refusals.noSuchTable(table.name());
-    }
-    if (relation.tracking().isEmpty()) {
-      throw Refusals.untracked(table.name());
-    }
-    if (relation.ownTracking().isEmpty()) {
-      throw Problem.NOT_TRACKED.because(
-          relation.name() + " has no history of its own",
-          "Read the past of " + relation.tracking().get().source() + ", which it is a part of.");
-    }
-    Tracking tracking = relation.ownTracking().get();
-    if (tracking.history().parts().isEmpty()) {
-      throw Problem.NO_SUCH_TABLE.because(
-          "the history table of " + relation.name() + " has been dropped",
-          "Its owner can start a new one with " + tracking.repairCommand() + ".");
-    }
+  private Tracking tracking(TableReference table) throws HindsightException {
+    Tracking tracking = facts.history(table.name());
+    Relation relation = facts.relation(table.name());
     if (table.only() && relation.hasChildren()) {
       throw Problem.NOT_SUPPORTED.because(
           "the history of " + relation.name() + " does not tell its own rows from its children's",
@@ -185,6 +147,6 @@ final class TimeTravel {
               ? "Read its past as a role that no policy binds, or track it in a new history_table."
               : "Try again outside a transaction on the primary, where Hindsight copies policies.");
     }
-    return relation;
+    return tracking;
   }
 }

@@ -2,18 +2,19 @@ package dev.hindsight.internal.session;
 
 import dev.hindsight.internal.catalog.Database.Work;
 import dev.hindsight.internal.catalog.Overview;
+import dev.hindsight.internal.catalog.Refusals;
 import dev.hindsight.internal.error.HindsightException;
-import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.Kind;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.plan.Plan;
 import dev.hindsight.internal.session.Backend.State;
 import dev.hindsight.internal.syntax.Command;
+import dev.hindsight.internal.tracking.Audit;
 import dev.hindsight.internal.tracking.Commands;
 import dev.hindsight.internal.tracking.Migrations;
 import java.sql.SQLException;
 import java.util.Optional;
-import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One call by the client: a statement, a string or batch of them, or a commit. Where the client is
@@ -23,9 +24,6 @@ import java.util.Set;
 public final class Call {
   /** PostgreSQL aborts a transaction at any error, and Hindsight's errors follow suit. */
   private static final String ABORT = "SELECT CAST('Hindsight refused a statement' AS integer)";
-
-  private static final Set<String> IDENTITY_WORDS =
-      Set.of("role", "authorization", "session_authorization", "row_security", "temp", "temporary");
 
   /** Sends a plan's SQL, followed by the trailer in the same round trip. */
   public interface Sender<T> {
@@ -38,6 +36,9 @@ public final class Call {
   private boolean own;
   private boolean lazy;
   private boolean undoneBySavepoint;
+
+  /** The tracked tables' counters before a statement that must leave them alone. */
+  private @Nullable String untouched;
 
   Call(Session session, Backend backend) {
     this.session = session;
@@ -63,6 +64,25 @@ public final class Call {
   }
 
   public <T> T run(Plan plan, Work<T> send) throws SQLException {
+    requireUntouched();
+    plan.warnings().forEach(backend::warn);
+    if (plan.outline().kind() == Kind.SESSION) {
+      Optional<String> time = SessionSettings.asOfValue(plan.outline().tokens());
+      if (time.isPresent()) {
+        SessionSettings.requireTime(backend.aside(), time.get());
+      }
+    }
+    session.prepared().before(plan);
+    T result = dispatch(plan, send);
+    session.prepared().after(plan);
+    // A COPY has only begun, and is checked when its call ends.
+    if (!plan.outline().tokens().is(0, "copy")) {
+      requireUntouched();
+    }
+    return result;
+  }
+
+  private <T> T dispatch(Plan plan, Work<T> send) throws SQLException {
     Outline outline = plan.outline();
     Kind kind = outline.kind();
     if (plan.standalone() && backend.isImplicit()) {
@@ -73,6 +93,9 @@ public final class Call {
     }
     Transaction transaction = session.transaction();
     transaction.expect(plan);
+    if (plan.inPast() && plan.watch().isPresent()) {
+      untouched = activity();
+    }
     try {
       return switch (kind) {
         case COMMIT, ROLLBACK -> end(kind, send);
@@ -98,7 +121,7 @@ public final class Call {
             send.run();
       };
     } finally {
-      noteEffects(outline);
+      noteEffects(plan);
     }
   }
 
@@ -107,6 +130,7 @@ public final class Call {
     if (session.tracksAnything()) {
       begin(false);
       session.transaction().watch(cause);
+      untouched = session.inPast() ? activity() : null;
     }
     return work.run();
   }
@@ -116,6 +140,15 @@ public final class Call {
     if (command instanceof Command.Alter alter) {
       alter(alter);
       return Optional.empty();
+    }
+    if (command instanceof Command.Snapshot snapshot) {
+      if (several) {
+        begin(false);
+      }
+      return Optional.of(new Snapshots(backend, session).run(snapshot));
+    }
+    if (command instanceof Command.Verify verify) {
+      return Optional.of(new Audit(backend.aside()).findings(verify.tables()));
     }
     return Optional.of(Commands.show(backend.aside()));
   }
@@ -148,6 +181,12 @@ public final class Call {
   /** Commits the transaction if it is Hindsight's. */
   public void finish() throws SQLException {
     try {
+      requireUntouched();
+    } catch (SQLException e) {
+      fail(e);
+      throw e;
+    }
+    try {
       if (own && backend.state() != State.IDLE) {
         record("COMMIT");
       }
@@ -161,6 +200,7 @@ public final class Call {
     if (!own || several) {
       return false;
     }
+    untouched = null;
     rollBack(backend, error);
     close();
     return true;
@@ -168,6 +208,7 @@ public final class Call {
 
   /** Leaves the connection as the same error from PostgreSQL would. */
   public void fail(Exception error) {
+    untouched = null;
     try {
       if (own) {
         rollBack(backend, error);
@@ -192,6 +233,22 @@ public final class Call {
     } catch (SQLException e) {
       cause.addSuppressed(e);
     }
+  }
+
+  private void requireUntouched() throws SQLException {
+    String before = untouched;
+    untouched = null;
+    if (before != null && backend.state() == State.OPEN && !before.equals(activity())) {
+      throw Refusals.inPast("write a tracked table");
+    }
+  }
+
+  private String activity() throws SQLException {
+    return backend
+        .query(
+            "SELECT ARRAY(SELECT (source::oid, unnoted, files) FROM hindsight.activity() ORDER BY 1)::text AS counts")
+        .get(0)
+        .text("counts");
   }
 
   private void abort() {
@@ -260,7 +317,7 @@ public final class Call {
     try {
       return send.run();
     } finally {
-      noteEffects(plan.outline());
+      noteEffects(plan);
       if (plan.watch().isPresent()) {
         backend.warn(
             "every tracked table was compared whole after "
@@ -313,28 +370,20 @@ public final class Call {
     return outline.kind() == Kind.MIGRATION || outline.tokens().is(0, "do");
   }
 
-  private void noteEffects(Outline outline) {
+  private void noteEffects(Plan plan) {
+    Outline outline = plan.outline();
+    if (SessionSettings.mayChangeTime(plan)) {
+      session.settingsChanged();
+    }
     Kind kind = outline.kind();
     if (kind == Kind.ROLLBACK_TO_SAVEPOINT) {
       session.rolledBackToSavepoint();
     } else if (kind == Kind.CREATE || kind == Kind.STANDALONE_WRITE || mayMigrate(outline)) {
       session.catalogChanged(true);
-    } else if (kind == Kind.RESET_ALL || kind == Kind.STANDALONE || changesIdentity(outline)) {
+    } else if (kind == Kind.RESET_ALL
+        || kind == Kind.STANDALONE
+        || SessionSettings.mayChangeIdentity(outline)) {
       session.catalogChanged(false);
     }
-  }
-
-  /** Whether it may change the current role, or hide a table behind a temporary one. */
-  private static boolean changesIdentity(Outline outline) {
-    if (outline.kind() != Kind.SESSION && !outline.functions().contains("set_config")) {
-      return false;
-    }
-    Tokens tokens = outline.tokens();
-    for (int i = 0; i < tokens.size(); i++) {
-      if (IDENTITY_WORDS.contains(tokens.string(i).orElse(tokens.get(i).value()))) {
-        return true;
-      }
-    }
-    return false;
   }
 }

@@ -5,24 +5,30 @@ import dev.hindsight.internal.catalog.Catalog;
 import dev.hindsight.internal.catalog.Overview;
 import dev.hindsight.internal.catalog.Refusals;
 import dev.hindsight.internal.catalog.Relation;
+import dev.hindsight.internal.catalog.Structure;
 import dev.hindsight.internal.catalog.Tracking;
 import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.outline.Write;
+import dev.hindsight.internal.plan.Expansion;
 import dev.hindsight.internal.plan.Facts;
 import dev.hindsight.internal.plan.Plan;
 import dev.hindsight.internal.plan.Planner;
 import dev.hindsight.internal.plan.Request;
 import dev.hindsight.internal.session.Backend.State;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Fetches the facts that a statement's plan depends on, and keeps the plan while they hold. */
 final class Lookups {
-  private record Known(Facts facts, Request request, Plan plan) {}
+  /** What was made of a statement: an expansion, or else a plan. */
+  private record Known(
+      Facts facts, Request request, Optional<Expansion> expansion, Optional<Plan> plan) {}
 
   private final Backend backend;
   private final Catalog catalog;
@@ -47,17 +53,29 @@ final class Lookups {
     Facts facts = facts(outline);
     Known last = known.get(outline);
     if (last == null || !last.facts().equals(facts) || !last.request().equals(request)) {
-      last = new Known(facts, request, Planner.plan(outline, facts, request));
+      Optional<Expansion> expansion = Expansion.of(outline, facts);
+      last =
+          new Known(
+              facts,
+              request,
+              expansion,
+              expansion.isPresent()
+                  ? Optional.empty()
+                  : Optional.of(Planner.plan(outline, facts, request)));
       if (outline.isSmall()) {
         known.put(outline, last);
       }
     }
-    return last.plan();
+    Expansion expansion = last.expansion().orElse(null);
+    return expansion == null
+        ? last.plan().orElseThrow()
+        : expansion.around(plan(expansion.outline(), request));
   }
 
   private Facts facts(Outline outline) throws SQLException {
-    List<Name> temporal = outline.temporalTables();
-    if (temporal.isEmpty() && (backend.state() == State.FAILED || !Planner.needsFacts(outline))) {
+    List<Name> past = new ArrayList<>(outline.temporalTables());
+    outline.revision().ifPresent(revision -> past.add(revision.table()));
+    if (past.isEmpty() && (backend.state() == State.FAILED || !Planner.needsFacts(outline))) {
       return Facts.NONE;
     }
     if (backend.state() == State.FAILED) {
@@ -65,18 +83,25 @@ final class Lookups {
       catalog.forget();
     }
     Overview overview = catalog.overview();
+    if (upkeep.reattach(overview.rebuilt())) {
+      overview = catalog.overview();
+    }
     upkeep.writing(outline, overview);
     if (!overview.tracksAnything()) {
-      if (!temporal.isEmpty()) {
-        throw untracked(temporal.get(0));
+      if (!past.isEmpty()) {
+        throw untracked(past.get(0));
       }
       return Facts.NONE;
+    }
+    boolean inPast = catalog.inPast();
+    if (inPast) {
+      outline.tables().forEach(table -> past.add(table.name()));
     }
 
     Map<Name, Relation> named = new HashMap<>();
     Map<String, Relation> children = new HashMap<>();
     for (Write write : outline.writes()) {
-      Optional<Relation> target = current(write.target().name(), false);
+      Optional<Relation> target = current(write.target().name());
       if (target.isPresent()) {
         named.put(write.target().name(), target.get());
         if (Planner.mayCascade(write, target.get())) {
@@ -84,25 +109,29 @@ final class Lookups {
         }
       }
     }
-    for (Name name : temporal) {
-      current(name, true).ifPresent(relation -> named.put(name, relation));
+    Map<Name, Structure> structures = new HashMap<>();
+    boolean readsViews = false;
+    for (Name name : past) {
+      Optional<Relation> relation = current(name);
+      if (relation.isPresent()) {
+        named.put(name, relation.get());
+        readsViews |= relation.get().isView();
+        if (Expansion.needsStructure(outline, relation.get())) {
+          structures.put(name, catalog.structure(relation.get()));
+        }
+      }
     }
-    return new Facts(true, overview.routines(), named, children);
+    Set<String> readers = inPast || readsViews ? catalog.presentReaders(overview) : Set.of();
+    return new Facts(true, inPast, overview.routines(), named, children, structures, readers);
   }
 
   /** Looks a relation up, and first mends what was changed around Hindsight, if it can. */
-  private Optional<Relation> current(Name name, boolean readsPast) throws SQLException {
+  private Optional<Relation> current(Name name) throws SQLException {
     Optional<Relation> relation = catalog.relation(name);
     Optional<Tracking> tracking = relation.flatMap(Relation::tracking);
     if (tracking.isPresent() && upkeep.mend(tracking.get())) {
       catalog.overview();
-      relation = catalog.relation(name);
-      tracking = relation.flatMap(Relation::tracking);
-    }
-    if (readsPast && tracking.isPresent() && tracking.get().fit() != Tracking.Fit.EXACT) {
-      backend.warn(
-          "%s was changed around Hindsight, and its history may be behind until its owner runs: %s"
-              .formatted(tracking.get().source(), tracking.get().repairCommand()));
+      return catalog.relation(name);
     }
     return relation;
   }

@@ -6,6 +6,7 @@ import dev.hindsight.internal.plan.Plan;
 import dev.hindsight.internal.plan.Request;
 import dev.hindsight.internal.session.Backend.State;
 import dev.hindsight.internal.syntax.Command;
+import dev.hindsight.internal.tracking.Audit;
 import dev.hindsight.internal.tracking.Commands;
 import java.sql.SQLException;
 import java.util.Optional;
@@ -19,7 +20,9 @@ public final class Session {
   private final Catalog catalog;
   private final Upkeep upkeep;
   private final Lookups lookups;
+  private final PreparedStatements prepared;
   private Transaction transaction;
+  private boolean settingsChanged;
   private boolean catalogChanged;
   private boolean schemaChanged;
 
@@ -28,6 +31,7 @@ public final class Session {
     this.catalog = new Catalog(backend.aside());
     this.upkeep = new Upkeep(backend, catalog);
     this.lookups = new Lookups(backend, catalog, upkeep);
+    this.prepared = new PreparedStatements(backend, lookups);
     this.transaction = new Transaction(backend);
   }
 
@@ -43,7 +47,14 @@ public final class Session {
 
   /** For a command that answers with rows, a query with their columns. It changes nothing. */
   public Optional<String> describe(Outline outline) throws SQLException {
-    return outline.command().orElse(null) instanceof Command.Show
+    Command command = outline.command().orElse(null);
+    if (command instanceof Command.Snapshot) {
+      return Optional.of(Snapshots.NO_COUNTS);
+    }
+    if (command instanceof Command.Verify) {
+      return Optional.of(Audit.NO_FINDINGS);
+    }
+    return command instanceof Command.Show
         ? Optional.of(Commands.show(backend.aside()))
         : Optional.empty();
   }
@@ -54,6 +65,20 @@ public final class Session {
 
   Upkeep upkeep() {
     return upkeep;
+  }
+
+  PreparedStatements prepared() {
+    return prepared;
+  }
+
+  boolean inPast() throws SQLException {
+    return catalog.inPast();
+  }
+
+  /** {@code hindsight.as_of} may have another value now, and again when the transaction ends. */
+  void settingsChanged() {
+    catalog.forgetSettings();
+    settingsChanged = true;
   }
 
   boolean tracksAnything() throws SQLException {
@@ -71,6 +96,8 @@ public final class Session {
     transaction.rolledBackToSavepoint();
     if (catalogChanged) {
       catalog.forget();
+    } else if (settingsChanged) {
+      catalog.forgetSettings();
     }
   }
 
@@ -81,7 +108,10 @@ public final class Session {
     }
     if (catalogChanged || catalog.isFrozen()) {
       catalog.forget();
+    } else if (settingsChanged) {
+      catalog.forgetSettings();
     }
+    settingsChanged = false;
     catalogChanged = false;
     schemaChanged = false;
     upkeep.started(transaction.started());

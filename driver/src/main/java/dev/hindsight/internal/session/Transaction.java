@@ -43,6 +43,13 @@ final class Transaction implements Changes {
   }
 
   @Override
+  public void replaced(int id, int successor) {
+    if (whole.getOrDefault(id, false)) {
+      compareWhole(successor);
+    }
+  }
+
+  @Override
   public void started(int id) {
     started.add(id);
   }

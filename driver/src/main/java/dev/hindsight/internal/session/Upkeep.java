@@ -1,5 +1,8 @@
 package dev.hindsight.internal.session;
 
+import java.util.List;
+
+import com.google.common.collect.Sets;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.hindsight.internal.catalog.Catalog;
 import dev.hindsight.internal.catalog.Database;
@@ -48,6 +51,8 @@ final class Upkeep {
   private final Set<Integer> beyondRepair = new HashSet<>();
   private @Nullable Overview knownAtFirstWrite;
   private boolean wroteUnnamed;
+  private boolean reattachDue;
+  private boolean snapshotFollows;
 
   Upkeep(Backend backend, Catalog catalog) {
     this.backend = backend;
@@ -65,7 +70,8 @@ final class Upkeep {
 
   void catchUpWithAll() throws SQLException {
     catalog.forget();
-    catchUp(catalog.overview().tracked().keySet());
+    Overview overview = catalog.overview();
+    catchUp(Sets.difference(overview.tracked().keySet(), overview.views()));
   }
 
   /** Notes what a statement writes, and what was known to be tracked when it was planned. */
@@ -92,27 +98,78 @@ final class Upkeep {
       return false;
     }
     boolean mended =
-        attempt(
+        repair(
             "bring the history of "
                 + table.source()
                 + " up to date with changes made around Hindsight",
+            migrations -> {
+              if (misfit) {
+                migrations.repair(table);
+              } else {
+                aside.execute(Calls.share(table.id()));
+              }
+            });
+    if (!mended && misfit) {
+      beyondRepair.add(table.id());
+    }
+    return mended;
+  }
+
+  /** Like {@link #mend}, for the tables that were dropped and made anew. */
+  boolean reattach(Set<Integer> ids) {
+    boolean mended = false;
+    for (int id : ids) {
+      if (beyondRepair.contains(id)) {
+        continue;
+      }
+      if (backend.state() != State.IDLE) {
+        reattachDue = true;
+      } else if (repair(
+          "go on with the history of a table that was made anew around Hindsight, which SNAPSHOT by its owner does",
+          migrations -> migrations.reattach(id))) {
+        mended = true;
+      } else {
+        beyondRepair.add(id);
+      }
+    }
+    return mended;
+  }
+
+  /**
+   * Repairs at once, and tries again what has failed before. It leaves the comparison to the
+   * SNAPSHOT that follows, which counts what it finds.
+   */
+  void mendForSnapshot(Database.Work<List<Tracking>> tables) throws SQLException {
+    beyondRepair.clear();
+    catalog.forget();
+    snapshotFollows = true;
+    try {
+      reattach(catalog.overview().rebuilt());
+      tables.run().forEach(this::mend);
+    } finally {
+      snapshotFollows = false;
+    }
+  }
+
+  private interface Repair {
+    void run(Migrations migrations) throws SQLException;
+  }
+
+  private boolean repair(String purpose, Repair work) {
+    boolean done =
+        attempt(
+            purpose,
             () -> {
               // This is nobody's statement, so it must not queue long in front of other sessions.
               aside.execute("SET LOCAL lock_timeout = '2s'");
               Transaction repair = new Transaction(backend);
-              if (misfit) {
-                new Migrations(aside, repair).repair(table);
-              } else {
-                aside.execute(Calls.share(table.id()));
-              }
-              return repair.recording();
+              work.run(new Migrations(aside, repair));
+              return snapshotFollows ? "" : repair.recording();
             });
-    if (mended) {
+    if (done) {
       Catalog.announceChange();
-    } else if (misfit) {
-      beyondRepair.add(table.id());
     }
-    return mended;
+    return done;
   }
 
   /** Does what is due. The connection must be between transactions. */
@@ -129,6 +186,10 @@ final class Upkeep {
             () -> Calls.record(new TreeMap<>(Map.of(id, true))) + "; ");
       }
       misfits.values().forEach(this::mend);
+      if (reattachDue) {
+        reattachDue = false;
+        reattach(catalog.overview().rebuilt());
+      }
     } catch (SQLException e) {
       backend.warn("could not check for writes to catch up with: " + e.getMessage());
     } finally {
@@ -148,6 +209,7 @@ final class Upkeep {
             .forEach(
                 (id, name) -> {
                   if (!before.tracked().containsValue(name)
+                      && !now.views().contains(id)
                       && (wroteUnnamed || written.contains(name))) {
                     behind.add(id);
                   }

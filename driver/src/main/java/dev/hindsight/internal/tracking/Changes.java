@@ -7,6 +7,9 @@ public interface Changes {
   /** Compare the table whole at the commit. */
   void compareWhole(int id);
 
+  /** The table has a new id, and whatever was due under the old one still is. */
+  void replaced(int id, int successor);
+
   /** The table was not tracked before, so other processes do not yet record it. */
   void started(int id);
 

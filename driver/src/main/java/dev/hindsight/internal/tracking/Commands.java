@@ -95,7 +95,7 @@ public final class Commands {
   }
 
   private void add(Source source, Options options) throws SQLException {
-    new Migrations(database, changes).forgetDropped();
+    new Migrations(database, changes).forgetDropped(source);
     Optional<Row> relative = database.first(RELATIVES, source.oid(), source.oid());
     if (relative.isPresent()) {
       throw Problem.WRONG_OBJECT.because(
@@ -107,14 +107,17 @@ public final class Commands {
     Layout layout = new Tracker(database).track(source, options, Optional.empty());
     Soundness soundness = new Soundness(database, layout);
     soundness.requireKeys();
-    soundness.damage().ifPresent(database::warn);
+    soundness.damage().forEach(database::warn);
+    changes.compareWhole(layout.id());
+    if (source.isView()) {
+      return;
+    }
     if (layout.keyIndex() == Layout.KeyIndex.NONE
         && layout.key().stream().allMatch(Term.Plain.class::isInstance)) {
       database.warn(
           "no index of %s covers (%s), so each commit that writes it scans it"
               .formatted(source.name(), layout.keyName()));
     }
-    changes.compareWhole(layout.id());
     changes.started(layout.id());
   }
 
@@ -132,7 +135,7 @@ public final class Commands {
     Soundness soundness = new Soundness(database, layout);
     soundness.requireKeys();
     if (!options.get(Option.UNIQUE_KEY).equals(before.get(Option.UNIQUE_KEY))) {
-      Optional<String> damage = soundness.damage();
+      Optional<String> damage = soundness.damage().stream().findFirst();
       if (damage.isPresent()) {
         throw Problem.INVALID_OPTION.because(
             "under the new unique_key, " + damage.get(), "Set a new history_table along with it.");

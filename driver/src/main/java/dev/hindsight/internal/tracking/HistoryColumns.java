@@ -8,6 +8,7 @@ import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Quote;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -71,17 +72,22 @@ final class HistoryColumns {
     }
   }
 
-  /** Gives the history a column that can hold each of the source's. */
-  void align(List<Column> source, List<Column> key) throws SQLException {
+  /**
+   * Gives the history a column that can hold each of the source's, and returns those whose past
+   * values did not all convert.
+   */
+  Set<String> align(List<Column> source, List<Column> key) throws SQLException {
     List<Column> stored = columns();
+    Set<String> incomplete = new HashSet<>();
     for (Column column : source) {
       Optional<Column> old = Column.named(stored, column.name());
       if (old.isEmpty()) {
         add(column);
-      } else if (!holds(old.get(), column)) {
-        retype(old.get(), column, key.contains(column));
+      } else if (!holds(old.get(), column) && !retype(old.get(), column, key.contains(column))) {
+        incomplete.add(column.name());
       }
     }
+    return incomplete;
   }
 
   List<Column> columns() throws SQLException {
@@ -111,7 +117,8 @@ final class HistoryColumns {
     alter("ADD COLUMN " + column.quoted() + " " + column.baseType() + column.collation());
   }
 
-  private void retype(Column old, Column column, boolean inKey) throws SQLException {
+  /** Returns whether every value converted. */
+  private boolean retype(Column old, Column column, boolean inKey) throws SQLException {
     String type = column.baseType();
     String forth = cast(old.baseType(), type);
     String back = cast(type, old.baseType());
@@ -120,7 +127,7 @@ final class HistoryColumns {
       alter(
           "ALTER COLUMN %1$s TYPE %2$s%3$s USING %1$s%4$s"
               .formatted(old.quoted(), type, column.collation(), forth));
-      return;
+      return true;
     }
     if (inKey) {
       throw Problem.WRONG_TYPE.because(
@@ -152,6 +159,7 @@ final class HistoryColumns {
     database.warn(
         "some past values of %s do not convert exactly to %s, so %s keeps all of them in %s"
             .formatted(column.quoted(), type, history, Quote.identifier(kept)));
+    return false;
   }
 
   /** The suffix that converts between two types, by way of text where they have no cast. */

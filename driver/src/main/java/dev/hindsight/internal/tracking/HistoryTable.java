@@ -58,7 +58,7 @@ final class HistoryTable {
                 (zonedMarker ? TimeType.TIMESTAMPTZ : time).sql()));
   }
 
-  /** Reads dbt's columns, and adds the two that dbt would add. */
+  /** Reads dbt's columns, and adds the two that dbt would add, and those of track_actor. */
   VersionColumns versionColumns() throws SQLException {
     List<Column> columns = Column.of(database, name.toString());
     requireText(required(columns, Option.DBT_SCD_ID));
@@ -75,6 +75,11 @@ final class HistoryTable {
       add(Option.DBT_IS_DELETED, "text DEFAULT 'False'");
       database.execute(
           "ALTER TABLE " + name + " ALTER " + quoted(Option.DBT_IS_DELETED) + " DROP DEFAULT");
+    }
+    for (String actor : options.tracksActor() ? VersionColumns.ACTOR_COLUMNS : List.<String>of()) {
+      if (Column.named(columns, actor).isEmpty()) {
+        database.execute("ALTER TABLE " + name + " ADD COLUMN " + actor + " text");
+      }
     }
     boolean marksDeletes = deleted.isPresent() || options.writesDeletionRecords();
     return new VersionColumns(options, from, to, openEnd(to), marksDeletes);

@@ -4,6 +4,7 @@ import dev.hindsight.internal.catalog.Column;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Option;
 import dev.hindsight.internal.catalog.Overview;
+import dev.hindsight.internal.catalog.Row;
 import dev.hindsight.internal.catalog.Tracking;
 import dev.hindsight.internal.catalog.Tracking.Fit;
 import dev.hindsight.internal.catalog.VersionColumns;
@@ -11,7 +12,6 @@ import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.history.Calls;
 import dev.hindsight.internal.history.Layout;
-import dev.hindsight.internal.lexer.Quote;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -76,16 +76,37 @@ public final class Migrations {
     Optional<Source> source = Source.lock(database, tracking.source());
     for (Entry entry : Entry.where(database, "t.id = ?::int", tracking.id())) {
       if (source.isPresent() && entry.tracking().fit() != Fit.EXACT) {
-        changes.compareWhole(retrack(entry, source.get()).id());
+        catchUp(retrack(entry, source.get()));
       }
     }
   }
 
+  /** Moves a tracking to the table that has taken the name of its dropped one. */
+  public void reattach(int id) throws SQLException {
+    Optional<Row> successor =
+        database.first("SELECT successor::text FROM hindsight.rebuilt() WHERE id = ?::int", id);
+    if (successor.isEmpty()) {
+      return;
+    }
+    Source source =
+        Source.lock(database, OptionRules.name(successor.get().text("successor"), 2)).orElseThrow();
+    database.query(
+        "UPDATE hindsight.own_tracking SET source = ?::oid WHERE id = ?::int AND ended_at IS NULL",
+        source.oid(),
+        id);
+    for (Entry entry : Entry.where(database, "t.id = ?::int", id)) {
+      catchUp(retrack(entry, source));
+    }
+  }
+
   /** Ends the tracking of tables that were dropped around Hindsight. */
-  void forgetDropped() throws SQLException {
+  void forgetDropped(Source added) throws SQLException {
     for (Entry entry :
         Entry.where(
-            database, "NOT EXISTS (SELECT FROM pg_catalog.pg_class WHERE oid = t.source)")) {
+            database,
+            "NOT EXISTS (SELECT FROM pg_catalog.pg_class WHERE oid = t.source)"
+                + " AND t.id NOT IN (SELECT id FROM hindsight.rebuilt() WHERE successor <> ?::oid)",
+            added.oid())) {
       if (entry.tracking().repairable()) {
         new Registry(database).retire(entry, Optional.empty());
       }
@@ -127,6 +148,15 @@ public final class Migrations {
     boolean valuesChanged = wasStale || valuesMayHaveChanged(entry, source);
     Layout layout = retrack(entry, source);
     if (valuesChanged) {
+      changes.compareWhole(layout.id());
+    } else {
+      new Registry(database).continuePeriod(layout.id());
+      changes.replaced(entry.id(), layout.id());
+    }
+  }
+
+  private void catchUp(Layout layout) {
+    if (!layout.isView()) {
       changes.compareWhole(layout.id());
     }
   }
@@ -177,19 +207,21 @@ public final class Migrations {
 
   /** The rows went with their table, so their versions end. */
   private void closeOpenVersions(Entry entry) throws SQLException {
-    if (entry.historyDropped() || !entry.tracking().options().recordsDeletes()) {
+    if (entry.historyDropped()
+        || entry.tracking().isView()
+        || !entry.tracking().options().recordsDeletes()) {
       return;
     }
     VersionColumns versions = entry.tracking().versions();
-    String zone = Quote.literal(versions.options().timeZone());
-    String now = versions.fromType().hasZone() ? "clock.at" : "timezone(" + zone + ", clock.at)";
+
     database.execute(
-        "UPDATE %s AS h SET %s = GREATEST(%s, %s) FROM clock_timestamp() AS clock (at) WHERE %s%s"
+        "UPDATE %s AS h SET %s = GREATEST(%s, %s)%s FROM clock_timestamp() AS clock (at) WHERE %s%s"
             .formatted(
                 entry.tracking().history(),
                 versions.column("", Option.DBT_VALID_TO),
-                now,
+                versions.fromInstant("clock.at"),
                 versions.fromType().after(versions.starts("h.")),
+                versions.closedBy(),
                 versions.isOpen("h."),
                 versions.isNoDeletion("h.").map(live -> " AND " + live).orElse("")));
   }

@@ -20,7 +20,6 @@ import java.util.Set;
 final class OptionRules {
   private static final List<String> NAMES =
       Arrays.stream(Option.values()).map(Option::toString).toList();
-  private static final Set<String> NOT_SUPPORTED = Set.of("retention", "track_actor");
 
   private OptionRules() {}
 
@@ -62,10 +61,7 @@ final class OptionRules {
   }
 
   private static Option option(String name) throws HindsightException {
-    if (NOT_SUPPORTED.contains(name)) {
-      throw Problem.NOT_SUPPORTED.because(
-          "this release does not support the option " + name, "Leave it out.");
-    }
+
     if (!NAMES.contains(name)) {
       throw Problem.INVALID_OPTION.because(
           "unknown option \"" + name + "\"", Spelling.suggest(name, NAMES));

@@ -11,9 +11,11 @@ import dev.hindsight.internal.catalog.Row;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.history.Layout;
 import dev.hindsight.internal.history.TableObjects;
+import dev.hindsight.internal.lexer.Name;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,16 +27,18 @@ final class Registry {
   /** Serializes the first installation. The number is "hindsigh" in ASCII. */
   private static final String INSTALL_LOCK = "SELECT pg_advisory_xact_lock(7523665854399506280)";
 
+  /** The parts of the schema, in the order in which they depend on each other. */
+  private static final List<String> SCHEMA =
+      List.of("tracking", "fit", "access", "stash", "watch", "times", "coverage", "grants");
+
   private static final String INSERT =
       """
       INSERT INTO hindsight.own_tracking (
-        id, replaces, started_at, source, history, options, continued, key_columns, key_is_primary,
+        id, replaces, source, history, options, continued, is_view, complete, key_columns, key_is_primary,
         key_index, valid_from_type, valid_to_type, open_end, marks_deletes, history_index,
-        index_definition, source_name, history_name, source_shape, history_shape, column_names,
+        index_definition, source_name, history_name, source_shape, history_shape, column_names, column_since,
         column_numbers, source_oid)
-      SELECT id, replaces, (SELECT ended_at FROM hindsight.tracking p
-                            WHERE p.id = given.replaces AND p.history = given.history),
-             source, history, options, continued, key_columns, key_is_primary,
+      SELECT id, replaces, source, history, options, continued, is_view, complete, key_columns, key_is_primary,
              hindsight.key_index(source, key_columns), from_type, to_type, open_end, marks_deletes,
              history_index, index_definition,
              (pg_identify_object('pg_class'::regclass, source, 0)).identity,
@@ -42,13 +46,14 @@ final class Registry {
              hindsight.shape(source),
              ARRAY(SELECT entry FROM unnest(hindsight.shape(history)) WITH ORDINALITY AS s (entry, n)
                    WHERE n = ANY (used)),
-             column_names, column_numbers, source
+             column_names, column_since, column_numbers, source
       FROM (VALUES (?::int, ?::int, ?::regclass, ?::regclass, jsonb_object(?::text[], ?::text[]),
-                    ?::boolean, ?::text[], ?::boolean, ?, ?, ?, ?::boolean, ?::regclass, ?,
-                    ?::text[], ?::int[], ?::int[]))
-        AS given (id, replaces, source, history, options, continued, key_columns, key_is_primary,
+                    ?::boolean,
+                    ?::boolean, ?::boolean, ?::text[], ?::boolean, ?, ?, ?, ?::boolean, ?::regclass, ?,
+                    ?::text[], ?::int[], ?::int[], ?::int[]))
+        AS given (id, replaces, source, history, options, continued, is_view, complete, key_columns, key_is_primary,
                   from_type, to_type, open_end, marks_deletes, history_index, index_definition,
-                  column_names, column_numbers, used)
+                  column_names, column_since, column_numbers, used)
       """;
 
   private static final String OBJECTS =
@@ -105,7 +110,7 @@ final class Registry {
   }
 
   /** Makes the index that recording and time travel rely on, unless an earlier tracking left it. */
-  String index(Layout layout) throws SQLException {
+  private String index(Layout layout) throws SQLException {
     String history = layout.history().toString();
     for (Row old :
         database.query(
@@ -137,7 +142,7 @@ final class Registry {
       Optional<Integer> replaces,
       boolean continued,
       boolean keyIsPrimary,
-      String index)
+      List<Integer> columnSince)
       throws SQLException {
     List<Map.Entry<Option, String>> options = List.copyOf(layout.options().given().entrySet());
     List<String> columns = layout.columns().stream().map(Column::name).toList();
@@ -156,17 +161,45 @@ final class Registry {
         options.stream().map(Map.Entry::getKey).toList(),
         options.stream().map(Map.Entry::getValue).toList(),
         continued,
+        layout.isView(),
+        layout.isComplete(),
         layout.keyColumns().stream().map(Column::name).toList(),
         keyIsPrimary,
         layout.versions().fromType().sql(),
         layout.versions().toType().sql(),
         layout.versions().openEnd().orElse(null),
         layout.versions().marksDeletes(),
-        index,
+        index(layout),
         layout.historyIndex(),
         columns,
+        columnSince,
         layout.columns().stream().map(Column::number).toList(),
         used);
+  }
+
+  /** For each column, the id under which the history's last tracking began to hold its values. */
+  Map<String, Integer> columnSince(Name history) throws SQLException {
+    Map<String, Integer> since = new HashMap<>();
+    for (Row column :
+        database.query(
+            """
+            SELECT unnest(column_names) AS name, unnest(column_since) AS since FROM hindsight.tracking
+            WHERE id = (SELECT max(id) FROM hindsight.tracking WHERE history = ?::regclass)
+            """,
+            history)) {
+      since.put(column.text("name"), column.integer("since"));
+    }
+    return since;
+  }
+
+  /** Starts an entry's period where its predecessor's ended, as no comparison is needed between. */
+  void continuePeriod(int id) throws SQLException {
+    database.query(
+        """
+        UPDATE hindsight.own_tracking t SET started_at = p.ended_at FROM hindsight.tracking p
+        WHERE t.id = ?::int AND p.id = t.replaces AND p.started_at IS NOT NULL
+        """,
+        id);
   }
 
   /** Ends the entry and drops its objects. The history table stays as it is. */
@@ -200,8 +233,11 @@ final class Registry {
       database.execute("CREATE SCHEMA hindsight");
     }
     try {
-      database.execute(
-          Resources.toString(Resources.getResource(Registry.class, "schema.sql"), UTF_8));
+      for (String part : SCHEMA) {
+        database.execute(
+            Resources.toString(
+                Resources.getResource(Registry.class, "schema/" + part + ".sql"), UTF_8));
+      }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

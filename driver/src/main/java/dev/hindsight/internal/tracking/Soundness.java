@@ -1,11 +1,10 @@
 package dev.hindsight.internal.tracking;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.hindsight.internal.catalog.Column;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Row;
 import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.history.Calls;
 import dev.hindsight.internal.history.Layout;
 import dev.hindsight.internal.history.Template;
 import java.sql.SQLException;
@@ -14,13 +13,10 @@ import java.util.Optional;
 
 /** Checks that a table and its history can be recorded, before the first commit depends on it. */
 final class Soundness {
-  private static final String DAMAGED_KEYS =
+  private static final String DAMAGE =
       """
-      SELECT DISTINCT key FROM (
-        SELECT concat_ws('|', ${history_key}) AS key, ${starts} AS starts,
-               lag(${ends}) OVER (PARTITION BY ${history_key} ORDER BY ${starts}, ${ends}) AS previous_end
-        FROM ${history} AS h WHERE num_nulls(${history_key}) = 0) AS version
-      WHERE previous_end > starts ORDER BY key LIMIT 10
+      SELECT finding, count(*) AS total, array_to_string((array_agg(key ORDER BY key))[:10], '), (') AS keys
+      FROM %s GROUP BY finding ORDER BY finding
       """;
 
   private static final String FAULTY_KEY =
@@ -36,14 +32,7 @@ final class Soundness {
   Soundness(Database database, Layout layout) {
     this.database = database;
     this.layout = layout;
-    this.template =
-        new Template()
-            .with("source", layout.source())
-            .with("history", layout.history())
-            .with("key", layout.keyOn("s."))
-            .with("history_key", layout.keyOn("h."))
-            .with("starts", layout.versions().starts("h."))
-            .with("ends", layout.versions().ends("h."));
+    this.template = new Template().with("source", layout.source()).with("key", layout.keyOn("s."));
   }
 
   /** Names a NULL or duplicate key at the statement, rather than at the commit. */
@@ -65,17 +54,21 @@ final class Soundness {
     }
   }
 
-  /** The first few keys whose versions overlap, as two open ones do. */
-  Optional<String> damage() throws SQLException {
-    List<Row> keys = database.query(template.fill(DAMAGED_KEYS));
-    return keys.isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            "%s has overlapping versions for (%s) = %s"
-                .formatted(
-                    layout.history(),
-                    layout.keyName(),
-                    keys.stream().map(row -> "(" + row.text("key") + ")").collect(joining(", "))));
+  /** What is wrong with the history in itself, each kind with its first few keys. */
+  List<String> damage() throws SQLException {
+    return database.query(DAMAGE.formatted(Calls.damage(layout.id()))).stream()
+        .map(
+            row ->
+                "%s is damaged: %s, for (%s) = (%s)%s"
+                    .formatted(
+                        layout.history(),
+                        row.text("finding"),
+                        layout.keyName(),
+                        row.text("keys"),
+                        row.integer("total") > 10
+                            ? " and " + (row.integer("total") - 10) + " more"
+                            : ""))
+        .toList();
   }
 
   /** A continued table keeps its owner, grants and columns, so they must allow recording as is. */

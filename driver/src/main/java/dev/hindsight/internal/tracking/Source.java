@@ -16,12 +16,18 @@ import java.util.Optional;
  *     can see all of its rows
  */
 record Source(
-    String oid, Name name, List<Column> columns, List<String> primaryKey, Optional<String> keeper) {
+    String oid,
+    Name name,
+    boolean isView,
+    List<Column> columns,
+    List<String> primaryKey,
+    Optional<String> keeper) {
 
   private static final String IDENTITY =
       """
       SELECT c.oid, ARRAY[n.nspname, c.relname]::text[] AS name, c.relkind, c.relpersistence,
-             pg_has_role(c.relowner, 'USAGE') AS owned, c.relowner::regrole::text AS owner
+             pg_has_role(c.relowner, 'USAGE') AS owned, c.relowner::regrole::text AS owner,
+             c.reloptions::text ~ 'security_(barrier|invoker)=(t|on|y|1)' AS guards_rows
       FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
       WHERE c.oid = to_regclass(?)
       """;
@@ -49,28 +55,35 @@ record Source(
     }
     Row row = found.get();
     Name name = new Name(row.list("name"));
-    if (row.text("relkind").equals("v")) {
+    boolean isView = "vm".contains(row.text("relkind"));
+    if (row.flag("guards_rows")) {
       throw Problem.NOT_SUPPORTED.because(
-          name + " is a view, and this release tracks tables only", "Track the tables under it.");
+          name + " decides for each reader which rows to show, and its history could not",
+          "Track the tables under it, or a view without security_barrier and security_invoker.");
     }
-    if (!"rp".contains(row.text("relkind"))
+    if (!"rpvm".contains(row.text("relkind"))
         || row.text("relpersistence").equals("t")
         || List.of("hindsight", "pg_catalog").contains(name.parts().get(0))) {
       throw Problem.WRONG_OBJECT.because(
           given + " cannot have system versioning",
-          "Only ordinary and partitioned tables that are not temporary can be tracked.");
+          "Only tables and views that are not temporary can be tracked.");
     }
     if (!row.flag("owned")) {
       throw Problem.NOT_PERMITTED.because(
           "must be owner of table " + name + " to change its system versioning",
           "Run the statement as " + row.text("owner") + ", or as a member of that role.");
     }
-    database.execute("LOCK TABLE " + name + " IN SHARE ROW EXCLUSIVE MODE");
+    // A lock on a view would reach the writers of every table under it.
+    database.execute(
+        isView
+            ? "SELECT FROM " + name + " WHERE false"
+            : "LOCK TABLE " + name + " IN SHARE ROW EXCLUSIVE MODE");
     Row details = database.query(DETAILS, row.text("oid")).get(0);
     return Optional.of(
         new Source(
             row.text("oid"),
             name,
+            isView,
             Column.of(database, row.text("oid")),
             details.list("primary_key"),
             details.optional("keeper")));

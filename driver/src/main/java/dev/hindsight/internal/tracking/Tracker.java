@@ -21,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Sets a table's tracking up from its present shape and a set of options. ADD, SET, a migration and
@@ -62,7 +63,7 @@ final class Tracker {
             .with(Option.UNIQUE_KEY, Optional.of(Terms.text(key)))
             .with(Option.UPDATED_AT, updatedAt.map(term -> Terms.text(List.of(term))))
             .with(Option.CHECK_COLS, checkCols.map(list -> Terms.text(checked)));
-    checkNamesAndZone(source, options);
+    new OptionChecks(database).check(source, options);
 
     HistoryChoice history = HistoryChoice.of(database, source, options);
     options = options.with(Option.HISTORY_TABLE, Optional.of(history.name().toString()));
@@ -81,12 +82,15 @@ final class Tracker {
     } else {
       table.rejectUnknownMarker(versions);
     }
-    columns.align(source.columns(), key.stream().flatMap(term -> term.inputs().stream()).toList());
+    Set<String> unconverted =
+        columns.align(
+            source.columns(), key.stream().flatMap(term -> term.inputs().stream()).toList());
 
     Layout layout =
         new Layout(
             id,
             source.name(),
+            source.isView(),
             history.name(),
             source.columns(),
             columns.columns(),
@@ -102,7 +106,12 @@ final class Tracker {
     }
     registry.createObjects(layout, keeper);
     registry.insert(
-        layout, previous.map(Entry::id), history.continued(), keyIsPrimary, registry.index(layout));
+        layout,
+        previous.map(Entry::id),
+        history.continued(),
+        keyIsPrimary,
+        columnSince(
+            layout, predecessor.map(entry -> entry.renamed(source)).orElse(Map.of()), unconverted));
     database.execute(Calls.share(id));
     return layout;
   }
@@ -134,6 +143,19 @@ final class Tracker {
     return entry.historyDropped()
         ? options
         : options.with(Option.HISTORY_TABLE, Optional.of(history.toString()));
+  }
+
+  /** RESTORE must not take the NULLs from before a column was added for its values. */
+  private List<Integer> columnSince(
+      Layout layout, Map<String, String> renamed, Set<String> unconverted) throws SQLException {
+    Map<String, Integer> before = registry.columnSince(layout.history());
+    Map<String, Integer> since = new HashMap<>(before);
+    since.keySet().removeAll(renamed.keySet());
+    renamed.forEach((old, name) -> since.put(name, before.getOrDefault(old, layout.id())));
+    since.keySet().removeAll(unconverted);
+    return layout.columns().stream()
+        .map(column -> since.getOrDefault(column.name(), before.isEmpty() ? 0 : layout.id()))
+        .toList();
   }
 
   private static void follow(Entry entry, Source source, Options options, HistoryColumns columns)
@@ -194,29 +216,6 @@ final class Tracker {
           "Give a column or expression of type timestamptz, timestamp or date.");
     }
     return Optional.of(list.get(0));
-  }
-
-  private void checkNamesAndZone(Source source, Options options) throws SQLException {
-    for (Option option : Option.META_COLUMNS) {
-      if (source.columnNames().contains(options.column(option))) {
-        throw Problem.COLUMN_CLASH.because(
-            source.name()
-                + " has a column named "
-                + Quote.identifier(options.column(option))
-                + ", which its history needs for "
-                + option,
-            "Rename the column, or give dbt's another name with " + option + " = 'other_name'.");
-      }
-    }
-    // An offset is refused too: PostgreSQL would read '+02' as two hours west.
-    if (options.get(Option.TIME_ZONE).isPresent()
-        && !database.holds(
-            "lower(?) IN (SELECT lower(name) FROM pg_catalog.pg_timezone_names UNION ALL SELECT 'utc')",
-            options.timeZone())) {
-      throw Problem.INVALID_OPTION.because(
-          "\"" + options.timeZone() + "\" is not the name of a time zone",
-          "Use a name from pg_timezone_names, such as UTC or Europe/Oslo.");
-    }
   }
 
   /** An index on the columns does not find an expression, or the rows of plain inheritance. */

@@ -3,9 +3,11 @@ package dev.hindsight.internal.error;
 /** Every condition that Hindsight's Java code reports, with its SQLSTATE. */
 public enum Problem {
   NOT_SUPPORTED("0A000"),
+  INVALID_TIME("22007"),
   INVALID_OPTION("22023"),
   NULL_KEY("23502"),
   DUPLICATE_KEY("23505"),
+  READ_ONLY("25006"),
   TRACKING_DEPENDS_ON_IT("2BP01"),
   NO_SUCH_SCHEMA("3F000"),
   NOT_PERMITTED("42501"),

@@ -1,5 +1,7 @@
 package dev.hindsight.internal.lexer;
 
+import com.google.common.collect.Lists;
+
 /**
  * The two things outside a text that decide where its tokens end.
  *
@@ -9,4 +11,18 @@ package dev.hindsight.internal.lexer;
  */
 public record Dialect(boolean standardStrings, boolean placeholders) {
   public static final Dialect POSTGRES = new Dialect(true, false);
+
+  /** SQL that PostgreSQL printed, with its operators safe from being taken for placeholders. */
+  public String adopt(String sql) {
+    if (!placeholders || sql.indexOf('?') < 0) {
+      return sql;
+    }
+    StringBuilder adopted = new StringBuilder(sql);
+    for (Token token : Lists.reverse(Lexer.tokenize(sql, new Dialect(standardStrings, false)))) {
+      if (token.kind() == Token.Kind.OPERATOR) {
+        adopted.replace(token.start(), token.end(), token.value().replace("?", "??"));
+      }
+    }
+    return adopted.toString();
+  }
 }

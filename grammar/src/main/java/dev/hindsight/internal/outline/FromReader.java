@@ -47,8 +47,13 @@ final class FromReader {
     items.add(target);
   }
 
-  Scope scope(Span span, List<Span> stars) {
-    return new Scope(span, List.copyOf(items), stars, Set.copyOf(joins));
+  Scope scope(Span span, List<Span> outputs) {
+    List<Span> stars =
+        outputs.stream()
+            .filter(entry -> !entry.isEmpty() && tokens.is(entry.to() - 1, "*"))
+            .filter(entry -> entry.size() == 1 || tokens.endOfName(entry.from()) == entry.to() - 2)
+            .toList();
+    return new Scope(span, List.copyOf(items), outputs, stars, Set.copyOf(joins));
   }
 
   /** Reads the clause that the span starts with, and returns the index after it. */

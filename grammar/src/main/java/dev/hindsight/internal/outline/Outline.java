@@ -4,6 +4,7 @@ import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.syntax.Command;
+import dev.hindsight.internal.syntax.Revision;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -21,7 +22,8 @@ public record Outline(
     List<Write> writes,
     List<Scope> scopes,
     Set<String> functions,
-    Optional<Command> command) {
+    Optional<Command> command,
+    Optional<Revision> revision) {
 
   /** Fails only for faults in Hindsight's own syntax; all others are PostgreSQL's to report. */
   public static Outline of(Tokens tokens) throws HindsightException {
@@ -36,6 +38,42 @@ public record Outline(
         .toList();
   }
 
+  /** Every table and view that it names. */
+  public List<TableReference> tables() {
+    return scopes.stream().flatMap(scope -> scope.tables().stream()).toList();
+  }
+
+  /** Whether it holds syntax that PostgreSQL does not know. */
+  public boolean hasOwnSyntax() {
+    return command.isPresent() || revision.isPresent() || !temporalTables().isEmpty();
+  }
+
+  /** Whether its queries are kept in the database, as a view's are, rather than run. */
+  public boolean storesQuery() {
+    return tokens.is(0, "create") && !StatementReader.createsTable(tokens, 0);
+  }
+
+  /** The statement that SQL's PREPARE, EXECUTE or DEALLOCATE names; "all" for DEALLOCATE ALL. */
+  public Optional<String> preparedName() {
+    int at =
+        switch (tokens.word(0)) {
+          case "prepare" -> kind == Kind.COMMIT ? tokens.size() : 1;
+          case "deallocate" -> tokens.size() - 1;
+          case "execute" -> 1;
+          case "explain", "create" -> execute() + 1;
+          default -> tokens.size();
+        };
+    return tokens.get(at).isName() ? Optional.of(tokens.get(at).value()) : Optional.empty();
+  }
+
+  private int execute() {
+    int at = storesQuery() ? tokens.size() : 0;
+    while (at < tokens.size() && !tokens.is(at, "execute")) {
+      at = tokens.next(at);
+    }
+    return at;
+  }
+
   /** Whether it starts, ends or sets up a transaction or a savepoint. */
   public boolean controlsTransaction() {
     return Set.of(Kind.BEGIN, Kind.COMMIT, Kind.ROLLBACK, Kind.ROLLBACK_TO_SAVEPOINT).contains(kind)
@@ -46,7 +84,7 @@ public record Outline(
 
   /** The statement as it is when only described, which writes nothing. */
   public Outline withoutWrites() {
-    return new Outline(tokens, Kind.OTHER, List.of(), scopes, Set.of(), command);
+    return new Outline(tokens, Kind.OTHER, List.of(), scopes, Set.of(), command, revision);
   }
 
   /** Whether it is short enough to be worth caching, with all the text that it came in. */

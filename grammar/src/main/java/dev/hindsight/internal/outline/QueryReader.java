@@ -87,14 +87,6 @@ final class QueryReader {
     scopes.add(scope);
   }
 
-  /** The entries of a select or RETURNING list that are stars. */
-  List<Span> stars(Span list) {
-    return tokens.split(list).stream()
-        .filter(entry -> !entry.isEmpty() && tokens.is(entry.to() - 1, "*"))
-        .filter(entry -> entry.size() == 1 || tokens.endOfName(entry.from()) == entry.to() - 2)
-        .toList();
-  }
-
   /** Whether the word here is the FROM of a clause, not that of IS DISTINCT FROM. */
   boolean isFrom(int i) {
     return tokens.keyword(i).equals("from")
@@ -192,7 +184,7 @@ final class QueryReader {
     Span tail = new Span(tables.read(new Span(from + 1, span.to())), span.to());
     search(tail);
     tables.rejectRowLocks(tail);
-    add(tables.scope(span, stars(new Span(listStart, listEnd))));
+    add(tables.scope(span, tokens.split(new Span(listStart, listEnd))));
   }
 
   private boolean endsSelectList(int i) {

@@ -1,6 +1,7 @@
 package dev.hindsight.internal.outline;
 
 import dev.hindsight.internal.lexer.Span;
+import dev.hindsight.internal.lexer.Tokens;
 import java.util.List;
 import java.util.Set;
 
@@ -8,10 +9,12 @@ import java.util.Set;
  * The tables of one SELECT or write.
  *
  * @param span the text that can name them
- * @param stars the entries of its select or RETURNING list that are {@code *} or {@code name.*}
+ * @param outputs the entries of its select or RETURNING list
+ * @param stars those of them that are {@code *} or {@code name.*}
  * @param joins the ways in which its joins change what {@code *} stands for
  */
-public record Scope(Span span, List<FromItem> items, List<Span> stars, Set<Join> joins) {
+public record Scope(
+    Span span, List<FromItem> items, List<Span> outputs, List<Span> stars, Set<Join> joins) {
   /** A join whose columns are not simply those of its two sides. */
   public enum Join {
     USING,
@@ -25,6 +28,12 @@ public record Scope(Span span, List<FromItem> items, List<Span> stars, Set<Join>
         .filter(TableReference.class::isInstance)
         .map(TableReference.class::cast)
         .toList();
+  }
+
+  /** Its tables, but for the target of a write or a COPY. */
+  public List<TableReference> tablesRead(Tokens tokens) {
+    boolean writes = !tokens.is(span.from(), "select") && !tokens.is(span.from(), "table");
+    return tables().subList(writes ? 1 : 0, tables().size());
   }
 
   public List<TableReference> temporalTables() {

@@ -7,6 +7,7 @@ import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.Write.Position;
 import dev.hindsight.internal.syntax.Command;
 import dev.hindsight.internal.syntax.CommandParser;
+import dev.hindsight.internal.syntax.Revision;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -27,25 +28,29 @@ final class StatementReader {
 
   Outline read() throws HindsightException {
     if (CommandParser.recognizes(tokens)) {
-      return bare(Kind.COMMAND, Optional.of(CommandParser.parse(tokens)));
+      return bare(Kind.COMMAND, Optional.of(CommandParser.parse(tokens)), Optional.empty());
+    }
+    if (Revision.recognizes(tokens)) {
+      return bare(Kind.ROWS, Optional.empty(), Optional.of(Revision.parse(tokens)));
     }
     if (!tokens.isWellFormed()) {
       // PostgreSQL should reject it. Should it not, no write gets past unseen.
-      return bare(Kind.OPAQUE_WRITE, Optional.empty());
+      return bare(Kind.OPAQUE_WRITE, Optional.empty(), Optional.empty());
     }
     Kind kind = statement(0, Position.STATEMENT);
-    boolean runs = kind != Kind.OTHER && !(kind == Kind.CREATE && !createsTable(0));
+    boolean runs = kind != Kind.OTHER && !(kind == Kind.CREATE && !createsTable(tokens, 0));
     return new Outline(
         tokens,
         runs && queries.merges() ? Kind.OPAQUE_WRITE : kind,
         runs ? queries.writes() : List.of(),
         queries.scopes(),
         runs ? functions() : Set.of(),
+        Optional.empty(),
         Optional.empty());
   }
 
-  private Outline bare(Kind kind, Optional<Command> command) {
-    return new Outline(tokens, kind, List.of(), List.of(), Set.of(), command);
+  private Outline bare(Kind kind, Optional<Command> command, Optional<Revision> revision) {
+    return new Outline(tokens, kind, List.of(), List.of(), Set.of(), command, revision);
   }
 
   private Kind statement(int at, Position position) throws HindsightException {
@@ -112,6 +117,7 @@ final class StatementReader {
       queries.query(tokens.inside(at + 1), Position.NESTED);
       return Kind.ROWS;
     }
+    new WriteReader(tokens, queries).copy(rest(at));
     return tokens.is(tokens.find(rest(at), Set.of("from", "to")), "from")
         ? Kind.OPAQUE_WRITE
         : Kind.OTHER;
@@ -126,7 +132,7 @@ final class StatementReader {
 
   private Kind create(int at) throws HindsightException {
     int as = tokens.find(rest(at), Set.of("as"));
-    if (createsTable(at) && tokens.is(as + 1, "execute")) {
+    if (createsTable(tokens, at) && tokens.is(as + 1, "execute")) {
       return Kind.OPAQUE_WRITE;
     }
     // The body of a rule, policy or routine can read the past too, so the search covers them.
@@ -138,7 +144,7 @@ final class StatementReader {
   }
 
   /** CREATE TABLE AS runs its query. Other CREATE statements only keep theirs. */
-  private boolean createsTable(int at) {
+  static boolean createsTable(Tokens tokens, int at) {
     return tokens.is(at + 1, "table") || tokens.is(at + 2, "table") || tokens.is(at + 3, "table");
   }
 

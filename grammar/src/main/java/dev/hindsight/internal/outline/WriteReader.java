@@ -64,8 +64,15 @@ final class WriteReader {
     close(span, returning(keyword, span.to()));
   }
 
+  /** COPY of a table, in either direction, is read for that table alone. */
+  void copy(Span span) throws HindsightException {
+    if (target(tokens.skip(span.from() + 1, "binary"), false).isPresent()) {
+      close(span, Optional.empty());
+    }
+  }
+
   private Scope close(Span span, Optional<Span> returning) {
-    Scope scope = tables.scope(span, returning.map(queries::stars).orElse(List.of()));
+    Scope scope = tables.scope(span, returning.map(tokens::split).orElse(List.of()));
     queries.add(scope);
     return scope;
   }

@@ -1,14 +1,17 @@
 package dev.hindsight.internal.splice;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A statement after its edits, and the way back to the user's text. Immutable. */
 public final class Rewrite {
   private final String original;
   private final List<Edit> edits;
   private final String text;
+  private final @Nullable Rewrite earlier;
 
-  Rewrite(String original, List<Edit> edits) {
+  Rewrite(String original, List<Edit> edits, @Nullable Rewrite earlier) {
+    this.earlier = earlier;
     this.original = original;
     this.edits = edits;
     StringBuilder edited = new StringBuilder();
@@ -24,8 +27,13 @@ public final class Rewrite {
   /** Where a character of the rewritten text came from. */
   public record Origin(int offset, boolean generated) {}
 
+  /** These edits and those that made the text which they start from, as one rewrite. */
+  public Rewrite after(Rewrite first) {
+    return new Rewrite(original, edits, earlier == null ? first : earlier.after(first));
+  }
+
   public String original() {
-    return original;
+    return earlier == null ? original : earlier.original();
   }
 
   public String text() {
@@ -33,7 +41,7 @@ public final class Rewrite {
   }
 
   public boolean isChanged() {
-    return !edits.isEmpty();
+    return !edits.isEmpty() || earlier != null;
   }
 
   /** The pieces of text that the edits added. */
@@ -43,6 +51,15 @@ public final class Rewrite {
 
   /** A character of generated text maps to the place that the text was put at. */
   public Origin origin(int offset) {
+    Origin own = ownOrigin(offset);
+    if (earlier == null) {
+      return own;
+    }
+    Origin first = earlier.origin(own.offset());
+    return new Origin(first.offset(), own.generated() || first.generated());
+  }
+
+  private Origin ownOrigin(int offset) {
     int shift = 0;
     for (Edit edit : edits) {
       if (offset < edit.start() + shift) {

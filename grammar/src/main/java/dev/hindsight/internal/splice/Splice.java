@@ -23,6 +23,20 @@ public final class Splice {
     add(tokens.get(span.from()).start(), tokens.get(span.to() - 1).end(), text);
   }
 
+  /** Replaces all of a span but some parts, with one text before, between and after them. */
+  public void replaceAround(Span whole, List<Span> kept, List<String> between) {
+    int from = whole.from();
+    for (int i = 0; i <= kept.size(); i++) {
+      int to = i < kept.size() ? kept.get(i).from() : whole.to();
+      if (from < to) {
+        replace(new Span(from, to), between.get(i));
+      } else {
+        insertAfter(from - 1, between.get(i));
+      }
+      from = i < kept.size() ? kept.get(i).to() : from;
+    }
+  }
+
   public void insertBefore(int token, String text) {
     add(tokens.get(token).start(), tokens.get(token).start(), text);
   }
@@ -35,7 +49,7 @@ public final class Splice {
   public Rewrite apply() {
     List<Edit> ordered = new ArrayList<>(edits);
     ordered.sort(Comparator.comparingInt(Edit::start).thenComparingInt(Edit::end));
-    return new Rewrite(tokens.source().substring(tokens.start(), tokens.end()), ordered);
+    return new Rewrite(tokens.source().substring(tokens.start(), tokens.end()), ordered, null);
   }
 
   private void add(int start, int end, String text) {

@@ -13,6 +13,12 @@ public sealed interface Command {
   record Alter(Action action, Name table, boolean ifExists, List<Option> options)
       implements Command {}
 
+  /** {@code SNAPSHOT}. An empty list stands for every tracked table. */
+  record Snapshot(List<Name> tables, boolean dryRun) implements Command {}
+
+  /** {@code VERIFY SYSTEM VERSIONING}. An empty list stands for every tracked table. */
+  record Verify(List<Name> tables) implements Command {}
+
   /** What an {@link Alter} does to the table's versioning. */
   enum Action {
     ADD,
@@ -34,6 +40,10 @@ public sealed interface Command {
   /** Gives the generated parser the name or value that a placeholder stands for. */
   interface Placeholders {
     String valueOf(String placeholder);
+  }
+
+  static List<Name> names(List<List<String>> tables) {
+    return tables.stream().map(Name::new).toList();
   }
 
   static Command alter(Action action, List<String> name, boolean ifExists, List<Option> options) {

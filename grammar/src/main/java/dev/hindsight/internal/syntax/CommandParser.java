@@ -1,6 +1,7 @@
 package dev.hindsight.internal.syntax;
 
 import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.lexer.Span;
 import dev.hindsight.internal.lexer.Token;
 import dev.hindsight.internal.lexer.Tokens;
 import java.util.Optional;
@@ -13,10 +14,16 @@ public final class CommandParser {
           + " ALTER TABLE t DROP SYSTEM VERSIONING or SHOW SYSTEM VERSIONING,"
           + " as a statement of its own.";
 
+  private static final String LIST_USAGE =
+      "Write SNAPSHOT [t, ...] [DRY RUN] or VERIFY SYSTEM VERSIONING [t, ...].";
+
   private CommandParser() {}
 
   /** Whether the statement is meant for Hindsight, well formed or not. */
   public static boolean recognizes(Tokens tokens) {
+    if (takesTables(tokens)) {
+      return true;
+    }
     if (tokens.is(0, "show", "system")) {
       return tokens.get(2).kind() == Token.Kind.WORD;
     }
@@ -34,6 +41,9 @@ public final class CommandParser {
   }
 
   public static Command parse(Tokens tokens) throws HindsightException {
+    if (takesTables(tokens)) {
+      return parseList(tokens);
+    }
     Skeleton skeleton = new Skeleton(tokens);
     int nameStart =
         tokens.is(0, "alter") ? tokens.skip(tokens.skip(2, "if", "exists"), "only") : tokens.size();
@@ -51,6 +61,23 @@ public final class CommandParser {
       }
     }
     return skeleton.parse(parser -> parser.HindsightStatement(skeleton::valueOf), USAGE);
+  }
+
+  private static boolean takesTables(Tokens tokens) {
+    return tokens.is(0, "snapshot") || tokens.is(0, "verify");
+  }
+
+  private static Command parseList(Tokens tokens) throws HindsightException {
+    Skeleton skeleton = new Skeleton(tokens);
+    Span list = new Span(tokens.is(0, "verify") ? 3 : 1, Revision.endBeforeDryRun(tokens));
+    for (int i = 0; i < tokens.size(); i++) {
+      if (list.contains(i) && tokens.get(i).isName()) {
+        skeleton.name(i);
+      } else {
+        skeleton.symbol(i);
+      }
+    }
+    return skeleton.parse(parser -> parser.HindsightStatement(skeleton::valueOf), LIST_USAGE);
   }
 
   /** As in PostgreSQL's own WITH lists, a single name or number needs no quotes. */

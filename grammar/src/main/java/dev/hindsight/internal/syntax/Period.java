@@ -7,5 +7,7 @@ public enum Period {
   BETWEEN,
   BETWEEN_SYMMETRIC,
   CONTAINED_IN,
-  ALL
+  ALL,
+  /** No period: it compares the table at two times. */
+  DIFF
 }

@@ -74,6 +74,7 @@ public record PeriodPredicate(String starts, String closed, String ends) {
           List.of(
               call(GREATER_THAN_OR_EQUAL, start, a), call(LESS_THAN_OR_EQUAL, end, b), hasLength);
       case ALL -> List.of(hasLength);
+      case DIFF -> throw new IllegalArgumentException("DIFF is two AS OF periods");
     };
   }
 

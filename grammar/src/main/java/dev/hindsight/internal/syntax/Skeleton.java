@@ -1,6 +1,7 @@
 package dev.hindsight.internal.syntax;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.Splitter;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Token;
@@ -16,45 +17,20 @@ import org.apache.calcite.sql.parser.SqlAbstractParserImpl.LexicalState;
 
 /**
  * What Calcite's parser is given in place of the user's text. Key words and punctuation stay. A
- * name becomes {@code "3"}, a value {@code '4'} and a time expression {@code ?}, so Calcite never
- * meets a token that it would read differently from PostgreSQL. There is one token a line, which
- * makes a line number in an error the index of the token at fault.
+ * name becomes {@code "3"}, a value {@code '4'} and an expression {@code ?}, so Calcite never meets
+ * a token that it would read differently from PostgreSQL. There is one token a line, which makes a
+ * line number in an error the index of the token at fault.
  */
 final class Skeleton {
   private static final Set<String> SYMBOLS =
-      Set.of(
-          "(",
-          ")",
-          ",",
-          ".",
-          "=",
-          "add",
-          "all",
-          "alter",
-          "and",
-          "as",
-          "asymmetric",
-          "between",
-          "contained",
-          "default",
-          "drop",
-          "exists",
-          "for",
-          "from",
-          "if",
-          "in",
-          "of",
-          "only",
-          "set",
-          "show",
-          "symmetric",
-          "system",
-          "system_time",
-          "table",
-          "to",
-          "versioning",
-          "view",
-          "with");
+      Set.copyOf(
+          Splitter.onPattern("\\s+")
+              .splitToList(
+                  """
+                  ( ) , . = add all alter and as asymmetric before between contained
+                  default delete diff drop dry erase exists for from history if in
+                  of only restore run set show snapshot symmetric system system_time
+                  table to verify versioning view where with"""));
   private static final int MAX_QUOTED = 40;
 
   /** One of the generated parser's entry points. */
@@ -91,7 +67,7 @@ final class Skeleton {
     add(i, "'" + values.size() + "'", value);
   }
 
-  void time(int i) {
+  void expression(int i) {
     add(i, "?", "");
   }
 
@@ -117,7 +93,7 @@ final class Skeleton {
     int at = found.kind == 0 ? tokens.size() : origins.get(found.beginLine - 1);
     Set<String> expected = new LinkedHashSet<>();
     for (int[] sequence : error.expectedTokenSequences) {
-      expected.add(expectation(error.tokenImage[sequence[0]]));
+      expected.add(expectation(error.tokenImage[sequence[0]], tokens.is(at - 1, "where")));
     }
     return "syntax error at "
         + tokens.location(at)
@@ -129,12 +105,12 @@ final class Skeleton {
             : '"' + Ascii.truncate(tokens.text(at), MAX_QUOTED, "...") + '"');
   }
 
-  private static String expectation(String image) {
+  private static String expectation(String image, boolean afterWhere) {
     return switch (image) {
       case "<EOF>" -> "the end of the statement";
       case "<QUOTED_IDENTIFIER>" -> "a name";
       case "<QUOTED_STRING>" -> "a quoted value";
-      case "\"?\"" -> "a time";
+      case "\"?\"" -> afterWhere ? "a condition" : "a time";
       default -> Character.isLetter(image.charAt(1)) ? image.replace("\"", "") : image;
     };
   }

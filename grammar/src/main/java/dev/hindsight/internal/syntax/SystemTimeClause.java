@@ -11,7 +11,7 @@ import java.util.List;
 public record SystemTimeClause(Span span, Period period, List<Span> times) {
   private static final String USAGE =
       "Write FOR SYSTEM_TIME AS OF x, FROM a TO b, BETWEEN [SYMMETRIC] a AND b,"
-          + " CONTAINED IN (a, b) or ALL.";
+          + " CONTAINED IN (a, b), ALL or DIFF FROM a TO b.";
 
   public static boolean startsAt(Tokens tokens, int i) {
     return tokens.is(i, "for", "system_time");
@@ -26,7 +26,7 @@ public record SystemTimeClause(Span span, Period period, List<Span> times) {
       if (end == i) {
         i = skeleton.symbol(i);
       } else {
-        skeleton.time(i);
+        skeleton.expression(i);
         times.add(new Span(i, end));
         i = end;
       }
@@ -45,6 +45,7 @@ public record SystemTimeClause(Span span, Period period, List<Span> times) {
           case "as" -> "sst";
           case "from" -> "stst";
           case "between" -> symmetry ? "sstst" : "stst";
+          case "diff" -> "sstst";
           case "contained" -> "ssststs";
           default -> "s";
         };

@@ -1,0 +1,123 @@
+package dev.hindsight.internal.history;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.hindsight.internal.catalog.Column;
+import dev.hindsight.internal.lexer.Quote;
+import java.util.stream.Stream;
+
+/**
+ * Generates {@code purge_N} and {@code erase_N}, which remove versions. Only their owner may call
+ * them.
+ */
+final class Eraser {
+  /** The horizon commits with the first batch, so no reader sees part of a table. */
+  private static final String PURGE =
+      """
+      #variable_conflict use_variable
+      DECLARE
+        removed bigint;
+      BEGIN
+        IF horizon IS NULL THEN
+          RAISE null_value_not_allowed USING
+            MESSAGE = 'the time of DELETE HISTORY is NULL', HINT = 'Give the time before which versions are to go.';
+        END IF;
+        horizon := LEAST(horizon, now());
+        INSERT INTO hindsight.own_purges AS p VALUES (${history_text}, horizon)
+        ON CONFLICT (history) DO UPDATE SET before = GREATEST(p.before, excluded.before);
+        DELETE FROM ${history} AS h
+        WHERE ${closed} < ${horizon} AND (batch IS NULL OR h.ctid = ANY (ARRAY(
+          SELECT h.ctid FROM ${history} AS h WHERE ${closed} < ${horizon} LIMIT batch)));
+        GET DIAGNOSTICS removed = ROW_COUNT;
+        RETURN removed;
+      END
+      """;
+
+  /** An open version stays only if it holds nothing that its live row does not. */
+  private static final String ERASE =
+      """
+      #variable_conflict use_variable
+      DECLARE
+        k hindsight.key_${id};
+        total bigint := 0;
+      BEGIN
+        IF EXISTS (SELECT FROM unnest(keys) AS e WHERE num_nulls(${fields}) > 0) THEN
+          RAISE not_null_violation USING
+            MESSAGE = format('a matching version in %s has a NULL key', ${history_text}),
+            HINT = 'Delete the versions without a key from that table by hand, and erase again.';
+        END IF;
+        IF NOT dry_run THEN
+          INSERT INTO hindsight.gate_${id} AS gate
+          SELECT e.*, pg_current_xact_id() FROM unnest(keys) AS e
+          ${take_gates};
+        END IF;
+
+        FOR k IN SELECT * FROM unnest(keys) ORDER BY ${fields} LOOP
+          key := concat_ws('|', ${own_key_text});
+          live_row := EXISTS (SELECT FROM ${source} AS s WHERE ${source_has_key});
+          SELECT count(*) INTO versions FROM ${history} AS h WHERE ${erasable};
+          total := total + versions;
+          RETURN NEXT;
+          CONTINUE WHEN dry_run;
+          DELETE FROM ${history} AS h WHERE ${erasable};
+          IF live_row THEN
+            PERFORM hindsight.stash('hindsight.written_${id}', ARRAY[k]::text);
+          ELSE
+            DELETE FROM hindsight.gate_${id} AS gate WHERE ${gate_has_key};
+          END IF;
+        END LOOP;
+
+        IF NOT dry_run THEN
+          PERFORM set_config('hindsight.erased', 'true', true),
+                  hindsight.distrust_counts(${source_text}),
+                  hindsight.log_erasure(${source_text}, cardinality(keys), total);
+        END IF;
+      END
+      """;
+
+  private static final String ERASABLE =
+      """
+      ${history_has_key} AND NOT (
+            ${live}${no_leftovers} AND EXISTS (SELECT FROM ${source} AS s WHERE ${source_has_key} AND NOT ${differs}))""";
+
+  private static final String FUNCTIONS =
+      """
+      CREATE FUNCTION hindsight.purge_${id}(horizon timestamptz, batch bigint DEFAULT NULL) RETURNS bigint
+      LANGUAGE plpgsql${settings} SET plan_cache_mode = force_custom_plan AS ${purge};
+      CREATE FUNCTION hindsight.erase_${id}(keys hindsight.key_${id}[], dry_run boolean)
+      RETURNS TABLE (key text, versions bigint, live_row boolean)
+      LANGUAGE plpgsql${settings} AS ${erase};
+      REVOKE ALL ON FUNCTION hindsight.purge_${id}, hindsight.erase_${id} FROM PUBLIC""";
+
+  private Eraser() {}
+
+  static String functions(Layout layout) {
+    Template template =
+        Recorder.template(layout)
+            .with("settings", " SET row_security = off" + TableObjects.pinnedSettings(layout))
+            .with("closed", layout.versions().closed("h."))
+            .with("horizon", layout.versions().fromInstant("horizon"))
+            .with("own_key_text", layout.eachKey(", ", (term, field) -> "k." + field + "::varchar"))
+            .with(
+                "gate_has_key",
+                layout.eachKey(
+                    " AND ", (term, k) -> "gate." + k + " " + term.value().equals() + " k." + k))
+            .with(
+                "no_leftovers",
+                leftovers(layout).map(column -> " AND h." + column + " IS NULL").collect(joining()))
+            .with("differs", layout.differsInAnyColumn());
+    template = template.with("erasable", template.fill(ERASABLE));
+    return template
+        .with("purge", Quote.body(template.fill(PURGE)))
+        .with("erase", Quote.body(template.fill(ERASE)))
+        .fill(FUNCTIONS);
+  }
+
+  /** The columns that the source has dropped, whose values an open version may still hold. */
+  private static Stream<String> leftovers(Layout layout) {
+    return layout.historyColumns().stream()
+        .filter(column -> Column.named(layout.columns(), column.name()).isEmpty())
+        .filter(column -> !column.notNull() && !layout.versions().names().contains(column.name()))
+        .map(Column::quoted);
+  }
+}

@@ -1,0 +1,66 @@
+package dev.hindsight.internal.session;
+
+import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.lexer.Quote;
+import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.Outline;
+import dev.hindsight.internal.plan.Plan;
+import dev.hindsight.internal.plan.Request;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What the client has made with SQL's PREPARE. PostgreSQL holds each as it was rewritten then, so
+ * it is prepared again when {@code hindsight.as_of} or a migration calls for other text.
+ */
+final class PreparedStatements {
+  /** The text that PostgreSQL holds; none if preparing it again failed. */
+  private record Prepared(Outline original, Optional<String> held) {}
+
+  private final Backend backend;
+  private final Lookups lookups;
+  private final Map<String, Prepared> byName = new HashMap<>();
+
+  PreparedStatements(Backend backend, Lookups lookups) {
+    this.backend = backend;
+    this.lookups = lookups;
+  }
+
+  void before(Plan plan) throws SQLException {
+    Tokens tokens = plan.outline().tokens();
+    String name = plan.outline().preparedName().orElse("");
+    Prepared prepared = byName.get(name);
+    if (prepared == null
+        || tokens.is(0, "prepare")
+        || tokens.is(0, "deallocate")
+        || backend.state() == Backend.State.FAILED) {
+      return;
+    }
+    Plan now = lookups.plan(prepared.original(), Request.PLAIN);
+    now.warnings().forEach(backend::warn);
+    if (!prepared.held().equals(Optional.of(now.sql().text()))) {
+      byName.put(name, new Prepared(prepared.original(), Optional.empty()));
+      backend.execute(
+          (prepared.held().isPresent() ? "DEALLOCATE " + Quote.identifier(name) + "; " : "")
+              + now.sql().text());
+      byName.put(name, new Prepared(prepared.original(), Optional.of(now.sql().text())));
+    }
+  }
+
+  /** Call it only if the statement succeeded. No rollback undoes these. */
+  void after(Plan plan) throws HindsightException {
+    Tokens tokens = plan.outline().tokens();
+    Optional<String> name = plan.outline().preparedName();
+    if (tokens.is(0, "discard", "all")
+        || (tokens.is(0, "deallocate") && tokens.is(tokens.size() - 1, "all"))) {
+      byName.clear();
+    } else if (name.isPresent() && tokens.is(0, "deallocate")) {
+      byName.remove(name.get());
+    } else if (name.isPresent() && tokens.is(0, "prepare")) {
+      Outline original = Outline.of(Tokens.of(plan.sql().original(), tokens.dialect()));
+      byName.put(name.get(), new Prepared(original, Optional.of(plan.sql().text())));
+    }
+  }
+}

@@ -1,0 +1,96 @@
+package dev.hindsight.internal.session;
+
+import com.google.common.base.Ascii;
+import dev.hindsight.internal.catalog.Database;
+import dev.hindsight.internal.catalog.Overview;
+import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.lexer.Span;
+import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.Kind;
+import dev.hindsight.internal.outline.Outline;
+import dev.hindsight.internal.plan.Plan;
+import java.sql.SQLException;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
+/** Tells from a statement's text which of the session's settings it may change. */
+public final class SessionSettings {
+  private static final Set<String> IDENTITY_WORDS =
+      Set.of("role", "authorization", "session_authorization", "row_security", "temp", "temporary");
+
+  private SessionSettings() {}
+
+  /** PostgreSQL takes any text for a setting that it does not know. */
+  public static void requireTime(Database database, String value) throws SQLException {
+    try {
+      database.query("SELECT NULLIF(?::text, '')::timestamptz", value);
+    } catch (SQLException e) {
+      if (!String.valueOf(e.getSQLState()).startsWith("22")) {
+        throw e;
+      }
+      throw Problem.INVALID_TIME.because(
+          "\"" + value + "\" is not a time for " + Overview.AS_OF,
+          "Give a constant such as '2026-03-01 09:00+01', or '' for the present.");
+    }
+  }
+
+  /** The value that a SET statement gives to {@code hindsight.as_of}. */
+  static Optional<String> asOfValue(Tokens tokens) {
+    int name = tokens.skip(tokens.skip(1, "session"), "local");
+    int value = tokens.endOfName(name) + 1;
+    boolean sets =
+        tokens.is(0, "set")
+            && value == tokens.size() - 1
+            && !tokens.is(value, "default")
+            && Ascii.equalsIgnoreCase(
+                String.join(".", tokens.name(new Span(name, value - 1)).parts()), Overview.AS_OF);
+    return sets
+        ? tokens
+            .string(value)
+            .or(
+                () ->
+                    Optional.of(
+                        tokens.get(value).isName()
+                            ? tokens.get(value).value()
+                            : tokens.text(value)))
+        : Optional.empty();
+  }
+
+  static boolean mayChangeTime(Plan plan) {
+    Outline outline = plan.outline();
+    return plan.watch().isPresent()
+        || (outline.kind() == Kind.SESSION
+            && mentions(outline.tokens(), word -> word.endsWith("as_of")))
+        || setsConfig(outline, Overview.AS_OF::equals);
+  }
+
+  /** Whether it may change the current role, or hide a table behind a temporary one. */
+  static boolean mayChangeIdentity(Outline outline) {
+    return (outline.kind() == Kind.SESSION || outline.functions().contains("set_config"))
+        && mentions(outline.tokens(), IDENTITY_WORDS::contains);
+  }
+
+  /** A name that is no constant could be any. */
+  private static boolean setsConfig(Outline outline, Predicate<String> name) {
+    Tokens tokens = outline.tokens();
+    return outline.functions().contains("set_config")
+        && IntStream.range(0, tokens.size())
+            .filter(i -> tokens.is(i, "set_config", "("))
+            .anyMatch(
+                i ->
+                    !tokens.is(i + 3, ",")
+                        || tokens
+                            .string(i + 2)
+                            .map(Ascii::toLowerCase)
+                            .map(name::test)
+                            .orElse(true));
+  }
+
+  private static boolean mentions(Tokens tokens, Predicate<String> word) {
+    return IntStream.range(0, tokens.size())
+        .mapToObj(i -> Ascii.toLowerCase(tokens.string(i).orElse(tokens.get(i).value())))
+        .anyMatch(word);
+  }
+}

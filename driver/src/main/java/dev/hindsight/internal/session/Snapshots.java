@@ -1,0 +1,131 @@
+package dev.hindsight.internal.session;
+
+import dev.hindsight.internal.catalog.Option;
+import dev.hindsight.internal.catalog.Tracking;
+import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.history.Calls;
+import dev.hindsight.internal.lexer.Name;
+import dev.hindsight.internal.lexer.Quote;
+import dev.hindsight.internal.syntax.Command;
+import dev.hindsight.internal.tracking.Audit;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.StringJoiner;
+
+/** Carries out SNAPSHOT: records what was written around Hindsight, and applies retention. */
+final class Snapshots {
+  /** The columns of its answer, and no row. */
+  static final String NO_COUNTS =
+      "SELECT '' AS table_name, 0::bigint AS inserted, 0::bigint AS changed, 0::bigint AS deleted WHERE false";
+
+  private static final int PURGED_AT_ONCE = 50_000;
+
+  /** Whoever runs it did not make the changes, and the versions should say so. */
+  private static final String RECORD =
+      """
+      BEGIN ISOLATION LEVEL READ COMMITTED;
+      SELECT set_config('hindsight.actor', COALESCE(hindsight.actor(), 'SNAPSHOT'), true);
+      SELECT %s(true)::text[] AS counts""";
+
+  private final Backend backend;
+  private final Session session;
+  private final Audit audit;
+
+  Snapshots(Backend backend, Session session) {
+    this.backend = backend;
+    this.session = session;
+    this.audit = new Audit(backend);
+  }
+
+  /**
+   * Gives the query that answers it. As in dbt, a table that fails does not keep the others from
+   * being recorded.
+   */
+  String run(Command.Snapshot command) throws SQLException {
+    boolean alone = backend.isImplicit();
+    StringJoiner answer = new StringJoiner(" UNION ALL ").add(NO_COUNTS);
+    SQLException failure = null;
+    if (command.tables().isEmpty()) {
+      audit.warnOfUnreadable();
+    }
+    for (Tracking table :
+        command.dryRun() ? audit.tables(command.tables()) : mended(command.tables())) {
+      try {
+        table.requireWorking();
+        List<String> counts = command.dryRun() ? audit.drift(table) : record(table, alone);
+        answer.add(
+            "SELECT "
+                + Quote.literal(table.source().toString())
+                + ", "
+                + String.join(", ", counts));
+      } catch (SQLException e) {
+        if (!alone || isInterruption(e)) {
+          throw e;
+        }
+        if (failure == null) {
+          failure = e;
+        } else {
+          failure.setNextException(e);
+        }
+      }
+    }
+    if (failure != null) {
+      throw failure;
+    }
+    return answer.toString();
+  }
+
+  private List<Tracking> mended(List<Name> names) throws SQLException {
+    session.upkeep().mendForSnapshot(() -> audit.tables(names));
+    return audit.tables(names);
+  }
+
+  /** In the client's transaction it waits for the commit, where that records its own writes. */
+  private List<String> record(Tracking table, boolean alone) throws SQLException {
+    List<String> counts;
+    if (alone) {
+      try {
+        counts =
+            backend.query(RECORD.formatted(Calls.recordFunction(table.id()))).get(0).list("counts");
+        backend.execute("COMMIT");
+      } catch (SQLException e) {
+        Call.rollBack(backend, e);
+        throw e;
+      }
+      if (counts.isEmpty()) {
+        throw Problem.WRONG_STATE.because(
+            "the tracking of " + table.source() + " changed during SNAPSHOT", "Run it again.");
+      }
+    } else {
+      counts = audit.drift(table);
+      session.transaction().compareWhole(table.id());
+    }
+    applyRetention(table);
+    return counts;
+  }
+
+  private void applyRetention(Tracking table) throws SQLException {
+    Optional<String> retention = table.options().get(Option.RETENTION);
+    if (retention.isEmpty()) {
+      return;
+    }
+    if (!table.repairable()) {
+      backend.warn(
+          "the retention of " + table.source() + " was not applied, which only its owner may do");
+      return;
+    }
+    String batch =
+        "%s(now() - ?::interval, %s) >= %2$s"
+            .formatted(Calls.purgeFunction(table.id()), PURGED_AT_ONCE);
+    boolean more = true;
+    while (more) {
+      more = backend.holds(batch, retention.get());
+    }
+  }
+
+  /** A cancel, a timeout or a lost connection is meant for the whole statement. */
+  private static boolean isInterruption(SQLException error) {
+    return String.valueOf(error.getSQLState()).matches("(08|57).*");
+  }
+}

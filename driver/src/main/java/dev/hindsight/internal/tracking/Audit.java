@@ -1,0 +1,150 @@
+package dev.hindsight.internal.tracking;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.hindsight.internal.catalog.Database;
+import dev.hindsight.internal.catalog.Overview;
+import dev.hindsight.internal.catalog.Refusals;
+import dev.hindsight.internal.catalog.Row;
+import dev.hindsight.internal.catalog.Tracking;
+import dev.hindsight.internal.catalog.Tracking.Fit;
+import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.history.Calls;
+import dev.hindsight.internal.history.Finding;
+import dev.hindsight.internal.history.Template;
+import dev.hindsight.internal.lexer.Name;
+import dev.hindsight.internal.lexer.Quote;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Compares tracked tables with their histories, and changes nothing. */
+public final class Audit {
+  private static final int KEYS_OF_A_KIND = 100;
+
+  private static final String FINDINGS =
+      """
+      (SELECT ${table}, COALESCE(finding, 'sound'), key, COALESCE(total, 0)
+       FROM (SELECT) AS once LEFT JOIN (
+         SELECT *, count(*) OVER (PARTITION BY finding) AS total,
+                row_number() OVER (PARTITION BY finding ORDER BY length(key), key) AS place
+         FROM (SELECT * FROM ${drift} UNION SELECT * FROM ${damage}${misfit}) AS found
+       ) AS found ON place <= ${most}
+       ORDER BY finding, place)""";
+
+  private static final String MISFIT = "changed around Hindsight, and not repaired";
+
+  /** The columns of VERIFY, and no row. */
+  public static final String NO_FINDINGS =
+      "SELECT '' AS table_name, '' AS finding, '' AS key, 0::bigint AS total WHERE false";
+
+  private static final String READABLE =
+      """
+      (SELECT has_table_privilege(c.oid, 'SELECT') AND has_schema_privilege(c.relnamespace, 'USAGE')
+              AND NOT row_security_active(c.oid)
+       FROM pg_catalog.pg_class c WHERE c.oid = t.source)""";
+
+  private final Database database;
+
+  public Audit(Database database) {
+    this.database = database;
+  }
+
+  /** The tracked tables named, or all that the role can read if none is. */
+  public List<Tracking> tables(List<Name> names) throws SQLException {
+    boolean installed = Overview.isInstalled(database);
+    if (names.isEmpty() && installed) {
+      return where(READABLE);
+    }
+    Set<Tracking> tables = new LinkedHashSet<>();
+    for (Name name : names) {
+      if (database.holds("to_regclass(?) IS NULL", name)) {
+        throw Refusals.noSuchTable(name);
+      }
+      if (!installed || where("t.source = ?::regclass", name).isEmpty()) {
+        throw Refusals.untracked(name);
+      }
+      tables.add(
+          where("t.source = ?::regclass AND " + READABLE, name).stream()
+              .findFirst()
+              .orElseThrow(
+                  () ->
+                      Problem.NOT_PERMITTED.because(
+                          "this role may not read all of " + name,
+                          "Run the statement as its owner, or as a role with SELECT on it that no policy binds.")));
+    }
+    return List.copyOf(tables);
+  }
+
+  public void warnOfUnreadable() throws SQLException {
+    for (Tracking table :
+        Overview.isInstalled(database) ? where("NOT " + READABLE) : List.<Tracking>of()) {
+      database.warn(table.source() + " is left out, because this role may not read all of it");
+    }
+  }
+
+  /** The query that answers VERIFY. It reads every table from one snapshot. */
+  public String findings(List<Name> names) throws SQLException {
+    List<String> queries = new ArrayList<>(List.of(NO_FINDINGS));
+    for (Tracking table : tables(names)) {
+      table.requireWorking();
+      queries.add(
+          new Template()
+              .with("table", Quote.literal(table.source().toString()))
+              .with("drift", Calls.drift(table.id()))
+              .with("damage", Calls.damage(table.id()))
+              .with(
+                  "misfit",
+                  table.fit() == Fit.EXACT
+                      ? ""
+                      : " UNION SELECT " + Quote.literal(MISFIT) + ", NULL")
+              .with("most", KEYS_OF_A_KIND)
+              .fill(FINDINGS));
+    }
+    if (names.isEmpty() && Overview.isInstalled(database)) {
+      warnOfUnreadable();
+      queries.add(
+          "SELECT t.source_name, %s, NULL, 1 FROM hindsight.rebuilt() JOIN hindsight.tracking t USING (id)"
+              .formatted(Quote.literal(MISFIT)));
+    }
+    return String.join("\nUNION ALL\n", queries);
+  }
+
+  /** The counts that recording the table would give: inserted, changed and deleted. */
+  public List<String> drift(Tracking table) throws SQLException {
+    String counts =
+        Stream.of(Finding.INSERTED, Finding.CHANGED, Finding.DELETED)
+            .map(finding -> "count(*) FILTER (WHERE finding = " + finding.literal() + ")")
+            .collect(joining(", "));
+    Row row =
+        database
+            .query(
+                """
+        SELECT ARRAY[%s]::text[] AS counts,
+               min(finding || ' (' || key || ')') FILTER (WHERE finding IN (%s, %s)) AS fault
+        FROM %s"""
+                    .formatted(
+                        counts,
+                        Finding.DUPLICATE_KEY.literal(),
+                        Finding.NULL_KEY.literal(),
+                        Calls.drift(table.id())))
+            .get(0);
+    row.optional("fault")
+        .ifPresent(
+            fault -> database.warn(table.source() + " cannot be recorded as it is: " + fault));
+    return row.list("counts");
+  }
+
+  private List<Tracking> where(String condition, @Nullable Object... parameters)
+      throws SQLException {
+    return Entry.where(database, condition, parameters).stream()
+        .map(Entry::tracking)
+        .sorted(Comparator.comparing(table -> table.source().toString()))
+        .toList();
+  }
+}

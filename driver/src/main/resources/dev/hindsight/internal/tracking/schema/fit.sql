@@ -1,0 +1,95 @@
+-- Whether the generated functions still fit their tables.
+
+CREATE FUNCTION hindsight.shape(relation regclass) RETURNS text[]
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN ARRAY(
+    SELECT concat_ws(' ', quote_ident(attname), format_type(atttypid, atttypmod),
+                     nullif(attcollation, 0)::regcollation)
+    FROM pg_attribute
+    WHERE attrelid = relation AND attnum > 0 AND NOT attisdropped
+    ORDER BY attnum);
+END $$;
+
+-- 'exact'; 'partial' if they work but leave something out; 'broken' if they must not run.
+CREATE FUNCTION hindsight.fit(tracking_id integer) RETURNS text
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN coalesce((
+    SELECT CASE
+      WHEN t.source::text <> t.source_name OR t.history::text <> t.history_name
+        OR NOT hindsight.shape(t.source) @> t.source_shape
+        OR NOT hindsight.shape(t.history) @> t.history_shape
+        OR NOT has_table_privilege(definer.oid, t.source, 'SELECT')
+        OR (c.relrowsecurity AND NOT definer.rolsuper AND NOT definer.rolbypassrls
+            AND (c.relforcerowsecurity OR NOT pg_has_role(definer.oid, c.relowner, 'USAGE')))
+        THEN 'broken'
+      WHEN cardinality(hindsight.shape(t.source)) > cardinality(t.source_shape)
+        OR (definer.oid <> c.relowner AND NOT (c.relrowsecurity AND c.relforcerowsecurity))
+        THEN 'partial'
+      ELSE 'exact' END
+    FROM hindsight.tracking t
+    JOIN pg_class c ON c.oid = t.source
+    JOIN pg_proc p ON p.proname = ('record_' || t.id)::name
+                  AND p.pronamespace = 'hindsight'::regnamespace AND p.prosecdef
+    JOIN pg_roles definer ON definer.oid = p.proowner
+    WHERE t.id = tracking_id
+    ORDER BY p.oid LIMIT 1), 'broken');
+END $$;
+
+-- Declared IMMUTABLE so that it runs when its caller is planned, not on every commit. Naming the
+-- two tables makes PostgreSQL plan the caller again whenever either of them changes.
+CREATE FUNCTION hindsight.fit_when_planned(tracking_id integer, source regclass, history regclass)
+RETURNS text LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+  RETURN hindsight.fit(tracking_id);
+END $$;
+
+-- The best index for finding a source row by these columns: 'primary', 'unique', 'plain' or 'none'.
+CREATE FUNCTION hindsight.key_index(source regclass, key_columns text[]) RETURNS text
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN coalesce((
+    SELECT CASE WHEN i.indisprimary AND i.indnkeyatts = cardinality(key_columns) THEN 'primary'
+                WHEN i.indisunique AND i.indnkeyatts <= cardinality(key_columns) THEN 'unique'
+                ELSE 'plain' END
+    FROM pg_index i,
+         LATERAL (SELECT array_agg(a.attname::text) AS names, count(*) AS size
+                  FROM pg_attribute a
+                  WHERE a.attrelid = source
+                    AND a.attnum = ANY (i.indkey[0:least(i.indnkeyatts, cardinality(key_columns)) - 1])
+                 ) AS lead
+    WHERE i.indrelid = source AND i.indisvalid AND i.indpred IS NULL
+      AND lead.names <@ key_columns
+      AND (lead.size = cardinality(key_columns) OR (i.indisunique AND lead.size = i.indnkeyatts))
+    ORDER BY i.indisprimary DESC, i.indisunique DESC LIMIT 1), 'none');
+END $$;
+
+-- Tables that were dropped and made anew around Hindsight, as dbt does with every model that it runs.
+CREATE FUNCTION hindsight.rebuilt() RETURNS TABLE (id integer, successor regclass)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN QUERY
+  SELECT t.id, c.oid::regclass
+  FROM hindsight.tracking t
+  JOIN pg_class c ON c.relname = (parse_ident(t.source_name))[2]::name AND c.relkind IN ('r', 'p', 'v', 'm')
+  JOIN pg_namespace n ON n.oid = c.relnamespace AND n.nspname = (parse_ident(t.source_name))[1]
+  WHERE t.ended_at IS NULL AND (SELECT true FROM pg_class WHERE oid = t.source) IS NULL
+    AND NOT EXISTS (SELECT FROM hindsight.tracking o WHERE o.ended_at IS NULL AND o.source = c.oid);
+END $$;
+
+-- A stored expression or view, with every name that another search_path could mistake qualified.
+CREATE FUNCTION hindsight.view_query(relation oid) RETURNS text
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp SET DateStyle = ISO
+RETURN rtrim(pg_get_viewdef(relation), ';');
+
+CREATE FUNCTION hindsight.default_value(relation oid, column_number smallint) RETURNS text
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp SET DateStyle = ISO
+RETURN (
+  SELECT CASE WHEN a.attidentity <> ''
+              THEN format('nextval(%L)', pg_get_serial_sequence(relation::regclass::text, a.attname))
+              ELSE coalesce(pg_get_expr(d.adbin, relation), pg_get_expr(t.typdefaultbin, 0)) END
+  FROM pg_attribute a
+  JOIN pg_type t ON t.oid = a.atttypid
+  LEFT JOIN pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum
+  WHERE a.attrelid = relation AND a.attnum = column_number);

@@ -1,0 +1,36 @@
+-- The stash: keys that a transaction touched, kept in its local settings so that they roll back with
+-- savepoints and never travel to the client. A setting is copied whole on every append, so keys go
+-- to a short part 0, which spills into parts 1, 2, ...
+
+CREATE FUNCTION hindsight.spilled(stash text) RETURNS integer LANGUAGE sql
+RETURN coalesce(nullif(pg_catalog.current_setting(stash || '_parts', true), ''), '0')::integer;
+
+-- One part, as an array literal.
+CREATE FUNCTION hindsight.stashed(stash text, part integer) RETURNS text LANGUAGE sql
+RETURN '{' || pg_catalog.substr(coalesce(pg_catalog.current_setting(stash || '_' || part::text, true), ''), 2) || '}';
+
+CREATE FUNCTION hindsight.spill(stash text, keys text) RETURNS text
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  part integer := greatest(hindsight.spilled(stash), 1);
+  held text := coalesce(current_setting(stash || '_' || part, true), '');
+BEGIN
+  IF octet_length(held) > 250000 THEN
+    part := part + 1;
+    held := '';
+  END IF;
+  PERFORM set_config(stash || '_' || part, held || keys, true),
+          set_config(stash || '_parts', part::text, true);
+  RETURN '';
+END $$;
+
+-- Appends one key, given as an array literal of one element.
+CREATE FUNCTION hindsight.stash(stash text, key text) RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+  held pg_catalog.text := coalesce(pg_catalog.current_setting(stash || '_0', true), '');
+BEGIN
+  IF pg_catalog.octet_length(held) > 1000 THEN
+    held := hindsight.spill(stash, held);
+  END IF;
+  RETURN pg_catalog.set_config(stash || '_0', held || ',' || pg_catalog.btrim(key, '{}'), true) IS NOT NULL;
+END $$;

@@ -1,0 +1,59 @@
+-- The watch: PostgreSQL's counters show writes that no statement's text does.
+
+-- For each tracked table, the changed rows for which no key was stashed, and the files that hold it.
+-- The counters include earlier and rolled-back work, so only a difference means anything.
+CREATE FUNCTION hindsight.activity() RETURNS TABLE (id integer, source regclass, unnoted bigint, files text)
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET jit = off AS $$
+BEGIN
+  RETURN QUERY
+  WITH RECURSIVE member AS (
+    SELECT t.id, t.source, t.source::oid AS relation FROM hindsight.tracking t
+    WHERE t.ended_at IS NULL AND NOT t.is_view
+    UNION ALL
+    SELECT m.id, m.source, i.inhrelid FROM member m JOIN pg_inherits i ON i.inhparent = m.relation
+  )
+  SELECT m.id, m.source,
+         sum(pg_stat_get_xact_tuples_inserted(m.relation) + pg_stat_get_xact_tuples_updated(m.relation)
+             + pg_stat_get_xact_tuples_deleted(m.relation))::bigint
+           - (SELECT sum(cardinality(hindsight.stashed('hindsight.written_' || m.id, part)::text[]))
+              FROM generate_series(0, hindsight.spilled('hindsight.written_' || m.id)) AS part),
+         string_agg(pg_relation_filenode(m.relation)::text, ' ' ORDER BY m.relation)
+  FROM member m
+  GROUP BY m.id, m.source;
+END $$;
+
+CREATE FUNCTION hindsight.watch() RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  IF coalesce(current_setting('hindsight.baseline', true), '') = '' THEN
+    PERFORM set_config('hindsight.baseline',
+      coalesce(jsonb_object_agg(a.source::oid, jsonb_build_array(a.unnoted, a.files)), '{}')::text, true)
+    FROM hindsight.activity() a;
+  END IF;
+END $$;
+
+-- The tables that changed since the watch began in ways that their stashed keys do not explain.
+-- A missing baseline went with a savepoint, and the writes with it, unless the caller expects one.
+CREATE FUNCTION hindsight.unexplained(expected boolean)
+RETURNS TABLE (id integer, source text, replaced boolean)
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  baseline jsonb := nullif(current_setting('hindsight.baseline', true), '');
+BEGIN
+  RETURN QUERY
+  SELECT a.id, a.source::text,
+         coalesce(baseline -> a.source::oid::text ->> 1 <> a.files, false) AND EXISTS (
+           SELECT FROM pg_locks l
+           WHERE l.pid = pg_backend_pid() AND l.mode = 'AccessExclusiveLock'
+             AND pg_relation_filenode(l.relation)::text = ANY (string_to_array(a.files, ' ')))
+  FROM hindsight.activity() a
+  WHERE (expected OR baseline IS NOT NULL)
+    AND (baseline -> a.source::oid::text IS DISTINCT FROM jsonb_build_array(a.unnoted, a.files)
+         OR NOT current_setting('track_counts')::boolean);
+END $$;
+
+-- For code that stashes keys without writing their rows, which could make up for a write unseen.
+CREATE FUNCTION hindsight.distrust_counts(source regclass) RETURNS text
+LANGUAGE sql SET search_path = pg_catalog, pg_temp
+RETURN set_config('hindsight.baseline',
+                  (nullif(current_setting('hindsight.baseline', true), '')::jsonb - source::oid::text)::text, true);

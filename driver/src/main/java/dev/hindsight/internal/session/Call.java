@@ -145,6 +145,13 @@ public final class Call {
     session.rolledBackToSavepoint();
   }
 
+  /** Whether {@link #finish} would run no SQL, so that a thread which must not wait can call it. */
+  public boolean finishesAtOnce() {
+    return !own
+        && (backend.state() != State.IDLE
+            || (session.transaction().started().isEmpty() && !session.upkeep().isDue()));
+  }
+
   /** Commits the transaction if it is Hindsight's. */
   public void finish() throws SQLException {
     try {

@@ -138,6 +138,14 @@ final class Upkeep {
     }
   }
 
+  /** Whether {@link #run} may need the database. */
+  boolean isDue() {
+    return knownAtFirstWrite != null
+        || !started.isEmpty()
+        || !behind.isEmpty()
+        || !misfits.isEmpty();
+  }
+
   private void findNewlyTracked() throws SQLException {
     Overview before = knownAtFirstWrite;
     knownAtFirstWrite = null;

@@ -3,6 +3,7 @@ package dev.hindsight.internal.error;
 /** Every condition that Hindsight's Java code reports, with its SQLSTATE. */
 public enum Problem {
   NOT_SUPPORTED("0A000"),
+  WRONG_ENCODING("22021"),
   INVALID_OPTION("22023"),
   NULL_KEY("23502"),
   DUPLICATE_KEY("23505"),

@@ -1,7 +1,5 @@
 package dev.hindsight.internal.plan;
 
-import java.util.stream.IntStream;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.hindsight.internal.catalog.Column;
@@ -18,6 +16,7 @@ import dev.hindsight.internal.syntax.Revision;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**

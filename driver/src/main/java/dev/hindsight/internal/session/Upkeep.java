@@ -1,7 +1,5 @@
 package dev.hindsight.internal.session;
 
-import java.util.List;
-
 import com.google.common.collect.Sets;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.hindsight.internal.catalog.Catalog;
@@ -17,6 +15,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -197,6 +196,15 @@ final class Upkeep {
       behind.clear();
       misfits.clear();
     }
+  }
+
+  /** Whether {@link #run} may need the database. */
+  boolean isDue() {
+    return knownAtFirstWrite != null
+        || reattachDue
+        || !started.isEmpty()
+        || !behind.isEmpty()
+        || !misfits.isEmpty();
   }
 
   private void findNewlyTracked() throws SQLException {

@@ -4,6 +4,7 @@ package dev.hindsight.internal.error;
 public enum Problem {
   NOT_SUPPORTED("0A000"),
   INVALID_TIME("22007"),
+  WRONG_ENCODING("22021"),
   INVALID_OPTION("22023"),
   NULL_KEY("23502"),
   DUPLICATE_KEY("23505"),

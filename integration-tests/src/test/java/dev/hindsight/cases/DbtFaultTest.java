@@ -12,13 +12,16 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Scenarios in which dbt fails or leaves a malformed table. Their files hold what dbt did. The right
- * results were worked out from the rules in docs/dbt.md, and two bring a scenario of their own.
+ * Scenarios in which dbt fails or leaves a malformed table. Their files hold what dbt did. The
+ * right results were worked out from the rules in docs/dbt.md, and two bring a scenario of their
+ * own.
  */
 class DbtFaultTest {
   private static final String RIGHT_RESULTS = "dbt-faults-right-results.json";
@@ -41,6 +44,7 @@ class DbtFaultTest {
 
   @ParameterizedTest
   @MethodSource("recorded")
+  @Execution(ExecutionMode.CONCURRENT)
   void recordsWhatDbtGetsWrong(String name, DbtScenario.Way way) throws Exception {
     JsonNode right = Cases.read(RIGHT_RESULTS).get(name);
     try (DbtScenario scenario = new DbtScenario(scenario(name), way)) {
@@ -66,6 +70,7 @@ class DbtFaultTest {
 
   @ParameterizedTest
   @MethodSource("refused")
+  @Execution(ExecutionMode.CONCURRENT)
   void refusesAKeyThatDbtAccepts(String name, DbtScenario.Way way) throws Exception {
     JsonNode right = Cases.read(RIGHT_RESULTS).get(name);
     String error = right.get("error").asText();
@@ -77,19 +82,24 @@ class DbtFaultTest {
     mended.withArrayProperty("setup").add(right.get("mend"));
     try (DbtScenario scenario = new DbtScenario(mended, way)) {
       scenario.start(folder);
-      assertThatThrownBy(() -> scenario.step(right.get("repeat").asText())).hasMessageContaining(error);
+      assertThatThrownBy(() -> scenario.step(right.get("repeat").asText()))
+          .hasMessageContaining(error);
       assertThat(scenario.rows(List.of("dbt_valid_to"))).containsExactly("null");
     }
   }
 
   private static JsonNode scenario(String name) throws IOException {
     JsonNode right = Cases.read(RIGHT_RESULTS).get(name);
-    return right.has("scenario") ? right.get("scenario") : Cases.read("dbt-faults/" + name + ".json");
+    return right.has("scenario")
+        ? right.get("scenario")
+        : Cases.read("dbt-faults/" + name + ".json");
   }
 
   private static Stream<Arguments> cases(String field) throws IOException {
     return Cases.read(RIGHT_RESULTS).properties().stream()
         .filter(entry -> entry.getValue().has(field))
-        .flatMap(entry -> Stream.of(DbtScenario.Way.values()).map(way -> Arguments.of(entry.getKey(), way)));
+        .flatMap(
+            entry ->
+                Stream.of(DbtScenario.Way.values()).map(way -> Arguments.of(entry.getKey(), way)));
   }
 }

@@ -128,7 +128,12 @@ final class DbtScenario implements AutoCloseable {
             .formatted(source.get(0), source.get(1), snapshot.get(1), scenario.get("config")));
     Program.Result result =
         Cli.run(
-            "dbt", "import", folder.toString(), "--schema", snapshot.get(0), "--user=postgres",
+            "dbt",
+            "import",
+            folder.toString(),
+            "--schema",
+            snapshot.get(0),
+            "--user=postgres",
             "--url=" + WayIn.IN_PROCESS.url(database.name()));
     if (result.code() != 0) {
       throw new SQLException(result.err());

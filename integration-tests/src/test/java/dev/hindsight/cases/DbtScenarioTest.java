@@ -9,6 +9,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -22,7 +24,9 @@ class DbtScenarioTest {
 
   @ParameterizedTest
   @MethodSource("scenarios")
-  void givesTheTableThatDbtGave(String file, DbtScenario.Way way, @TempDir Path folder) throws Exception {
+  @Execution(ExecutionMode.CONCURRENT)
+  void givesTheTableThatDbtGave(String file, DbtScenario.Way way, @TempDir Path folder)
+      throws Exception {
     JsonNode recorded = Cases.read("dbt/" + file + ".json");
     try (DbtScenario scenario = new DbtScenario(recorded, way)) {
       scenario.play(folder);

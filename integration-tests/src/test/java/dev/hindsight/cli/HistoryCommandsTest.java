@@ -38,7 +38,8 @@ class HistoryCommandsTest {
   void verifyFindsWhatSnapshotThenRecords(WayIn way) throws Exception {
     this.way = way;
     trackTwoTables();
-    assertThat(run("verify")).isEqualTo(new Program.Result(0, "public.\"Tags\": sound\npublic.t: sound\n", ""));
+    assertThat(run("verify"))
+        .isEqualTo(new Program.Result(0, "public.\"Tags\": sound\npublic.t: sound\n", ""));
     Sql.run(
         database.direct(),
         "INSERT INTO t SELECT generate_series(100, 202)",
@@ -49,7 +50,12 @@ class HistoryCommandsTest {
     Program.Result found = run("verify");
     assertThat(found.code()).isEqualTo(1);
     assertThat(found.out())
-        .contains("public.t: not sound\n", ": 103\n", "    and 3 more\n", ": 2\n    2\n    3\n", "    \\u001b[2J\\u009b\n");
+        .contains(
+            "public.t: not sound\n",
+            ": 103\n",
+            "    and 3 more\n",
+            ": 2\n    2\n    3\n",
+            "    \\u001b[2J\\u009b\n");
     String printed = run("verify", "Tags", "--json").out();
     assertThat(printed).doesNotContain("\u001b", "\u009b");
     JsonNode json = new ObjectMapper().readTree(printed);
@@ -66,7 +72,8 @@ class HistoryCommandsTest {
         """;
     assertThat(run("snapshot", "--dry-run").out()).isEqualTo(counts);
     assertThat(run("snapshot")).isEqualTo(new Program.Result(0, counts, ""));
-    assertThat(run("snapshot", "T").out()).endsWith("deleted\npublic.t         0         0         0\n");
+    assertThat(run("snapshot", "T").out())
+        .endsWith("deleted\npublic.t         0         0         0\n");
     assertThat(run("verify").code()).isZero();
   }
 
@@ -88,16 +95,20 @@ class HistoryCommandsTest {
     assertThat(snapshot.err()).contains("public.\"Tags\": ERROR: duplicate key");
     assertThat(snapshot.out()).containsPattern("public.t +1 +0 +0");
 
-    assertThat(run("snapshot", "--user", reader).out()).contains("public.t").doesNotContain("Tags");
+    Program.Result partial = run("snapshot", "--user", reader);
+    assertThat(partial.out()).contains("public.t").doesNotContain("Tags");
+    assertThat(partial.err()).contains("public.\"Tags\" is left out");
     Program.Result verify = run("verify", "--user", reader);
     assertThat(verify.code()).isEqualTo(2);
-    assertThat(verify.out()).contains("public.\"Tags\": could not be checked\n", "public.t: sound\n");
+    assertThat(verify.out())
+        .contains("public.\"Tags\": could not be checked\n", "public.t: sound\n");
 
     assertCannotRun(run("snapshot", "t", "untracked"), "public.untracked is not tracked");
     assertCannotRun(run("snapshot", "t; DROP TABLE t"), "there is no table t; DROP TABLE t");
     Program.Result missing = run("verify", "missing", "--json");
     assertCannotRun(missing, "there is no table missing");
-    assertThat(new ObjectMapper().readTree(missing.out()).get("status").asText()).isEqualTo("unchecked");
+    assertThat(new ObjectMapper().readTree(missing.out()).get("status").asText())
+        .isEqualTo("unchecked");
   }
 
   @ParameterizedTest
@@ -140,11 +151,13 @@ class HistoryCommandsTest {
                 note: NULL
                 paid: false
             """);
-    assertThat(timeless(run("log", "t", "2", "-n", "1"))).endsWith("UTC\n\nTIME+00  deleted by bo (role postgres)\n");
+    assertThat(timeless(run("log", "t", "2", "-n", "1")))
+        .endsWith("UTC\n\nTIME+00  deleted by bo (role postgres)\n");
     assertThat(run("log", "t", "2", "--color=always").out())
         .contains("paid: \u001b[31mfalse\u001b[0m -> \u001b[32mtrue\u001b[0m")
         .doesNotContain("\u001b[2J");
-    assertThat(run("log", "t", "3")).isEqualTo(new Program.Result(1, "", "hindsight: public.t (id) = (3) has no history.\n"));
+    assertThat(run("log", "t", "3"))
+        .isEqualTo(new Program.Result(1, "", "hindsight: public.t (id) = (3) has no history.\n"));
     assertCannotRun(run("log", "t", "1' OR true --"), "invalid input syntax for type integer");
     assertCannotRun(run("log", "t", "1", "2"), "the key of public.t is (id)");
   }
@@ -180,7 +193,8 @@ class HistoryCommandsTest {
     assertThat(run("log", "t", "a?", "1")).isEqualTo(new Program.Result(0, story, ""));
     assertThat(run("log", "t", "a?|1").out()).isEqualTo(story);
     assertThat(run("log", "t", "a?, 1").out()).isEqualTo(story);
-    assertThat(timeless(run("log", "t", "a?", "2"))).contains("Tokyo\n\nTIME  deleted\n\nTIME  first recorded\n");
+    assertThat(timeless(run("log", "t", "a?", "2")))
+        .contains("Tokyo\n\nTIME  deleted\n\nTIME  first recorded\n");
   }
 
   @Test
@@ -190,7 +204,9 @@ class HistoryCommandsTest {
       progress.expect(2);
       progress.start(Name.of("app", "a\nb"));
     }
-    assertThat(terminal.toString()).startsWith("\r\u001b[K[1/2] app.\"a\\u000ab\" ").endsWith("s\r\u001b[K");
+    assertThat(terminal.toString())
+        .startsWith("\r\u001b[K[1/2] app.\"a\\u000ab\" ")
+        .endsWith("s\r\u001b[K");
   }
 
   private void trackTwoTables() throws SQLException {
@@ -207,7 +223,9 @@ class HistoryCommandsTest {
 
   private Program.Result run(String... arguments) {
     Stream<String> login =
-        Stream.of(arguments).anyMatch("--user"::equals) ? Stream.of() : Stream.of("--user=postgres");
+        Stream.of(arguments).anyMatch("--user"::equals)
+            ? Stream.of()
+            : Stream.of("--user=postgres");
     return Cli.run(
         Stream.of(Stream.of(arguments), login, Stream.of("--url=" + way.url(database.name())))
             .flatMap(part -> part)

@@ -96,7 +96,8 @@ class ServeSettingsTest {
   @Test
   void anotherEncodingMattersInAValueButNotInAComment() throws Exception {
     Path file = Files.writeString(folder.resolve("h.yaml"), "# café\npool-size: 7\n", ISO_8859_1);
-    assertThat(Cli.run("serve", "--check", "--config", file.toString()).out()).contains("pool-size: 7\n");
+    assertThat(Cli.run("serve", "--check", "--config", file.toString()).out())
+        .contains("pool-size: 7\n");
     Files.writeString(file, "# café\ndata-dir: données\n", ISO_8859_1);
     assertRefused("line 2: this is not UTF-8", "--check", "--config", file.toString());
   }
@@ -104,7 +105,13 @@ class ServeSettingsTest {
   @Test
   void theSnapshotUrlIsPrintedWithoutItsPassword() {
     String url = "jdbc:hindsight:postgresql://127.0.0.1/shop";
-    assertThat(Cli.run("serve", "--check", "--snapshot-every=10m", "--snapshot-url=" + url + "?password=secret").out())
+    assertThat(
+            Cli.run(
+                    "serve",
+                    "--check",
+                    "--snapshot-every=10m",
+                    "--snapshot-url=" + url + "?password=secret")
+                .out())
         .contains("snapshot-every: 10m\n", "snapshot-url: " + url + "\n");
   }
 

@@ -60,10 +60,15 @@ class ImportTest {
     this.way = way;
     Program.Result first = run();
     assertThat(first.code()).as(first.err()).isZero();
-    assertThat(first.out()).contains("retired_snapshot: disabled", "6 tracked, 0 updated, 0 unchanged");
-    assertThat(first.err()).contains("set up for the database shop", "active_customers_snapshot: its source is built by dbt");
+    assertThat(first.out())
+        .contains("retired_snapshot: disabled", "6 tracked, 0 updated, 0 unchanged");
+    assertThat(first.err())
+        .contains(
+            "set up for the database shop",
+            "active_customers_snapshot: its source is built by dbt");
     assertThat(rows("SHOW SYSTEM VERSIONING")).containsExactlyInAnyOrderElementsOf(TRACKED);
-    assertThat(rows("SELECT email FROM analytics.active_customers FOR SYSTEM_TIME AS OF '2024-02-01'"))
+    assertThat(
+            rows("SELECT email FROM analytics.active_customers FOR SYSTEM_TIME AS OF '2024-02-01'"))
         .containsExactly("ada@example.com");
 
     List<String> catalog = rows("SELECT xmin, * FROM hindsight.tracking ORDER BY id");
@@ -98,18 +103,22 @@ class ImportTest {
 
     assertThat(run("--no-manifest", "--exclude=retired_snapshot").out()).contains("1 tracked");
     assertThat(run("--no-manifest").err())
-        .contains("retired_snapshot: app.customers is tracked already, into analytics.customers_snapshot");
+        .contains(
+            "retired_snapshot: app.customers is tracked already, into analytics.customers_snapshot");
   }
 
   @Test
   void aFailureImportsNothing() throws Exception {
     around("ALTER TABLE billing.subscriptions RENAME updated_at TO changed_at");
-    assertFails(run(), "snap_subscriptions: ERROR: updated_at names updated_at, which is no column");
+    assertFails(
+        run(), "snap_subscriptions: ERROR: updated_at names updated_at, which is no column");
     assertFails(run("--time-zone=+02"), "is not the name of a time zone");
     assertFails(run("--exclude=nothing"), "the snapshots are active_customers_snapshot, ");
     project.replace("snapshots/crm/crm.yml", "alias: ContactHistory", "alias: [");
     assertFails(run("--no-manifest"), "crm.yml, line ");
-    assertFails(Cli.run("dbt", "import", project.root().resolve("models").toString(), url()), "no dbt_project.yml");
+    assertFails(
+        Cli.run("dbt", "import", project.root().resolve("models").toString(), url()),
+        "no dbt_project.yml");
     assertNothingImported();
   }
 
@@ -119,34 +128,67 @@ class ImportTest {
     project.replace(file, "[invoice_id, line_no]", "[Invoice_ID, '\"line_no\"']");
     project.replace(file, "dbt_is_deleted: is_deleted", "dbt_is_deleted: Is_Deleted");
     run("--no-manifest");
-    Cli.run("sql", url(), "-c", "ALTER TABLE billing.invoice_lines SET SYSTEM VERSIONING (retention = '1 year')");
+    Cli.run(
+        "sql",
+        url(),
+        "-c",
+        "ALTER TABLE billing.invoice_lines SET SYSTEM VERSIONING (retention = '1 year')");
     project.replace(file, "[quantity, amount]", "[quantity, \"coalesce(sku,\\n'?')\"]");
 
     assertThat(run("--no-manifest", "--dry-run").out())
-        .contains("SET SYSTEM VERSIONING (\n  check_cols = E'quantity, coalesce(sku,\\u000a''?'')'\n);");
+        .contains(
+            "SET SYSTEM VERSIONING (\n  check_cols = E'quantity, coalesce(sku,\\u000a''?'')'\n);");
     assertThat(run("--no-manifest").out()).contains("0 tracked, 1 updated, 4 unchanged");
     assertThat(run("--no-manifest").out()).contains("0 tracked, 0 updated, 5 unchanged");
-    assertThat(rows("SHOW SYSTEM VERSIONING")).anyMatch(row -> row.contains("coalesce(sku") && row.contains("1 year"));
+    assertThat(rows("SHOW SYSTEM VERSIONING"))
+        .anyMatch(row -> row.contains("coalesce(sku") && row.contains("1 year"));
   }
 
   @Test
   void theZoneIsTheDatabasesAndNotTheJvms() throws Exception {
     around(zone("Asia/Kolkata"));
-    assertThat(run("--dry-run", "--time-zone=europe/oslo").out()).contains("time_zone = 'Europe/Oslo'");
+    assertThat(run("--dry-run", "--time-zone=europe/oslo").out())
+        .contains("time_zone = 'Europe/Oslo'");
     assertThat(run().out()).contains("Asia/Kolkata, the database's zone");
-    assertThat(rows("SELECT dbt_scd_id = md5('1|2024-01-05 14:35:00+05:30') FROM analytics_crm.\"ContactHistory\""))
+    assertThat(
+            rows(
+                "SELECT dbt_scd_id = md5('1|2024-01-05 14:35:00+05:30') FROM analytics_crm.\"ContactHistory\""))
         .containsExactly("t");
   }
 
   @Test
-  void aModelThatDbtRebuiltIsTakenUpAgainWithItsHistory() throws Exception {
+  void anOwnerWhoIsNoSuperuserCanImportAndIsToldWhichZoneIsAssumed() throws Exception {
+    String owner = database.name() + "_owner";
+    around(
+        "ALTER DATABASE " + database.name() + " RESET TimeZone",
+        "CREATE ROLE " + owner + " LOGIN",
+        "GRANT CREATE ON DATABASE " + database.name() + " TO " + owner,
+        "GRANT USAGE ON SCHEMA app TO " + owner,
+        "ALTER TABLE app.products OWNER TO " + owner);
+    String[] command = {
+      "dbt",
+      "import",
+      project.root().toString(),
+      url().replace("user=postgres", "user=" + owner),
+      "--exclude=active_customers_snapshot,customers_snapshot,contacts_snapshot,snap_subscriptions,snap_invoice_lines"
+    };
+    assertThat(Cli.run(command).out()).contains("1 tracked", "the zone of the server's log");
+    assertThat(rows("SELECT sku FROM snapshots.products_snapshot"))
+        .containsExactlyInAnyOrder("MUG-1", "TEE-1");
+  }
+
+  @Test
+  void aModelThatDbtRebuiltKeepsItsHistory() throws Exception {
     run();
     around(
         "DROP VIEW analytics.active_customers CASCADE",
         "UPDATE app.customers SET email = 'new@example.com', updated_at = '2024-03-01' WHERE id = 1",
         VIEW);
-    assertThat(run().out()).contains("active_customers_snapshot (continues the existing table)");
-    assertThat(rows("SELECT email FROM analytics.active_customers FOR SYSTEM_TIME ALL ORDER BY dbt_valid_from"))
+    assertThat(Cli.run("snapshot", url()).out()).containsPattern("active_customers +0 +1 +0");
+    assertThat(run().out()).contains("6 unchanged");
+    assertThat(
+            rows(
+                "SELECT email FROM analytics.active_customers FOR SYSTEM_TIME ALL ORDER BY dbt_valid_from"))
         .containsExactly("ada@example.com", "new@example.com");
   }
 
@@ -182,19 +224,28 @@ class ImportTest {
     assertNothingImported();
     assertThat(rows(all)).isEqualTo(before);
 
-    around("GRANT USAGE ON SCHEMA analytics TO " + app, "GRANT INSERT, UPDATE ON " + history + " TO " + app);
-    String access = "SELECT relowner::regrole, relacl FROM pg_class WHERE oid = '" + history + "'::regclass";
+    around(
+        "GRANT USAGE ON SCHEMA analytics TO " + app,
+        "GRANT INSERT, UPDATE ON " + history + " TO " + app);
+    String access =
+        "SELECT relowner::regrole, relacl FROM pg_class WHERE oid = '" + history + "'::regclass";
     List<String> granted = rows(access);
     Program.Result result = run();
     assertThat(result.code()).as(result.err()).isZero();
     assertThat(result.out()).contains(history + " (continues the existing table)");
     assertThat(result.err()).contains("overlapping versions", "(8)");
     assertThat(rows(access)).isEqualTo(granted);
-    assertThat(rows("SELECT indexname FROM pg_indexes WHERE tablename = 'customers_snapshot'")).contains("by_id", "open_key");
+    assertThat(rows("SELECT indexname FROM pg_indexes WHERE tablename = 'customers_snapshot'"))
+        .contains("by_id", "open_key");
     assertThat(rows(all))
         .containsExactly(
-            before.get(0), "2|2|active|ACTIVE|dbt|2024-01-06 14:30:00", before.get(2), before.get(3), "5|2|closed|CLOSED|default|null");
-    assertThat(Cli.run("verify", url(), "app.customers").out()).contains("overlapping versions: 1\n    8\n");
+            before.get(0),
+            "2|2|active|ACTIVE|dbt|2024-01-06 14:30:00",
+            before.get(2),
+            before.get(3),
+            "5|2|closed|CLOSED|default|null");
+    assertThat(Cli.run("verify", url(), "app.customers").out())
+        .contains("overlapping versions: 1\n    8\n");
 
     around("DELETE FROM " + history + " WHERE id = 8");
     rows("UPDATE app.products SET price = 10 RETURNING 1");
@@ -203,7 +254,8 @@ class ImportTest {
 
   private Program.Result run(String... flags) {
     return Cli.run(
-        Stream.concat(Stream.of("dbt", "import", project.root().toString(), url()), Stream.of(flags))
+        Stream.concat(
+                Stream.of("dbt", "import", project.root().toString(), url()), Stream.of(flags))
             .toArray(String[]::new));
   }
 
@@ -229,7 +281,10 @@ class ImportTest {
   }
 
   private void assertNothingImported() throws SQLException {
-    assertThat(rows("SELECT nspname FROM pg_namespace WHERE nspname ~ 'hindsight|analytics_|snapshots'")).isEmpty();
+    assertThat(
+            rows(
+                "SELECT nspname FROM pg_namespace WHERE nspname ~ 'hindsight|analytics_|snapshots'"))
+        .isEmpty();
   }
 
   private static void assertFails(Program.Result result, String message) {

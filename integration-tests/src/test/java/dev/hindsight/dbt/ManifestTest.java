@@ -61,10 +61,12 @@ class ManifestTest {
   @Test
   void afterDbtParseARefIsLookedUpAndOtherJinjaIsRefused() throws Exception {
     assertThat(products("select * from {{ var('t') }}")).contains("refused", "dbt compile");
-    assertThat(products("select * from app.products {% if x %} where y {% endif %}")).contains("dbt compile");
+    assertThat(products("select * from app.products {% if x %} where y {% endif %}"))
+        .contains("dbt compile");
 
     node("snapshot.shop.active_customers_snapshot").remove("compiled_code");
-    assertThat(read("active_customers_snapshot")).contains("does not tell where ref('active_customers') is");
+    assertThat(read("active_customers_snapshot"))
+        .contains("does not tell where ref('active_customers') is");
     ObjectNode model = node("model.shop.active_customers").put("name", "active_customers");
     assertThat(read("active_customers_snapshot")).contains("is ephemeral");
     model.put("relation_name", "shop.Marts.\"Active\"");
@@ -78,12 +80,17 @@ class ManifestTest {
     project.write("snapshots/new.sql", "{% snapshot newer %}{% endsnapshot %}");
     assertThat(project.snapshot("newer")).contains("not in the manifest");
     assertThat(project.snapshot("snap_invoice_lines")).contains("check_cols=quantity, amount");
-    assertThat(project.read().warnings()).singleElement().asString().contains("snap_invoice_lines has other settings");
+    assertThat(project.read().warnings())
+        .singleElement()
+        .asString()
+        .contains("snap_invoice_lines has other settings");
   }
 
   @Test
   void itIsFoundUnderTargetPathAndMayHoldWhatPythonWrites() throws Exception {
-    project.write("out/manifest.json", "\uFEFF" + project.text(FILE).replace("\"lookback\": 1", "\"lookback\": NaN"));
+    project.write(
+        "out/manifest.json",
+        "\uFEFF" + project.text(FILE).replace("\"lookback\": 1", "\"lookback\": NaN"));
     Files.delete(project.root().resolve(FILE));
     project.replace("dbt_project.yml", "flags:", "target-path: out\nflags:");
     assertThat(project.snapshot("products_snapshot")).contains("hard_deletes=invalidate");
@@ -92,7 +99,8 @@ class ManifestTest {
   @Test
   void aBrokenManifestIsNeverHalfRead() throws Exception {
     project.write(FILE, project.text(FILE).substring(0, 20_000));
-    assertThatThrownBy(project::read).hasMessageContainingAll("manifest.json, line ", "not JSON", "--no-manifest");
+    assertThatThrownBy(project::read)
+        .hasMessageContainingAll("manifest.json, line ", "not JSON", "--no-manifest");
     project.write(FILE, "{\"nodes\":" + "[".repeat(1_000_000));
     assertThatThrownBy(project::read).hasMessageContaining("nested more than 200 deep");
     project.write(FILE, "{}");

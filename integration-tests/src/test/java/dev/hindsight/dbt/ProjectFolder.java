@@ -48,18 +48,22 @@ record ProjectFolder(Path root) {
   }
 
   Project read() throws BadFileException {
-    return Project.read(root, new Project.Choices(true, Optional.empty(), Optional.empty(), List.of(root)));
+    return Project.read(
+        root, new Project.Choices(true, Optional.empty(), Optional.empty(), List.of(root)));
   }
 
   /** One snapshot, in a line. */
   String snapshot(String name) throws BadFileException {
-    return describe(read().snapshots().stream().filter(it -> it.name().equals(name)).findFirst().orElseThrow());
+    return describe(
+        read().snapshots().stream().filter(it -> it.name().equals(name)).findFirst().orElseThrow());
   }
 
   static String describe(Snapshot snapshot) {
     if (snapshot instanceof Snapshot.Usable usable) {
       return usable.source() + " -> " + usable.history() + " " + usable.options();
     }
-    return snapshot instanceof Snapshot.Refused no ? "refused: " + no.reason() + ". " + no.remedy() : "disabled";
+    return snapshot instanceof Snapshot.Refused no
+        ? "refused: " + no.reason() + ". " + no.remedy()
+        : "disabled";
   }
 }

@@ -28,7 +28,8 @@ class YamlProjectTest {
   void agreesWithTheManifestThatDbtWrote() throws Exception {
     for (Snapshot fromDbt : new ProjectFolder(ProjectFolder.SAMPLE).read().snapshots()) {
       if (fromDbt.name().equals("products_snapshot")) {
-        assertThat(project.snapshot(fromDbt.name())).contains("Jinja block", "products.sql, line 1", "dbt parse");
+        assertThat(project.snapshot(fromDbt.name()))
+            .contains("Jinja block", "products.sql, line 1", "dbt parse");
       } else {
         assertThat(project.read().snapshots()).contains(fromDbt);
       }
@@ -96,15 +97,20 @@ class YamlProjectTest {
     project.replace("dbt_project.yml", "flags:", "quoting: {identifier: false}\nflags:");
     assertThat(project.snapshot("contacts_snapshot"))
         .startsWith("app.\"CustomerContacts\" -> analytics_crm.contacthistory ");
-    project.replace("models/sources.yml", "schema: app", "schema: App\n    quoting: {identifier: false}");
+    project.replace(
+        "models/sources.yml", "schema: app", "schema: App\n    quoting: {identifier: false}");
     assertThat(project.snapshot("contacts_snapshot")).startsWith("\"App\".customercontacts -> ");
   }
 
   @Test
   void aRefFollowsItsModelsOrSeedsConfig() throws Exception {
-    project.replace("dbt_project.yml", "flags:", "models: {shop: {+schema: marts}}\nseeds: {+schema: raw}\nflags:");
+    project.replace(
+        "dbt_project.yml",
+        "flags:",
+        "models: {shop: {+schema: marts}}\nseeds: {+schema: raw}\nflags:");
     project.write("models/m.yml", "models: [{name: active_customers, config: {alias: Active}}]");
-    assertThat(project.snapshot("active_customers_snapshot")).startsWith("analytics_marts.\"Active\" -> ");
+    assertThat(project.snapshot("active_customers_snapshot"))
+        .startsWith("analytics_marts.\"Active\" -> ");
 
     project.write("seeds/codes.csv", "id\n1\n");
     snapshot("snapshots/crm/s.yml", "ref('shop', 'codes')", "");
@@ -133,7 +139,8 @@ class YamlProjectTest {
 
   @Test
   void aNamingMacroLeavesOnlyTargetSchemaKnown() throws Exception {
-    project.write("macros/m.sql", "{%- macro generate_schema_name(custom, node) -%}x{% endmacro %}");
+    project.write(
+        "macros/m.sql", "{%- macro generate_schema_name(custom, node) -%}x{% endmacro %}");
     snapshot("snapshots/crm/s.yml", "source('crm', 'customers')", "target_schema: exact");
     assertThat(project.snapshot("s")).startsWith("app.customers -> exact.s ");
     assertThat(project.snapshot("customers_snapshot")).contains("own generate_schema_name macro");
@@ -165,7 +172,8 @@ class YamlProjectTest {
         {%- snapshot one -%} select 1 {% endsnapshot %}
         {% snapshot two %} select 2 {% endsnapshot %}
         """);
-    project.write("snapshots/two.yml", "snapshots: [{name: one, config: {enabled: false}}, {name: loose}]");
+    project.write(
+        "snapshots/two.yml", "snapshots: [{name: one, config: {enabled: false}}, {name: loose}]");
     project.write("dbt_packages/p/dbt_project.yml", "name: p");
     project.write("dbt_packages/p/snapshots/p.sql", "{% snapshot packaged %}{% endsnapshot %}");
     assertThat(project.read().snapshots()).extracting(Snapshot::name).doesNotContain("commented");
@@ -184,18 +192,27 @@ class YamlProjectTest {
     project.write(".dbtignore", "# old\nlegacy/\n*.yml\n!crm.yml\n!/models/**\n");
     assertThat(project.read().snapshots())
         .extracting(Snapshot::name)
-        .containsExactly("active_customers_snapshot", "contacts_snapshot", "customers_snapshot", "retired_snapshot");
+        .containsExactly(
+            "active_customers_snapshot",
+            "contacts_snapshot",
+            "customers_snapshot",
+            "retired_snapshot");
   }
 
   private void snapshot(String file, String relation, String config) throws IOException {
     project.write(
         file,
-        "snapshots:\n- name: s\n  relation: %s\n  config: {unique_key: id, %s}\n".formatted(relation, config));
+        "snapshots:\n- name: s\n  relation: %s\n  config: {unique_key: id, %s}\n"
+            .formatted(relation, config));
   }
 
   private String customers(String schema, String target) throws Exception {
     Project.Choices choices =
-        new Project.Choices(true, Optional.ofNullable(schema), Optional.ofNullable(target), List.of(project.root()));
+        new Project.Choices(
+            true,
+            Optional.ofNullable(schema),
+            Optional.ofNullable(target),
+            List.of(project.root()));
     return ProjectFolder.describe(Project.read(project.root(), choices).snapshots().get(2));
   }
 }

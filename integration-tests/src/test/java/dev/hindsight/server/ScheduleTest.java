@@ -56,7 +56,10 @@ class ScheduleTest {
         assertThat(second.get("/health").statusCode()).isEqualTo(200);
       }
     }
-    assertThat(Sql.rows(direct, "SELECT hindsight_opened_role, max(id), count(*) FROM b_snapshot GROUP BY 1 ORDER BY 2"))
+    assertThat(
+            Sql.rows(
+                direct,
+                "SELECT hindsight_opened_role, max(id), count(*) FROM b_snapshot GROUP BY 1 ORDER BY 2"))
         .containsExactly("postgres|5|5", standby + "|6|1");
     Await.condition(direct, LEADER + " IS NULL");
   }
@@ -68,7 +71,8 @@ class ScheduleTest {
       writeAndAwait(1);
       assertThat(Sql.rows(direct, "TABLE a_snapshot")).isEmpty();
 
-      assertThat(Sql.value(direct, "SELECT pg_terminate_backend(" + LEADER + ", 10000)")).isEqualTo("t");
+      assertThat(Sql.value(direct, "SELECT pg_terminate_backend(" + LEADER + ", 10000)"))
+          .isEqualTo("t");
       Sql.run(direct, "DELETE FROM a WHERE ctid = (SELECT min(ctid) FROM a)");
       Await.condition(direct, "EXISTS (TABLE a_snapshot)");
       assertThat(server.get("/health").statusCode()).isEqualTo(200);

@@ -124,12 +124,18 @@ final class DbtImportCommand implements Callable<Integer> {
     List<String> names = project.snapshots().stream().map(Snapshot::name).toList();
     if (names.isEmpty()) {
       throw new BadFileException(
-          project.origin(), "the project has no snapshots. Check the folder and its snapshot-paths.");
+          project.origin(),
+          "the project has no snapshots. Check the folder and its snapshot-paths.");
     }
     for (String name : excluded) {
       if (!names.contains(name)) {
         throw new ParameterException(
-            line, "--exclude names " + name + ", but the snapshots are " + String.join(", ", names) + ".");
+            line,
+            "--exclude names "
+                + name
+                + ", but the snapshots are "
+                + String.join(", ", names)
+                + ".");
       }
     }
     return project.snapshots().stream().filter(it -> !excluded.contains(it.name())).toList();

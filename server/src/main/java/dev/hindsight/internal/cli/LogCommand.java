@@ -55,7 +55,10 @@ final class LogCommand implements Callable<Integer> {
       description = "A value for each part of the table's unique_key.")
   private List<String> key = new ArrayList<>();
 
-  @Option(names = {"-n", "--max-count"}, paramLabel = "N", description = "Print only the newest N events.")
+  @Option(
+      names = {"-n", "--max-count"},
+      paramLabel = "N",
+      description = "Print only the newest N events.")
   private long limit = Long.MAX_VALUE;
 
   @Option(
@@ -73,7 +76,8 @@ final class LogCommand implements Callable<Integer> {
     PrintWriter out = line.getOut();
     boolean colour =
         switch (when) {
-          case AUTO -> requireNonNullElse(System.getenv("NO_COLOR"), "").isEmpty() && Main.canDraw();
+          case AUTO ->
+              requireNonNullElse(System.getenv("NO_COLOR"), "").isEmpty() && Main.canDraw();
           case ALWAYS -> true;
           case NEVER -> false;
         };

@@ -36,7 +36,9 @@ final class SnapshotCommand implements Callable<Integer> {
   @Spec private @Nullable CommandSpec spec;
   @Mixin private ConnectionOptions options = new ConnectionOptions();
 
-  @Parameters(paramLabel = "TABLE", description = "The default is every tracked table that the role can read.")
+  @Parameters(
+      paramLabel = "TABLE",
+      description = "The default is every tracked table that the role can read.")
   private List<String> named = new ArrayList<>();
 
   @Option(names = "--dry-run", description = "Count the changes, and record nothing.")
@@ -59,7 +61,8 @@ final class SnapshotCommand implements Callable<Integer> {
               return 0;
             }
             boolean succeeded =
-                SnapshotRun.run(client, tables, dryRun, new CountsPrinter(tables, out, err, progress));
+                SnapshotRun.run(
+                    client, tables, dryRun, new CountsPrinter(tables, out, err, progress));
             if (dryRun) {
               Client.say(err, "This was a dry run: nothing was recorded.");
             }

@@ -52,7 +52,8 @@ final class VerifyCommand implements Callable<Integer> {
     PrintWriter err = requireNonNull(spec).commandLine().getErr();
     int code;
     try {
-      code = options.withClient(ConnectionOptions.warningsTo(err), client -> check(client, out, err));
+      code =
+          options.withClient(ConnectionOptions.warningsTo(err), client -> check(client, out, err));
     } catch (SQLException e) {
       if (json) {
         VerdictPrinter.json(verdicts, Optional.of(String.valueOf(e.getMessage())), out);

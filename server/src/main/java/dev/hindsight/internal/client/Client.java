@@ -79,9 +79,8 @@ public final class Client {
     return query("SELECT " + condition, row -> row.getBoolean(1)).get(0);
   }
 
-  public void commit() throws SQLException {
-    connection.commit();
-    passOnWarnings();
+  public void warn(String warning) {
+    warnings.accept(warning);
   }
 
   /** Cancels the running statement, and fails every later one. */
@@ -116,10 +115,6 @@ public final class Client {
       running = null;
     }
     passOn(statement.getWarnings());
-    passOnWarnings();
-  }
-
-  private void passOnWarnings() throws SQLException {
     passOn(connection.getWarnings());
     connection.clearWarnings();
   }

@@ -20,16 +20,23 @@ import java.util.Optional;
  *
  * @param history empty if it has been dropped
  * @param openEnd what open versions hold as their end, if not NULL
- * @param readable whether this role may read any of the table
+ * @param readable whether this role may read all of the table
  */
 public record TrackedTable(
-    Name name, Name history, Map<String, String> options, Optional<String> openEnd, boolean readable) {
+    Name name,
+    Name history,
+    Map<String, String> options,
+    Optional<String> openEnd,
+    boolean readable) {
+  /** A table that dbt has rebuilt counts as tracked, since the next SNAPSHOT takes it up. */
   private static final String ALL =
       """
       SELECT sn.nspname, s.relname, hn.nspname, h.relname, t.options::text, t.open_end,
-             has_any_column_privilege(s.oid, 'SELECT') AND has_schema_privilege(sn.oid, 'USAGE')
+             has_table_privilege(s.oid, 'SELECT') AND has_schema_privilege(sn.oid, 'USAGE')
+               AND NOT row_security_active(s.oid)
       FROM hindsight.tracking t
-      JOIN pg_catalog.pg_class s ON s.oid = t.source
+      LEFT JOIN hindsight.rebuilt() r ON r.id = t.id
+      JOIN pg_catalog.pg_class s ON s.oid = COALESCE(r.successor, t.source)
       JOIN pg_catalog.pg_namespace sn ON sn.oid = s.relnamespace
       LEFT JOIN pg_catalog.pg_class h ON h.oid = t.history
       LEFT JOIN pg_catalog.pg_namespace hn ON hn.oid = h.relnamespace
@@ -47,7 +54,8 @@ public record TrackedTable(
   }
 
   /** The tables that these arguments name by SQL's rules, or else letter for letter. */
-  public static List<TrackedTable> named(Client client, List<String> arguments) throws SQLException {
+  public static List<TrackedTable> named(Client client, List<String> arguments)
+      throws SQLException {
     List<TrackedTable> all = all(client);
     List<TrackedTable> tables = new ArrayList<>();
     for (String argument : arguments) {

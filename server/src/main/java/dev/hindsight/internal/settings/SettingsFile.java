@@ -1,7 +1,6 @@
 package dev.hindsight.internal.settings;
 
 import dev.hindsight.internal.text.SavedText;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

@@ -9,7 +9,9 @@ import java.util.Properties;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
-/** The login for scheduled snapshots. It may hold a password, so it prints without its properties. */
+/**
+ * The login for scheduled snapshots. It may hold a password, so it prints without its properties.
+ */
 public final class SnapshotUrl {
   private final String url;
 

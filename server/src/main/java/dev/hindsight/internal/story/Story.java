@@ -21,9 +21,9 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The events of one key, newest first. They are read with FOR SYSTEM_TIME ALL, so the table's grants
- * and policies apply. That gives no deletion records: a deletion is a version's end that no other
- * version starts at.
+ * The events of one key, newest first. They are read with FOR SYSTEM_TIME ALL, so the table's
+ * grants and policies apply. That gives no deletion records: a deletion is a version's end that no
+ * other version starts at.
  */
 public final class Story {
   /** The query's columns before the table's own. */
@@ -69,7 +69,8 @@ public final class Story {
 
   /** The table and key, in words. */
   public String subject() {
-    return "%s (%s) = (%s)".formatted(table.name(), String.join(", ", terms), String.join(", ", key));
+    return "%s (%s) = (%s)"
+        .formatted(table.name(), String.join(", ", terms), String.join(", ", key));
   }
 
   /** The zone in which times are told. */
@@ -123,7 +124,8 @@ public final class Story {
     List<Event> events = new ArrayList<>();
     version
         .deleted()
-        .ifPresent(time -> events.add(new Event(Event.Kind.DELETED, time, version.closer(), List.of())));
+        .ifPresent(
+            time -> events.add(new Event(Event.Kind.DELETED, time, version.closer(), List.of())));
     Event.Kind kind =
         older == null
             ? Event.Kind.FIRST
@@ -167,8 +169,10 @@ public final class Story {
       return "NULL";
     }
     return switch (type) {
-      case Types.SMALLINT, Types.INTEGER, Types.BIGINT, Types.NUMERIC, Types.REAL, Types.DOUBLE -> text;
-      case Types.BIT, Types.BOOLEAN -> text.equals("t") ? "true" : text.equals("f") ? "false" : text;
+      case Types.SMALLINT, Types.INTEGER, Types.BIGINT, Types.NUMERIC, Types.REAL, Types.DOUBLE ->
+          text;
+      case Types.BIT, Types.BOOLEAN ->
+          text.equals("t") ? "true" : text.equals("f") ? "false" : text;
       default -> "'" + text.replace("'", "''") + "'";
     };
   }

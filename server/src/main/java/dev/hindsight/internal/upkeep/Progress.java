@@ -8,7 +8,9 @@ import java.util.Timer;
 import java.util.TimerTask;
 import java.util.concurrent.TimeUnit;
 
-/** One line on a terminal that tells which table is being worked on, and for how long. Thread-safe. */
+/**
+ * One line on a terminal that tells which table is being worked on, and for how long. Thread-safe.
+ */
 public final class Progress implements AutoCloseable {
   private static final String ERASE_LINE = "\r\u001b[K";
 
@@ -65,7 +67,12 @@ public final class Progress implements AutoCloseable {
 
   private synchronized void draw() {
     if (shown && !label.isEmpty()) {
-      out.print(ERASE_LINE + label + " " + TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - started) + "s");
+      out.print(
+          ERASE_LINE
+              + label
+              + " "
+              + TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - started)
+              + "s");
       out.flush();
     }
   }

@@ -75,7 +75,8 @@ public final class Schedule implements AutoCloseable {
     } catch (SQLException | RuntimeException e) {
       // Anything that escaped would end the schedule for good.
       if (!thread.isShutdown()) {
-        LOG.warn("The scheduled snapshot failed, and will be tried again: {}", safe(e.getMessage()));
+        LOG.warn(
+            "The scheduled snapshot failed, and will be tried again: {}", safe(e.getMessage()));
       }
       resign();
     }
@@ -118,7 +119,8 @@ public final class Schedule implements AutoCloseable {
   }
 
   private String safe(@Nullable String text) {
-    return HindsightException.printable(url.hideIn(String.valueOf(text)).replaceAll("\\n\\s*", " "));
+    return HindsightException.printable(
+        url.hideIn(String.valueOf(text)).replaceAll("\\n\\s*", " "));
   }
 
   private final class Log implements SnapshotRun.Listener {

@@ -4,9 +4,12 @@ import dev.hindsight.internal.client.Client;
 import dev.hindsight.internal.client.TrackedTable;
 import dev.hindsight.internal.lexer.Name;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 
-/** One SNAPSHOT statement a table, so that each reports as it ends and a failure spares the rest. */
+/**
+ * One SNAPSHOT statement a table, so that each reports as it ends and a failure spares the rest.
+ */
 public final class SnapshotRun {
   public record Counts(long inserted, long changed, long deleted) {}
 
@@ -23,11 +26,16 @@ public final class SnapshotRun {
 
   /** The named tables or, as for a bare SNAPSHOT, all that the role can read. */
   public static List<Name> tables(Client client, List<String> named) throws SQLException {
-    List<TrackedTable> tables =
-        named.isEmpty()
-            ? TrackedTable.all(client).stream().filter(TrackedTable::readable).toList()
-            : TrackedTable.named(client, named);
-    return tables.stream().map(TrackedTable::name).toList();
+    List<Name> tables = new ArrayList<>();
+    for (TrackedTable table :
+        named.isEmpty() ? TrackedTable.all(client) : TrackedTable.named(client, named)) {
+      if (table.readable() || !named.isEmpty()) {
+        tables.add(table.name());
+      } else {
+        client.warn(table.name() + " is left out, because this role may not read all of it");
+      }
+    }
+    return tables;
   }
 
   /** Returns whether every table succeeded. */
@@ -40,7 +48,9 @@ public final class SnapshotRun {
         client
             .query(
                 "SNAPSHOT " + table + (dryRun ? " DRY RUN" : ""),
-                row -> new Counts(row.getLong("inserted"), row.getLong("changed"), row.getLong("deleted")))
+                row ->
+                    new Counts(
+                        row.getLong("inserted"), row.getLong("changed"), row.getLong("deleted")))
             .forEach(counts -> listener.finished(table, counts));
       } catch (SQLException e) {
         if (client.isFatal(e)) {

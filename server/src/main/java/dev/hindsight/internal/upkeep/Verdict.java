@@ -38,7 +38,8 @@ public record Verdict(Name table, List<Finding> findings, Optional<String> error
                   if (total > 0) {
                     Finding finding =
                         kinds.computeIfAbsent(
-                            rows.getString("finding"), kind -> new Finding(kind, total, new ArrayList<>()));
+                            rows.getString("finding"),
+                            kind -> new Finding(kind, total, new ArrayList<>()));
                     if (key != null) {
                       finding.keys().add(key);
                     }
@@ -60,6 +61,8 @@ public record Verdict(Name table, List<Finding> findings, Optional<String> error
   }
 
   public Status status() {
-    return error.isPresent() ? Status.UNCHECKED : findings.isEmpty() ? Status.SOUND : Status.FINDINGS;
+    return error.isPresent()
+        ? Status.UNCHECKED
+        : findings.isEmpty() ? Status.SOUND : Status.FINDINGS;
   }
 }

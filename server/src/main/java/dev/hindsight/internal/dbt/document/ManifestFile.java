@@ -41,7 +41,8 @@ public final class ManifestFile {
         JsonFactory.builder()
             // Python writes NaN and Infinity.
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
-            .streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(MAX_DEPTH).build())
+            .streamReadConstraints(
+                StreamReadConstraints.builder().maxNestingDepth(MAX_DEPTH).build())
             .build();
     try (JsonParser parser = factory.createParser(file.toFile())) {
       if (Files.size(file) > MAX_BYTES) {

@@ -1,8 +1,5 @@
 package dev.hindsight.internal.dbt.document;
 
-import static java.nio.charset.StandardCharsets.UTF_16;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.hindsight.internal.text.SavedText;
 import java.io.IOException;
 import java.io.InputStream;

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Parse;
 import org.snakeyaml.engine.v2.events.AliasEvent;
@@ -61,7 +60,9 @@ public final class YamlFile {
       return new YamlFile(file, text).document();
     } catch (MarkedYamlEngineException e) {
       String opened =
-          e.getContextMark().map(mark -> ", in what starts on line " + (mark.getLine() + 1)).orElse("");
+          e.getContextMark()
+              .map(mark -> ", in what starts on line " + (mark.getLine() + 1))
+              .orElse("");
       throw new BadFileException(
           place(file, e.getProblemMark()), "this is not YAML: " + e.getProblem() + opened + ".");
     } catch (ReaderException e) {

@@ -47,7 +47,9 @@ final class Alteration {
     return statement(
         snapshot,
         "ADD SYSTEM VERSIONING WITH",
-        options.entrySet().stream().map(it -> it.getKey() + " = " + literal(it.getValue())).toList());
+        options.entrySet().stream()
+            .map(it -> it.getKey() + " = " + literal(it.getValue()))
+            .toList());
   }
 
   /** Nothing, if the table has the snapshot's settings already. */
@@ -88,22 +90,25 @@ final class Alteration {
       return true;
     }
     Tokens held = Tokens.of(stored, Dialect.POSTGRES);
-    List<String> verbatim = held.split(held.all()).stream()
-        .map(span -> span.size() == 1 ? held.get(span.from()).value() : held.text(span))
-        .toList();
+    List<String> verbatim =
+        held.split(held.all()).stream()
+            .map(span -> span.size() == 1 ? held.get(span.from()).value() : held.text(span))
+            .toList();
     return words(held).equals(words(tokens))
         || verbatim.equals(tokens.split(tokens.all()).stream().map(tokens::text).toList());
   }
 
   private static List<String> words(Tokens tokens) {
     return IntStream.range(0, tokens.size())
-        .mapToObj(i -> tokens.get(i).isName() ? Quote.identifier(tokens.get(i).value()) : tokens.text(i))
+        .mapToObj(
+            i -> tokens.get(i).isName() ? Quote.identifier(tokens.get(i).value()) : tokens.text(i))
         .toList();
   }
 
   private static String statement(Snapshot.Usable snapshot, String action, List<String> options) {
     return options.stream()
-        .collect(joining(",\n  ", "ALTER TABLE " + snapshot.source() + " " + action + " (\n  ", "\n)"));
+        .collect(
+            joining(",\n  ", "ALTER TABLE " + snapshot.source() + " " + action + " (\n  ", "\n)"));
   }
 
   /** With control characters as escapes, so that what a dry run prints is what would run. */

@@ -6,7 +6,6 @@ import dev.hindsight.internal.client.Client;
 import dev.hindsight.internal.dbt.project.Snapshot;
 import dev.hindsight.internal.error.HindsightException;
 import java.io.PrintWriter;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 
@@ -34,10 +33,8 @@ public final class Import {
   }
 
   public void run(List<Snapshot> snapshots) throws SQLException {
-    Connection connection = client.connection();
-    connection.setAutoCommit(false);
     // Under a stricter default, the first load could not see what committed during a lock wait.
-    connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+    client.execute("BEGIN ISOLATION LEVEL READ COMMITTED");
     for (Step step : plan.steps()) {
       try {
         for (String statement : step.statements()) {
@@ -52,7 +49,8 @@ public final class Import {
       }
     }
     try {
-      client.commit();
+      // As a statement, because the first loads run here and Ctrl-C must reach them.
+      client.execute("COMMIT");
     } catch (SQLException e) {
       String outcome =
           client.isFatal(e)
@@ -65,7 +63,8 @@ public final class Import {
   }
 
   private void conclude(List<Snapshot> snapshots, String prefix, String tracked) {
-    List<Snapshot> disabled = snapshots.stream().filter(Snapshot.Disabled.class::isInstance).toList();
+    List<Snapshot> disabled =
+        snapshots.stream().filter(Snapshot.Disabled.class::isInstance).toList();
     disabled.forEach(snapshot -> line(prefix + snapshot.name() + ": disabled in dbt"));
     List<Step> added =
         plan.steps().stream()
@@ -86,10 +85,15 @@ public final class Import {
                 disabled.size(),
                 plan.refused().size()));
     for (Step step : added) {
-      step.snapshot().notes().forEach(note -> say(err, "Note on " + step.snapshot().name() + ": " + note));
+      step.snapshot()
+          .notes()
+          .forEach(note -> say(err, "Note on " + step.snapshot().name() + ": " + note));
     }
     for (Snapshot.Refused refused : plan.refused()) {
-      say(err, "Not imported: %s: %s.\n  %s".formatted(refused.name(), refused.reason(), refused.remedy()));
+      say(
+          err,
+          "Not imported: %s: %s.\n  %s"
+              .formatted(refused.name(), refused.reason(), refused.remedy()));
     }
   }
 

@@ -31,7 +31,8 @@ public final class Plan {
   private final List<Step> steps = new ArrayList<>();
   private final List<Snapshot.Refused> refused = new ArrayList<>();
 
-  public Plan(Client client, List<Snapshot> snapshots, Optional<String> timeZone) throws SQLException {
+  public Plan(Client client, List<Snapshot> snapshots, Optional<String> timeZone)
+      throws SQLException {
     this.client = client;
     database = client.value("SELECT current_database()");
     zone = timeZone.isPresent() ? Zone.given(client, timeZone.get()) : Zone.ofDatabase(client);
@@ -67,7 +68,9 @@ public final class Plan {
     return project
         .database()
         .filter(name -> !name.equals(database))
-        .map(name -> "dbt is set up for the database " + name + ", but the URL names " + database + ".");
+        .map(
+            name ->
+                "dbt is set up for the database " + name + ", but the URL names " + database + ".");
   }
 
   private Optional<Snapshot.Usable> locate(Snapshot.Usable snapshot) throws SQLException {
@@ -90,7 +93,12 @@ public final class Plan {
     return source.map(
         name ->
             new Snapshot.Usable(
-                snapshot.name(), name, snapshot.history(), snapshot.options(), Set.of(), snapshot.notes()));
+                snapshot.name(),
+                name,
+                snapshot.history(),
+                snapshot.options(),
+                Set.of(),
+                snapshot.notes()));
   }
 
   private void decide(Snapshot.Usable snapshot, List<Snapshot.Usable> all) throws SQLException {
@@ -98,7 +106,8 @@ public final class Plan {
         tracked.stream().filter(it -> it.name().equals(snapshot.source())).findFirst();
     String rivals =
         all.stream()
-            .filter(it -> !it.name().equals(snapshot.name()) && it.source().equals(snapshot.source()))
+            .filter(
+                it -> !it.name().equals(snapshot.name()) && it.source().equals(snapshot.source()))
             .map(Snapshot::name)
             .collect(joining(", "));
     if (all.stream().anyMatch(it -> it.history().equals(snapshot.source()))) {
@@ -111,17 +120,20 @@ public final class Plan {
       refuse(
           snapshot,
           "%s is tracked already, into %s, and a table has one history"
-              .formatted(snapshot.source(), history.isQualified() ? history : "a table that is gone"),
+              .formatted(
+                  snapshot.source(), history.isQualified() ? history : "a table that is gone"),
           "Point this snapshot at a view of the table, or run ALTER TABLE %s DROP SYSTEM VERSIONING."
               .formatted(snapshot.source()));
     } else if (table.isPresent()) {
       List<String> statements = Alteration.set(snapshot, table.get(), zone).stream().toList();
       steps.add(
-          new Step(snapshot, statements.isEmpty() ? Step.Kind.UNCHANGED : Step.Kind.UPDATE, statements));
+          new Step(
+              snapshot, statements.isEmpty() ? Step.Kind.UNCHANGED : Step.Kind.UPDATE, statements));
     } else if (!rivals.isEmpty()) {
       refuse(
           snapshot,
-          "%s is also the source of %s, and a table has one history".formatted(snapshot.source(), rivals),
+          "%s is also the source of %s, and a table has one history"
+              .formatted(snapshot.source(), rivals),
           "Choose one with --exclude, and point the others at views of the table.");
     } else {
       add(snapshot);

@@ -18,7 +18,8 @@ import java.util.regex.Pattern;
 
 /** What a project's files declare, and the config that each thing inherits. */
 final class Declarations {
-  private static final Pattern SNAPSHOT = Pattern.compile("snapshot\\s++([^\\s(]++).*", Pattern.DOTALL);
+  private static final Pattern SNAPSHOT =
+      Pattern.compile("snapshot\\s++([^\\s(]++).*", Pattern.DOTALL);
   private static final Pattern MACRO = Pattern.compile("macro\\s++(\\w++).*", Pattern.DOTALL);
 
   /** An item of a list such as {@code snapshots:} in a YAML file. */
@@ -130,7 +131,9 @@ final class Declarations {
               .add(new Entry(item.required("name"), item, file.folders()));
         }
       } else if (key.matches("(?i)\\W*snapshots?\\W*")) {
-        throw section.getValue().error("\"" + key + "\" would hide these snapshots. Write snapshots.");
+        throw section
+            .getValue()
+            .error("\"" + key + "\" would hide these snapshots. Write snapshots.");
       }
     }
   }

@@ -22,12 +22,14 @@ final class Manifest {
   Manifest(Path file) throws BadFileException {
     root = ManifestFile.read(file);
     if (!root.get("nodes").isPresent()) {
-      throw root.error("this is no dbt manifest: it has no \"nodes\". Write it anew with dbt parse.");
+      throw root.error(
+          "this is no dbt manifest: it has no \"nodes\". Write it anew with dbt parse.");
     }
     Node adapter = root.get("metadata").get("adapter_type");
     String type = adapter.text().orElse("postgres");
     if (!Profile.isPostgres(type)) {
-      throw adapter.error("the manifest is for " + type + ". Run dbt parse with a postgres target.");
+      throw adapter.error(
+          "the manifest is for " + type + ". Run dbt parse with a postgres target.");
     }
   }
 

@@ -64,7 +64,9 @@ record Profile(Optional<String> schema, Optional<String> database, String missin
 
   String requireSchema() throws Refusal {
     return schema.orElseThrow(
-        () -> new Refusal("its name depends on the target's schema, but " + missing, "Pass --schema."));
+        () ->
+            new Refusal(
+                "its name depends on the target's schema, but " + missing, "Pass --schema."));
   }
 
   private static Profile unknown(String why) {

@@ -76,7 +76,8 @@ public record Project(
   }
 
   /** A manifest is as old as dbt's last run, and file times do not survive a checkout. */
-  private static void compare(List<Snapshot> files, List<Snapshot> manifest, List<String> warnings) {
+  private static void compare(
+      List<Snapshot> files, List<Snapshot> manifest, List<String> warnings) {
     for (Snapshot now : files) {
       Optional<Snapshot> then =
           manifest.stream().filter(it -> it.name().equals(now.name())).findFirst();

@@ -42,6 +42,9 @@ record Reference(boolean isSource, Optional<String> owner, String name, boolean 
 
   @Override
   public String toString() {
-    return (isSource ? "source('" : "ref('") + owner.map(it -> it + "', '").orElse("") + name + "')";
+    return (isSource ? "source('" : "ref('")
+        + owner.map(it -> it + "', '").orElse("")
+        + name
+        + "')";
   }
 }

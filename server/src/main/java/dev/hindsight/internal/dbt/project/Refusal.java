@@ -19,14 +19,16 @@ final class Refusal extends Exception {
 
   static Refusal needsManifest(String reason) {
     return new Refusal(
-        reason, "Run dbt parse with the production target, and import the manifest that it writes.");
+        reason,
+        "Run dbt parse with the production target, and import the manifest that it writes.");
   }
 
   /** A value's text, unless only dbt can tell what it is. */
   static Optional<String> literal(Node value) throws Refusal, BadFileException {
     Optional<String> text = value.text();
     if (text.filter(Refusal::holdsJinja).isPresent()) {
-      throw needsManifest("it depends on Jinja (" + value.place() + "), which only dbt can evaluate");
+      throw needsManifest(
+          "it depends on Jinja (" + value.place() + "), which only dbt can evaluate");
     }
     return text;
   }

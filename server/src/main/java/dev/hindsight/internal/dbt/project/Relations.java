@@ -112,7 +112,8 @@ final class Relations {
     if (declared.properties("snapshots", name, at.place()).isPresent()
         || declared.blocks().stream().anyMatch(block -> block.name().equals(name))) {
       throw new Refusal(
-          reference + " is itself a snapshot", "A history cannot be tracked. Leave this one to dbt.");
+          reference + " is itself a snapshot",
+          "A history cannot be tracked. Leave this one to dbt.");
     }
     if (reference.versioned()
         || declared.properties("models", name, at.place()).get("versions").isPresent()) {
@@ -127,7 +128,8 @@ final class Relations {
     }
     for (Folders.File file : folders.files("seed", ".csv")) {
       if (file.stem().equals(name)) {
-        found.add(new Relation(built("seeds", file, reference, at).name(), Optional.empty(), false));
+        found.add(
+            new Relation(built("seeds", file, reference, at).name(), Optional.empty(), false));
       }
     }
     return only(found, reference, at);
@@ -200,6 +202,8 @@ final class Relations {
       return text;
     }
     // dbt pastes the text in as it is, so it may bring quotes of its own.
-    return text.matches("\"[^\"]+\"") ? text.substring(1, text.length() - 1) : Ascii.toLowerCase(text);
+    return text.matches("\"[^\"]+\"")
+        ? text.substring(1, text.length() - 1)
+        : Ascii.toLowerCase(text);
   }
 }

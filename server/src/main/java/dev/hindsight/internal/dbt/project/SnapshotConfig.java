@@ -25,7 +25,8 @@ final class SnapshotConfig {
       throws Refusal, BadFileException {
     Map<String, String> options = new LinkedHashMap<>();
     String strategy = strategy(config, isCustomStrategy);
-    options.put("unique_key", sql(config, "unique_key").orElseThrow(() -> lacks(config, "unique_key")));
+    options.put(
+        "unique_key", sql(config, "unique_key").orElseThrow(() -> lacks(config, "unique_key")));
     options.put("strategy", strategy);
     sql(config, "updated_at").ifPresent(value -> options.put("updated_at", value));
     if (strategy.equals("check")) {
@@ -57,9 +58,7 @@ final class SnapshotConfig {
   static List<String> notes(Node config, boolean readsModel) throws BadFileException {
     List<String> notes = new ArrayList<>();
     if (readsModel) {
-      notes.add(
-          "its source is built by dbt. When dbt drops and rebuilds it, tracking ends, so import"
-              + " again after each dbt run.");
+      notes.add("its source is built by dbt, so run hindsight snapshot after each dbt run.");
     }
     for (String hook : List.of("pre-hook", "post-hook")) {
       if (!config.get(hook).or(config.get(hook.replace('-', '_'))).items().isEmpty()) {
@@ -113,7 +112,8 @@ final class SnapshotConfig {
     for (Node item : config.get(key).items()) {
       Tokens tokens = Tokens.of(Refusal.literal(item).orElse(""), Dialect.POSTGRES);
       if (tokens.size() == 0 || !tokens.isWellFormed()) {
-        throw item.error(key + " needs a column or an expression, with its quotes and brackets closed.");
+        throw item.error(
+            key + " needs a column or an expression, with its quotes and brackets closed.");
       }
       // Without a trailing comment, which would swallow the entries after it.
       expressions.add(tokens.text(tokens.all()));
@@ -122,10 +122,12 @@ final class SnapshotConfig {
   }
 
   private static BadFileException lacks(Node config, String key) {
-    return config.error("this snapshot has no " + key + ". Set it under config, or in dbt_project.yml.");
+    return config.error(
+        "this snapshot has no " + key + ". Set it under config, or in dbt_project.yml.");
   }
 
   private static BadFileException notOneOf(Node node, String found, List<String> choices) {
-    return node.error("expected one of " + String.join(", ", choices) + ", but found \"" + found + "\".");
+    return node.error(
+        "expected one of " + String.join(", ", choices) + ", but found \"" + found + "\".");
   }
 }

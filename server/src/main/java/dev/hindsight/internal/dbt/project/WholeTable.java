@@ -58,7 +58,6 @@ final class WholeTable {
     }
     Name name = tokens.name(new Span(from, end));
     return Keywords.isReserved(tokens.word(from))
-
         ? Optional.empty()
         : scope.getOrDefault(name, Optional.of(name));
   }

@@ -61,13 +61,16 @@ final class YamlProject {
     }
     for (String key : entry.node().fields().keySet()) {
       // dbt passes over these, and the snapshot would quietly run with other settings.
-      if (Set.of("unique_key", "strategy", "updated_at", "check_cols", "hard_deletes").contains(key)) {
+      if (Set.of("unique_key", "strategy", "updated_at", "check_cols", "hard_deletes")
+          .contains(key)) {
         throw entry.node().get(key).error(key + " has no effect here. Indent it under config.");
       }
     }
     Map<String, String> options =
         SnapshotConfig.options(
-            config, name -> name.matches("\\w+\\.\\w+") || declared.hasMacro("snapshot_" + name + "_strategy"));
+            config,
+            name ->
+                name.matches("\\w+\\.\\w+") || declared.hasMacro("snapshot_" + name + "_strategy"));
     Relations.Relation source = relations.referenced(entry.node().get("relation"));
     Relations.Relation history = relations.built(entry.name(), config, true);
     Set<String> databases = new LinkedHashSet<>();
@@ -111,8 +114,11 @@ final class YamlProject {
     if (entry.node().get("config").isPresent()
         && snapshots.stream()
             .anyMatch(it -> it instanceof Snapshot.Usable && it.name().equals(entry.name()))) {
-      throw entry.node().error(
-          "%s is also configured at %s. Merge the two.".formatted(entry.name(), defined.get(entry.name())));
+      throw entry
+          .node()
+          .error(
+              "%s is also configured at %s. Merge the two."
+                  .formatted(entry.name(), defined.get(entry.name())));
     }
     return List.of();
   }

@@ -127,6 +127,7 @@ BEGIN;
 UPDATE moved.u SET w = 8;
 > count 2
 DROP TABLE moved.u;
+> warning: a tracked table was dropped. Its past stays in public.u_history, which another table can go on with: ADD SYSTEM VERSIONING WITH (history_table = 'public.u_history')
 COMMIT;
 SELECT max(w), count(*) FILTER (WHERE dbt_valid_to IS NULL) AS open FROM u_history;
 > max | open

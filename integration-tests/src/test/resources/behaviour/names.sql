@@ -55,8 +55,8 @@ SELECT * FROM only_one FOR SYSTEM_TIME ALL ORDER BY id;
 > 3
 SET search_path = a;
 SELECT * FROM only_one FOR SYSTEM_TIME ALL;
-> error 42P01: relation "only_one" does not exist
->   Position: 15
+> error 42P01: relation only_one does not exist
+>   Hint: Check its name, its schema and the search_path.
 SET search_path = public;
 
 -- Quotes, spaces, other scripts, key words and SQL of their own are just names.

@@ -44,7 +44,9 @@ public final class Program implements AutoCloseable {
     return found.group(1);
   }
 
-  /** Sends SIGTERM. */
+  public long pid() { return process.pid(); }
+
+ /** Sends SIGTERM. */
   public void terminate() {
     process.destroy();
   }

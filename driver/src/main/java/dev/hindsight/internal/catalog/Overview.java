@@ -16,6 +16,7 @@ import java.util.Set;
  * @param views the ids among them that only SNAPSHOT records
  * @param rebuilt the ids whose table was dropped and made anew around Hindsight
  * @param frozen whether it was read from a snapshot that lasts for the whole transaction
+ * @param outdated whether that snapshot was already older than {@link Catalog#MAX_AGE}
  * @param inPast whether the session had set {@code hindsight.as_of}
  */
 public record Overview(
@@ -23,8 +24,7 @@ public record Overview(
     Set<Integer> views,
     Set<Integer> rebuilt,
     Routines routines,
-    boolean frozen,
-    boolean inPast) {
+    boolean frozen, boolean outdated, boolean inPast) {
   /** The format of the schema {@code hindsight} that this release reads and writes. */
   private static final int FORMAT = 1;
 
@@ -43,7 +43,10 @@ public record Overview(
       SELECT EXISTS (
         SELECT FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
         WHERE n.nspname = 'hindsight' AND c.relname = 'own_tracking') AS installed,
-      """
+        EXISTS (SELECT FROM pg_catalog.pg_namespace
+                WHERE nspname = 'hindsight' AND NOT has_schema_privilege(oid, 'USAGE')) AS forbidden,
+        clock_timestamp() - now() > interval '%s ms' AS old,
+      """.formatted(Catalog.MAX_AGE.toMillis())
           + FROZEN
           + " AS frozen, "
           + IN_PAST
@@ -67,9 +70,13 @@ public record Overview(
 
   public static Overview load(Database database) throws SQLException {
     Row state = database.query(INSTALLED).get(0);
-    if (!state.flag("installed")) {
+    boolean outdated = state.flag("frozen") && state.flag("old");
+ if (!state.flag("installed")) {
       return new Overview(
-          Map.of(), Set.of(), Set.of(), Routines.NONE, state.flag("frozen"), state.flag("in_past"));
+          Map.of(), Set.of(), Set.of(), Routines.NONE, state.flag("frozen"), outdated, state.flag("in_past"));
+    }
+    if (state.flag("forbidden")) {
+      throw Problem.NOT_PERMITTED.because("this role may not use the schema hindsight, so Hindsight cannot tell which tables are tracked", "Have its owner run GRANT USAGE ON SCHEMA hindsight TO PUBLIC.");
     }
     Row row = database.query(CONTENTS).get(0);
     if (row.integer("format") != FORMAT) {
@@ -88,8 +95,7 @@ public record Overview(
         Map.copyOf(tracked),
         ids(row, "views"),
         ids(row, "rebuilt"),
-        routines,
-        state.flag("frozen"),
+        routines, state.flag("frozen"), outdated,
         state.flag("in_past"));
   }
 

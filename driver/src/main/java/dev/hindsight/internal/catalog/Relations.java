@@ -47,8 +47,9 @@ final class Relations {
             SELECT tableoid, oid FROM pg_catalog.pg_constraint WHERE conrelid = ANY (ARRAY(TABLE below))
             UNION ALL
             SELECT tableoid, oid FROM pg_catalog.pg_policy WHERE polrelid = ANY (ARRAY(TABLE below))
-            UNION ALL
-            SELECT 'pg_catalog.pg_trigger'::regclass, oid FROM triggers
+            UNION ALL SELECT 'pg_catalog.pg_trigger'::regclass, oid FROM triggers
+            UNION ALL SELECT 'pg_catalog.pg_type'::regclass, atttypid FROM pg_catalog.pg_attribute
+                      WHERE attrelid = ANY (ARRAY(TABLE below)) AND atttypid >= 16384
           )
           SELECT ARRAY[n.nspname, c.relname]::text[] AS name, c.relhassubclass, c.relkind = 'v' AS is_view,
                  c.relkind = 'v'

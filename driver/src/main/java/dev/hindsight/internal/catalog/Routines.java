@@ -1,5 +1,7 @@
 package dev.hindsight.internal.catalog;
 
+import java.util.regex.Pattern;
+
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.HashMultimap;
@@ -19,34 +21,41 @@ import java.util.Set;
  * The names of the functions, procedures and views that may write, or commit, judged by the words
  * of their source. It errs towards yes: overloads count as one, and a mention counts as a call.
  *
+ * @param migrating those that may run DDL
  * @param users for each name, the routines and views that mention it
  * @param opaque those whose source does not show what they read
  */
 public record Routines(
     Set<String> writing,
-    Set<String> committing,
-    ImmutableSetMultimap<String, String> users,
+    Set<String> committing, Set<String> migrating, ImmutableSetMultimap<String, String> users,
     Set<String> opaque) {
   public static final Routines NONE =
-      new Routines(Set.of(), Set.of(), ImmutableSetMultimap.of(), Set.of());
+      new Routines(Set.of(), Set.of(), Set.of(), ImmutableSetMultimap.of(), Set.of());
 
-  /** Changes whenever a user's routine or view does. Objects from initdb have oids below 16384. */
+  /** The name that stands for all event triggers. */
+ public static final String EVENT_TRIGGER = "an event trigger";
+
+ /** Changes whenever a user's routine or view does. Objects from initdb have oids below 16384. */
   static final String VERSION =
       """
       concat_ws(' ', extract(epoch FROM pg_postmaster_start_time()), current_database(),
         (SELECT sum(hashtext(oid || ' ' || xmin)) FROM pg_catalog.pg_proc WHERE oid >= 16384),
-        (SELECT sum(hashtext(oid || ' ' || xmin)) FROM pg_catalog.pg_rewrite WHERE oid >= 16384))
+        (SELECT sum(hashtext(oid || ' ' || xmin)) FROM pg_catalog.pg_rewrite WHERE oid >= 16384),
+        (SELECT sum(hashtext(oid || ' ' || xmin)) FROM pg_catalog.pg_policy),
+        (SELECT sum(hashtext(oid || ' ' || xmin)) FROM pg_catalog.pg_event_trigger))
       """;
 
   private static final String SOURCES =
       """
       SELECT p.proname AS name, p.prokind = 'p' AS is_procedure,
-             CASE WHEN l.lanname IN ('sql', 'plpgsql')
+             CASE WHEN l.lanname IN ('sql', 'plpgsql') OR p.prokind = 'a'
                   THEN coalesce(pg_get_function_sqlbody(p.oid), p.prosrc) END AS source,
-             NULL::text[] AS uses
+             -- Those of default arguments, and an aggregate's own.
+             ARRAY(SELECT u.proname::text FROM pg_catalog.pg_depend d JOIN pg_catalog.pg_proc u ON u.oid = d.refobjid
+                   WHERE d.classid = p.tableoid AND d.objid = p.oid AND d.refclassid = p.tableoid) AS uses
       FROM pg_catalog.pg_proc p JOIN pg_catalog.pg_language l ON l.oid = p.prolang
       WHERE p.oid >= 16384 AND p.pronamespace <> 'hindsight'::regnamespace
-        AND (l.lanname NOT IN ('c', 'internal') OR p.prorettype = 'trigger'::regtype)
+        AND (l.lanname NOT IN ('c', 'internal') OR p.prorettype = 'trigger'::regtype OR p.prokind = 'a')
       UNION ALL
       SELECT v.relname, false, '', array_agg(coalesce(p.proname, u.relname)::text)
       FROM pg_catalog.pg_rewrite r
@@ -57,7 +66,22 @@ public record Routines(
         ON d.refclassid = u.tableoid AND d.refobjid = u.oid AND u.oid <> v.oid
       WHERE r.oid >= 16384 AND coalesce(p.oid, u.oid) IS NOT NULL
       GROUP BY v.relname
-      """;
+      UNION ALL
+      SELECT c.relname, false, '', ARRAY[p.proname::text]
+      FROM pg_catalog.pg_policy y
+      JOIN pg_catalog.pg_class c ON c.oid = y.polrelid
+      JOIN pg_catalog.pg_depend d ON d.classid = y.tableoid AND d.objid = y.oid
+      JOIN pg_catalog.pg_proc p ON d.refclassid = p.tableoid AND d.refobjid = p.oid AND p.provolatile = 'v'
+      UNION ALL
+      SELECT '%s', false, '', ARRAY[p.proname::text]
+      FROM pg_catalog.pg_event_trigger e JOIN pg_catalog.pg_proc p ON p.oid = e.evtfoid
+      """.formatted(EVENT_TRIGGER);
+
+  /** PostgreSQL's own functions that run a query given as text. */
+  private static final Set<String> RUN_QUERIES = Set.of("query_to_xml", "query_to_xml_and_xmlschema", "ts_stat", "crosstab");
+
+  /** Also inside strings, which EXECUTE may run. */
+  private static final Pattern DDL = Pattern.compile("(?i)\\b(alter|drop|create|grant|revoke)\\s");
 
   private static final Set<String> WRITES =
       Set.of(
@@ -100,7 +124,7 @@ public record Routines(
 
   private static Routines analyse(List<Row> rows) {
     Multimap<String, String> users = HashMultimap.create();
-    Set<String> writing = new HashSet<>();
+    Set<String> writing = new HashSet<>(RUN_QUERIES); Set<String> migrating = new HashSet<>();
     Set<String> committing = new HashSet<>();
     Set<String> procedures = new HashSet<>();
     Set<String> opaque = new HashSet<>();
@@ -121,7 +145,8 @@ public record Routines(
           || tokens.source().contains(Overview.AS_OF)) {
         writing.add(name);
       }
-      if (row.flag("is_procedure")) {
+      if (DDL.matcher(tokens.source()).find()) { writing.add(name); migrating.add(name); }
+ if (row.flag("is_procedure")) {
         procedures.add(name);
         if (unreadable || endsTransaction(tokens)) {
           committing.add(name);
@@ -132,8 +157,7 @@ public record Routines(
     mayCommit.retainAll(procedures);
     return new Routines(
         Set.copyOf(withUsers(writing, users)),
-        Set.copyOf(mayCommit),
-        ImmutableSetMultimap.copyOf(users),
+        Set.copyOf(mayCommit), Set.copyOf(withUsers(migrating, users)), ImmutableSetMultimap.copyOf(users),
         Set.copyOf(opaque));
   }
 

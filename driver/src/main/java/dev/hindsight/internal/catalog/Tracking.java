@@ -39,7 +39,7 @@ public record Tracking(
       t.marks_deletes, t.continued, t.is_view, hindsight.fit(t.id) AS fit,
       ARRAY(SELECT name FROM unnest(t.column_names, t.column_since) AS c (name, since)
             WHERE since > 0) AS added_columns,
-      NOT t.continued AND t.shared_access IS DISTINCT FROM hindsight.access(t.source) AS access_changed,
+      NOT t.continued AND t.shared_access IS DISTINCT FROM hindsight.access(t.source, t.history) AS access_changed,
       (SELECT ARRAY[n.nspname, r.relname]::text[] FROM pg_catalog.pg_class r
        JOIN pg_catalog.pg_namespace n ON n.oid = r.relnamespace WHERE r.oid = t.source) AS source,
       (SELECT ARRAY[n.nspname, r.relname]::text[] FROM pg_catalog.pg_class r

@@ -1,5 +1,7 @@
 package dev.hindsight.internal.history;
 
+import com.google.common.base.Ascii;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.hindsight.internal.catalog.Tracking;
@@ -10,22 +12,28 @@ import java.util.function.UnaryOperator;
 public final class Calls {
   private Calls() {}
 
-  /** The two lists of keys that a transaction keeps for a table. */
+  /** The lists of keys that a transaction keeps for a table. */
   public enum Stash {
     /** Keys of rows that were inserted, updated or deleted: one entry for each change. */
     WRITTEN,
     /** Keys that rows had before an update. Only those that are gone at the commit count. */
-    SEEN;
+    SEEN,
+    /** Keys of rows that a foreign key's action should reach, by a snapshot that may be too old. */
+    GUESSED;
 
-    String label() {
-      return this == WRITTEN ? "written" : "seen";
-    }
+    String label() { return Ascii.toLowerCase(name()); }
   }
 
   /** A condition that is always true, and stashes the key of a row whose columns have this SQL. */
   public static String note(Tracking table, Stash stash, UnaryOperator<String> column) {
     String key = table.keyColumns().stream().map(column).collect(joining(", "));
     return "hindsight.note_%s('%s', ROW(%s))".formatted(table.id(), stash.label(), key);
+  }
+
+  /** A condition that is true if it was last evaluated for a row of this table with the same key. */
+  public static String repeats(Tracking table, UnaryOperator<String> column) {
+    String key = table.keyColumns().stream().map(column).collect(joining(", "));
+    return "hindsight.repeats(pg_catalog.record_send(ROW(%s, %s))::text)".formatted(table.id(), key);
   }
 
   /** Makes the history copy its source's present grants and policies. */

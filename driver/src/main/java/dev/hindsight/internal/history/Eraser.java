@@ -105,7 +105,7 @@ final class Eraser {
             .with(
                 "no_leftovers",
                 leftovers(layout).map(column -> " AND h." + column + " IS NULL").collect(joining()))
-            .with("differs", layout.differsInAnyColumn());
+            ;
     template = template.with("erasable", template.fill(ERASABLE));
     return template
         .with("purge", Quote.body(template.fill(PURGE)))

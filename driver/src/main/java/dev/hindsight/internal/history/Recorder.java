@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Generates {@code record_N}, which a client calls just before COMMIT, and its two helpers. It
+ * Generates {@code record_N}, which a client calls just before COMMIT, and its helpers. It
  * returns how many rows were inserted, changed and deleted.
  */
 final class Recorder {
@@ -24,7 +24,7 @@ final class Recorder {
         stale bigint := 0;
         counts bigint[] := '{0,0,0}';
       BEGIN
-        IF NOT whole AND COALESCE(current_setting('hindsight.written_${id}_0', true), '') = '' THEN
+        IF NOT (whole OR hindsight.holds_keys('hindsight.written_${id}') OR hindsight.holds_keys('hindsight.guessed_${id}')) THEN
           RETURN NULL;
         END IF;
         IF current_setting('transaction_isolation') IN ('repeatable read', 'serializable') THEN
@@ -128,9 +128,7 @@ final class Recorder {
           RETURN;
         END IF;
 
-        FOR part IN 0..hindsight.spilled('hindsight.written_${id}') LOOP
-          RETURN NEXT hindsight.stashed('hindsight.written_${id}', part)::hindsight.key_${id}[];
-        END LOOP;
+        RETURN QUERY SELECT * FROM (${written} UNION ALL ${guessed}) AS part (batch) WHERE cardinality(batch) > 0;
         FOR part IN 0..hindsight.spilled('hindsight.seen_${id}') LOOP
           keys := hindsight.stashed('hindsight.seen_${id}', part)::hindsight.key_${id}[];
           CONTINUE WHEN cardinality(keys) = 0;
@@ -139,6 +137,30 @@ final class Recorder {
           WHERE NOT EXISTS (SELECT FROM ${source} AS s WHERE ${source_has_key}${fence})
           HAVING count(*) > 0;
         END LOOP;
+      END
+      """;
+
+  private static final String STASHED =
+      "SELECT hindsight.stashed('hindsight.%1$s_${id}', n)::hindsight.key_${id}[]"
+          + " FROM generate_series(0, hindsight.spilled('hindsight.%1$s_${id}')) AS n";
+
+  /** How many of the guessed keys are those of rows that did change. */
+  private static final String CONFIRMED =
+      """
+      BEGIN
+        RETURN (
+          SELECT count(*)
+          FROM (SELECT DISTINCT k.* FROM (${guessed}) AS part (batch), unnest(batch) AS k) AS k
+          LEFT JOIN LATERAL (
+            SELECT true AS hindsight_present, s.* FROM ${source} AS s WHERE ${source_has_key}${fence}
+          ) AS s ON true
+          LEFT JOIN LATERAL (
+            SELECT h.tableoid, h.* FROM ${history} AS h WHERE ${history_has_key} AND ${live} LIMIT 1
+          ) AS h ON true
+          WHERE has_any_column_privilege(hindsight.role(), ${source_text}, 'SELECT')
+            AND CASE WHEN s.hindsight_present THEN h.tableoid IS NULL OR ${differs}
+                     ELSE h.tableoid IS NOT NULL
+                       OR ROW(k.*)::text IN (SELECT unnest(batch)::text FROM (${written}) AS part (batch)) END);
       END
       """;
 
@@ -202,7 +224,9 @@ final class Recorder {
   static List<String> functions(Layout layout) {
     Template template = template(layout);
     String plans = layout.keyIndex() == KeyIndex.NONE ? FREE_PLANS : PROBE_PLANS;
-    return List.of(
+ // With row security off, a policy that would hide a live row raises an error instead.
+ String settings = " SECURITY DEFINER SET row_security = off SET jit = off" + TableObjects.pinnedSettings(layout) + plans;
+ return List.of(
         template.fill(
                 "CREATE FUNCTION hindsight.batches_${id}(whole boolean)"
                     + " RETURNS SETOF hindsight.key_${id}[] LANGUAGE plpgsql AS ")
@@ -211,14 +235,10 @@ final class Recorder {
             + FREE_PLANS
             + " AS "
             + Quote.body(template.fill(COMPARE)),
-        "CREATE FUNCTION "
-            + Calls.recordFunction(layout.id())
+        template.fill("CREATE FUNCTION hindsight.confirmed_${id}() RETURNS bigint LANGUAGE plpgsql") + settings + " AS " + Quote.body(template.fill(CONFIRMED)),
+"CREATE FUNCTION " + Calls.recordFunction(layout.id())
             + SIGNATURE
-            // With row security off, a policy that would hide a live row raises an error instead.
-            + " SECURITY DEFINER SET row_security = off SET jit = off"
-            + TableObjects.pinnedSettings(layout)
-            + plans
-            + " AS "
+            + settings + " AS "
             + Quote.body(
                 template
                     .with("write_versions", VersionStatement.of(layout, template))
@@ -268,8 +288,7 @@ final class Recorder {
                 layout.eachKey(
                     ", ", (term, k) -> "COALESCE(" + term.on("s.") + ", " + term.on("h.") + ")"))
             .with("same_key", layout.sameKey("s.", "h."));
-    return template
-        .with("drift", template.fill(DRIFT))
+    return template.with("written", template.fill(STASHED.formatted("written"))).with("guessed", template.fill(STASHED.formatted("guessed"))).with("differs", layout.differsInAnyColumn()).with("drift", template.fill(DRIFT))
         .with("take_gates", template.fill(TAKE_GATES))
         .with("duplicates", layout.keyIndex().isUnique() ? "" : template.fill(DUPLICATES));
   }

@@ -52,7 +52,7 @@ public final class TableObjects {
             REVOKE ALL ON FUNCTION hindsight.batches_${id}, hindsight.compare_${id} FROM PUBLIC;
             SELECT hindsight.revoke_all('hindsight.gate_${id}');
             GRANT EXECUTE ON FUNCTION hindsight.note_${id}, hindsight.record_${id},
-              hindsight.share_${id}, hindsight.gone_${id} TO PUBLIC"""));
+              hindsight.share_${id}, hindsight.gone_${id}, hindsight.confirmed_${id} TO PUBLIC"""));
     return statements;
   }
 
@@ -68,7 +68,7 @@ public final class TableObjects {
                 """
                 DROP TABLE IF EXISTS hindsight.gate_${id};
                 DROP FUNCTION IF EXISTS hindsight.compare_${id}, hindsight.share_${id},
-                  hindsight.drift_${id}, hindsight.damage_${id}, hindsight.purge_${id};
+                  hindsight.drift_${id}, hindsight.damage_${id}, hindsight.purge_${id}, hindsight.confirmed_${id};
                 DROP TYPE IF EXISTS hindsight.key_${id}, hindsight.inputs_${id} CASCADE;
                 CREATE FUNCTION hindsight.note_${id}(text, anyelement) RETURNS boolean
                   LANGUAGE sql AS 'SELECT true';

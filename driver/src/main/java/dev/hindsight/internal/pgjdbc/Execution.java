@@ -57,22 +57,22 @@ final class Execution {
     List<Piece> pieces = script.pieces();
     if (pieces.size() == 1 && pieces.get(0).outline().kind() != Kind.COMMAND) {
       Plan plan = plan(pieces.get(0), false);
-      if (!plan.sql().isChanged()) {
-        return Optional.of(retrying(() -> call.run(plan, () -> onClient(asWritten))));
+      try {
+        return single(pieces.get(0), plan, bindings, asWritten);
+      } catch (SQLException e) {
+        if (!call.mayPlanAgain(plan, e)) { throw e; }
+        return single(pieces.get(0), plan(pieces.get(0), false), bindings, asWritten);
       }
-      run(pieces.get(0), plan, keys, bindings);
-    } else if (leavesNoTrace(pieces)) {
-      return Optional.of(onClient(asWritten));
-    } else {
-      together(
-          pieces,
-          () -> {
-            for (Piece piece : pieces) {
-              step(piece, bindings);
-            }
-            return true;
-          });
     }
+    if (leavesNoTrace(pieces)) {
+      return Optional.of(onClient(asWritten)); }
+    together(pieces, () -> { for (Piece piece : pieces) { step(piece, bindings); } return true; });
+    return Optional.empty();
+  }
+
+  private Optional<Object> single(Piece piece, Plan plan, @Nullable Bindings bindings, Work<Object> asWritten) throws SQLException {
+    if (!plan.sql().isChanged()) { return Optional.of(retrying(() -> call.run(plan, () -> onClient(asWritten)))); }
+    run(piece, plan, keys, bindings);
     return Optional.empty();
   }
 

@@ -152,7 +152,7 @@ final class Cascades {
         return Optional.empty();
       }
       noted.add(table.id());
-      notes.add(Calls.note(table, Stash.WRITTEN, change::after));
+      notes.add(Calls.note(table, Stash.GUESSED, change::after));
       if (keyChanges) {
         notes.add(Calls.note(table, Stash.SEEN, change::before));
       }

@@ -17,6 +17,7 @@ import java.util.Set;
  * What the catalog says about one statement.
  *
  * @param inPast whether {@code hindsight.as_of} is set
+ * @param outdated whether they come from an old snapshot, which hides newer triggers and foreign keys
  * @param named the relations that it writes or reads the past of, by the names it uses; an unknown
  *     name is absent
  * @param children the tables that its writes can cascade to, by oid
@@ -26,15 +27,14 @@ import java.util.Set;
  */
 public record Facts(
     boolean tracksAnything,
-    boolean inPast,
-    Routines routines,
+    boolean inPast, boolean outdated, Routines routines,
     Map<Name, Relation> named,
     Map<String, Relation> children,
     Map<Name, Structure> structures,
     Set<String> presentReaders) {
   /** For a statement that no catalog can make a difference to. */
   public static final Facts NONE =
-      new Facts(false, false, Routines.NONE, Map.of(), Map.of(), Map.of(), Set.of());
+      new Facts(false, false, false, Routines.NONE, Map.of(), Map.of(), Map.of(), Set.of());
 
   /** The tracking of a table whose history a statement needs. */
   Tracking history(Name name) throws HindsightException {

@@ -1,5 +1,7 @@
 package dev.hindsight.internal.plan;
 
+import java.util.Locale;
+
 import static java.util.stream.Collectors.toSet;
 
 import dev.hindsight.internal.catalog.Relation;
@@ -31,6 +33,11 @@ import java.util.stream.IntStream;
  * instead.
  */
 final class KeyCapture {
+  /** Between these a word is surely a column, as YEAR in EXTRACT(YEAR FROM d) is not. */
+  private static final Set<String> BEFORE_OPERAND = Set.of("where", "and", "or", "not", "(", "=", ",", "returning");
+
+  private static final Set<String> AFTER_OPERAND = Set.of("=", "<", ">", "<=", ">=", "<>", "!=", "is", "in", "like", "ilike", "between", "and", "or", ",");
+
   private final Tokens tokens;
   private final Facts facts;
   private final Returning returning;
@@ -104,7 +111,7 @@ final class KeyCapture {
       addToWhere(write.rows().orElseThrow(), String.join(" AND ", before));
     }
     if (!after.isEmpty()) {
-      Reply changed = returning.add(write, String.join(" AND ", after));
+      Reply changed = returning.add(write, String.join(" AND ", after), target.tracking().map(table -> Calls.repeats(table, column)).orElse("false"));
       reply = changed == Reply.SAME ? reply : changed;
     }
   }
@@ -204,17 +211,10 @@ final class KeyCapture {
             write.rows().map(ExistingRows::condition).orElse(new Span(0, 0)),
             write.returning().orElse(new Span(0, 0)))) {
       for (int i = span.from(); i < span.to(); i = step(i)) {
-        boolean own =
-            !tokens.is(i - 1, ".")
-                || tokens.get(i - 2).value().equals(write.target().exposedName());
-        boolean column = tokens.get(i).isName() && table.columns().contains(tokens.get(i).value());
-        if (own
-            && column
-            && !tokens.is(i + 1, "(")
-            && !tokens.is(i + 1, ".")
-            && !tokens.is(i - 1, "as")
-            && !tokens.is(i - 1, "::")
-            && tokens.string(i + 1).isEmpty()) {
+        boolean qualified = tokens.is(i - 1, ".") && tokens.get(i - 2).value().equals(write.target().exposedName());
+        boolean isOperand = BEFORE_OPERAND.contains(tokens.text(i - 1).toLowerCase(Locale.ROOT))
+                && (i + 1 == span.to() || AFTER_OPERAND.contains(tokens.text(i + 1).toLowerCase(Locale.ROOT)));
+        if ((qualified ? !tokens.is(i + 1, "(") && !tokens.is(i + 1, ".") : isOperand) && tokens.get(i).isName() && table.columns().contains(tokens.get(i).value())) {
           return true;
         }
       }

@@ -14,6 +14,7 @@ import java.util.Set;
  * @param watch why it may write tracked rows without stashing their keys, if it may
  * @param defers whether it may leave checks or triggers for the commit
  * @param standalone whether it must not be put in a transaction block that the client did not open
+ * @param migrates whether it may alter or drop a table, or change who may use one
  * @param inPast whether it runs under {@code hindsight.as_of}, and so must leave tracked tables as
  *     they are
  */
@@ -24,8 +25,7 @@ public record Plan(
     Set<Integer> noted,
     Optional<String> watch,
     boolean defers,
-    boolean standalone,
-    boolean inPast,
+    boolean standalone, boolean migrates, boolean inPast,
     List<String> warnings) {
 
   /** How the reply to the SQL differs from the reply to the user's statement. */

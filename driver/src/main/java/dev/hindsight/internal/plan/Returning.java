@@ -24,10 +24,11 @@ final class Returning {
     return !mustKeepColumns(write) || carrier(write).isPresent() || ownStar(write).isPresent();
   }
 
-  Reply add(Write write, String note) {
+  /** {@code repeats} is a condition that is true where the row is the one that was noted last. */
+Reply add(Write write, String note, String repeats) {
     int last = write.span().to() - 1;
     if (mustKeepColumns(write)) {
-      embed(write, note);
+      embed(write, note, repeats);
       return Reply.SAME;
     }
     boolean toClient = write.position() == Position.STATEMENT;
@@ -60,17 +61,17 @@ final class Returning {
   }
 
   /** A scalar subquery has the name, type and value of its one entry, and has room for a WHERE. */
-  private void embed(Write write, String note) {
+  private void embed(Write write, String note, String repeats) {
     Optional<Span> entry = carrier(write);
     if (entry.isPresent()) {
       splice.insertBefore(entry.get().from(), "(SELECT ");
       splice.insertAfter(entry.get().to() - 1, " WHERE " + note + ")");
       return;
     }
-    // The row is expanded by evaluating this once a column; repeated keys do no harm.
+    // The row is expanded by evaluating this once a column, and the watch counts the keys.
     splice.replace(
         ownStar(write).orElseThrow(),
-        "(CASE WHEN " + note + " THEN " + write.target().qualifier().orElseThrow() + ".* END).*");
+        "(CASE WHEN " + repeats + " OR " + note + " THEN " + write.target().qualifier().orElseThrow() + ".* END).*");
   }
 
   private Optional<Span> carrier(Write write) {

@@ -32,7 +32,8 @@ public final class Call {
 
   private final Session session;
   private final Backend backend;
-  private boolean several;
+  private final boolean first;
+ private boolean several;
   private boolean own;
   private boolean lazy;
   private boolean undoneBySavepoint;
@@ -42,7 +43,7 @@ public final class Call {
 
   Call(Session session, Backend backend) {
     this.session = session;
-    this.backend = backend;
+    this.backend = backend; this.first = backend.state() == State.IDLE;
   }
 
   /** Makes the statements that follow one transaction, as those of one string or batch are. */
@@ -72,7 +73,8 @@ public final class Call {
         SessionSettings.requireTime(backend.aside(), time.get());
       }
     }
-    session.prepared().before(plan);
+    if (backend.state() == State.OPEN && SessionSettings.makesReadOnly(plan.outline().tokens())) { session.transaction().seal(); }
+ session.prepared().before(plan);
     T result = dispatch(plan, send);
     session.prepared().after(plan);
     // A COPY has only begun, and is checked when its call ends.
@@ -101,16 +103,14 @@ public final class Call {
         case COMMIT, ROLLBACK -> end(kind, send);
         case RESET_ALL ->
             backend.state() == State.OPEN ? transaction.losingSettings(send) : send.run();
-        case MIGRATION, ROUTINE ->
-            plan.watch().isPresent() && mayMigrate(outline) ? migrate(send) : send.run();
+        case MIGRATION, ROUTINE, ROWS -> plan.watch().isPresent() && plan.migrates() ? migrate(send) : send.run();
         case TRUNCATE -> plan.watch().isPresent() ? truncate(send) : send.run();
         case BEGIN -> {
           // As in PostgreSQL, the earlier statements of the string join the client's transaction.
           own = false;
           yield send.run();
         }
-        case ROWS,
-            OPAQUE_WRITE,
+        case OPAQUE_WRITE,
             ROLLBACK_TO_SAVEPOINT,
             SESSION,
             CREATE,
@@ -208,6 +208,21 @@ public final class Call {
     if (!own || several) {
       return false;
     }
+    untouched = null;
+    rollBack(backend, error);
+    close();
+    return true;
+  }
+
+  /**
+   * After a statement that Hindsight changed has failed for a name or a type: forgets the facts, which a change around Hindsight may have outdated. Returns whether the statement began its transaction and has been undone, so that it can be planned and sent again.
+   */
+  public boolean mayPlanAgain(Plan plan, SQLException error) throws SQLException {
+    if (!plan.sql().isChanged() || error instanceof HindsightException || !String.valueOf(error.getSQLState()).matches("(42|3F).*") || "42601".equals(error.getSQLState())) {
+      return false;
+    }
+    session.catalogChanged(false);
+    if (!first || several) { return false; }
     untouched = null;
     rollBack(backend, error);
     close();
@@ -374,9 +389,7 @@ public final class Call {
     }
   }
 
-  private static boolean mayMigrate(Outline outline) {
-    return outline.kind() == Kind.MIGRATION || outline.tokens().is(0, "do");
-  }
+  
 
   private void noteEffects(Plan plan) {
     Outline outline = plan.outline();
@@ -386,7 +399,7 @@ public final class Call {
     Kind kind = outline.kind();
     if (kind == Kind.ROLLBACK_TO_SAVEPOINT) {
       session.rolledBackToSavepoint();
-    } else if (kind == Kind.CREATE || kind == Kind.STANDALONE_WRITE || mayMigrate(outline)) {
+    } else if (kind == Kind.CREATE || kind == Kind.STANDALONE_WRITE || plan.migrates()) {
       session.catalogChanged(true);
     } else if (kind == Kind.RESET_ALL
         || kind == Kind.STANDALONE

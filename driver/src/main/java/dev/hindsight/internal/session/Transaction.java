@@ -1,5 +1,9 @@
 package dev.hindsight.internal.session;
 
+import java.util.HashMap;
+import dev.hindsight.internal.error.HindsightException;
+import java.util.Optional;
+
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Overview;
 import dev.hindsight.internal.catalog.Row;
@@ -23,11 +27,16 @@ import org.jspecify.annotations.Nullable;
 final class Transaction implements Changes {
   private static final String CHECK_CONSTRAINTS = "SET CONSTRAINTS ALL IMMEDIATE";
 
+  private static final String KEY_NOT_UNIQUE =
+      "EXISTS (SELECT FROM hindsight.tracking WHERE source = ?::oid AND ended_at IS NULL AND NOT key_is_primary AND key_index NOT IN ('primary', 'unique'))";
+
   private final Backend backend;
   private final SortedMap<Integer, Boolean> whole = new TreeMap<>();
   private final Set<Integer> started = new HashSet<>();
   private final Set<Integer> retracked = new HashSet<>();
-  private @Nullable String watchCause;
+  private final Map<String, HindsightException> keyless = new HashMap<>();
+ private @Nullable String watchCause;
+ private boolean sealed;
   private boolean watching;
   private boolean defers;
   private boolean migrated;
@@ -49,8 +58,9 @@ final class Transaction implements Changes {
     }
   }
 
-  @Override
-  public void started(int id) {
+  @Override public void needsUniqueKey(String oid, Optional<HindsightException> refusal) { keyless.compute(oid, (unused, earlier) -> refusal.orElse(null)); }
+
+@Override public void started(int id) {
     started.add(id);
   }
 
@@ -65,7 +75,7 @@ final class Transaction implements Changes {
   /** Call it before the plan's SQL is sent: a statement that fails may still have written. */
   void expect(Plan plan) throws SQLException {
     plan.noted().forEach(id -> whole.putIfAbsent(id, false));
-    defers |= plan.defers();
+    defers |= plan.defers(); sealed &= !plan.writesHistory();
     if (plan.watch().isPresent()) {
       watch(plan.watch().get());
     }
@@ -85,8 +95,13 @@ final class Transaction implements Changes {
   }
 
   /** The watch may have begun inside the savepoint, and gone with it. */
-  void rolledBackToSavepoint() {
-    watching = false;
+  void rolledBackToSavepoint() { watching = false; sealed = false; }
+
+  /** Records now, because the transaction is about to become read-only. */
+  void seal() throws SQLException {
+    String sql = recording();
+    if (!sql.isEmpty()) { backend.query(sql); }
+    sealed = true;
   }
 
   /** Runs RESET ALL, which wipes the stashed keys and the watch. */
@@ -102,7 +117,7 @@ final class Transaction implements Changes {
   }
 
   boolean isEmpty() {
-    return whole.isEmpty() && watchCause == null;
+    return whole.isEmpty() && watchCause == null && keyless.isEmpty();
   }
 
   Set<Integer> started() {
@@ -115,6 +130,10 @@ final class Transaction implements Changes {
 
   /** The statements that record the transaction, each with its semicolon. COMMIT must follow. */
   String recording() throws SQLException {
+    if (sealed) { return ""; }
+    for (Map.Entry<String, HindsightException> table : keyless.entrySet()) {
+      if (Overview.isInstalled(backend) && backend.holds(KEY_NOT_UNIQUE, table.getKey())) { throw table.getValue(); }
+    }
     if (watchCause != null) {
       // Deferred triggers would otherwise write inside COMMIT, after the recording.
       backend.query(CHECK_CONSTRAINTS);

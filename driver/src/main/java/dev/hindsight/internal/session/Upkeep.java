@@ -76,7 +76,9 @@ final class Upkeep {
   /** Notes what a statement writes, and what was known to be tracked when it was planned. */
   void writing(Outline outline, Overview overview) {
     boolean unnamed =
-        Set.of(Kind.OPAQUE_WRITE, Kind.TRUNCATE, Kind.ROUTINE).contains(outline.kind());
+        Set.of(Kind.OPAQUE_WRITE, Kind.TRUNCATE, Kind.ROUTINE).contains(outline.kind())
+        || outline.functions().stream().anyMatch(overview.routines().writing()::contains)
+        || (overview.outdated() && !outline.functions().isEmpty());
     if (unnamed || !outline.writes().isEmpty()) {
       outline.writes().forEach(write -> written.add(write.target().name().last()));
       wroteUnnamed |= unnamed;
@@ -237,7 +239,7 @@ final class Upkeep {
       aside.query((writable ? work.run() : "") + "COMMIT");
       return writable;
     } catch (SQLException e) {
-      backend.warn("could not " + purpose + ": " + e.getMessage());
+      backend.warn("could not " + purpose + ": " + String.valueOf(e.getMessage()).replaceAll("\\s*\\n\\s*", " "));
       Call.rollBack(backend, e);
       return false;
     }

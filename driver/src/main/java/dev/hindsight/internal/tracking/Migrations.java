@@ -1,5 +1,8 @@
 package dev.hindsight.internal.tracking;
 
+import dev.hindsight.internal.lexer.Quote;
+import static java.util.stream.Collectors.toMap;
+
 import dev.hindsight.internal.catalog.Column;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Option;
@@ -40,7 +43,15 @@ public final class Migrations {
        OR t.column_numbers <> ARRAY(SELECT attnum::int FROM pg_catalog.pg_attribute
                                     WHERE attrelid = t.source AND attnum > 0 AND NOT attisdropped
                                     ORDER BY attnum)
-       OR (NOT t.continued AND t.shared_access IS DISTINCT FROM hindsight.access(t.source)))""";
+       OR (NOT t.continued AND t.shared_access IS DISTINCT FROM hindsight.access(t.source, t.history)))""";
+
+  private static final String DROPPED_COLUMNS =
+      """
+      SELECT t.id, t.source_name, t.history_name,
+             (SELECT count(*) FROM pg_catalog.pg_attribute WHERE attrelid = t.source AND attisdropped) AS of_source,
+             (SELECT count(*) FROM pg_catalog.pg_attribute WHERE attrelid = t.history AND attisdropped) AS of_history
+      FROM hindsight.tracking t WHERE t.ended_at IS NULL
+      """;
 
   private final Database database;
   private final Changes changes;
@@ -59,8 +70,10 @@ public final class Migrations {
       }
     }
     List<Entry> stale = before.isEmpty() ? before : Entry.where(database, CHANGED);
+    List<Row> losses = database.query(DROPPED_COLUMNS);
     T result = ddl.run();
     if (Overview.isInstalled(database)) {
+      rejectCascadeIntoHistory(losses);
       for (Entry entry : Entry.where(database, CHANGED)) {
         // What was amiss already is not this statement's fault, and must not fail it.
         if (!stale.contains(entry)) {
@@ -113,13 +126,35 @@ public final class Migrations {
     }
   }
 
+  /** DROP TYPE ... CASCADE and its like take a column from a table and its history at once. */
+  private void rejectCascadeIntoHistory(List<Row> before) throws SQLException {
+    Map<Integer, Row> earlier = before.stream().collect(toMap(row -> row.integer("id"), row -> row));
+    for (Row now : database.query(DROPPED_COLUMNS)) {
+      Row then = earlier.getOrDefault(now.integer("id"), now);
+      if (now.integer("of_source") > then.integer("of_source") && now.integer("of_history") > then.integer("of_history")) {
+        throw Problem.TRACKING_DEPENDS_ON_IT.because(
+            "this would drop a column of " + now.text("history_name") + ", and its past values with it",
+            "First drop the column from " + now.text("source_name") + ", upon which its history keeps it as text.");
+      }
+    }
+  }
+
+  /** The history stays, free of the types that a migration is likely to drop next. */
+  private void endWithSource(Entry entry) throws SQLException {
+    Tracking tracking = entry.tracking();
+    closeOpenVersions(entry);
+    new Registry(database).retire(entry, Optional.empty());
+    if (entry.historyDropped()) { return; }
+    for (String column : tracking.continued() ? List.<String>of() : tracking.columns()) {
+      new HistoryColumns(database, tracking.history(), entry.id()).retire(column);
+    }
+    database.warn("a tracked table was dropped. Its past stays in %1$s, which another table can go on with: ADD SYSTEM VERSIONING WITH (history_table = %2$s)".formatted(tracking.history(), Quote.literal(tracking.history().toString())));
+  }
+
   private void carryOver(Entry entry, boolean wasStale) throws SQLException {
     Tracking tracking = entry.tracking();
     if (entry.sourceDropped()) {
-      if (tracking.repairable()) {
-        closeOpenVersions(entry);
-        new Registry(database).retire(entry, Optional.empty());
-      }
+      if (tracking.repairable()) { endWithSource(entry); }
       return;
     }
     if (entry.historyDropped()) {
@@ -185,9 +220,12 @@ public final class Migrations {
 
   private void rejectLoss(Entry entry, Source source) throws SQLException {
     List<String> dropped = entry.dropped(source);
-    if (entry.lostPrimaryKey()
-        || entry.tracking().keyColumns().stream().anyMatch(dropped::contains)) {
+    if (entry.tracking().keyColumns().stream().anyMatch(dropped::contains)) {
       throw dependency(source, entry, Option.UNIQUE_KEY);
+    }
+    if (entry.lostPrimaryKey()) {
+      // Migration tools rebuild a primary key in two statements.
+      changes.needsUniqueKey(source.oid(), Optional.of(dependency(source, entry, Option.UNIQUE_KEY)));
     }
     for (Option option : List.of(Option.UPDATED_AT, Option.CHECK_COLS)) {
       Optional<String> text = entry.tracking().options().get(option);

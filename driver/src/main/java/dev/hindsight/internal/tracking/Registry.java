@@ -49,8 +49,7 @@ final class Registry {
              column_names, column_since, column_numbers, source
       FROM (VALUES (?::int, ?::int, ?::regclass, ?::regclass, jsonb_object(?::text[], ?::text[]),
                     ?::boolean,
-                    ?::boolean, ?::boolean, ?::text[], ?::boolean, ?, ?, ?, ?::boolean, ?::regclass, ?,
-                    ?::text[], ?::int[], ?::int[], ?::int[]))
+                    ?::boolean, ?::boolean, ?::text[], ?::boolean, ?, ?, ?, ?::boolean, ?, ?, ?::text[], ?::int[], ?::int[], ?::int[]))
         AS given (id, replaces, source, history, options, continued, is_view, complete, key_columns, key_is_primary,
                   from_type, to_type, open_end, marks_deletes, history_index, index_definition,
                   column_names, column_since, column_numbers, used)
@@ -66,14 +65,24 @@ final class Registry {
       WHERE relnamespace = 'hindsight'::regnamespace AND relkind IN ('r', 'c') AND relname ~ ?
       """;
 
-  /** A day is longer than any client keeps calling them. */
-  private static final String STALE_FUNCTIONS =
+  /** What is left of ended entries, followed by a condition. */
+  private static final String STUBS =
       """
-      SELECT p.oid::regprocedure::text AS name
-      FROM hindsight.tracking t JOIN pg_catalog.pg_proc p
-        ON p.proname IN (('note_' || t.id)::name, ('record_' || t.id)::name)
-      WHERE t.ended_at < now() - interval '1 day' AND p.pronamespace = 'hindsight'::regnamespace
-        AND pg_has_role(p.proowner, 'USAGE')
+      SELECT p.oid::regprocedure::text AS name FROM hindsight.tracking t
+      JOIN pg_catalog.pg_proc p ON p.proname IN (('note_' || t.id)::name, ('record_' || t.id)::name)
+      WHERE p.pronamespace = 'hindsight'::regnamespace AND pg_has_role(p.proowner, 'USAGE') AND
+      """;
+
+  /** A day is longer than any client keeps calling them. */
+  private static final String STALE_FUNCTIONS = STUBS + "t.ended_at < now() - interval '1 day'";
+
+  private static final String FOREIGN_STUBS = STUBS + "t.source = ?::regclass AND p.proowner <> ?::regrole";
+
+  private static final String WITHOUT_IDENTITY =
+      """
+      SELECT oid::regclass::text AS name FROM pg_catalog.pg_class c
+      WHERE (oid = ?::regclass OR oid IN (SELECT relid FROM pg_partition_tree(?::regclass))) AND relreplident = 'd'
+        AND NOT EXISTS (SELECT FROM pg_catalog.pg_index WHERE indrelid = c.oid AND indisprimary)
       """;
 
   private final Database database;
@@ -97,7 +106,7 @@ final class Registry {
   }
 
   int nextId() throws SQLException {
-    return database.query("SELECT nextval('hindsight.tracking_id') AS id").get(0).integer("id");
+    return database.query("SELECT hindsight.next_id() AS id").get(0).integer("id");
   }
 
   /** Creates the table's objects and gives them to their keeper. */
@@ -105,7 +114,17 @@ final class Registry {
     database.execute(String.join(";\n", TableObjects.create(layout)));
     for (Row object : objects(layout.id())) {
       database.execute(
-          "ALTER " + object.text("kind") + " " + object.text("name") + " OWNER TO " + keeper);
+          "ALTER " + object.text("kind") + " " + object.text("name") + " OWNER TO " + keeper); }
+    for (Row stub : database.query(FOREIGN_STUBS, layout.source(), keeper)) {
+      database.execute("ALTER FUNCTION " + stub.text("name") + " OWNER TO " + keeper);
+    }
+    database.query("SELECT hindsight.dismiss()");
+  }
+
+  /** Where a publication takes in the history, PostgreSQL would otherwise refuse to close a version. */
+  void allowReplication(Name history) throws SQLException {
+    for (Row table : database.query(WITHOUT_IDENTITY, history, history)) {
+      database.execute("ALTER TABLE " + table.text("name") + " REPLICA IDENTITY FULL");
     }
   }
 
@@ -115,26 +134,26 @@ final class Registry {
     for (Row old :
         database.query(
             """
-            SELECT DISTINCT i.indexrelid::regclass::text AS name, t.index_definition
-            FROM hindsight.tracking t JOIN pg_catalog.pg_index i
-              ON i.indexrelid = t.history_index AND i.indrelid = t.history
+            SELECT DISTINCT c.oid::regclass::text AS name, c.relname, t.index_definition FROM hindsight.tracking t
+            JOIN pg_catalog.pg_index i ON i.indrelid = t.history
+            JOIN pg_catalog.pg_class c ON c.oid = i.indexrelid AND c.relname = t.history_index
             WHERE t.history = ?::regclass
             """,
             history)) {
       if (old.text("index_definition").equals(layout.historyIndex())) {
-        return old.text("name");
+        return old.text("relname");
       }
       database.execute("DROP INDEX IF EXISTS " + old.text("name"));
     }
     String indexes =
-        "SELECT indexrelid::text FROM pg_catalog.pg_index WHERE indrelid = ?::regclass";
+        "SELECT relname FROM pg_catalog.pg_class" + " WHERE oid IN (SELECT indexrelid FROM pg_catalog.pg_index WHERE indrelid = ?::regclass)";
     List<Row> before = database.query(indexes, history);
     database.execute("CREATE INDEX ON " + history + " " + layout.historyIndex());
     return database.query(indexes, history).stream()
         .filter(index -> !before.contains(index))
         .findFirst()
         .orElseThrow()
-        .text("indexrelid");
+        .text("relname");
   }
 
   void insert(

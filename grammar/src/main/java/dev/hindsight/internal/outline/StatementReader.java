@@ -38,7 +38,8 @@ final class StatementReader {
       return bare(Kind.OPAQUE_WRITE, Optional.empty(), Optional.empty());
     }
     Kind kind = statement(0, Position.STATEMENT);
-    boolean runs = kind != Kind.OTHER && !(kind == Kind.CREATE && !createsTable(tokens, 0));
+    boolean onlyStores = kind == Kind.CREATE && tokens.is(0, "create") && !createsTable(tokens, 0) && !tokens.is(1, "materialized");
+ boolean runs = kind != Kind.OTHER && !onlyStores;
     return new Outline(
         tokens,
         runs && queries.merges() ? Kind.OPAQUE_WRITE : kind,
@@ -60,9 +61,8 @@ final class StatementReader {
     }
     return switch (tokens.is(at, "(") ? "select" : tokens.word(at)) {
       case "select", "with", "values", "table", "insert", "update", "delete", "merge" -> {
-        queries.query(rest(at), position);
-        yield Kind.ROWS;
-      }
+        queries.query(rest(at), position); yield selectsInto(at) ? Kind.CREATE : Kind.ROWS; }
+ case "refresh" -> Kind.OPAQUE_WRITE;
       case "explain" -> at == 0 ? explain() : Kind.OTHER;
       case "declare" -> queryAfter(at, "for", Kind.ROWS);
       case "prepare" ->
@@ -84,6 +84,12 @@ final class StatementReader {
       case "grant", "revoke", "reassign" -> Kind.MIGRATION;
       default -> Kind.OTHER;
     };
+  }
+
+  /** SELECT ... INTO makes a table. */
+  private boolean selectsInto(int at) {
+    int into = tokens.find(rest(at), Set.of("into"));
+    return into < tokens.size() && !tokens.is(into - 1, "insert") && !tokens.is(into - 1, "merge");
   }
 
   private Kind explain() throws HindsightException {

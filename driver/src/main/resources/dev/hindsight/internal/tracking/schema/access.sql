@@ -13,15 +13,17 @@ BEGIN
   WHERE a.privilege_type = 'SELECT';
 END $$;
 
--- A digest of everything that decides who reads which part of a table.
-CREATE FUNCTION hindsight.access(source regclass) RETURNS text
+-- A digest of everything that decides who reads which part of a table, and of who may use its history.
+CREATE FUNCTION hindsight.access(source regclass, history regclass) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   RETURN md5(ROW(
     ARRAY(SELECT r FROM hindsight.readers(source) r ORDER BY 1),
     (SELECT relrowsecurity FROM pg_class WHERE oid = source),
     ARRAY(SELECT ROW(polname, polcmd, polpermissive, polroles, polqual::text)
-          FROM pg_policy WHERE polrelid = source ORDER BY polname))::text);
+          FROM pg_policy WHERE polrelid = source ORDER BY polname),
+    (SELECT relacl::text FROM pg_class WHERE oid = history),
+    ARRAY(SELECT attacl::text FROM pg_attribute WHERE attrelid = history AND attacl IS NOT NULL ORDER BY attnum))::text);
 END $$;
 
 CREATE FUNCTION hindsight.revoke_all(relation regclass) RETURNS void
@@ -50,7 +52,7 @@ DECLARE
 BEGIN
   SELECT * INTO STRICT t FROM hindsight.own_tracking WHERE id = tracking_id FOR UPDATE;
   SELECT * INTO STRICT source FROM pg_class WHERE oid = t.source;
-  IF t.continued OR t.shared_access = hindsight.access(t.source) THEN
+  IF t.continued OR t.shared_access = hindsight.access(t.source, t.history) THEN
     RETURN;
   END IF;
   PERFORM hindsight.revoke_all(t.history);
@@ -82,7 +84,7 @@ BEGIN
     EXECUTE format('CREATE POLICY hindsight_still_visible ON %s AS RESTRICTIVE FOR SELECT USING (%s)',
                    t.history, still_visible);
   END IF;
-  UPDATE hindsight.own_tracking SET shared_access = hindsight.access(t.source) WHERE id = tracking_id;
+  UPDATE hindsight.own_tracking SET shared_access = hindsight.access(t.source, t.history) WHERE id = tracking_id;
 END $$;
 
 CREATE FUNCTION hindsight.drop_policies(history regclass) RETURNS void

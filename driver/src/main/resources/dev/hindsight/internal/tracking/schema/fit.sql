@@ -72,8 +72,13 @@ BEGIN
   RETURN QUERY
   SELECT t.id, c.oid::regclass
   FROM hindsight.tracking t
-  JOIN pg_class c ON c.relname = (parse_ident(t.source_name))[2]::name AND c.relkind IN ('r', 'p', 'v', 'm')
-  JOIN pg_namespace n ON n.oid = c.relnamespace AND n.nspname = (parse_ident(t.source_name))[1]
+  JOIN pg_proc p ON p.proname = ('record_' || t.id)::name AND p.pronamespace = 'hindsight'::regnamespace
+  -- Another role's table of that name must not inherit these options, which hold SQL.
+  JOIN LATERAL (
+    SELECT c.oid FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+    WHERE c.relowner = p.proowner AND c.relkind IN ('r', 'p', 'v', 'm')
+      AND format('%I.%I', n.nspname, c.relname) = t.source_name
+    OFFSET 0) AS c ON true
   WHERE t.ended_at IS NULL AND (SELECT true FROM pg_class WHERE oid = t.source) IS NULL
     AND NOT EXISTS (SELECT FROM hindsight.tracking o WHERE o.ended_at IS NULL AND o.source = c.oid);
 END $$;

@@ -34,3 +34,10 @@ BEGIN
   END IF;
   RETURN pg_catalog.set_config(stash || '_0', held || ',' || pg_catalog.btrim(key, '{}'), true) IS NOT NULL;
 END $$;
+
+CREATE FUNCTION hindsight.repeats(key text) RETURNS boolean LANGUAGE sql
+RETURN CASE WHEN pg_catalog.current_setting('hindsight.last_key', true) = key THEN true
+            ELSE pg_catalog.set_config('hindsight.last_key', key, true) IS NULL END;
+
+CREATE FUNCTION hindsight.holds_keys(stash text) RETURNS boolean LANGUAGE sql
+RETURN coalesce(pg_catalog.current_setting(stash || '_0', true), '') <> '';

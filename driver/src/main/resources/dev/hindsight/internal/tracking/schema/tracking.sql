@@ -26,7 +26,7 @@ CREATE TABLE hindsight.tracking (
   valid_to_type    text NOT NULL,
   open_end         text,               -- the value of dbt_valid_to_current
   marks_deletes    boolean NOT NULL,   -- the history has dbt_is_deleted
-  history_index    regclass,
+  history_index    text,               -- a name: a restore makes indexes after it loads this table
   index_definition text,
   -- What the generated functions were written for.
   source_name      text NOT NULL,
@@ -42,14 +42,28 @@ CREATE TABLE hindsight.tracking (
 );
 CREATE UNIQUE INDEX tracking_source ON hindsight.tracking (source) WHERE ended_at IS NULL;
 CREATE UNIQUE INDEX tracking_history ON hindsight.tracking (history) WHERE ended_at IS NULL;
-CREATE SEQUENCE hindsight.tracking_id AS integer;
+
+-- Not a sequence, which would change the client's lastval(). The lock keeps the id until the commit.
+CREATE FUNCTION hindsight.next_id() RETURNS integer
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  candidate integer := (SELECT coalesce(max(id), 0) + 1 FROM hindsight.tracking);
+BEGIN
+  -- The number is "hind" in ASCII.
+  WHILE NOT pg_try_advisory_xact_lock(1751740004, candidate) OR to_regproc('hindsight.record_' || candidate) IS NOT NULL LOOP
+    candidate := candidate + 1;
+  END LOOP;
+  RETURN candidate;
+END $$;
 
 -- The only way in which other roles write the catalog: each, the rows of its own tables.
 CREATE VIEW hindsight.own_tracking WITH (security_barrier, check_option = cascaded) AS
 SELECT * FROM hindsight.tracking t
-WHERE NOT EXISTS (
-  SELECT FROM pg_catalog.pg_class c
-  WHERE c.oid = t.source AND NOT pg_catalog.pg_has_role(c.relowner, 'USAGE'));
+WHERE pg_catalog.pg_has_role(coalesce(
+  (SELECT relowner FROM pg_catalog.pg_class WHERE oid = t.source),
+  (SELECT min(proowner) FROM pg_catalog.pg_proc
+   WHERE proname = ('record_' || t.id)::name AND pronamespace = 'hindsight'::regnamespace),
+  (SELECT nspowner FROM pg_catalog.pg_namespace WHERE nspname = 'hindsight')), 'USAGE');
 
 -- Lets the owner of a table that is about to be tracked own that table's functions here.
 CREATE FUNCTION hindsight.admit(source regclass) RETURNS void
@@ -61,4 +75,19 @@ BEGIN
      AND NOT has_schema_privilege(owner, 'hindsight', 'CREATE') THEN
     EXECUTE format('GRANT CREATE ON SCHEMA hindsight TO %s', owner);
   END IF;
+END $$;
+
+-- Takes that right back from the roles that own nothing here any more, so that they can be dropped.
+CREATE FUNCTION hindsight.dismiss() RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  former regrole;
+BEGIN
+  FOR former IN
+    SELECT a.grantee FROM pg_namespace n, aclexplode(n.nspacl) AS a
+    WHERE n.nspname = 'hindsight' AND a.privilege_type = 'CREATE' AND a.grantee NOT IN (0, n.nspowner)
+      AND NOT EXISTS (SELECT FROM pg_proc WHERE pronamespace = n.oid AND proowner = a.grantee)
+  LOOP
+    EXECUTE format('REVOKE CREATE ON SCHEMA hindsight FROM %s', former);
+  END LOOP;
 END $$;

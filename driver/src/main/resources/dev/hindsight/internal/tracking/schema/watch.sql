@@ -1,5 +1,14 @@
 -- The watch: PostgreSQL's counters show writes that no statement's text does.
 
+CREATE FUNCTION hindsight.confirmed(tracking_id integer) RETURNS bigint
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  total bigint;
+BEGIN
+  EXECUTE format('SELECT hindsight.confirmed_%s()', tracking_id) INTO total;
+  RETURN total;
+END $$;
+
 -- For each tracked table, the changed rows for which no key was stashed, and the files that hold it.
 -- The counters include earlier and rolled-back work, so only a difference means anything.
 CREATE FUNCTION hindsight.activity() RETURNS TABLE (id integer, source regclass, unnoted bigint, files text)
@@ -16,7 +25,8 @@ BEGIN
          sum(pg_stat_get_xact_tuples_inserted(m.relation) + pg_stat_get_xact_tuples_updated(m.relation)
              + pg_stat_get_xact_tuples_deleted(m.relation))::bigint
            - (SELECT sum(cardinality(hindsight.stashed('hindsight.written_' || m.id, part)::text[]))
-              FROM generate_series(0, hindsight.spilled('hindsight.written_' || m.id)) AS part),
+              FROM generate_series(0, hindsight.spilled('hindsight.written_' || m.id)) AS part)
+           - CASE WHEN hindsight.holds_keys('hindsight.guessed_' || m.id) THEN hindsight.confirmed(m.id) ELSE 0 END,
          string_agg(pg_relation_filenode(m.relation)::text, ' ' ORDER BY m.relation)
   FROM member m
   GROUP BY m.id, m.source;

@@ -1,0 +1,72 @@
+package dev.hindsight.benchmark;
+
+import dev.hindsight.testing.Sql;
+import java.time.OffsetDateTime;
+import java.sql.PreparedStatement;
+import java.util.List;
+import java.sql.Connection;
+import java.time.ZoneOffset;
+import java.util.Random;
+
+/** What Hindsight adds to statements that record nothing, and what SNAPSHOT adds to its comparison. */
+final class Reads {
+  private static final String BY_HAND =
+      "SELECT id, name, status, amount, n FROM t_snapshot WHERE dbt_valid_from <= ? AND coalesce(dbt_valid_to, 'infinity') > ?";
+
+  private final Site site;
+  private final Random random = new Random(1);
+
+  Reads(Site site) { this.site = site; }
+
+  void untracked() throws Exception {
+    Keeper.HINDSIGHT.table(site, "beside_untracked", 1).close();
+    Connection direct = Keeper.NONE.table(site, "untracked", Site.ROWS);
+    Connection through = site.inProcess("untracked");
+    for (String sql : List.of("SELECT * FROM t WHERE id = ?", "UPDATE t SET n = n + 1 WHERE id = ?")) {
+      PreparedStatement plain = direct.prepareStatement(sql);
+      PreparedStatement wrapped = through.prepareStatement(sql);
+      new Race("Untracked: " + sql, 40, 1000)
+          .add("pgjdbc", () -> Site.execute(plain, key()))
+          .add("Hindsight", () -> Site.execute(wrapped, key()))
+          .run();
+    }
+  }
+
+  void timeTravel() throws Exception {
+    Connection through = Keeper.HINDSIGHT.table(site, "travel", Site.ROWS);
+    Sql.run(through, "UPDATE t SET n = 1");
+    OffsetDateTime then = OffsetDateTime.now(ZoneOffset.UTC);
+    Sql.run(through, "UPDATE t SET n = 2 WHERE id % 2 = 0", "VACUUM ANALYZE t_snapshot");
+    Connection direct = site.direct("travel");
+
+    PreparedStatement rowByHand = direct.prepareStatement(BY_HAND + " AND id = ?");
+    PreparedStatement row = through.prepareStatement("SELECT * FROM t FOR SYSTEM_TIME AS OF ? WHERE id = ?");
+    new Race("AS OF, by key", 40, 1000)
+        .add("the predicate by hand, on pgjdbc", () -> Site.execute(rowByHand, then, then, key()))
+        .add("Hindsight", () -> Site.execute(row, then, key()))
+        .run();
+
+    PreparedStatement allByHand = direct.prepareStatement(BY_HAND);
+    PreparedStatement all = through.prepareStatement("SELECT * FROM t FOR SYSTEM_TIME AS OF ?");
+    new Race("AS OF, the whole table", 15, 1)
+        .add("the predicate by hand, on pgjdbc", () -> Site.execute(allByHand, then, then))
+        .add("Hindsight", () -> Site.execute(all, then))
+        .run();
+  }
+
+  void snapshot() throws Exception {
+    Connection through = Keeper.HINDSIGHT.table(site, "snapshot", 1_000_000);
+    Connection direct = site.direct("snapshot");
+    Race.Work drift = () -> Sql.run(direct, "UPDATE t SET n = n + 1 WHERE id % 100 = 0");
+    String join =
+        """
+        SELECT count(*) FROM t FULL JOIN (SELECT * FROM t_snapshot WHERE dbt_valid_to IS NULL) AS h USING (id)
+        WHERE (t.name, t.status, t.amount, t.n) IS DISTINCT FROM (h.name, h.status, h.amount, h.n)""";
+    new Race("SNAPSHOT of 1,000,000 rows, 1% changed", 7, 1)
+        .add("a bare full join", drift, () -> Sql.value(direct, join))
+        .add("Hindsight", drift, () -> Sql.value(through, "SNAPSHOT t"))
+        .run();
+  }
+
+  private int key() { return 1 + random.nextInt(Site.ROWS); }
+}

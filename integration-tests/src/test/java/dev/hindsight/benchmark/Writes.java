@@ -1,0 +1,113 @@
+package dev.hindsight.benchmark;
+
+import java.util.EnumMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.postgresql.PGConnection;
+import java.util.Map;
+import java.sql.Connection;
+import dev.hindsight.testing.Sql;
+import java.sql.SQLException;
+import java.util.stream.IntStream;
+import java.sql.PreparedStatement;
+import static java.util.stream.Collectors.joining;
+import java.util.Random;
+import java.io.StringReader;
+
+/** What each way to keep history adds to a write. */
+final class Writes {
+  private static final String UPDATE = "UPDATE t SET n = n + 1 WHERE id = ?";
+  private static final int BULK = 50_000;
+
+  /** The work, on one keeper's connection. */
+  private interface Recipe { Race.Work on(Connection connection) throws SQLException; }
+
+  private final Site site;
+  private final Random random = new Random(1);
+  private final Map<Keeper, Connection> connections = new EnumMap<>(Keeper.class);
+
+  Writes(Site site) throws SQLException {
+    this.site = site;
+    for (Keeper keeper : Keeper.values()) { connections.put(keeper, keeper.table(site, "writes_" + keeper, Site.ROWS)); }
+  }
+
+  void small() throws Exception {
+    race("1-row UPDATE, autocommit", 30, 200, connection -> update(connection, Site.ROWS));
+    race("1-row INSERT, autocommit", 20, 200, connection -> each(connection, "INSERT INTO t (id, name, status, amount, n) VALUES (?, 'new', 'active', 1, 0)"));
+    race("1-row DELETE, autocommit", 20, 200, connection -> each(connection, "DELETE FROM t WHERE id = ?"));
+    race("10 1-row UPDATEs in a transaction", 30, 50, connection -> {
+          Race.Work update = update(connection, Site.ROWS);
+          return () -> {
+            connection.setAutoCommit(false);
+            for (int i = 0; i < 10; i++) { update.run(); }
+            connection.commit();
+            connection.setAutoCommit(true);
+          };
+        });
+  }
+
+  void bulk() throws Exception {
+    race("50,000 rows in one UPDATE", 5, 1, connection -> {
+          PreparedStatement update = connection.prepareStatement("UPDATE t SET n = n + 1 WHERE id <= ?");
+          return () -> Site.execute(update, BULK);
+        });
+    race("A batch of 1,000 UPDATEs", 15, 2, connection -> {
+          PreparedStatement update = connection.prepareStatement(UPDATE);
+          return () -> {
+            for (int i = 0; i < 1000; i++) {
+              update.setInt(1, 1 + random.nextInt(Site.ROWS));
+              update.addBatch();
+            }
+            update.executeBatch();
+          };
+        });
+    Race copy = new Race("COPY of 50,000 rows", 5, 1);
+    String rows = IntStream.rangeClosed(1, BULK).mapToObj(i -> -i + "\tcopied\tactive\t1\t0\n").collect(joining());
+    connections.forEach((keeper, connection) ->
+            copy.add(keeper.label(), () -> Sql.run(connection, "DELETE FROM t WHERE id < 0", "VACUUM t"),
+                () -> connection.unwrap(PGConnection.class).getCopyAPI().copyIn("COPY t (id, name, status, amount, n) FROM STDIN", new StringReader(rows))));
+    copy.run();
+  }
+
+  void growth() throws Exception {
+    Connection usual = connections.get(Keeper.HINDSIGHT);
+    Connection large = Keeper.HINDSIGHT.table(site, "writes_large", 10 * Site.ROWS);
+    Connection deep = Keeper.HINDSIGHT.table(site, "writes_deep", Site.ROWS);
+    Sql.run(deep,
+        """
+        INSERT INTO t_snapshot
+        SELECT 1, 'old', 'active', 0, -i, md5(i::text), at, at, at + interval '1 second'
+        FROM generate_series(1, 100000) AS i, LATERAL (SELECT timestamptz '2020-01-01' + i * interval '1 second') AS x (at)""",
+        "VACUUM ANALYZE t_snapshot", "CHECKPOINT");
+    new Race("1-row UPDATE through Hindsight, as the data grows", 30, 200)
+        .add("the usual write", update(usual, Site.ROWS))
+        .add("a key with 100,000 versions", update(deep, 1))
+        .add("a table ten times larger", update(large, 10 * Site.ROWS))
+        .run();
+    System.out.println("Bytes a row, with indexes: " + Sql.value(large,
+            """
+            SELECT format('%s in the table, %s a version in the history, and %s a key in the gate',
+                          pg_total_relation_size('t') / count(*), pg_total_relation_size('t_snapshot') / count(*),
+                          pg_total_relation_size((SELECT 'hindsight.gate_' || id FROM hindsight.tracking WHERE source = 't'::regclass)::regclass) / count(*))
+            FROM t_snapshot"""));
+  }
+
+  private Race.Work update(Connection connection, int keys) throws SQLException {
+    PreparedStatement update = connection.prepareStatement(UPDATE);
+    return () -> Site.execute(update, 1 + random.nextInt(keys));
+  }
+
+  /** Runs the statement for one key after another, from beyond the table's own. */
+  private static Race.Work each(Connection connection, String sql) throws SQLException {
+    PreparedStatement statement = connection.prepareStatement(sql);
+    AtomicInteger key = new AtomicInteger(Site.ROWS);
+    return () -> Site.execute(statement, key.incrementAndGet());
+  }
+
+  private void race(String title, int rounds, int repeats, Recipe recipe) throws Exception {
+    Race race = new Race(title, rounds, repeats);
+    for (Map.Entry<Keeper, Connection> keeper : connections.entrySet()) {
+      race.add(keeper.getKey().label(), recipe.on(keeper.getValue()));
+    }
+    race.run();
+  }
+}

@@ -19,6 +19,7 @@ public final class Postgres {
       return EmbeddedPostgres.builder()
           .setLocaleConfig("locale", "C")
           .setServerConfig("max_prepared_transactions", "10")
+          .setServerConfig("wal_level", "logical")
           .start();
     } catch (IOException e) {
       throw new UncheckedIOException(e);

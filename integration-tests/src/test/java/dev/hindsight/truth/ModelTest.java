@@ -1,0 +1,59 @@
+package dev.hindsight.truth;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hindsight.testing.TestDatabase;
+import dev.hindsight.testing.WayIn;
+import dev.hindsight.truth.Client.Role;
+import java.sql.Connection;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Random transactions through every way in at once, held against the model. {@code
+ * -Dmodel.rounds=100} makes it long, and {@code -Dmodel.seed} gives the first round's seed.
+ */
+class ModelTest {
+  private static final int STEPS = Integer.getInteger("model.steps", 60);
+
+  static LongStream seeds() {
+    long first = Long.getLong("model.seed", 1);
+    return LongStream.range(first, first + Integer.getInteger("model.rounds", 1));
+  }
+
+  @ParameterizedTest(name = "seed {0}")
+  @MethodSource("seeds")
+  void theHistoryIsWhatCommittedAtEveryInstant(long seed) throws Exception {
+    try (TestDatabase database = new TestDatabase()) {
+      Connection direct = database.direct();
+      Table.createAll(direct, database.connect());
+      WayIn[] ways = WayIn.values();
+      Journal journal = new Journal();
+      try (Workload workload = new Workload(seed, journal)) {
+        for (int i = 0; i < Math.max(ways.length, 4); i++) {
+          workload.start(Role.WRITER, ways[i % ways.length].url(database.name()));
+        }
+        workload.start(Role.MIGRATOR, ways[Math.floorMod(seed, ways.length)].url(database.name()));
+        workload.start(
+            Role.OBSERVER, ways[Math.floorMod(seed + 1, ways.length)].url(database.name()));
+        workload.advance(STEPS);
+      }
+      List<Connection> readers = new ArrayList<>();
+      for (WayIn way : ways) {
+        readers.add(database.connect(way));
+      }
+      Audit audit =
+          Audit.ofVersions(direct)
+              .checkReceipts(journal)
+              .checkClock()
+              .checkOrder()
+              .checkTimeTravel(readers)
+              .checkAnswers(journal);
+      assertThat(audit.transactions()).isGreaterThan(STEPS);
+      assertThat(journal.answers()).isNotEmpty();
+    }
+  }
+}

@@ -1,6 +1,7 @@
 package dev.hindsight.behaviour;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assumptions.assumeThat;
 
 import dev.hindsight.testing.Invariants;
 import dev.hindsight.testing.Sql;
@@ -12,6 +13,8 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,6 +25,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 class BehaviourTest {
   private static final Path SCRIPTS = Path.of("src/test/resources/behaviour");
   private static final Path TRANSCRIPTS = Path.of("target/behaviour");
+
+  /** A script that starts with this is skipped on older releases. */
+  private static final Pattern NEEDS = Pattern.compile("-- Needs PostgreSQL (\\d+)");
 
   /** Roles belong to the whole cluster, so scripts share these. */
   @BeforeAll
@@ -48,6 +54,12 @@ class BehaviourTest {
   void givesItsExpectedOutputAndLeavesASoundHistory(String name, WayIn way) throws Exception {
     String script = Files.readString(SCRIPTS.resolve(name));
     try (TestDatabase database = new TestDatabase()) {
+      Matcher needs = NEEDS.matcher(script);
+      if (needs.lookingAt()) {
+        assumeThat(database.direct().getMetaData().getDatabaseMajorVersion())
+            .as("the release of PostgreSQL")
+            .isGreaterThanOrEqualTo(Integer.parseInt(needs.group(1)));
+      }
       String transcript = new ScriptRunner(database, way).play(script);
 
       Path saved = Files.createDirectories(TRANSCRIPTS.resolve(way.name())).resolve(name);

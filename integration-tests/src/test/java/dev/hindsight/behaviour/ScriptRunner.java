@@ -26,6 +26,7 @@ import java.util.StringJoiner;
  *   <li>{@code \connect name [role]} switches to a connection through Hindsight, and {@code
  *       \direct} to one around it. Each is opened at its first use, in autocommit and in UTC.
  *   <li>{@code \mark t1} makes {@code :t1} stand for the present instant.
+ *   <li>{@code \quiet} leaves out the rows of the next statement.
  * </ul>
  */
 final class ScriptRunner {
@@ -35,6 +36,7 @@ final class ScriptRunner {
   private final Map<String, String> marks = new HashMap<>();
   private final StringBuilder transcript = new StringBuilder();
   private Connection connection;
+  private boolean quiet;
 
   ScriptRunner(TestDatabase database, WayIn way) {
     this.database = database;
@@ -56,6 +58,7 @@ final class ScriptRunner {
         if (line.endsWith(";")) {
           run(statement.toString().strip());
           statement.setLength(0);
+          quiet = false;
         }
       }
     }
@@ -67,6 +70,7 @@ final class ScriptRunner {
     switch (words.get(0)) {
       case "\\mark" ->
           marks.put(":" + words.get(1), Sql.value(connection, "SELECT clock_timestamp()::text"));
+      case "\\quiet" -> quiet = true;
       case "\\direct" -> use("\\direct", database::direct);
       case "\\connect" ->
           use(
@@ -99,7 +103,7 @@ final class ScriptRunner {
         for (boolean isRows = statement.execute(sql);
             isRows || statement.getUpdateCount() != -1;
             isRows = statement.getMoreResults()) {
-          if (isRows) {
+          if (isRows && !quiet) {
             print(statement.getResultSet());
           } else if (statement.getUpdateCount() > 0) {
             print("count " + statement.getUpdateCount());

@@ -28,15 +28,18 @@ class FlywayTest {
         "CREATE TABLE t (id int PRIMARY KEY, v int); INSERT INTO t VALUES (1, 10);");
     Files.writeString(folder.resolve("V2__history.sql"), "ALTER TABLE t ADD SYSTEM VERSIONING;");
     Files.writeString(folder.resolve("V3__change.sql"), "UPDATE t SET v = 11;");
+    Files.writeString(
+        folder.resolve("V4__rename.sql"),
+        "ALTER TABLE t RENAME v TO amount; UPDATE t SET amount = 12;");
     try (HikariDataSource pool = new HikariDataSource()) {
       pool.setJdbcUrl(way.url(database.name()));
       pool.setUsername("postgres");
       pool.setMaximumPoolSize(3);
       Flyway flyway = Flyway.configure().dataSource(pool).locations("filesystem:" + folder).load();
-      assertThat(flyway.migrate().migrationsExecuted).isEqualTo(3);
+      assertThat(flyway.migrate().migrationsExecuted).isEqualTo(4);
       assertThat(flyway.migrate().migrationsExecuted).isZero();
     }
-    assertThat(Sql.rows(database.connect(way), "SELECT v FROM t FOR SYSTEM_TIME ALL ORDER BY v"))
-        .containsExactly("10", "11");
+    assertThat(Sql.rows(database.connect(way), "SELECT amount FROM t FOR SYSTEM_TIME ALL ORDER BY 1"))
+        .containsExactly("10", "11", "12");
   }
 }

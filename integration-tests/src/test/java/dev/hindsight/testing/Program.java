@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
@@ -50,7 +51,11 @@ public final class Program implements AutoCloseable {
   }
 
   public Result finish() throws IOException, InterruptedException {
-    assertThat(process.waitFor(3, TimeUnit.MINUTES)).as("the program ends").isTrue();
+    return finish(Duration.ofMinutes(3));
+  }
+
+  public Result finish(Duration patience) throws IOException, InterruptedException {
+    assertThat(process.waitFor(patience.toMillis(), TimeUnit.MILLISECONDS)).as("the program ends").isTrue();
     return new Result(process.exitValue(), Files.readString(out), Files.readString(err));
   }
 

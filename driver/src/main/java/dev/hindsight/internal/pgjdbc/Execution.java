@@ -31,6 +31,12 @@ final class Execution {
   /** Kinds that change nothing which a later statement's plan depends on. */
   private static final Set<Kind> PLAIN = Set.of(Kind.ROWS, Kind.OTHER);
 
+  /**
+   * pgjdbc keeps a batch's rows only as generated keys, and only if the text has the word RETURNING
+   * outside all parentheses. This adds the word and no row.
+   */
+  static final String KEEP_ROWS = "\nUNION ALL SELECT 0 AS returning WHERE false";
+
   private final Link link;
   private final Call call;
   private final StatementFront owner;
@@ -56,7 +62,7 @@ final class Execution {
       throws SQLException {
     List<Piece> pieces = script.pieces();
     if (pieces.size() == 1 && pieces.get(0).outline().kind() != Kind.COMMAND) {
-      Plan plan = plan(pieces.get(0), false);
+      Plan plan = plan(pieces.get(0));
       if (!plan.sql().isChanged()) {
         return Optional.of(retrying(() -> call.run(plan, () -> onClient(asWritten))));
       }
@@ -100,24 +106,36 @@ final class Execution {
           rows.stream().map(row -> new BatchEntry(script.pieces().get(0), row)).toList());
     }
     Piece piece = script.pieces().get(0);
-    Plan plan = plan(piece, true);
+    Plan plan = plan(piece);
     if (!plan.sql().isChanged()) {
       return call.run(plan, () -> onClient(asWritten));
     }
-    // Only with generated keys does pgjdbc report the counts of a batch that returns rows.
-    GeneratedKeys returned = plan.reply() == Reply.EXTRA_ROWS ? GeneratedKeys.ALL : keys;
-    return call.run(
-        plan,
-        () -> {
-          PreparedStatement batch = prepare(plan.sql().text(), returned);
-          for (Bindings row : rows) {
-            row.replay(batch, 0, piece.parameters());
-            batch.addBatch();
-          }
-          long[] counts = send(batch, plan, batch::executeLargeBatch);
-          keepGeneratedKeys(batch, plan, keys);
-          return counts;
-        });
+    return call.run(plan, () -> pipeline(piece, plan, rows));
+  }
+
+  private long[] pipeline(Piece piece, Plan plan, List<Bindings> rows) throws SQLException {
+    boolean countsAreRows = plan.reply() == Reply.COUNT_AS_ROW;
+    PreparedStatement batch =
+        countsAreRows
+            ? prepare(plan.sql().text() + KEEP_ROWS, GeneratedKeys.ALL)
+            : prepare(plan.sql().text(), keys);
+    if (countsAreRows) {
+      // The client's limit is not meant for Hindsight's rows.
+      batch.setMaxRows(0);
+    }
+    for (Bindings row : rows) {
+      row.replay(batch, 0, piece.parameters());
+      batch.addBatch();
+    }
+    long[] counts = send(batch, plan, batch::executeLargeBatch);
+    if (countsAreRows) {
+      ResultSet answers = batch.getGeneratedKeys();
+      for (int i = 0; answers.next(); i++) {
+        counts[i] = answers.getLong(1);
+      }
+    }
+    keepGeneratedKeys(batch, plan, keys);
+    return counts;
   }
 
   private record BatchEntry(Piece piece, @Nullable Bindings bindings) {}
@@ -165,7 +183,7 @@ final class Execution {
       return false;
     }
     for (Piece piece : pieces) {
-      Plan plan = plan(piece, false);
+      Plan plan = plan(piece);
       if (plan.sql().isChanged() || plan.writesHistory()) {
         return false;
       }
@@ -190,9 +208,9 @@ final class Execution {
         owner.result(link.backend().run(query, () -> query.executeQuery(answer.get())), false));
   }
 
-  private Plan plan(Piece piece, boolean batched) throws SQLException {
+  private Plan plan(Piece piece) throws SQLException {
     boolean quote = link.raw().getQueryExecutor().getQuoteReturningIdentifiers();
-    return link.session().plan(piece.outline(), new Request(batched, keys.returning(quote)));
+    return link.session().plan(piece.outline(), new Request(false, keys.returning(quote)));
   }
 
   private void run(Piece piece, Plan plan, GeneratedKeys wanted, @Nullable Bindings bindings)

@@ -61,6 +61,7 @@ final class PreparedFront extends StatementFront {
   }
 
   public void addBatch() throws SQLException {
+    checkOpen();
     batchSize++;
     if (keepsBindings) {
       batch.add(bindings.snapshot());

@@ -49,6 +49,16 @@ final class ResultSetFront extends Front {
     return hidden == 0 ? columns : new MetaDataFront(columns).as(ResultSetMetaData.class);
   }
 
+  public int findColumn(String label) throws SQLException {
+    int index = raw.findColumn(label);
+    if (index == hidden) {
+      throw new PSQLException(
+          "The column name %s was not found in this ResultSet.".formatted(label),
+          PSQLState.UNDEFINED_COLUMN);
+    }
+    return index;
+  }
+
   public void insertRow() throws SQLException {
     change(raw::insertRow);
   }
@@ -99,7 +109,9 @@ final class ResultSetFront extends Front {
   }
 
   private void checkColumn(@Nullable Object[] arguments) throws SQLException {
-    if (arguments.length > 0 && arguments[0] instanceof Integer index && index >= hidden) {
+    if (arguments.length > 0 && arguments[0] instanceof String label) {
+      findColumn(label);
+    } else if (arguments.length > 0 && arguments[0] instanceof Integer index && index >= hidden) {
       throw new PSQLException(
           "The column index is out of range: %s, number of columns: %s."
               .formatted(index, hidden - 1),

@@ -261,7 +261,7 @@ class StatementFront extends Front {
     }
   }
 
-  private void checkOpen() throws SQLException {
+  final void checkOpen() throws SQLException {
     raw.getMaxRows();
   }
 }

@@ -1,5 +1,7 @@
 package dev.hindsight.internal.thin;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.hindsight.internal.wire.Command;
 import dev.hindsight.internal.wire.Request;
 import dev.hindsight.internal.wire.Request.Expect;
@@ -77,7 +79,7 @@ final class PlainStatement extends ThinStatement {
   }
 
   public void addBatch(String sql) {
-    batch.add(sql);
+    batch.add(requireNonNull(sql, "The SQL is null."));
   }
 
   @Override

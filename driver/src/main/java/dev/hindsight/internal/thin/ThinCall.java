@@ -72,8 +72,11 @@ final class ThinCall extends ThinPrepared {
               .formatted(returned, outputs.size()),
           "42601");
     }
-    skipResults();
+    hideResults();
     row = rows;
+    if (expect == Expect.ROWS) {
+      throw new SQLException("The call returned OUT parameters, and no result set.", "02000");
+    }
     return false;
   }
 

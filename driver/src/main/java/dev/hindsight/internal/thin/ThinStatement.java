@@ -29,6 +29,7 @@ abstract class ThinStatement extends Facade {
   /** The last execution's results: a count or a result set each. */
   private List<Result> results = List.of();
 
+  private List<Result> hidden = List.of();
   private int current;
   private @Nullable ThinResultSet keys;
   private int maxRows;
@@ -96,9 +97,10 @@ abstract class ThinStatement extends Facade {
     return rows.as(ResultSet.class);
   }
 
-  /** Hides the results without closing them. */
-  final void skipResults() {
-    current = results.size();
+  /** Hides the results, which stay open until the next execution. */
+  final void hideResults() {
+    hidden = results;
+    results = List.of();
   }
 
   /** Called when the application closes one of this statement's result sets. */
@@ -272,10 +274,12 @@ abstract class ThinStatement extends Facade {
 
   private void forget() {
     discard(results);
+    discard(hidden);
     if (keys != null) {
       keys.discard();
     }
     results = List.of();
+    hidden = List.of();
     keys = null;
     current = 0;
     warnings.clear();

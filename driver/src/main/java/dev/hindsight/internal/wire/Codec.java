@@ -1,5 +1,6 @@
 package dev.hindsight.internal.wire;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
@@ -60,7 +61,7 @@ final class Codec {
 
   private static final List<Form<?>> FORMS =
       List.of(
-          new Form<>(String.class, CodedOutputStream::writeStringNoTag, (in, d) -> in.readString()),
+          new Form<>(String.class, Codec::writeString, (in, d) -> in.readString()),
           new Form<>(
               ByteString.class, CodedOutputStream::writeBytesNoTag, (in, d) -> in.readBytes()),
           new Form<>(Boolean.class, CodedOutputStream::writeBoolNoTag, (in, d) -> in.readBool()),
@@ -119,6 +120,13 @@ final class Codec {
           .collect(Collectors.toUnmodifiableMap(place -> FORMS.get(place).type(), place -> place));
 
   private Codec() {}
+
+  /**
+   * Half a surrogate pair becomes "?" as in pgjdbc, where protobuf would also log a stack trace.
+   */
+  private static void writeString(CodedOutputStream out, String text) throws IOException {
+    out.writeByteArrayNoTag(text.getBytes(UTF_8));
+  }
 
   static ByteString encode(Record message) {
     ByteString.Output bytes = ByteString.newOutput();

@@ -1,5 +1,7 @@
 package dev.hindsight.internal.wire;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +16,11 @@ public record Command(String sql, Kind kind, @Nullable List<String> keys) {
     PLAIN_WITHOUT_ESCAPES,
     PREPARED,
     CALLABLE
+  }
+
+  /** The server takes a request without text for a malformed one, and ends the connection. */
+  public Command {
+    requireNonNull(sql, "The SQL is null.");
   }
 
   public static Command plain(String sql) {

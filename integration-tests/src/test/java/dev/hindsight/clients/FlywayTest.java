@@ -39,7 +39,8 @@ class FlywayTest {
       assertThat(flyway.migrate().migrationsExecuted).isEqualTo(4);
       assertThat(flyway.migrate().migrationsExecuted).isZero();
     }
-    assertThat(Sql.rows(database.connect(way), "SELECT amount FROM t FOR SYSTEM_TIME ALL ORDER BY 1"))
+    assertThat(
+            Sql.rows(database.connect(way), "SELECT amount FROM t FOR SYSTEM_TIME ALL ORDER BY 1"))
         .containsExactly("10", "11", "12");
   }
 }

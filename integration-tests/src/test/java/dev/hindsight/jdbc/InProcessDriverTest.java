@@ -275,6 +275,22 @@ class InProcessDriverTest {
   }
 
   @Test
+  void aBatchBringsNothingBackForEachRowThatItWrites() throws Exception {
+    Connection limited = database.connect("maxResultBuffer=20000");
+    Sql.run(
+        limited,
+        "CREATE TABLE many (id int PRIMARY KEY)",
+        "ALTER TABLE many ADD SYSTEM VERSIONING",
+        "BEGIN");
+    PreparedStatement insert =
+        limited.prepareStatement("INSERT INTO many SELECT generate_series(1, ?)");
+    insert.setInt(1, 25_000);
+    insert.addBatch();
+
+    assertThat(insert.executeBatch()).containsExactly(25_000);
+  }
+
+  @Test
   void refusesADatabaseOfANewerFormat() throws SQLException {
     Sql.run(database.direct(), "UPDATE hindsight.format SET version = 2");
 

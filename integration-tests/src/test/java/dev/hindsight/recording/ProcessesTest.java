@@ -12,7 +12,9 @@ import java.time.Duration;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
-/** Writers in other operating-system processes, which share nothing with this one but PostgreSQL. */
+/**
+ * Writers in other operating-system processes, which share nothing with this one but PostgreSQL.
+ */
 class ProcessesTest {
   private static final int BULK_ROWS = Integer.getInteger("bulk.rows", 50_000);
 

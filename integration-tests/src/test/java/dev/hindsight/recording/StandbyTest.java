@@ -26,13 +26,14 @@ class StandbyTest {
             EmbeddedPostgres.builder()
                 .setLocaleConfig("locale", "C")
                 .setServerConfig("synchronous_commit", "on")
-.setDataDirectoryCustomizer(made -> copyAsStandby(made.toPath(), copy))
+                .setDataDirectoryCustomizer(made -> copyAsStandby(made.toPath(), copy))
                 .start();
         EmbeddedPostgres standby =
             EmbeddedPostgres.builder()
                 .setDataDirectory(copy)
                 .setCleanDataDirectory(false)
-                .setServerConfig("primary_conninfo", "postgresql://postgres@127.0.0.1:" + primary.getPort())
+                .setServerConfig(
+                    "primary_conninfo", "postgresql://postgres@127.0.0.1:" + primary.getPort())
                 .start();
         Connection writer = connect(primary);
         Connection reader = connect(standby)) {

@@ -55,7 +55,9 @@ public final class Program implements AutoCloseable {
   }
 
   public Result finish(Duration patience) throws IOException, InterruptedException {
-    assertThat(process.waitFor(patience.toMillis(), TimeUnit.MILLISECONDS)).as("the program ends").isTrue();
+    assertThat(process.waitFor(patience.toMillis(), TimeUnit.MILLISECONDS))
+        .as("the program ends")
+        .isTrue();
     return new Result(process.exitValue(), Files.readString(out), Files.readString(err));
   }
 

@@ -1,56 +1,27 @@
 package dev.hindsight.thin;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.hindsight.testing.Sql;
-import dev.hindsight.testing.TestDatabase;
-import dev.hindsight.testing.WayIn;
-import java.io.InputStream;
-import java.lang.reflect.Method;
 import java.sql.BatchUpdateException;
 import java.sql.CallableStatement;
-import java.sql.Connection;
-import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
-import java.sql.SQLException;
-import java.sql.SQLFeatureNotSupportedException;
 import java.sql.SQLWarning;
-import java.sql.Savepoint;
 import java.sql.Statement;
 import java.sql.Types;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.postgresql.PGConnection;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.PSQLWarning;
 import org.postgresql.util.ServerErrorMessage;
 
-/** Each scenario runs on pgjdbc and on the thin driver, and must be seen to go the same way. */
-class JdbcTest {
-  @AutoClose private static final TestDatabase DATABASE = new TestDatabase();
-
-  @BeforeAll
-  static void makeRoutines() throws SQLException {
-    Sql.run(
-        DATABASE.direct(),
-        "CREATE SCHEMA other",
-        "CREATE TABLE parent (id int PRIMARY KEY, code text UNIQUE)",
-        "CREATE TABLE child (id serial PRIMARY KEY, parent int NOT NULL REFERENCES parent)",
-        "CREATE FUNCTION halves(n int, OUT low int, OUT at timestamptz) LANGUAGE sql AS $$SELECT n / 2, TIMESTAMPTZ '2026-01-01 00:00:00.000001+00'$$",
-        "CREATE PROCEDURE twice(INOUT n int) LANGUAGE plpgsql AS $$BEGIN n := n * 2; END$$",
-        "CREATE FUNCTION numbers() RETURNS refcursor LANGUAGE plpgsql AS $$DECLARE c refcursor; BEGIN OPEN c FOR VALUES (1), (2); RETURN c; END$$",
-        "CREATE FUNCTION noisy(n int) RETURNS int LANGUAGE plpgsql AS $$BEGIN RAISE NOTICE 'row %', n USING HINT = 'h'; RETURN n; END$$");
-  }
-
+/** What statements and their results do. */
+class JdbcTest extends Scenarios {
   @Test
   void generatedKeys() throws Exception {
     assertThat(
@@ -78,29 +49,6 @@ class JdbcTest {
                   see.that(batch::getGeneratedKeys);
                 }))
         .contains("[x|1]", "[2]", "[4, 5]", "[6]");
-  }
-
-  @Test
-  void savepoints() throws Exception {
-    assertThat(
-            same(
-                (connection, see) -> {
-                  see.that(connection::setSavepoint);
-                  connection.setAutoCommit(false);
-                  Sql.run(connection, "INSERT INTO e VALUES ('kept')");
-                  Savepoint named = connection.setSavepoint("a \"name\"; ROLLBACK");
-                  Savepoint numbered = connection.setSavepoint();
-                  see.that(named::getSavepointName);
-                  see.that(numbered::getSavepointName);
-                  Sql.run(connection, "INSERT INTO e VALUES ('undone')");
-                  see.that(() -> Sql.value(connection, "SELECT 1 / 0"));
-                  connection.rollback(named);
-                  connection.releaseSavepoint(named);
-                  see.doing(() -> connection.rollback(named));
-                  connection.commit();
-                  see.that(() -> Sql.rows(connection, "SELECT label FROM e").toString());
-                }))
-        .endsWith("java.lang.String [kept]");
   }
 
   @Test
@@ -261,6 +209,11 @@ class JdbcTest {
                   see.that(() -> function.getInt(2));
                   see.that(() -> function.getTimestamp(3));
                   see.that(function::wasNull);
+                  // Frameworks walk the results first, and read the OUT parameters afterwards.
+                  see.that(function::getMoreResults);
+                  see.that(function::getUpdateCount);
+                  see.that(() -> function.getInt(2));
+                  see.that(function::executeQuery);
                   CallableStatement procedure = connection.prepareCall("CALL twice(?)");
                   procedure.setInt(1, 21);
                   procedure.registerOutParameter(1, Types.INTEGER);
@@ -352,197 +305,5 @@ class JdbcTest {
                   see.that(connection::createStatement);
                 }))
         .endsWith("fails with 08003");
-  }
-
-  @Test
-  void changingOneSettingLeavesTheOthersAlone() throws Exception {
-    assertThat(
-            same(
-                (connection, see) -> {
-                  Sql.run(connection, "SET search_path = public, other");
-                  connection.setAutoCommit(false);
-                  connection.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
-                  connection.setReadOnly(true);
-                  see.that(() -> Sql.value(connection, "SHOW search_path"));
-                  see.doing(
-                      () ->
-                          connection.setTransactionIsolation(
-                              Connection.TRANSACTION_READ_COMMITTED));
-                  see.that(
-                      () -> Sql.rows(connection, "INSERT INTO parent VALUES (1) RETURNING id"));
-                  connection.rollback();
-                  connection.setAutoCommit(true);
-                  see.that(
-                      () ->
-                          Sql.value(connection, "SELECT current_setting('transaction_read_only')"));
-                  see.that(connection::isReadOnly);
-                  connection.setSchema("other");
-                  connection.setClientInfo("ApplicationName", "it's mine");
-                  see.that(
-                      () ->
-                          List.of(
-                              connection.getSchema(),
-                              connection.getCatalog(),
-                              connection.getTransactionIsolation(),
-                              connection.getClientInfo("ApplicationName")));
-                }))
-        .contains("java.lang.String public, other", "fails with 25006");
-  }
-
-  @Test
-  void statementsThatRefuseATransactionBlockRunInAutocommit() throws Exception {
-    assertThat(
-            same(
-                (connection, see) -> {
-                  see.doing(
-                      () ->
-                          Sql.run(
-                              connection,
-                              "VACUUM e",
-                              "CREATE INDEX CONCURRENTLY ON e (label)",
-                              "DO $$BEGIN COMMIT; END$$"));
-                  Sql.run(
-                      connection, "BEGIN", "INSERT INTO e VALUES ('a')", "SELECT 1", "ROLLBACK");
-                  see.that(() -> Sql.value(connection, "SELECT count(*) FROM e"));
-                }))
-        .containsExactly("null", "java.lang.String 0");
-  }
-
-  @Test
-  void aCachedPlanThatWentStaleIsMendedInAutocommit() throws Exception {
-    assertThat(
-            same(
-                (connection, see) -> {
-                  Sql.run(connection, "INSERT INTO e VALUES ('a')");
-                  PreparedStatement all = connection.prepareStatement("SELECT * FROM e");
-                  for (int i = 0; i < 7; i++) {
-                    see.that(all::executeQuery);
-                  }
-                  Sql.run(DATABASE.direct(), "ALTER TABLE e ADD extra int DEFAULT 5");
-                  see.that(all::executeQuery);
-                }))
-        .endsWith("[a|1|5]");
-  }
-
-  @Test
-  void notificationsAreDelivered() throws Exception {
-    assertThat(
-            same(
-                (connection, see) -> {
-                  Sql.run(connection, "LISTEN news");
-                  see.that(() -> connection.unwrap(PGConnection.class).getNotifications().length);
-                  Sql.run(DATABASE.direct(), "NOTIFY news, 'hello'");
-                  see.that(
-                      () ->
-                          connection
-                              .unwrap(PGConnection.class)
-                              .getNotifications(0)[0]
-                              .getParameter());
-                }))
-        .endsWith("java.lang.String hello");
-  }
-
-  @Test
-  void databaseMetadataIsPgjdbcs() throws Exception {
-    assertThat(
-            same(
-                (connection, see) -> {
-                  DatabaseMetaData metadata = connection.getMetaData();
-                  see.that(() -> metadata.getPrimaryKeys(null, "public", "child"));
-                  see.that(() -> metadata.getImportedKeys(null, "public", "child"));
-                  see.that(() -> metadata.getExportedKeys(null, "public", "parent"));
-                  see.that(() -> metadata.getIndexInfo(null, "public", "parent", true, false));
-                  see.that(() -> metadata.getTables(null, "public", "%", new String[] {"TABLE"}));
-                  see.that(() -> metadata.getColumns(null, "pg_catalog", "%", "%"));
-                  see.that(() -> metadata.getFunctionColumns(null, "public", "halves", "%"));
-                  see.that(
-                      () ->
-                          metadata.getUDTs(
-                              null, "information_schema", "%", new int[] {Types.DISTINCT}));
-                  see.that(
-                      () ->
-                          metadata.supportsTransactionIsolationLevel(
-                              Connection.TRANSACTION_SERIALIZABLE));
-                  see.that(() -> metadata.getConnection().equals(connection));
-                  see.that(() -> metadata.getSchemas().getMetaData().getColumnTypeName(1));
-                  for (Method method : DatabaseMetaData.class.getDeclaredMethods()) {
-                    if (method.getParameterCount() == 0
-                        && !method
-                            .getName()
-                            .matches("getURL|getConnection|getTypeInfo|getDriver.*")) {
-                      see.that(() -> method.invoke(metadata));
-                    }
-                  }
-                }))
-        .contains("java.lang.String PostgreSQL")
-        .anyMatch(seen -> seen.contains("child_parent_fkey"))
-        .anyMatch(seen -> seen.contains("parent_code_key"));
-  }
-
-  @Test
-  void whatTheThinDriverCannotDoIsRefusedAsUnsupported() throws Exception {
-    Connection connection = DATABASE.connect(WayIn.THIN);
-    ResultSet rows =
-        connection
-            .createStatement(ResultSet.TYPE_FORWARD_ONLY, ResultSet.CONCUR_UPDATABLE)
-            .executeQuery("SELECT 1::oid");
-    rows.next();
-    PGConnection postgres = connection.unwrap(PGConnection.class);
-    List<Action> calls =
-        List.of(
-            postgres::getCopyAPI,
-            postgres::getLargeObjectAPI,
-            () -> Sql.run(connection, "COPY parent TO STDOUT"),
-            () -> Sql.run(connection, "COPY parent FROM STDIN"),
-            () -> rows.getBlob(1),
-            () -> rows.updateInt(1, 2),
-            rows::deleteRow,
-            () -> connection.prepareStatement("SELECT ?").setBlob(1, InputStream.nullInputStream()),
-            () -> connection.unwrap(org.postgresql.core.BaseConnection.class));
-    for (Action call : calls) {
-      assertThatThrownBy(call::run).isInstanceOf(SQLFeatureNotSupportedException.class);
-    }
-    assertThat(Sql.value(connection, "SELECT 1")).isEqualTo("1");
-  }
-
-  /** Runs the scenario both ways, each time on a new table e, and returns what was seen. */
-  private static List<String> same(Scenario scenario) throws Exception {
-    List<String> expected = run(DATABASE.direct(), scenario);
-    assertThat(run(DATABASE.connect(WayIn.THIN), scenario)).containsExactlyElementsOf(expected);
-    return expected;
-  }
-
-  private static List<String> run(Connection connection, Scenario scenario) throws Exception {
-    try (connection) {
-      Sql.run(
-          connection,
-          "DROP TABLE IF EXISTS e",
-          "CREATE TABLE e (label text, id serial PRIMARY KEY)");
-      Witness witness = new Witness(new ArrayList<>());
-      scenario.run(connection, witness);
-      return witness.seen();
-    }
-  }
-
-  private interface Scenario {
-    void run(Connection connection, Witness see) throws Exception;
-  }
-
-  private interface Action {
-    void run() throws Exception;
-  }
-
-  private record Witness(List<String> seen) {
-    void that(Callable<?> call) {
-      seen.add(Observed.of(call));
-    }
-
-    void doing(Action action) {
-      that(
-          () -> {
-            action.run();
-            return null;
-          });
-    }
   }
 }

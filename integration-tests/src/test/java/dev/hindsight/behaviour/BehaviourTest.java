@@ -17,6 +17,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -51,6 +53,7 @@ class BehaviourTest {
 
   @ParameterizedTest(name = "{0} {1}")
   @MethodSource("scripts")
+  @Execution(ExecutionMode.CONCURRENT)
   void givesItsExpectedOutputAndLeavesASoundHistory(String name, WayIn way) throws Exception {
     String script = Files.readString(SCRIPTS.resolve(name));
     try (TestDatabase database = new TestDatabase()) {

@@ -1,23 +1,27 @@
 package dev.hindsight.benchmark;
 
 import dev.hindsight.testing.Sql;
-import java.util.List;
 import java.sql.Connection;
+import java.util.List;
 
 /** Runs on a PostgreSQL at the port given: the parts named after it, or all. */
 public final class Benchmark {
-  private static final List<String> PARTS = List.of("writes", "bulk", "growth", "untracked", "as-of", "snapshot", "thin");
+  private static final List<String> PARTS =
+      List.of("writes", "bulk", "growth", "untracked", "as-of", "snapshot", "thin");
 
   private Benchmark() {}
 
   public static void main(String[] arguments) throws Exception {
     int port = Integer.parseInt(arguments[0]);
-    List<String> parts = arguments.length > 1 ? List.of(arguments).subList(1, arguments.length) : PARTS;
-    System.out.println("Each line: the median time; the median multiple of the first line, and its quartiles.");
+    List<String> parts =
+        arguments.length > 1 ? List.of(arguments).subList(1, arguments.length) : PARTS;
+    System.out.println(
+        "Each line: the median time; the median multiple of the first line, and its quartiles.");
     try (Connection admin = new Site(port, "postgres").direct("public")) {
       for (String part : parts) {
         Site site = new Site(port, "benchmark");
-        Sql.run(admin, "DROP DATABASE IF EXISTS benchmark WITH (FORCE)", "CREATE DATABASE benchmark");
+        Sql.run(
+            admin, "DROP DATABASE IF EXISTS benchmark WITH (FORCE)", "CREATE DATABASE benchmark");
         Sql.run(site.direct("public"), "CREATE EXTENSION periods CASCADE");
         switch (part) {
           case "writes" -> new Writes(site).small();

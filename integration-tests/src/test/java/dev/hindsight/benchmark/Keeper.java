@@ -1,15 +1,18 @@
 package dev.hindsight.benchmark;
 
+import dev.hindsight.testing.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
-import dev.hindsight.testing.Sql;
 
 /** The ways to keep the history of one table, each in a schema of its own. */
 enum Keeper {
   NONE("no history", ""),
   HINDSIGHT("Hindsight", "ALTER TABLE t ADD SYSTEM VERSIONING"),
-  PERIODS("periods", "SELECT periods.add_system_time_period('t'); SELECT periods.add_system_versioning('t')"),
-  TRIGGER("SCD2 row trigger",
+  PERIODS(
+      "periods",
+      "SELECT periods.add_system_time_period('t'); SELECT periods.add_system_versioning('t')"),
+  TRIGGER(
+      "SCD2 row trigger",
       """
       CREATE TABLE t_history AS
       SELECT *, now() AS valid_from, NULL::timestamptz AS valid_to FROM t;
@@ -34,15 +37,20 @@ enum Keeper {
     this.start = start;
   }
 
-  String label() { return label; }
+  String label() {
+    return label;
+  }
 
   /** Makes the table {@code t} in the schema, and gives a connection that writes it this way. */
   Connection table(Site site, String schema, int rows) throws SQLException {
     Connection connection = this == HINDSIGHT ? site.inProcess(schema) : site.direct(schema);
-    Sql.run(connection,
+    Sql.run(
+        connection,
         "CREATE SCHEMA " + schema,
         "CREATE TABLE t (id int PRIMARY KEY, name text, status text, amount numeric(12, 2), n int)",
-        "INSERT INTO t SELECT i, 'customer ' || i, 'active', i % 1000, 0 FROM generate_series(1, " + rows + ") i",
+        "INSERT INTO t SELECT i, 'customer ' || i, 'active', i % 1000, 0 FROM generate_series(1, "
+            + rows
+            + ") i",
         start,
         "VACUUM ANALYZE");
     return connection;

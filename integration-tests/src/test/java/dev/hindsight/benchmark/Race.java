@@ -1,16 +1,19 @@
 package dev.hindsight.benchmark;
 
 import java.util.ArrayList;
-import java.util.List;
 import java.util.Arrays;
-import java.util.stream.IntStream;
+import java.util.List;
 import java.util.Locale;
+import java.util.stream.IntStream;
 
 /**
- * Times several ways to do one piece of work. They take turns in every round, so that a slow moment of the machine falls on all of them, and each is reported as a multiple of the first.
+ * Times several ways to do one piece of work. They take turns in every round, so that a slow moment
+ * of the machine falls on all of them, and each is reported as a multiple of the first.
  */
 final class Race {
-  interface Work { void run() throws Exception; }
+  interface Work {
+    void run() throws Exception;
+  }
 
   private record Entrant(String name, Work untimed, Work timed) {}
 
@@ -26,7 +29,9 @@ final class Race {
     this.repeats = repeats;
   }
 
-  Race add(String name, Work timed) { return add(name, () -> {}, timed); }
+  Race add(String name, Work timed) {
+    return add(name, () -> {}, timed);
+  }
 
   Race add(String name, Work beforeEachTurn, Work timed) {
     entrants.add(new Entrant(name, beforeEachTurn, timed));
@@ -42,16 +47,25 @@ final class Race {
         int i = Math.floorMod(round + turn, entrants.size());
         entrants.get(i).untimed().run();
         long start = System.nanoTime();
-        for (int repeat = 0; repeat < repeats; repeat++) { entrants.get(i).timed().run(); }
+        for (int repeat = 0; repeat < repeats; repeat++) {
+          entrants.get(i).timed().run();
+        }
         micros[i][Math.max(round, 0)] = (System.nanoTime() - start) / 1e3 / repeats;
       }
     }
     System.out.println(title);
     for (int i = 0; i < entrants.size(); i++) {
       double[] own = micros[i];
-      double[] ratios = IntStream.range(0, rounds).mapToDouble(round -> own[round] / micros[0][round]).toArray();
-      System.out.printf(Locale.ROOT, "  %-34s %,12.0f us  %6.2f  (%.2f to %.2f)%n",
-          entrants.get(i).name(), quantile(own, 0.5), quantile(ratios, 0.5), quantile(ratios, 0.25), quantile(ratios, 0.75));
+      double[] ratios =
+          IntStream.range(0, rounds).mapToDouble(round -> own[round] / micros[0][round]).toArray();
+      System.out.printf(
+          Locale.ROOT,
+          "  %-34s %,12.0f us  %6.2f  (%.2f to %.2f)%n",
+          entrants.get(i).name(),
+          quantile(own, 0.5),
+          quantile(ratios, 0.5),
+          quantile(ratios, 0.25),
+          quantile(ratios, 0.75));
     }
   }
 

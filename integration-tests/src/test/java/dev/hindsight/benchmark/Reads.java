@@ -1,14 +1,16 @@
 package dev.hindsight.benchmark;
 
 import dev.hindsight.testing.Sql;
-import java.time.OffsetDateTime;
-import java.sql.PreparedStatement;
-import java.util.List;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.Random;
 
-/** What Hindsight adds to statements that record nothing, and what SNAPSHOT adds to its comparison. */
+/**
+ * What Hindsight adds to statements that record nothing, and what SNAPSHOT adds to its comparison.
+ */
 final class Reads {
   private static final String BY_HAND =
       "SELECT id, name, status, amount, n FROM t_snapshot WHERE dbt_valid_from <= ? AND coalesce(dbt_valid_to, 'infinity') > ?";
@@ -16,13 +18,16 @@ final class Reads {
   private final Site site;
   private final Random random = new Random(1);
 
-  Reads(Site site) { this.site = site; }
+  Reads(Site site) {
+    this.site = site;
+  }
 
   void untracked() throws Exception {
     Keeper.HINDSIGHT.table(site, "beside_untracked", 1).close();
     Connection direct = Keeper.NONE.table(site, "untracked", Site.ROWS);
     Connection through = site.inProcess("untracked");
-    for (String sql : List.of("SELECT * FROM t WHERE id = ?", "UPDATE t SET n = n + 1 WHERE id = ?")) {
+    for (String sql :
+        List.of("SELECT * FROM t WHERE id = ?", "UPDATE t SET n = n + 1 WHERE id = ?")) {
       PreparedStatement plain = direct.prepareStatement(sql);
       PreparedStatement wrapped = through.prepareStatement(sql);
       new Race("Untracked: " + sql, 40, 1000)
@@ -40,7 +45,8 @@ final class Reads {
     Connection direct = site.direct("travel");
 
     PreparedStatement rowByHand = direct.prepareStatement(BY_HAND + " AND id = ?");
-    PreparedStatement row = through.prepareStatement("SELECT * FROM t FOR SYSTEM_TIME AS OF ? WHERE id = ?");
+    PreparedStatement row =
+        through.prepareStatement("SELECT * FROM t FOR SYSTEM_TIME AS OF ? WHERE id = ?");
     new Race("AS OF, by key", 40, 1000)
         .add("the predicate by hand, on pgjdbc", () -> Site.execute(rowByHand, then, then, key()))
         .add("Hindsight", () -> Site.execute(row, then, key()))
@@ -68,5 +74,7 @@ final class Reads {
         .run();
   }
 
-  private int key() { return 1 + random.nextInt(Site.ROWS); }
+  private int key() {
+    return 1 + random.nextInt(Site.ROWS);
+  }
 }

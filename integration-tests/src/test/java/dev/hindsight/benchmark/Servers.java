@@ -1,25 +1,27 @@
 package dev.hindsight.benchmark;
 
-import java.io.IOException;
 import dev.hindsight.testing.Program;
-import java.util.Locale;
-import java.util.Map;
-import java.util.LinkedHashMap;
-import java.sql.Connection;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.SQLException;
-import java.util.List;
+import java.sql.Connection;
 import java.sql.DriverManager;
-import java.util.ArrayList;
 import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Random;
 import org.apache.calcite.avatica.jdbc.JdbcMeta;
 import org.apache.calcite.avatica.remote.Driver.Serialization;
 import org.apache.calcite.avatica.remote.LocalService;
 import org.apache.calcite.avatica.server.HttpServer;
 
-/** A point query through Hindsight's server and through stock Avatica's, each a process of its own. */
+/**
+ * A point query through Hindsight's server and through stock Avatica's, each a process of its own.
+ */
 final class Servers {
   private static final String QUERY = "SELECT * FROM served.t WHERE id = ";
 
@@ -28,9 +30,11 @@ final class Servers {
     private StockAvatica() {}
 
     public static void main(String[] arguments) throws Exception {
-      HttpServer server = new HttpServer.Builder<>()
+      HttpServer server =
+          new HttpServer.Builder<>()
               .withHandler(new LocalService(new JdbcMeta(arguments[0])), Serialization.PROTOBUF)
-              .withPort(0).build();
+              .withPort(0)
+              .build();
       server.start();
       System.out.println("port " + server.getPort());
       server.join();
@@ -40,19 +44,38 @@ final class Servers {
   private final Site site;
   private final Random random = new Random(1);
 
-  Servers(Site site) { this.site = site; }
+  Servers(Site site) {
+    this.site = site;
+  }
 
   void thinDriver() throws Exception {
     Keeper.HINDSIGHT.table(site, "served", Site.ROWS).close();
     long start = System.nanoTime();
-    try (Program hindsight = java("dev.hindsight.internal.cli.Main", "serve", "--upstream", "postgresql://127.0.0.1:" + site.port(), "--http-port", "0", "--pg-port", "0")) {
+    try (Program hindsight =
+        java(
+            "dev.hindsight.internal.cli.Main",
+            "serve",
+            "--upstream",
+            "postgresql://127.0.0.1:" + site.port(),
+            "--http-port",
+            "0",
+            "--pg-port",
+            "0")) {
       String port = hindsight.awaitOutput("jdbc:hindsight://[^:]+:(\\d+)");
-      System.out.printf(Locale.ROOT, "The server is ready after %.1f s%n", (System.nanoTime() - start) / 1e9);
-      try (Program avatica = java(StockAvatica.class.getName(), site.directUrl() + "?user=postgres")) {
+      System.out.printf(
+          Locale.ROOT, "The server is ready after %.1f s%n", (System.nanoTime() - start) / 1e9);
+      try (Program avatica =
+          java(StockAvatica.class.getName(), site.directUrl() + "?user=postgres")) {
         Map<String, Connection> connections = new LinkedHashMap<>();
         connections.put("pgjdbc", site.direct("served"));
-        connections.put("Hindsight's thin driver", Site.open("jdbc:hindsight://127.0.0.1:" + port + "/" + site.database(), "served"));
-        connections.put("stock Avatica", DriverManager.getConnection("jdbc:avatica:remote:serialization=protobuf;url=http://127.0.0.1:" + avatica.awaitOutput("port (\\d+)")));
+        connections.put(
+            "Hindsight's thin driver",
+            Site.open("jdbc:hindsight://127.0.0.1:" + port + "/" + site.database(), "served"));
+        connections.put(
+            "stock Avatica",
+            DriverManager.getConnection(
+                "jdbc:avatica:remote:serialization=protobuf;url=http://127.0.0.1:"
+                    + avatica.awaitOutput("port (\\d+)")));
         race(connections);
       }
       System.out.println("The server's resident memory after that: " + residentMemory(hindsight));
@@ -65,8 +88,12 @@ final class Servers {
     for (Map.Entry<String, Connection> way : connections.entrySet()) {
       PreparedStatement kept = way.getValue().prepareStatement(QUERY + "?");
       reused.add(way.getKey(), () -> query(kept));
-      oneOff.add(way.getKey(), () -> {
-            try (PreparedStatement once = way.getValue().prepareStatement(QUERY + "?")) { query(once); }
+      oneOff.add(
+          way.getKey(),
+          () -> {
+            try (PreparedStatement once = way.getValue().prepareStatement(QUERY + "?")) {
+              query(once);
+            }
           });
     }
     reused.run();
@@ -82,11 +109,15 @@ final class Servers {
     return Files.readAllLines(Path.of("/proc", String.valueOf(program.pid()), "status")).stream()
         .filter(line -> line.startsWith("VmRSS:"))
         .map(line -> Long.parseLong(line.replaceAll("\\D", "")) / 1024 + " MB, with -Xmx256m")
-        .findFirst().orElseThrow();
+        .findFirst()
+        .orElseThrow();
   }
 
   private static Program java(String... arguments) throws IOException {
-    List<String> command = new ArrayList<>(List.of(Program.jdkTool("java"), "-Xmx256m", "-cp", System.getProperty("java.class.path")));
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Program.jdkTool("java"), "-Xmx256m", "-cp", System.getProperty("java.class.path")));
     command.addAll(List.of(arguments));
     return new Program(new ProcessBuilder(command));
   }

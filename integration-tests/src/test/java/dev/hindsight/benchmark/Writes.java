@@ -1,17 +1,18 @@
 package dev.hindsight.benchmark;
 
-import java.util.EnumMap;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.postgresql.PGConnection;
-import java.util.Map;
-import java.sql.Connection;
-import dev.hindsight.testing.Sql;
-import java.sql.SQLException;
-import java.util.stream.IntStream;
-import java.sql.PreparedStatement;
 import static java.util.stream.Collectors.joining;
-import java.util.Random;
+
+import dev.hindsight.testing.Sql;
 import java.io.StringReader;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.postgresql.PGConnection;
 
 /** What each way to keep history adds to a write. */
 final class Writes {
@@ -19,7 +20,9 @@ final class Writes {
   private static final int BULK = 50_000;
 
   /** The work, on one keeper's connection. */
-  private interface Recipe { Race.Work on(Connection connection) throws SQLException; }
+  private interface Recipe {
+    Race.Work on(Connection connection) throws SQLException;
+  }
 
   private final Site site;
   private final Random random = new Random(1);
@@ -27,18 +30,37 @@ final class Writes {
 
   Writes(Site site) throws SQLException {
     this.site = site;
-    for (Keeper keeper : Keeper.values()) { connections.put(keeper, keeper.table(site, "writes_" + keeper, Site.ROWS)); }
+    for (Keeper keeper : Keeper.values()) {
+      connections.put(keeper, keeper.table(site, "writes_" + keeper, Site.ROWS));
+    }
   }
 
   void small() throws Exception {
     race("1-row UPDATE, autocommit", 30, 200, connection -> update(connection, Site.ROWS));
-    race("1-row INSERT, autocommit", 20, 200, connection -> each(connection, "INSERT INTO t (id, name, status, amount, n) VALUES (?, 'new', 'active', 1, 0)"));
-    race("1-row DELETE, autocommit", 20, 200, connection -> each(connection, "DELETE FROM t WHERE id = ?"));
-    race("10 1-row UPDATEs in a transaction", 30, 50, connection -> {
+    race(
+        "1-row INSERT, autocommit",
+        20,
+        200,
+        connection ->
+            each(
+                connection,
+                "INSERT INTO t (id, name, status, amount, n) VALUES (?, 'new', 'active', 1, 0)"));
+    race(
+        "1-row DELETE, autocommit",
+        20,
+        200,
+        connection -> each(connection, "DELETE FROM t WHERE id = ?"));
+    race(
+        "10 1-row UPDATEs in a transaction",
+        30,
+        50,
+        connection -> {
           Race.Work update = update(connection, Site.ROWS);
           return () -> {
             connection.setAutoCommit(false);
-            for (int i = 0; i < 10; i++) { update.run(); }
+            for (int i = 0; i < 10; i++) {
+              update.run();
+            }
             connection.commit();
             connection.setAutoCommit(true);
           };
@@ -46,11 +68,20 @@ final class Writes {
   }
 
   void bulk() throws Exception {
-    race("50,000 rows in one UPDATE", 5, 1, connection -> {
-          PreparedStatement update = connection.prepareStatement("UPDATE t SET n = n + 1 WHERE id <= ?");
+    race(
+        "50,000 rows in one UPDATE",
+        5,
+        1,
+        connection -> {
+          PreparedStatement update =
+              connection.prepareStatement("UPDATE t SET n = n + 1 WHERE id <= ?");
           return () -> Site.execute(update, BULK);
         });
-    race("A batch of 1,000 UPDATEs", 15, 2, connection -> {
+    race(
+        "A batch of 1,000 UPDATEs",
+        15,
+        2,
+        connection -> {
           PreparedStatement update = connection.prepareStatement(UPDATE);
           return () -> {
             for (int i = 0; i < 1000; i++) {
@@ -61,10 +92,22 @@ final class Writes {
           };
         });
     Race copy = new Race("COPY of 50,000 rows", 5, 1);
-    String rows = IntStream.rangeClosed(1, BULK).mapToObj(i -> -i + "\tcopied\tactive\t1\t0\n").collect(joining());
-    connections.forEach((keeper, connection) ->
-            copy.add(keeper.label(), () -> Sql.run(connection, "DELETE FROM t WHERE id < 0", "VACUUM t"),
-                () -> connection.unwrap(PGConnection.class).getCopyAPI().copyIn("COPY t (id, name, status, amount, n) FROM STDIN", new StringReader(rows))));
+    String rows =
+        IntStream.rangeClosed(1, BULK)
+            .mapToObj(i -> -i + "\tcopied\tactive\t1\t0\n")
+            .collect(joining());
+    connections.forEach(
+        (keeper, connection) ->
+            copy.add(
+                keeper.label(),
+                () -> Sql.run(connection, "DELETE FROM t WHERE id < 0", "VACUUM t"),
+                () ->
+                    connection
+                        .unwrap(PGConnection.class)
+                        .getCopyAPI()
+                        .copyIn(
+                            "COPY t (id, name, status, amount, n) FROM STDIN",
+                            new StringReader(rows))));
     copy.run();
   }
 
@@ -72,19 +115,24 @@ final class Writes {
     Connection usual = connections.get(Keeper.HINDSIGHT);
     Connection large = Keeper.HINDSIGHT.table(site, "writes_large", 10 * Site.ROWS);
     Connection deep = Keeper.HINDSIGHT.table(site, "writes_deep", Site.ROWS);
-    Sql.run(deep,
+    Sql.run(
+        deep,
         """
         INSERT INTO t_snapshot
         SELECT 1, 'old', 'active', 0, -i, md5(i::text), at, at, at + interval '1 second'
         FROM generate_series(1, 100000) AS i, LATERAL (SELECT timestamptz '2020-01-01' + i * interval '1 second') AS x (at)""",
-        "VACUUM ANALYZE t_snapshot", "CHECKPOINT");
+        "VACUUM ANALYZE t_snapshot",
+        "CHECKPOINT");
     new Race("1-row UPDATE through Hindsight, as the data grows", 30, 200)
         .add("the usual write", update(usual, Site.ROWS))
         .add("a key with 100,000 versions", update(deep, 1))
         .add("a table ten times larger", update(large, 10 * Site.ROWS))
         .run();
-    System.out.println("Bytes a row, with indexes: " + Sql.value(large,
-            """
+    System.out.println(
+        "Bytes a row, with indexes: "
+            + Sql.value(
+                large,
+                """
             SELECT format('%s in the table, %s a version in the history, and %s a key in the gate',
                           pg_total_relation_size('t') / count(*), pg_total_relation_size('t_snapshot') / count(*),
                           pg_total_relation_size((SELECT 'hindsight.gate_' || id FROM hindsight.tracking WHERE source = 't'::regclass)::regclass) / count(*))

@@ -45,9 +45,11 @@ public final class Program implements AutoCloseable {
     return found.group(1);
   }
 
-  public long pid() { return process.pid(); }
+  public long pid() {
+    return process.pid();
+  }
 
- /** Sends SIGTERM. */
+  /** Sends SIGTERM. */
   public void terminate() {
     process.destroy();
   }

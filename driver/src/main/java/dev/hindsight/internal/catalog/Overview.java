@@ -24,7 +24,9 @@ public record Overview(
     Set<Integer> views,
     Set<Integer> rebuilt,
     Routines routines,
-    boolean frozen, boolean outdated, boolean inPast) {
+    boolean frozen,
+    boolean outdated,
+    boolean inPast) {
   /** The format of the schema {@code hindsight} that this release reads and writes. */
   private static final int FORMAT = 1;
 
@@ -46,7 +48,8 @@ public record Overview(
         EXISTS (SELECT FROM pg_catalog.pg_namespace
                 WHERE nspname = 'hindsight' AND NOT has_schema_privilege(oid, 'USAGE')) AS forbidden,
         clock_timestamp() - now() > interval '%s ms' AS old,
-      """.formatted(Catalog.MAX_AGE.toMillis())
+      """
+              .formatted(Catalog.MAX_AGE.toMillis())
           + FROZEN
           + " AS frozen, "
           + IN_PAST
@@ -71,12 +74,20 @@ public record Overview(
   public static Overview load(Database database) throws SQLException {
     Row state = database.query(INSTALLED).get(0);
     boolean outdated = state.flag("frozen") && state.flag("old");
- if (!state.flag("installed")) {
+    if (!state.flag("installed")) {
       return new Overview(
-          Map.of(), Set.of(), Set.of(), Routines.NONE, state.flag("frozen"), outdated, state.flag("in_past"));
+          Map.of(),
+          Set.of(),
+          Set.of(),
+          Routines.NONE,
+          state.flag("frozen"),
+          outdated,
+          state.flag("in_past"));
     }
     if (state.flag("forbidden")) {
-      throw Problem.NOT_PERMITTED.because("this role may not use the schema hindsight, so Hindsight cannot tell which tables are tracked", "Have its owner run GRANT USAGE ON SCHEMA hindsight TO PUBLIC.");
+      throw Problem.NOT_PERMITTED.because(
+          "this role may not use the schema hindsight, so Hindsight cannot tell which tables are tracked",
+          "Have its owner run GRANT USAGE ON SCHEMA hindsight TO PUBLIC.");
     }
     Row row = database.query(CONTENTS).get(0);
     if (row.integer("format") != FORMAT) {
@@ -95,7 +106,9 @@ public record Overview(
         Map.copyOf(tracked),
         ids(row, "views"),
         ids(row, "rebuilt"),
-        routines, state.flag("frozen"), outdated,
+        routines,
+        state.flag("frozen"),
+        outdated,
         state.flag("in_past"));
   }
 

@@ -1,7 +1,5 @@
 package dev.hindsight.internal.catalog;
 
-import java.util.regex.Pattern;
-
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.HashMultimap;
@@ -16,6 +14,7 @@ import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * The names of the functions, procedures and views that may write, or commit, judged by the words
@@ -27,15 +26,17 @@ import java.util.Set;
  */
 public record Routines(
     Set<String> writing,
-    Set<String> committing, Set<String> migrating, ImmutableSetMultimap<String, String> users,
+    Set<String> committing,
+    Set<String> migrating,
+    ImmutableSetMultimap<String, String> users,
     Set<String> opaque) {
   public static final Routines NONE =
       new Routines(Set.of(), Set.of(), Set.of(), ImmutableSetMultimap.of(), Set.of());
 
   /** The name that stands for all event triggers. */
- public static final String EVENT_TRIGGER = "an event trigger";
+  public static final String EVENT_TRIGGER = "an event trigger";
 
- /** Changes whenever a user's routine or view does. Objects from initdb have oids below 16384. */
+  /** Changes whenever a user's routine or view does. Objects from initdb have oids below 16384. */
   static final String VERSION =
       """
       concat_ws(' ', extract(epoch FROM pg_postmaster_start_time()), current_database(),
@@ -75,10 +76,12 @@ public record Routines(
       UNION ALL
       SELECT '%s', false, '', ARRAY[p.proname::text]
       FROM pg_catalog.pg_event_trigger e JOIN pg_catalog.pg_proc p ON p.oid = e.evtfoid
-      """.formatted(EVENT_TRIGGER);
+      """
+          .formatted(EVENT_TRIGGER);
 
   /** PostgreSQL's own functions that run a query given as text. */
-  private static final Set<String> RUN_QUERIES = Set.of("query_to_xml", "query_to_xml_and_xmlschema", "ts_stat", "crosstab");
+  private static final Set<String> RUN_QUERIES =
+      Set.of("query_to_xml", "query_to_xml_and_xmlschema", "ts_stat", "crosstab");
 
   /** Also inside strings, which EXECUTE may run. */
   private static final Pattern DDL = Pattern.compile("(?i)\\b(alter|drop|create|grant|revoke)\\s");
@@ -124,7 +127,8 @@ public record Routines(
 
   private static Routines analyse(List<Row> rows) {
     Multimap<String, String> users = HashMultimap.create();
-    Set<String> writing = new HashSet<>(RUN_QUERIES); Set<String> migrating = new HashSet<>();
+    Set<String> writing = new HashSet<>(RUN_QUERIES);
+    Set<String> migrating = new HashSet<>();
     Set<String> committing = new HashSet<>();
     Set<String> procedures = new HashSet<>();
     Set<String> opaque = new HashSet<>();
@@ -145,8 +149,11 @@ public record Routines(
           || tokens.source().contains(Overview.AS_OF)) {
         writing.add(name);
       }
-      if (DDL.matcher(tokens.source()).find()) { writing.add(name); migrating.add(name); }
- if (row.flag("is_procedure")) {
+      if (DDL.matcher(tokens.source()).find()) {
+        writing.add(name);
+        migrating.add(name);
+      }
+      if (row.flag("is_procedure")) {
         procedures.add(name);
         if (unreadable || endsTransaction(tokens)) {
           committing.add(name);
@@ -157,7 +164,9 @@ public record Routines(
     mayCommit.retainAll(procedures);
     return new Routines(
         Set.copyOf(withUsers(writing, users)),
-        Set.copyOf(mayCommit), Set.copyOf(withUsers(migrating, users)), ImmutableSetMultimap.copyOf(users),
+        Set.copyOf(mayCommit),
+        Set.copyOf(withUsers(migrating, users)),
+        ImmutableSetMultimap.copyOf(users),
         Set.copyOf(opaque));
   }
 

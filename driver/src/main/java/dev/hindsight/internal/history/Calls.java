@@ -1,9 +1,8 @@
 package dev.hindsight.internal.history;
 
-import com.google.common.base.Ascii;
-
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Ascii;
 import dev.hindsight.internal.catalog.Tracking;
 import java.util.SortedMap;
 import java.util.function.UnaryOperator;
@@ -21,7 +20,9 @@ public final class Calls {
     /** Keys of rows that a foreign key's action should reach, by a snapshot that may be too old. */
     GUESSED;
 
-    String label() { return Ascii.toLowerCase(name()); }
+    String label() {
+      return Ascii.toLowerCase(name());
+    }
   }
 
   /** A condition that is always true, and stashes the key of a row whose columns have this SQL. */
@@ -30,10 +31,13 @@ public final class Calls {
     return "hindsight.note_%s('%s', ROW(%s))".formatted(table.id(), stash.label(), key);
   }
 
-  /** A condition that is true if it was last evaluated for a row of this table with the same key. */
+  /**
+   * A condition that is true if it was last evaluated for a row of this table with the same key.
+   */
   public static String repeats(Tracking table, UnaryOperator<String> column) {
     String key = table.keyColumns().stream().map(column).collect(joining(", "));
-    return "hindsight.repeats(pg_catalog.record_send(ROW(%s, %s))::text)".formatted(table.id(), key);
+    return "hindsight.repeats(pg_catalog.record_send(ROW(%s, %s))::text)"
+        .formatted(table.id(), key);
   }
 
   /** Makes the history copy its source's present grants and policies. */

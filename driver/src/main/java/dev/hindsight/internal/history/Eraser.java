@@ -104,8 +104,9 @@ final class Eraser {
                     " AND ", (term, k) -> "gate." + k + " " + term.value().equals() + " k." + k))
             .with(
                 "no_leftovers",
-                leftovers(layout).map(column -> " AND h." + column + " IS NULL").collect(joining()))
-            ;
+                leftovers(layout)
+                    .map(column -> " AND h." + column + " IS NULL")
+                    .collect(joining()));
     template = template.with("erasable", template.fill(ERASABLE));
     return template
         .with("purge", Quote.body(template.fill(PURGE)))

@@ -7,8 +7,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Generates {@code record_N}, which a client calls just before COMMIT, and its helpers. It
- * returns how many rows were inserted, changed and deleted.
+ * Generates {@code record_N}, which a client calls just before COMMIT, and its helpers. It returns
+ * how many rows were inserted, changed and deleted.
  */
 final class Recorder {
   private static final String RECORD =
@@ -224,9 +224,12 @@ final class Recorder {
   static List<String> functions(Layout layout) {
     Template template = template(layout);
     String plans = layout.keyIndex() == KeyIndex.NONE ? FREE_PLANS : PROBE_PLANS;
- // With row security off, a policy that would hide a live row raises an error instead.
- String settings = " SECURITY DEFINER SET row_security = off SET jit = off" + TableObjects.pinnedSettings(layout) + plans;
- return List.of(
+    // With row security off, a policy that would hide a live row raises an error instead.
+    String settings =
+        " SECURITY DEFINER SET row_security = off SET jit = off"
+            + TableObjects.pinnedSettings(layout)
+            + plans;
+    return List.of(
         template.fill(
                 "CREATE FUNCTION hindsight.batches_${id}(whole boolean)"
                     + " RETURNS SETOF hindsight.key_${id}[] LANGUAGE plpgsql AS ")
@@ -235,10 +238,15 @@ final class Recorder {
             + FREE_PLANS
             + " AS "
             + Quote.body(template.fill(COMPARE)),
-        template.fill("CREATE FUNCTION hindsight.confirmed_${id}() RETURNS bigint LANGUAGE plpgsql") + settings + " AS " + Quote.body(template.fill(CONFIRMED)),
-"CREATE FUNCTION " + Calls.recordFunction(layout.id())
+        template.fill("CREATE FUNCTION hindsight.confirmed_${id}() RETURNS bigint LANGUAGE plpgsql")
+            + settings
+            + " AS "
+            + Quote.body(template.fill(CONFIRMED)),
+        "CREATE FUNCTION "
+            + Calls.recordFunction(layout.id())
             + SIGNATURE
-            + settings + " AS "
+            + settings
+            + " AS "
             + Quote.body(
                 template
                     .with("write_versions", VersionStatement.of(layout, template))
@@ -288,7 +296,11 @@ final class Recorder {
                 layout.eachKey(
                     ", ", (term, k) -> "COALESCE(" + term.on("s.") + ", " + term.on("h.") + ")"))
             .with("same_key", layout.sameKey("s.", "h."));
-    return template.with("written", template.fill(STASHED.formatted("written"))).with("guessed", template.fill(STASHED.formatted("guessed"))).with("differs", layout.differsInAnyColumn()).with("drift", template.fill(DRIFT))
+    return template
+        .with("written", template.fill(STASHED.formatted("written")))
+        .with("guessed", template.fill(STASHED.formatted("guessed")))
+        .with("differs", layout.differsInAnyColumn())
+        .with("drift", template.fill(DRIFT))
         .with("take_gates", template.fill(TAKE_GATES))
         .with("duplicates", layout.keyIndex().isUnique() ? "" : template.fill(DUPLICATES));
   }

@@ -66,18 +66,32 @@ final class Execution {
       try {
         return single(pieces.get(0), plan, bindings, asWritten);
       } catch (SQLException e) {
-        if (!call.mayPlanAgain(plan, e)) { throw e; }
+        if (!call.mayPlanAgain(plan, e)) {
+          throw e;
+        }
         return single(pieces.get(0), plan(pieces.get(0)), bindings, asWritten);
       }
     }
     if (leavesNoTrace(pieces)) {
-      return Optional.of(onClient(asWritten)); }
-    together(pieces, () -> { for (Piece piece : pieces) { step(piece, bindings); } return true; });
+      return Optional.of(onClient(asWritten));
+    }
+    together(
+        pieces,
+        () -> {
+          for (Piece piece : pieces) {
+            step(piece, bindings);
+          }
+          return true;
+        });
     return Optional.empty();
   }
 
-  private Optional<Object> single(Piece piece, Plan plan, @Nullable Bindings bindings, Work<Object> asWritten) throws SQLException {
-    if (!plan.sql().isChanged()) { return Optional.of(retrying(() -> call.run(plan, () -> onClient(asWritten)))); }
+  private Optional<Object> single(
+      Piece piece, Plan plan, @Nullable Bindings bindings, Work<Object> asWritten)
+      throws SQLException {
+    if (!plan.sql().isChanged()) {
+      return Optional.of(retrying(() -> call.run(plan, () -> onClient(asWritten))));
+    }
     run(piece, plan, keys, bindings);
     return Optional.empty();
   }

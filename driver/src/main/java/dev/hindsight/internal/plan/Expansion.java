@@ -77,7 +77,8 @@ public record Expansion(
         Set.copyOf(Sets.union(noted, plan.noted())),
         plan.watch(),
         plan.defers(),
-        plan.standalone(), plan.migrates(),
+        plan.standalone(),
+        plan.migrates(),
         plan.inPast(),
         Stream.concat(warnings.stream(), plan.warnings().stream()).distinct().toList());
   }

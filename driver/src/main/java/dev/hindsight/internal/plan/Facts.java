@@ -17,7 +17,8 @@ import java.util.Set;
  * What the catalog says about one statement.
  *
  * @param inPast whether {@code hindsight.as_of} is set
- * @param outdated whether they come from an old snapshot, which hides newer triggers and foreign keys
+ * @param outdated whether they come from an old snapshot, which hides newer triggers and foreign
+ *     keys
  * @param named the relations that it writes or reads the past of, by the names it uses; an unknown
  *     name is absent
  * @param children the tables that its writes can cascade to, by oid
@@ -27,7 +28,9 @@ import java.util.Set;
  */
 public record Facts(
     boolean tracksAnything,
-    boolean inPast, boolean outdated, Routines routines,
+    boolean inPast,
+    boolean outdated,
+    Routines routines,
     Map<Name, Relation> named,
     Map<String, Relation> children,
     Map<Name, Structure> structures,

@@ -1,7 +1,5 @@
 package dev.hindsight.internal.plan;
 
-import java.util.Locale;
-
 import static java.util.stream.Collectors.toSet;
 
 import dev.hindsight.internal.catalog.Relation;
@@ -22,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
@@ -34,9 +33,13 @@ import java.util.stream.IntStream;
  */
 final class KeyCapture {
   /** Between these a word is surely a column, as YEAR in EXTRACT(YEAR FROM d) is not. */
-  private static final Set<String> BEFORE_OPERAND = Set.of("where", "and", "or", "not", "(", "=", ",", "returning");
+  private static final Set<String> BEFORE_OPERAND =
+      Set.of("where", "and", "or", "not", "(", "=", ",", "returning");
 
-  private static final Set<String> AFTER_OPERAND = Set.of("=", "<", ">", "<=", ">=", "<>", "!=", "is", "in", "like", "ilike", "between", "and", "or", ",");
+  private static final Set<String> AFTER_OPERAND =
+      Set.of(
+          "=", "<", ">", "<=", ">=", "<>", "!=", "is", "in", "like", "ilike", "between", "and",
+          "or", ",");
 
   private final Tokens tokens;
   private final Facts facts;
@@ -111,7 +114,11 @@ final class KeyCapture {
       addToWhere(write.rows().orElseThrow(), String.join(" AND ", before));
     }
     if (!after.isEmpty()) {
-      Reply changed = returning.add(write, String.join(" AND ", after), target.tracking().map(table -> Calls.repeats(table, column)).orElse("false"));
+      Reply changed =
+          returning.add(
+              write,
+              String.join(" AND ", after),
+              target.tracking().map(table -> Calls.repeats(table, column)).orElse("false"));
       reply = changed == Reply.SAME ? reply : changed;
     }
   }
@@ -211,10 +218,15 @@ final class KeyCapture {
             write.rows().map(ExistingRows::condition).orElse(new Span(0, 0)),
             write.returning().orElse(new Span(0, 0)))) {
       for (int i = span.from(); i < span.to(); i = step(i)) {
-        boolean qualified = tokens.is(i - 1, ".") && tokens.get(i - 2).value().equals(write.target().exposedName());
-        boolean isOperand = BEFORE_OPERAND.contains(tokens.text(i - 1).toLowerCase(Locale.ROOT))
-                && (i + 1 == span.to() || AFTER_OPERAND.contains(tokens.text(i + 1).toLowerCase(Locale.ROOT)));
-        if ((qualified ? !tokens.is(i + 1, "(") && !tokens.is(i + 1, ".") : isOperand) && tokens.get(i).isName() && table.columns().contains(tokens.get(i).value())) {
+        boolean qualified =
+            tokens.is(i - 1, ".") && tokens.get(i - 2).value().equals(write.target().exposedName());
+        boolean isOperand =
+            BEFORE_OPERAND.contains(tokens.text(i - 1).toLowerCase(Locale.ROOT))
+                && (i + 1 == span.to()
+                    || AFTER_OPERAND.contains(tokens.text(i + 1).toLowerCase(Locale.ROOT)));
+        if ((qualified ? !tokens.is(i + 1, "(") && !tokens.is(i + 1, ".") : isOperand)
+            && tokens.get(i).isName()
+            && table.columns().contains(tokens.get(i).value())) {
           return true;
         }
       }

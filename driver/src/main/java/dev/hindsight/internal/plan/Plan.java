@@ -25,7 +25,9 @@ public record Plan(
     Set<Integer> noted,
     Optional<String> watch,
     boolean defers,
-    boolean standalone, boolean migrates, boolean inPast,
+    boolean standalone,
+    boolean migrates,
+    boolean inPast,
     List<String> warnings) {
 
   /** How the reply to the SQL differs from the reply to the user's statement. */

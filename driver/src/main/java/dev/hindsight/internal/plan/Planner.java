@@ -1,13 +1,12 @@
 package dev.hindsight.internal.plan;
 
-import dev.hindsight.internal.error.Problem;
 import com.google.common.collect.Streams;
-
 import dev.hindsight.internal.catalog.Refusals;
 import dev.hindsight.internal.catalog.Relation;
 import dev.hindsight.internal.catalog.Routines;
 import dev.hindsight.internal.catalog.Tracking;
 import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.Kind;
@@ -42,14 +41,21 @@ public final class Planner {
     }
     Optional<String> watch =
         facts.tracksAnything()
-            ? route(outline).or(capture::watch).or(() -> writingCode(outline, facts.routines())).or(() -> outdated(outline, facts))
+            ? route(outline)
+                .or(capture::watch)
+                .or(() -> writingCode(outline, facts.routines()))
+                .or(() -> outdated(outline, facts))
             : Optional.empty();
     boolean standalone = isStandalone(outline, facts.routines());
     if (facts.inPast() && standalone && watch.isPresent()) {
       throw Refusals.inPast("run a write that commits by itself");
     }
     if (watch.isPresent() && isHeldCursor(outline.tokens())) {
-      throw Problem.NOT_SUPPORTED.because("a cursor WITH HOLD runs its query inside COMMIT, too late to record what " + watch.get() + " may write", "Leave WITH HOLD out, or select into a temporary table first.");
+      throw Problem.NOT_SUPPORTED.because(
+          "a cursor WITH HOLD runs its query inside COMMIT, too late to record what "
+              + watch.get()
+              + " may write",
+          "Leave WITH HOLD out, or select into a temporary table first.");
     }
     return new Plan(
         outline,
@@ -58,21 +64,31 @@ public final class Planner {
         capture.noted(),
         watch,
         capture.defers(),
-        standalone, migrates(outline, facts.routines()), facts.inPast(),
+        standalone,
+        migrates(outline, facts.routines()),
+        facts.inPast(),
         warnings(outline, facts));
   }
 
   private static boolean migrates(Outline outline, Routines routines) {
-    return outline.kind() == Kind.MIGRATION || outline.tokens().is(0, "do") || outline.functions().stream().anyMatch(routines.migrating()::contains);
+    return outline.kind() == Kind.MIGRATION
+        || outline.tokens().is(0, "do")
+        || outline.functions().stream().anyMatch(routines.migrating()::contains);
   }
 
   private static Optional<String> outdated(Outline outline, Facts facts) {
-    boolean mayWrite = outline.kind() == Kind.ROWS && !outline.tokens().is(0, "declare") && (!outline.writes().isEmpty() || !outline.functions().isEmpty());
-    return facts.outdated() && mayWrite ? Optional.of("a change of the schema since this transaction's snapshot") : Optional.empty();
+    boolean mayWrite =
+        outline.kind() == Kind.ROWS
+            && !outline.tokens().is(0, "declare")
+            && (!outline.writes().isEmpty() || !outline.functions().isEmpty());
+    return facts.outdated() && mayWrite
+        ? Optional.of("a change of the schema since this transaction's snapshot")
+        : Optional.empty();
   }
 
   private static boolean isHeldCursor(Tokens tokens) {
-    return tokens.is(0, "declare") && tokens.is(tokens.find(tokens.all(), Set.of("for")) - 2, "with", "hold");
+    return tokens.is(0, "declare")
+        && tokens.is(tokens.find(tokens.all(), Set.of("for")) - 2, "with", "hold");
   }
 
   private static List<String> warnings(Outline outline, Facts facts) throws HindsightException {
@@ -94,7 +110,9 @@ public final class Planner {
   /** False for a statement that is planned the same in any database, such as SET or COMMIT. */
   public static boolean needsFacts(Outline outline) {
     return route(outline).isPresent()
-        || outline.revision().isPresent() || outline.kind() == Kind.CREATE || !outline.functions().isEmpty()
+        || outline.revision().isPresent()
+        || outline.kind() == Kind.CREATE
+        || !outline.functions().isEmpty()
         || outline.scopes().stream().anyMatch(scope -> !scope.items().isEmpty());
   }
 
@@ -129,7 +147,8 @@ public final class Planner {
       return Optional.empty();
     }
     Stream<String> relations = outline.tables().stream().map(table -> table.name().last());
-    Stream<String> events = outline.kind() == Kind.CREATE ? Stream.of(Routines.EVENT_TRIGGER) : Stream.empty();
+    Stream<String> events =
+        outline.kind() == Kind.CREATE ? Stream.of(Routines.EVENT_TRIGGER) : Stream.empty();
     return Streams.concat(outline.functions().stream(), relations, events)
         .filter(routines.writing()::contains)
         .sorted()

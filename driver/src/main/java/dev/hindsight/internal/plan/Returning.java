@@ -25,7 +25,7 @@ final class Returning {
   }
 
   /** {@code repeats} is a condition that is true where the row is the one that was noted last. */
-Reply add(Write write, String note, String repeats) {
+  Reply add(Write write, String note, String repeats) {
     int last = write.span().to() - 1;
     if (mustKeepColumns(write)) {
       embed(write, note, repeats);
@@ -71,7 +71,13 @@ Reply add(Write write, String note, String repeats) {
     // The row is expanded by evaluating this once a column, and the watch counts the keys.
     splice.replace(
         ownStar(write).orElseThrow(),
-        "(CASE WHEN " + repeats + " OR " + note + " THEN " + write.target().qualifier().orElseThrow() + ".* END).*");
+        "(CASE WHEN "
+            + repeats
+            + " OR "
+            + note
+            + " THEN "
+            + write.target().qualifier().orElseThrow()
+            + ".* END).*");
   }
 
   private Optional<Span> carrier(Write write) {

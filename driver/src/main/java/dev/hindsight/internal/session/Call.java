@@ -33,7 +33,7 @@ public final class Call {
   private final Session session;
   private final Backend backend;
   private final boolean first;
- private boolean several;
+  private boolean several;
   private boolean own;
   private boolean lazy;
   private boolean undoneBySavepoint;
@@ -43,7 +43,8 @@ public final class Call {
 
   Call(Session session, Backend backend) {
     this.session = session;
-    this.backend = backend; this.first = backend.state() == State.IDLE;
+    this.backend = backend;
+    this.first = backend.state() == State.IDLE;
   }
 
   /** Makes the statements that follow one transaction, as those of one string or batch are. */
@@ -73,8 +74,10 @@ public final class Call {
         SessionSettings.requireTime(backend.aside(), time.get());
       }
     }
-    if (backend.state() == State.OPEN && SessionSettings.makesReadOnly(plan.outline().tokens())) { session.transaction().seal(); }
- session.prepared().before(plan);
+    if (backend.state() == State.OPEN && SessionSettings.makesReadOnly(plan.outline().tokens())) {
+      session.transaction().seal();
+    }
+    session.prepared().before(plan);
     T result = dispatch(plan, send);
     session.prepared().after(plan);
     // A COPY has only begun, and is checked when its call ends.
@@ -103,7 +106,8 @@ public final class Call {
         case COMMIT, ROLLBACK -> end(kind, send);
         case RESET_ALL ->
             backend.state() == State.OPEN ? transaction.losingSettings(send) : send.run();
-        case MIGRATION, ROUTINE, ROWS -> plan.watch().isPresent() && plan.migrates() ? migrate(send) : send.run();
+        case MIGRATION, ROUTINE, ROWS ->
+            plan.watch().isPresent() && plan.migrates() ? migrate(send) : send.run();
         case TRUNCATE -> plan.watch().isPresent() ? truncate(send) : send.run();
         case BEGIN -> {
           // As in PostgreSQL, the earlier statements of the string join the client's transaction.
@@ -215,14 +219,21 @@ public final class Call {
   }
 
   /**
-   * After a statement that Hindsight changed has failed for a name or a type: forgets the facts, which a change around Hindsight may have outdated. Returns whether the statement began its transaction and has been undone, so that it can be planned and sent again.
+   * After a statement that Hindsight changed has failed for a name or a type: forgets the facts,
+   * which a change around Hindsight may have outdated. Returns whether the statement began its
+   * transaction and has been undone, so that it can be planned and sent again.
    */
   public boolean mayPlanAgain(Plan plan, SQLException error) throws SQLException {
-    if (!plan.sql().isChanged() || error instanceof HindsightException || !String.valueOf(error.getSQLState()).matches("(42|3F).*") || "42601".equals(error.getSQLState())) {
+    if (!plan.sql().isChanged()
+        || error instanceof HindsightException
+        || !String.valueOf(error.getSQLState()).matches("(42|3F).*")
+        || "42601".equals(error.getSQLState())) {
       return false;
     }
     session.catalogChanged(false);
-    if (!first || several) { return false; }
+    if (!first || several) {
+      return false;
+    }
     untouched = null;
     rollBack(backend, error);
     close();
@@ -388,8 +399,6 @@ public final class Call {
       throw e;
     }
   }
-
-  
 
   private void noteEffects(Plan plan) {
     Outline outline = plan.outline();

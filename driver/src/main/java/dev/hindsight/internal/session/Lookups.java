@@ -122,7 +122,15 @@ final class Lookups {
       }
     }
     Set<String> readers = inPast || readsViews ? catalog.presentReaders(overview) : Set.of();
-    return new Facts(true, inPast, overview.outdated(), overview.routines(), named, children, structures, readers);
+    return new Facts(
+        true,
+        inPast,
+        overview.outdated(),
+        overview.routines(),
+        named,
+        children,
+        structures,
+        readers);
   }
 
   /** Looks a relation up, and first mends what was changed around Hindsight, if it can. */

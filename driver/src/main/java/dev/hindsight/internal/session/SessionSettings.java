@@ -60,9 +60,11 @@ public final class SessionSettings {
 
   static boolean makesReadOnly(Tokens tokens) {
     int name = tokens.skip(tokens.skip(1, "session"), "local");
-    return tokens.is(0, "set") && (tokens.is(name, "transaction")
+    return tokens.is(0, "set")
+        && (tokens.is(name, "transaction")
             ? IntStream.range(name, tokens.size()).anyMatch(i -> tokens.is(i, "read", "only"))
-            : tokens.is(name, "transaction_read_only") && mentions(tokens, Set.of("on", "true", "yes")::contains));
+            : tokens.is(name, "transaction_read_only")
+                && mentions(tokens, Set.of("on", "true", "yes")::contains));
   }
 
   static boolean mayChangeTime(Plan plan) {

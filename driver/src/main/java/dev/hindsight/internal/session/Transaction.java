@@ -1,20 +1,19 @@
 package dev.hindsight.internal.session;
 
-import java.util.HashMap;
-import dev.hindsight.internal.error.HindsightException;
-import java.util.Optional;
-
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Overview;
 import dev.hindsight.internal.catalog.Row;
+import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.history.Calls;
 import dev.hindsight.internal.plan.Plan;
 import dev.hindsight.internal.tracking.Changes;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -35,8 +34,8 @@ final class Transaction implements Changes {
   private final Set<Integer> started = new HashSet<>();
   private final Set<Integer> retracked = new HashSet<>();
   private final Map<String, HindsightException> keyless = new HashMap<>();
- private @Nullable String watchCause;
- private boolean sealed;
+  private @Nullable String watchCause;
+  private boolean sealed;
   private boolean watching;
   private boolean defers;
   private boolean migrated;
@@ -58,9 +57,13 @@ final class Transaction implements Changes {
     }
   }
 
-  @Override public void needsUniqueKey(String oid, Optional<HindsightException> refusal) { keyless.compute(oid, (unused, earlier) -> refusal.orElse(null)); }
+  @Override
+  public void needsUniqueKey(String oid, Optional<HindsightException> refusal) {
+    keyless.compute(oid, (unused, earlier) -> refusal.orElse(null));
+  }
 
-@Override public void started(int id) {
+  @Override
+  public void started(int id) {
     started.add(id);
   }
 
@@ -75,7 +78,8 @@ final class Transaction implements Changes {
   /** Call it before the plan's SQL is sent: a statement that fails may still have written. */
   void expect(Plan plan) throws SQLException {
     plan.noted().forEach(id -> whole.putIfAbsent(id, false));
-    defers |= plan.defers(); sealed &= !plan.writesHistory();
+    defers |= plan.defers();
+    sealed &= !plan.writesHistory();
     if (plan.watch().isPresent()) {
       watch(plan.watch().get());
     }
@@ -95,12 +99,17 @@ final class Transaction implements Changes {
   }
 
   /** The watch may have begun inside the savepoint, and gone with it. */
-  void rolledBackToSavepoint() { watching = false; sealed = false; }
+  void rolledBackToSavepoint() {
+    watching = false;
+    sealed = false;
+  }
 
   /** Records now, because the transaction is about to become read-only. */
   void seal() throws SQLException {
     String sql = recording();
-    if (!sql.isEmpty()) { backend.query(sql); }
+    if (!sql.isEmpty()) {
+      backend.query(sql);
+    }
     sealed = true;
   }
 
@@ -130,9 +139,13 @@ final class Transaction implements Changes {
 
   /** The statements that record the transaction, each with its semicolon. COMMIT must follow. */
   String recording() throws SQLException {
-    if (sealed) { return ""; }
+    if (sealed) {
+      return "";
+    }
     for (Map.Entry<String, HindsightException> table : keyless.entrySet()) {
-      if (Overview.isInstalled(backend) && backend.holds(KEY_NOT_UNIQUE, table.getKey())) { throw table.getValue(); }
+      if (Overview.isInstalled(backend) && backend.holds(KEY_NOT_UNIQUE, table.getKey())) {
+        throw table.getValue();
+      }
     }
     if (watchCause != null) {
       // Deferred triggers would otherwise write inside COMMIT, after the recording.

@@ -77,8 +77,8 @@ final class Upkeep {
   void writing(Outline outline, Overview overview) {
     boolean unnamed =
         Set.of(Kind.OPAQUE_WRITE, Kind.TRUNCATE, Kind.ROUTINE).contains(outline.kind())
-        || outline.functions().stream().anyMatch(overview.routines().writing()::contains)
-        || (overview.outdated() && !outline.functions().isEmpty());
+            || outline.functions().stream().anyMatch(overview.routines().writing()::contains)
+            || (overview.outdated() && !outline.functions().isEmpty());
     if (unnamed || !outline.writes().isEmpty()) {
       outline.writes().forEach(write -> written.add(write.target().name().last()));
       wroteUnnamed |= unnamed;
@@ -239,7 +239,11 @@ final class Upkeep {
       aside.query((writable ? work.run() : "") + "COMMIT");
       return writable;
     } catch (SQLException e) {
-      backend.warn("could not " + purpose + ": " + String.valueOf(e.getMessage()).replaceAll("\\s*\\n\\s*", " "));
+      backend.warn(
+          "could not "
+              + purpose
+              + ": "
+              + String.valueOf(e.getMessage()).replaceAll("\\s*\\n\\s*", " "));
       Call.rollBack(backend, e);
       return false;
     }

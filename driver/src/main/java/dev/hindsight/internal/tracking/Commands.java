@@ -132,7 +132,10 @@ public final class Commands {
           layout.history() + " keeps the time columns that it was made with",
           "Set a new history_table along with time_type.");
     }
-    changes.needsUniqueKey(source.oid(), Optional.empty()); Soundness soundness = new Soundness(database, layout); soundness.requireKeys(); if (!options.get(Option.UNIQUE_KEY).equals(before.get(Option.UNIQUE_KEY))) {
+    changes.needsUniqueKey(source.oid(), Optional.empty());
+    Soundness soundness = new Soundness(database, layout);
+    soundness.requireKeys();
+    if (!options.get(Option.UNIQUE_KEY).equals(before.get(Option.UNIQUE_KEY))) {
       Optional<String> damage = soundness.damage().stream().findFirst();
       if (damage.isPresent()) {
         throw Problem.INVALID_OPTION.because(

@@ -1,6 +1,5 @@
 package dev.hindsight.internal.tracking;
 
-import dev.hindsight.internal.lexer.Quote;
 import static java.util.stream.Collectors.toMap;
 
 import dev.hindsight.internal.catalog.Column;
@@ -15,6 +14,7 @@ import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.history.Calls;
 import dev.hindsight.internal.history.Layout;
+import dev.hindsight.internal.lexer.Quote;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -128,13 +128,19 @@ public final class Migrations {
 
   /** DROP TYPE ... CASCADE and its like take a column from a table and its history at once. */
   private void rejectCascadeIntoHistory(List<Row> before) throws SQLException {
-    Map<Integer, Row> earlier = before.stream().collect(toMap(row -> row.integer("id"), row -> row));
+    Map<Integer, Row> earlier =
+        before.stream().collect(toMap(row -> row.integer("id"), row -> row));
     for (Row now : database.query(DROPPED_COLUMNS)) {
       Row then = earlier.getOrDefault(now.integer("id"), now);
-      if (now.integer("of_source") > then.integer("of_source") && now.integer("of_history") > then.integer("of_history")) {
+      if (now.integer("of_source") > then.integer("of_source")
+          && now.integer("of_history") > then.integer("of_history")) {
         throw Problem.TRACKING_DEPENDS_ON_IT.because(
-            "this would drop a column of " + now.text("history_name") + ", and its past values with it",
-            "First drop the column from " + now.text("source_name") + ", upon which its history keeps it as text.");
+            "this would drop a column of "
+                + now.text("history_name")
+                + ", and its past values with it",
+            "First drop the column from "
+                + now.text("source_name")
+                + ", upon which its history keeps it as text.");
       }
     }
   }
@@ -144,17 +150,23 @@ public final class Migrations {
     Tracking tracking = entry.tracking();
     closeOpenVersions(entry);
     new Registry(database).retire(entry, Optional.empty());
-    if (entry.historyDropped()) { return; }
+    if (entry.historyDropped()) {
+      return;
+    }
     for (String column : tracking.continued() ? List.<String>of() : tracking.columns()) {
       new HistoryColumns(database, tracking.history(), entry.id()).retire(column);
     }
-    database.warn("a tracked table was dropped. Its past stays in %1$s, which another table can go on with: ADD SYSTEM VERSIONING WITH (history_table = %2$s)".formatted(tracking.history(), Quote.literal(tracking.history().toString())));
+    database.warn(
+        "a tracked table was dropped. Its past stays in %1$s, which another table can go on with: ADD SYSTEM VERSIONING WITH (history_table = %2$s)"
+            .formatted(tracking.history(), Quote.literal(tracking.history().toString())));
   }
 
   private void carryOver(Entry entry, boolean wasStale) throws SQLException {
     Tracking tracking = entry.tracking();
     if (entry.sourceDropped()) {
-      if (tracking.repairable()) { endWithSource(entry); }
+      if (tracking.repairable()) {
+        endWithSource(entry);
+      }
       return;
     }
     if (entry.historyDropped()) {
@@ -225,7 +237,8 @@ public final class Migrations {
     }
     if (entry.lostPrimaryKey()) {
       // Migration tools rebuild a primary key in two statements.
-      changes.needsUniqueKey(source.oid(), Optional.of(dependency(source, entry, Option.UNIQUE_KEY)));
+      changes.needsUniqueKey(
+          source.oid(), Optional.of(dependency(source, entry, Option.UNIQUE_KEY)));
     }
     for (Option option : List.of(Option.UPDATED_AT, Option.CHECK_COLS)) {
       Optional<String> text = entry.tracking().options().get(option);

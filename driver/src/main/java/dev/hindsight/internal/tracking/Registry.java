@@ -76,7 +76,8 @@ final class Registry {
   /** A day is longer than any client keeps calling them. */
   private static final String STALE_FUNCTIONS = STUBS + "t.ended_at < now() - interval '1 day'";
 
-  private static final String FOREIGN_STUBS = STUBS + "t.source = ?::regclass AND p.proowner <> ?::regrole";
+  private static final String FOREIGN_STUBS =
+      STUBS + "t.source = ?::regclass AND p.proowner <> ?::regrole";
 
   private static final String WITHOUT_IDENTITY =
       """
@@ -114,14 +115,17 @@ final class Registry {
     database.execute(String.join(";\n", TableObjects.create(layout)));
     for (Row object : objects(layout.id())) {
       database.execute(
-          "ALTER " + object.text("kind") + " " + object.text("name") + " OWNER TO " + keeper); }
+          "ALTER " + object.text("kind") + " " + object.text("name") + " OWNER TO " + keeper);
+    }
     for (Row stub : database.query(FOREIGN_STUBS, layout.source(), keeper)) {
       database.execute("ALTER FUNCTION " + stub.text("name") + " OWNER TO " + keeper);
     }
     database.query("SELECT hindsight.dismiss()");
   }
 
-  /** Where a publication takes in the history, PostgreSQL would otherwise refuse to close a version. */
+  /**
+   * Where a publication takes in the history, PostgreSQL would otherwise refuse to close a version.
+   */
   void allowReplication(Name history) throws SQLException {
     for (Row table : database.query(WITHOUT_IDENTITY, history, history)) {
       database.execute("ALTER TABLE " + table.text("name") + " REPLICA IDENTITY FULL");
@@ -146,7 +150,8 @@ final class Registry {
       database.execute("DROP INDEX IF EXISTS " + old.text("name"));
     }
     String indexes =
-        "SELECT relname FROM pg_catalog.pg_class" + " WHERE oid IN (SELECT indexrelid FROM pg_catalog.pg_index WHERE indrelid = ?::regclass)";
+        "SELECT relname FROM pg_catalog.pg_class"
+            + " WHERE oid IN (SELECT indexrelid FROM pg_catalog.pg_index WHERE indrelid = ?::regclass)";
     List<Row> before = database.query(indexes, history);
     database.execute("CREATE INDEX ON " + history + " " + layout.historyIndex());
     return database.query(indexes, history).stream()

@@ -29,9 +29,9 @@ import java.util.Set;
  */
 final class Tracker {
   /** A row and its version must fit PostgreSQL's 1,664 columns together. */
- private static final int MAX_COLUMNS = 800;
+  private static final int MAX_COLUMNS = 800;
 
- private final Database database;
+  private final Database database;
   private final Registry registry;
 
   Tracker(Database database) {
@@ -47,7 +47,12 @@ final class Tracker {
   Layout track(Source source, Options given, Optional<Entry> previous) throws SQLException {
     String keeper = keeper(source);
     if (source.columns().size() > MAX_COLUMNS) {
-      throw Problem.TOO_MANY_COLUMNS.because(source.name() + " has more than " + MAX_COLUMNS + " columns, too many to compare in one query", "Move some of them to another table.");
+      throw Problem.TOO_MANY_COLUMNS.because(
+          source.name()
+              + " has more than "
+              + MAX_COLUMNS
+              + " columns, too many to compare in one query",
+          "Move some of them to another table.");
     }
     int id = registry.nextId();
     if (previous.isPresent()) {
@@ -79,7 +84,12 @@ final class Tracker {
     HistoryColumns columns = new HistoryColumns(database, history.name(), id);
     if (!history.exists()) {
       if (previous.isPresent() && previous.get().historyDropped()) {
-        database.warn("the history table of " + source.name() + " was dropped around Hindsight, and its past with it. " + history.name() + " starts anew");
+        database.warn(
+            "the history table of "
+                + source.name()
+                + " was dropped around Hindsight, and its past with it. "
+                + history.name()
+                + " starts anew");
       }
       table.create(source, updatedAt);
     } else if (predecessor.isPresent()) {
@@ -113,7 +123,8 @@ final class Tracker {
     } else {
       database.execute("ALTER TABLE " + history.name() + " OWNER TO " + keeper);
     }
-    registry.allowReplication(history.name()); registry.createObjects(layout, keeper);
+    registry.allowReplication(history.name());
+    registry.createObjects(layout, keeper);
     registry.insert(
         layout,
         previous.map(Entry::id),

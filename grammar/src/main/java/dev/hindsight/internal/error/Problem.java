@@ -22,7 +22,8 @@ public enum Problem {
   NO_SUCH_TABLE("42P01"),
   NO_KEY("42P10"),
   TOO_COMPLEX("54001"),
-  TOO_MANY_COLUMNS("54011"), NOT_TRACKED("55000"),
+  TOO_MANY_COLUMNS("54011"),
+  NOT_TRACKED("55000"),
   WRONG_STATE("55000");
 
   private final String sqlState;

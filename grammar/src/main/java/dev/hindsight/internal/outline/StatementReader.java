@@ -38,8 +38,12 @@ final class StatementReader {
       return bare(Kind.OPAQUE_WRITE, Optional.empty(), Optional.empty());
     }
     Kind kind = statement(0, Position.STATEMENT);
-    boolean onlyStores = kind == Kind.CREATE && tokens.is(0, "create") && !createsTable(tokens, 0) && !tokens.is(1, "materialized");
- boolean runs = kind != Kind.OTHER && !onlyStores;
+    boolean onlyStores =
+        kind == Kind.CREATE
+            && tokens.is(0, "create")
+            && !createsTable(tokens, 0)
+            && !tokens.is(1, "materialized");
+    boolean runs = kind != Kind.OTHER && !onlyStores;
     return new Outline(
         tokens,
         runs && queries.merges() ? Kind.OPAQUE_WRITE : kind,
@@ -61,8 +65,10 @@ final class StatementReader {
     }
     return switch (tokens.is(at, "(") ? "select" : tokens.word(at)) {
       case "select", "with", "values", "table", "insert", "update", "delete", "merge" -> {
-        queries.query(rest(at), position); yield selectsInto(at) ? Kind.CREATE : Kind.ROWS; }
- case "refresh" -> Kind.OPAQUE_WRITE;
+        queries.query(rest(at), position);
+        yield selectsInto(at) ? Kind.CREATE : Kind.ROWS;
+      }
+      case "refresh" -> Kind.OPAQUE_WRITE;
       case "explain" -> at == 0 ? explain() : Kind.OTHER;
       case "declare" -> queryAfter(at, "for", Kind.ROWS);
       case "prepare" ->

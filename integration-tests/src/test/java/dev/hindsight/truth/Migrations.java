@@ -17,7 +17,7 @@ final class Migrations {
     List<String> added =
         Sql.rows(
             connection,
-            "SELECT attname FROM pg_attribute WHERE attrelid = '%s'::regclass AND attname LIKE 'x%%' ORDER BY attnum"
+            "SELECT attname FROM pg_attribute WHERE attrelid = '%s'::regclass AND attnum > 0 AND attname LIKE 'x%%' ORDER BY attnum"
                 .formatted(table));
     int number = random.nextInt(Integer.MAX_VALUE);
     if (added.isEmpty()) {

@@ -54,6 +54,12 @@ public final class Program implements AutoCloseable {
     process.destroy();
   }
 
+  /** Sends SIGKILL, and waits for the end. */
+  public Result kill() throws IOException, InterruptedException {
+    process.destroyForcibly();
+    return finish();
+  }
+
   public Result finish() throws IOException, InterruptedException {
     return finish(Duration.ofMinutes(3));
   }

@@ -100,6 +100,11 @@ final class Audit {
     return this;
   }
 
+  Audit checkErrors(Journal journal) {
+    assertThat(journal.errors()).as("Errors that nothing explains").isEmpty();
+    return this;
+  }
+
   /** What AS OF said while the writers ran is what the model says now. */
   Audit checkAnswers(Journal journal) {
     TreeMap<Instant, List<String>> states = new TreeMap<>(Map.of(Instant.MIN, List.of()));

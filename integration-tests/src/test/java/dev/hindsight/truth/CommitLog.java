@@ -1,5 +1,6 @@
 package dev.hindsight.truth;
 
+import dev.hindsight.testing.Await;
 import dev.hindsight.testing.Sql;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -55,6 +56,14 @@ final class CommitLog {
 
   static String noteDropped(Table table, String column) {
     return note(table + " " + column);
+  }
+
+  /** Waits until the transactions that lost their clients have ended, one way or the other. */
+  static void awaitQuiet(Connection direct) throws SQLException {
+    Await.condition(
+        direct,
+        "NOT EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database()"
+            + " AND backend_type = 'client backend' AND state <> 'idle' AND pid <> pg_backend_pid())");
   }
 
   static List<Commit> read(Connection direct) throws SQLException {

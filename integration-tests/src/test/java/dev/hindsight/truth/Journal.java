@@ -11,8 +11,10 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 /**
  * What the clients were told. A commit that was never answered is in neither set of receipts.
  * Thread-safe.
+ *
+ * @param errors those that neither contention nor a fault explains
  */
-record Journal(Set<String> acknowledged, Set<String> refused, Queue<Answer> answers) {
+record Journal(Set<String> acknowledged, Set<String> refused, Queue<Answer> answers, Queue<String> errors) {
   /** The columns that clients ask about while the writers run, which no migration touches. */
   static final Map<Table, List<String>> ASKED =
       Map.of(Table.ACCOUNT, List.of("id", "v", "written"), Table.ENTRY, List.of("id", "account"));
@@ -20,6 +22,6 @@ record Journal(Set<String> acknowledged, Set<String> refused, Queue<Answer> answ
   record Answer(Instant instant, List<String> rows) {}
 
   Journal() {
-    this(ConcurrentHashMap.newKeySet(), ConcurrentHashMap.newKeySet(), new ConcurrentLinkedQueue<>());
+    this(ConcurrentHashMap.newKeySet(), ConcurrentHashMap.newKeySet(), new ConcurrentLinkedQueue<>(), new ConcurrentLinkedQueue<>());
   }
 }

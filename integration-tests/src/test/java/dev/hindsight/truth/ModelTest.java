@@ -51,6 +51,7 @@ class ModelTest {
               .checkClock()
               .checkOrder()
               .checkTimeTravel(readers)
+              .checkErrors(journal)
               .checkAnswers(journal);
       assertThat(audit.transactions()).isGreaterThan(STEPS);
       assertThat(journal.answers()).isNotEmpty();

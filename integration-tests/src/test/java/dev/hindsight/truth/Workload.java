@@ -69,7 +69,7 @@ final class Workload implements AutoCloseable {
       while (client.steps().get() < goals.get(i)) {
         int seen = client.steps().get();
         Expect.await(
-            "client " + i + " takes a step",
+            "client " + i + " takes a step; errors so far: " + journal.errors(),
             () -> client.steps().get() > seen || client.thread().isDone());
         if (client.thread().isDone()) {
           client.thread().get();
@@ -95,7 +95,7 @@ final class Workload implements AutoCloseable {
     }
   }
 
-  private Void run(Client client, String url, AtomicInteger steps) throws SQLException {
+  private Void run(Client client, String url, AtomicInteger steps) {
     while (!stopped) {
       try (Connection connection = DriverManager.getConnection(url, "postgres", "")) {
         while (!stopped) {
@@ -103,10 +103,12 @@ final class Workload implements AutoCloseable {
           steps.incrementAndGet();
         }
       } catch (SQLException e) {
-        if (!faultsExpected || !isConnectionLost(e)) {
-          throw e;
+        if (faultsExpected && isConnectionLost(e)) {
+          lostConnections.incrementAndGet();
+        } else {
+          // Going on lets the audit show what the error did to the history.
+          journal.errors().add(Instant.now() + " " + url + " " + e.getSQLState() + " " + e.getMessage());
         }
-        lostConnections.incrementAndGet();
         LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
       }
     }

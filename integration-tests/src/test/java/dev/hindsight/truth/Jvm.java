@@ -1,0 +1,44 @@
+package dev.hindsight.truth;
+
+import dev.hindsight.internal.cli.Main;
+import dev.hindsight.testing.Program;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Starts the processes that the fault tests kill, on this JVM's class path. */
+final class Jvm {
+  private Jvm() {}
+
+  static Program server(Route.Ports ports) throws Exception {
+    Program server =
+        start(
+            Main.class,
+            List.of(
+                "serve",
+                "--upstream=postgresql://127.0.0.1:" + ports.postgres(),
+                "--http-port=" + ports.http(),
+                "--drain-timeout=1ms"));
+    try {
+      server.awaitOutput("(is ready)");
+    } catch (AssertionError e) {
+      server.kill();
+      throw e;
+    }
+    return server;
+  }
+
+  static Program start(Class<?> main, List<String> arguments) throws IOException {
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Program.jdkTool("java"),
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
+                "-cp",
+                System.getProperty("java.class.path"),
+                main.getName()));
+    command.addAll(arguments);
+    return new Program(new ProcessBuilder(command));
+  }
+}

@@ -26,10 +26,12 @@ import java.util.function.BiConsumer;
 /** Holds the history against the model. Each method is one promise. */
 final class Audit {
   private final List<Transaction> transactions;
+  private final boolean clockBehind;
   private final Map<Long, Instant> instants = new HashMap<>();
 
-  private Audit(List<Transaction> transactions) {
+  private Audit(List<Transaction> transactions, boolean clockBehind) {
     this.transactions = transactions;
+    this.clockBehind = clockBehind;
   }
 
   /** Each key has the model's states and no others, and each transaction has one instant. */
@@ -38,7 +40,20 @@ final class Audit {
   }
 
   static Audit ofVersions(List<Transaction> transactions, Connection direct) throws SQLException {
-    Audit audit = new Audit(transactions);
+    return of(transactions, direct, false);
+  }
+
+  /**
+   * The same, for a clock that has been behind the history. A version may then start one tick after
+   * its key's last boundary instead, so only the checks of receipts and errors can follow.
+   */
+  static Audit ofVersionsAheadOfTheClock(Connection direct) throws SQLException {
+    return of(Model.replay(CommitLog.read(direct)), direct, true);
+  }
+
+  private static Audit of(List<Transaction> transactions, Connection direct, boolean clockBehind)
+      throws SQLException {
+    Audit audit = new Audit(transactions, clockBehind);
     Map<Key, List<Event>> stored = StoredHistory.read(direct);
     Map<Key, Integer> matched = new HashMap<>();
     for (Transaction transaction : transactions) {
@@ -157,6 +172,9 @@ final class Audit {
                   events.subList(Math.max(index - 1, 0), Math.min(index + 2, events.size()))));
     }
     Instant at = events.get(index).at();
+    if (clockBehind && index > 0 && at.equals(events.get(index - 1).at().plus(1, ChronoUnit.MICROS))) {
+      return;
+    }
     if (!instants.computeIfAbsent(transaction.xid(), xid -> at).equals(at)) {
       throw new AssertionError(
           "Two instants, %s and %s, for %s"

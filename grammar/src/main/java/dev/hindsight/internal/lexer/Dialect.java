@@ -1,6 +1,5 @@
 package dev.hindsight.internal.lexer;
 
-import com.google.common.collect.Lists;
 
 /**
  * The two things outside a text that decide where its tokens end.
@@ -17,12 +16,14 @@ public record Dialect(boolean standardStrings, boolean placeholders) {
     if (!placeholders || sql.indexOf('?') < 0) {
       return sql;
     }
-    StringBuilder adopted = new StringBuilder(sql);
-    for (Token token : Lists.reverse(Lexer.tokenize(sql, new Dialect(standardStrings, false)))) {
+    StringBuilder adopted = new StringBuilder();
+    int copied = 0;
+    for (Token token : Lexer.tokenize(sql, new Dialect(standardStrings, false))) {
       if (token.kind() == Token.Kind.OPERATOR) {
-        adopted.replace(token.start(), token.end(), token.value().replace("?", "??"));
+        adopted.append(sql, copied, token.start()).append(token.value().replace("?", "??"));
+        copied = token.end();
       }
     }
-    return adopted.toString();
+    return adopted.append(sql, copied, sql.length()).toString();
   }
 }

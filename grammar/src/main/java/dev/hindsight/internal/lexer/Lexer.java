@@ -34,6 +34,17 @@ public final class Lexer {
     return lexer.tokens;
   }
 
+  static boolean hasMoreTokensThan(int limit, String text, Dialect dialect) {
+    Lexer lexer = new Lexer(text, dialect);
+    int count = 0;
+    while (count <= limit && lexer.position < text.length()) {
+      lexer.next();
+      count += lexer.tokens.size();
+      lexer.tokens.clear();
+    }
+    return count > limit;
+  }
+
   private void next() {
     int start = position;
     char c = at(start);

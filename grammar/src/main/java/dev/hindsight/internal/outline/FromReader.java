@@ -3,6 +3,7 @@ package dev.hindsight.internal.outline;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Keywords;
+import dev.hindsight.internal.lexer.Limits;
 import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.lexer.Span;
@@ -12,7 +13,9 @@ import dev.hindsight.internal.outline.Write.Position;
 import dev.hindsight.internal.syntax.SystemTimeClause;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -37,6 +40,7 @@ final class FromReader {
   private final QueryReader queries;
   private final List<FromItem> items = new ArrayList<>();
   private final Set<Join> joins = EnumSet.noneOf(Join.class);
+  private int temporalTables;
 
   FromReader(Tokens tokens, QueryReader queries) {
     this.tokens = tokens;
@@ -87,16 +91,20 @@ final class FromReader {
 
   /** FOR UPDATE would lock rows of the history table, and so hold up its writers. */
   void rejectRowLocks(Span tail) throws HindsightException {
+    Map<String, Name> temporal = new LinkedHashMap<>();
+    for (TableReference table : scope(tail, List.of()).temporalTables()) {
+      temporal.putIfAbsent(table.exposedName(), table.name());
+    }
     for (int i = tail.from(); i < tail.to(); i = tokens.next(i)) {
       if (!tokens.keyword(i).equals("for") || tokens.is(i + 1, "read")) {
         continue;
       }
       int end = tokens.find(new Span(i + 1, tail.to()), Set.of("for"));
       int of = tokens.find(new Span(i, end), Set.of("of"));
-      for (TableReference table : scope(tail, List.of()).temporalTables()) {
-        if (of == end || names(new Span(of + 1, end)).contains(table.exposedName())) {
+      for (String locked : of == end ? temporal.keySet() : names(new Span(of + 1, end))) {
+        if (temporal.containsKey(locked)) {
           throw Problem.NOT_SUPPORTED.because(
-              "the past rows of " + table.name() + " cannot be locked",
+              "the past rows of " + temporal.get(locked) + " cannot be locked",
               "Name the current tables to lock, as in FOR UPDATE OF other_table.");
         }
       }
@@ -129,7 +137,12 @@ final class FromReader {
       queries.query(tokens.inside(open), Position.NESTED);
       derived(alias.name());
     } else {
-      nested(tokens.inside(open));
+      // Doubled parentheses are passed over at once, or each pair would be asked the same again.
+      int innermost = open;
+      while (tokens.is(innermost + 1, "(") && tokens.next(innermost + 1) == tokens.next(innermost) - 1) {
+        innermost++;
+      }
+      nested(tokens.inside(innermost));
       alias.name().ifPresent(name -> joins.add(Join.ALIASED));
     }
     return alias.end();
@@ -184,6 +197,11 @@ final class FromReader {
   private Optional<SystemTimeClause> clause(int i) throws HindsightException {
     if (!SystemTimeClause.startsAt(tokens, i)) {
       return Optional.empty();
+    }
+    if (++temporalTables > Limits.MAX_TEMPORAL_TABLES) {
+      throw Problem.TOO_COMPLEX.because(
+          "one FROM clause reads the past of more than " + Limits.MAX_TEMPORAL_TABLES + " tables",
+          "Move some of them into a subquery or a WITH clause.");
     }
     SystemTimeClause clause = SystemTimeClause.parse(tokens, i);
     for (Span time : clause.times()) {

@@ -13,7 +13,8 @@ import java.util.Set;
  * What Hindsight knows of one statement. Immutable.
  *
  * @param writes the INSERTs, UPDATEs and DELETEs that running it carries out
- * @param scopes every list of tables in it, with the text that can name them
+ * @param scopes every list of tables in it, with the text that can name them, in the order of
+ *     their ends
  * @param functions the unqualified names of what it seems to call
  */
 public record Outline(
@@ -41,6 +42,28 @@ public record Outline(
   /** Every table and view that it names. */
   public List<TableReference> tables() {
     return scopes.stream().flatMap(scope -> scope.tables().stream()).toList();
+  }
+
+  /** The scope itself and those inside it, found without passing over the others. */
+  public List<Scope> scopesWithin(Scope outer) {
+    return scopes.subList(endingBy(outer.span().from()), endingBy(outer.span().to())).stream()
+        .filter(scope -> outer.span().contains(scope.span().from()))
+        .toList();
+  }
+
+  /** How many scopes end at or before the token. */
+  private int endingBy(int token) {
+    int low = 0;
+    int high = scopes.size();
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      if (scopes.get(middle).span().to() <= token) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
   }
 
   /** Whether it holds syntax that PostgreSQL does not know. */

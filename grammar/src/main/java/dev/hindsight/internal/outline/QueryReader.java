@@ -1,11 +1,15 @@
 package dev.hindsight.internal.outline;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.lexer.Limits;
 import dev.hindsight.internal.lexer.Span;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.Write.Position;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 
@@ -14,13 +18,10 @@ import java.util.Set;
  * until one starts a query, so syntax that it has never heard of does no harm.
  */
 final class QueryReader {
-  /** Of queries and joins inside each other. Parentheses in expressions do not count. */
-  static final int MAX_NESTING = 400;
-
   private final Tokens tokens;
   private final List<Write> writes = new ArrayList<>();
   private final List<Scope> scopes = new ArrayList<>();
-  private final List<String> visibleCtes = new ArrayList<>();
+  private final Multiset<String> visibleCtes = HashMultiset.create();
   private boolean merges;
   private int nesting;
 
@@ -33,7 +34,7 @@ final class QueryReader {
   }
 
   List<Scope> scopes() {
-    return List.copyOf(scopes);
+    return scopes.stream().sorted(Comparator.comparingInt(scope -> scope.span().to())).toList();
   }
 
   boolean merges() {
@@ -47,8 +48,8 @@ final class QueryReader {
   /** Reads a whole query or write, with its WITH clause. */
   void query(Span span, Position position) throws HindsightException {
     descend();
-    int outerCtes = visibleCtes.size();
-    int main = tokens.is(span.from(), "with") ? ctes(span) : span.from();
+    List<String> declared = new ArrayList<>();
+    int main = tokens.is(span.from(), "with") ? ctes(span, declared) : span.from();
     Span body = new Span(main, span.to());
     switch (tokens.word(main)) {
       case "insert", "update", "delete" ->
@@ -59,7 +60,7 @@ final class QueryReader {
       }
       default -> search(body);
     }
-    visibleCtes.subList(outerCtes, visibleCtes.size()).clear();
+    declared.forEach(visibleCtes::remove);
     ascend();
   }
 
@@ -95,9 +96,9 @@ final class QueryReader {
   }
 
   void descend() throws HindsightException {
-    if (++nesting > MAX_NESTING) {
+    if (++nesting > Limits.MAX_NESTING) {
       throw Problem.TOO_COMPLEX.because(
-          "queries or joins are nested more than " + MAX_NESTING + " deep",
+          "queries or joins are nested more than " + Limits.MAX_NESTING + " deep",
           "Move some of them into a WITH clause or a view.");
     }
   }
@@ -106,8 +107,8 @@ final class QueryReader {
     nesting--;
   }
 
-  /** Reads the entries of a WITH clause and returns the index after them. */
-  private int ctes(Span span) throws HindsightException {
+  /** Reads the entries of a WITH clause, lists their names, and returns the index after them. */
+  private int ctes(Span span, List<String> declared) throws HindsightException {
     boolean recursive =
         tokens.is(span.from() + 1, "recursive")
             && tokens.get(span.from() + 2).isName()
@@ -132,12 +133,15 @@ final class QueryReader {
       }
     } while (tokens.is(i, ","));
 
+    declared.addAll(names);
     if (recursive) {
       visibleCtes.addAll(names);
     }
     for (int k = 0; k < names.size(); k++) {
       query(bodies.get(k), Position.NESTED);
-      visibleCtes.add(names.get(k));
+      if (!recursive) {
+        visibleCtes.add(names.get(k));
+      }
     }
     return i;
   }

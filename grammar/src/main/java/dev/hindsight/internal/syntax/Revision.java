@@ -55,6 +55,7 @@ public record Revision(
       if (name.contains(i) && tokens.get(i).isName()) {
         skeleton.name(i++);
       } else if (isExpression
+          && i == name.to() + 2
           && tokens.is(i - 1, "system_time")
           && TimeExpression.end(tokens, i) > i) {
         skeleton.expression(i);

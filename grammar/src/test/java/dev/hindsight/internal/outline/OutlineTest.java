@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.lexer.Dialect;
+import dev.hindsight.internal.lexer.Limits;
 import dev.hindsight.internal.lexer.Tokens;
 import java.util.List;
 import java.util.Random;
@@ -111,7 +112,7 @@ class OutlineTest {
 
   @Test
   void refusesQueriesThatAreNestedTooDeepButNotParentheses() throws HindsightException {
-    int depth = QueryReader.MAX_NESTING;
+    int depth = Limits.MAX_NESTING;
     assertThat(outline("SELECT " + "(".repeat(100_000) + 1 + ")".repeat(100_000)).scopes())
         .hasSize(1);
     assertThat(

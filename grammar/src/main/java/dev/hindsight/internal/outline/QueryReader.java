@@ -24,6 +24,8 @@ final class QueryReader {
   private final Multiset<String> visibleCtes = HashMultiset.create();
   private boolean merges;
   private int nesting;
+  private int openSelects;
+  private int queryStart;
 
   QueryReader(Tokens tokens) {
     this.tokens = tokens;
@@ -47,13 +49,23 @@ final class QueryReader {
 
   /** Reads a whole query or write, with its WITH clause. */
   void query(Span span, Position position) throws HindsightException {
+    read(span, Optional.of(position));
+  }
+
+  /** Reads the query of an INSERT, which cannot be a write itself. */
+  void source(Span span) throws HindsightException {
+    read(span, Optional.empty());
+  }
+
+  private void read(Span span, Optional<Position> write) throws HindsightException {
     descend();
     List<String> declared = new ArrayList<>();
     int main = tokens.is(span.from(), "with") ? ctes(span, declared) : span.from();
     Span body = new Span(main, span.to());
-    switch (tokens.word(main)) {
+    queryStart = main;
+    switch (write.isPresent() ? tokens.word(main) : "") {
       case "insert", "update", "delete" ->
-          new WriteReader(tokens, this).write(body, position).ifPresent(writes::add);
+          new WriteReader(tokens, this).write(body, write.orElseThrow()).ifPresent(writes::add);
       case "merge" -> {
         merges = true;
         new WriteReader(tokens, this).merge(body);
@@ -72,10 +84,12 @@ final class QueryReader {
       if (tokens.is(i, "(", "with")) {
         query(tokens.inside(i), Position.NESTED);
         i = tokens.next(i);
-      } else if (word.equals("select") || (word.equals("table") && followsQuery(span, i))) {
+      } else if (startsSelect(word, i)) {
         Span select = new Span(i, endOfSelect(i, span.to()));
         descend();
+        openSelects++;
         select(select);
+        openSelects--;
         ascend();
         i = select.to();
       } else {
@@ -146,10 +160,16 @@ final class QueryReader {
     return i;
   }
 
-  /** TABLE is a query only where one can start; elsewhere it is a word of DDL. */
-  private boolean followsQuery(Span span, int i) {
+  /** Where no query can start, TABLE is a word of DDL, and inside a query both can be labels. */
+  private boolean startsSelect(String word, int i) {
+    return word.equals("select")
+        ? openSelects == 0 || followsQuery(i)
+        : word.equals("table") && followsQuery(i);
+  }
+
+  private boolean followsQuery(int i) {
     int before = tokens.is(i - 1, "all") || tokens.is(i - 1, "distinct") ? i - 2 : i - 1;
-    return i == span.from()
+    return i == queryStart
         || tokens.is(i - 1, "(")
         || QueryStart.SET_OPERATIONS.contains(tokens.word(before));
   }

@@ -115,7 +115,7 @@ final class WriteReader {
     while (conflict < body.to() && !startsOnConflict(conflict)) {
       conflict = tokens.next(conflict);
     }
-    queries.query(new Span(source, Math.min(conflict, body.to())), Position.NESTED);
+    queries.source(new Span(source, Math.min(conflict, body.to())));
     int action = tokens.find(new Span(conflict, body.to()), Set.of("do"));
     return tokens.is(action, "do", "update")
         ? Optional.of(rows(new Span(action + 2, body.to())))

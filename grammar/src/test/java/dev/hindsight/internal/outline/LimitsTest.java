@@ -41,6 +41,8 @@ class LimitsTest {
         argumentSet("signs", "SELECT 1 " + "+-".repeat(MANY) + "1 FROM t", 1),
         argumentSet("lines of a string", "SELECT " + "'a'\n".repeat(MANY) + "FROM t", 1),
         argumentSet("dollar tags", "SELECT $$" + list("$a#", "") + " $$ FROM t", 1),
+        argumentSet("labels", "SELECT " + list("# select", ",") + " FROM t", 1),
+        argumentSet("a stammer", "INSERT INTO t ".repeat(MANY), 1),
         argumentSet("statements", "TABLE t;".repeat(MANY), MANY),
         argumentSet(
             "an INSERT of 10 MB", "INSERT INTO t VALUES " + list("(#, 'some text', now(), 1.5)", ","), 1));
@@ -97,9 +99,7 @@ class LimitsTest {
             nest("SELECT (", "1", ")"),
             nest("WITH c AS (", "SELECT", ") SELECT"),
             "SELECT FROM " + nest("(a JOIN ", "b", " ON true)"),
-            nest("SELECT FROM t FOR SYSTEM_TIME AS OF (", "1", ")"),
-            "INSERT INTO t ".repeat(MANY),
-            "SELECT ".repeat(MANY))
+            nest("SELECT FROM t FOR SYSTEM_TIME AS OF (", "1", ")"))
         .forEach(text -> assertRefused("54001", "more than 400 deep", () -> outline(text)));
   }
 

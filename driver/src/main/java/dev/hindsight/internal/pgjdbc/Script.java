@@ -1,6 +1,7 @@
 package dev.hindsight.internal.pgjdbc;
 
 import dev.hindsight.internal.lexer.Dialect;
+import dev.hindsight.internal.lexer.Limits;
 import dev.hindsight.internal.lexer.Statements;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.Outline;
@@ -17,6 +18,7 @@ record Script(List<Piece> pieces) {
   record Piece(Outline outline, int firstParameter, int parameters) {}
 
   static Script parse(String sql, Dialect dialect, boolean escapes) throws SQLException {
+    Limits.check(sql, dialect);
     // An escape can stand for a time or a join, so the outline must see what pgjdbc makes of it.
     boolean expand = escapes && sql.indexOf('{') >= 0;
     String text = Parser.replaceProcessing(sql, expand, dialect.standardStrings());

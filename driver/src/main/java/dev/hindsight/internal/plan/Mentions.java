@@ -24,17 +24,15 @@ final class Mentions {
     this.tokens = outline.tokens();
     this.scope = scope;
     BitSet tableNames = new BitSet();
-    for (Scope inner : outline.scopes()) {
-      if (scope.span().contains(inner.span().from())) {
-        inner.tables().forEach(table -> mark(table, tableNames));
-        if (inner.span().from() > scope.span().from()) {
-          inSubquery.set(inner.span().from(), inner.span().to());
-        }
+    for (Scope inner : outline.scopesWithin(scope)) {
+      inner.tables().forEach(table -> mark(table, tableNames));
+      if (inner.span().from() > scope.span().from()) {
+        inSubquery.set(local(inner.span().from()), local(inner.span().to()));
       }
     }
     for (int i = scope.span().from(); i < scope.span().to(); i++) {
       if (tokens.get(i).isName()
-          && !tableNames.get(i)
+          && !tableNames.get(local(i))
           && !tokens.is(i - 1, "as")
           && !tokens.is(i - 1, "::")
           && !tokens.is(i + 1, "(")) {
@@ -62,7 +60,7 @@ final class Mentions {
     for (int i : places.get(column)) {
       if (tokens.is(i - 1, ".") && tokens.get(i - 2).value().equals(table.exposedName())) {
         references.add(new Span(tokens.is(i - 3, ".") ? i - 4 : i - 2, i + 1));
-      } else if (!tokens.is(i - 1, ".") && !tokens.is(i + 1, ".") && !inSubquery.get(i)) {
+      } else if (!tokens.is(i - 1, ".") && !tokens.is(i + 1, ".") && !inSubquery.get(local(i))) {
         references.add(new Span(i, i + 1));
       }
     }
@@ -107,12 +105,17 @@ final class Mentions {
         .toList();
   }
 
-  private static void mark(TableReference table, BitSet tableNames) {
+  /** Bits count from the scope's start, so a scope costs the same anywhere in a long statement. */
+  private int local(int token) {
+    return token - scope.span().from();
+  }
+
+  private void mark(TableReference table, BitSet tableNames) {
     int from = table.span().from();
     for (Span time : table.clause().map(SystemTimeClause::times).orElse(List.of())) {
-      tableNames.set(from, time.from());
+      tableNames.set(local(from), local(time.from()));
       from = time.to();
     }
-    tableNames.set(from, table.span().to());
+    tableNames.set(local(from), local(table.span().to()));
   }
 }

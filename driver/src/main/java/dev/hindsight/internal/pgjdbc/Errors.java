@@ -79,7 +79,7 @@ final class Errors {
             .replace(
                 String.valueOf(batch.getNextException().getMessage()),
                 String.valueOf(cause.getMessage()));
-    for (String addition : plan.sql().additions()) {
+    for (String addition : plan.sql().additions().stream().distinct().toList()) {
       message = addition.contains("hindsight") ? message.replace(addition, "") : message;
     }
     return batchFailure(message, batch.getLargeUpdateCounts().length, cause);
@@ -118,35 +118,43 @@ final class Errors {
     return text.codePointCount(0, offset) + growth(text.substring(0, offset), dialect) + 1;
   }
 
-  /** The inverse of {@link #position}, which never falls as the offset rises. */
+  /** The inverse of {@link #position}. */
   private static int offset(String text, Dialect dialect, int position) {
-    int low = 0;
-    int high = text.length();
-    while (low < high) {
-      int middle = (low + high + 1) >>> 1;
-      if (position(text, dialect, middle) <= position) {
-        low = middle;
-      } else {
-        high = middle - 1;
+    int offset = 0;
+    int left = position - 1;
+    int parameters = 0;
+    for (Token token : Lexer.tokenize(text, dialect)) {
+      parameters += isPlaceholder(token) ? 1 : 0;
+      int width = text.codePointCount(offset, token.end()) + growth(token, parameters);
+      if (width > left) {
+        return text.offsetByCodePoints(
+            offset, Math.min(left, text.codePointCount(offset, token.end()) - 1));
       }
+      left -= width;
+      offset = token.end();
     }
-    // Both halves of a surrogate pair have one position.
-    return low > 0 && low < text.length() && Character.isLowSurrogate(text.charAt(low))
-        ? low - 1
-        : low;
+    return text.offsetByCodePoints(offset, Math.min(left, text.codePointCount(offset, text.length())));
   }
 
   private static int growth(String text, Dialect dialect) {
     int growth = 0;
     int parameters = 0;
     for (Token token : Lexer.tokenize(text, dialect)) {
-      if (token.kind() == Token.Kind.PARAMETER && token.is("?")) {
-        growth += String.valueOf(++parameters).length();
-      } else if (token.kind() == Token.Kind.OPERATOR) {
-        growth += token.value().replace("??", "?").length() - token.value().length();
-      }
+      parameters += isPlaceholder(token) ? 1 : 0;
+      growth += growth(token, parameters);
     }
     return growth;
+  }
+
+  private static int growth(Token token, int parameter) {
+    if (token.kind() == Token.Kind.OPERATOR) {
+      return token.value().replace("??", "?").length() - token.value().length();
+    }
+    return isPlaceholder(token) ? String.valueOf(parameter).length() : 0;
+  }
+
+  private static boolean isPlaceholder(Token token) {
+    return token.kind() == Token.Kind.PARAMETER && token.is("?");
   }
 
   private static ServerErrorMessage copy(

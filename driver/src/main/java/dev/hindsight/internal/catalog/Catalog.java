@@ -2,12 +2,12 @@ package dev.hindsight.internal.catalog;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Sets;
 import dev.hindsight.internal.catalog.Relations.Resolved;
 import dev.hindsight.internal.lexer.Name;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -23,6 +23,9 @@ public final class Catalog {
   /** How long a change made by another process can go unseen. */
   public static final Duration MAX_AGE = Duration.ofMillis(300);
 
+  /** How many relations it keeps, however many one statement names. */
+  public static final int MAX_RELATIONS = 1024;
+
   /** Counts the changes made by this process, which its other connections see at once. */
   private static final AtomicLong CHANGES = new AtomicLong();
 
@@ -37,9 +40,9 @@ public final class Catalog {
 
   private final Database database;
   private final Relations relations;
-  private final Map<Name, String> settledNames = new HashMap<>();
-  private final Map<String, Optional<Relation>> byOid = new HashMap<>();
-  private final Map<String, Structure> structures = new HashMap<>();
+  private final Map<Name, String> settledNames = bounded();
+  private final Map<String, Optional<Relation>> byOid = bounded();
+  private final Map<String, Structure> structures = bounded();
   private @Nullable Overview overview;
   private @Nullable Boolean inPast;
   private @Nullable Set<String> presentReaders;
@@ -138,5 +141,9 @@ public final class Catalog {
     structures.clear();
     presentReaders = null;
     inPast = null;
+  }
+
+  private static <K, V> Map<K, V> bounded() {
+    return CacheBuilder.newBuilder().concurrencyLevel(1).maximumSize(MAX_RELATIONS).<K, V>build().asMap();
   }
 }

@@ -34,11 +34,20 @@ public final class Constants {
     String value = body.toString();
     if (prefix == 'u') {
       value =
-          unescapeUnicode(value, end < source.length() ? source.charAt(source.length() - 2) : '\\');
+          unescapeUnicode(value, escapeCharacter(source.substring(end), dialect));
     } else if (escapes) {
       value = unescapeBackslashes(value);
     }
     return Optional.ofNullable(value).filter(text -> text.indexOf('\0') < 0);
+  }
+
+  /** The character that a UESCAPE clause names, or the backslash if the clause is empty. */
+  static char escapeCharacter(String clause, Dialect dialect) {
+    return Tokens.of(clause, dialect)
+        .string(1)
+        .filter(value -> value.length() == 1)
+        .map(value -> value.charAt(0))
+        .orElse('\\');
   }
 
   /** Copies what stands between the quotes, joining continued lines, and returns where it ends. */

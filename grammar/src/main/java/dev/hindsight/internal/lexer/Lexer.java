@@ -1,5 +1,6 @@
 package dev.hindsight.internal.lexer;
 
+import com.google.common.base.Ascii;
 import dev.hindsight.internal.lexer.Token.Kind;
 import java.util.ArrayList;
 import java.util.List;
@@ -74,8 +75,17 @@ public final class Lexer {
   }
 
   private void blockComment() {
+    int end = endOfComment(position);
+    if (end < 0) {
+      add(Kind.INVALID, end, "");
+    } else {
+      position = end;
+    }
+  }
+
+  private int endOfComment(int start) {
     int depth = 0;
-    int i = position;
+    int i = start;
     while (i < text.length()) {
       if (text.startsWith("/*", i)) {
         depth++;
@@ -83,14 +93,13 @@ public final class Lexer {
       } else if (text.startsWith("*/", i)) {
         i += 2;
         if (--depth == 0) {
-          position = i;
-          return;
+          return i;
         }
       } else {
         i++;
       }
     }
-    add(Kind.INVALID, text.length(), "");
+    return -1;
   }
 
   private void wordOrPrefixedConstant() {
@@ -125,7 +134,7 @@ public final class Lexer {
       add(Kind.STRING, end, "");
       return;
     }
-    char escape = end == close ? '\\' : at(end - 2);
+    char escape = Constants.escapeCharacter(text.substring(close, end), dialect);
     String name = Constants.unescapeUnicode(nameBetween(quote, close), escape);
     add(
         name == null ? Kind.INVALID : Kind.QUOTED_NAME,
@@ -135,11 +144,17 @@ public final class Lexer {
 
   private int endOfUescape(int from) {
     int word = skipBlanks(from);
-    if (!text.regionMatches(true, word, "uescape", 0, 7) || continuesName(at(word + 7))) {
+    String next = text.substring(word, Math.min(word + 7, text.length()));
+    if (!Ascii.equalsIgnoreCase(next, "uescape") || continuesName(at(word + 7))) {
       return from;
     }
-    int quote = skipBlanks(word + 7);
-    return at(quote) == '\'' && at(quote + 2) == '\'' ? quote + 3 : from;
+    Lexer ahead = new Lexer(text, dialect);
+    ahead.position = skipBlanks(word + 7);
+    if ("'$eE".indexOf(at(ahead.position)) < 0) {
+      return from;
+    }
+    ahead.next();
+    return ahead.tokens.get(0).kind() == Kind.STRING ? ahead.position : from;
   }
 
   private int skipBlanks(int from) {
@@ -149,8 +164,8 @@ public final class Lexer {
         i++;
       } else if (text.startsWith("--", i)) {
         i = endOfLine(i);
-      } else if (text.startsWith("/*", i) && text.indexOf("*/", i + 2) > 0) {
-        i = text.indexOf("*/", i + 2) + 2;
+      } else if (text.startsWith("/*", i) && endOfComment(i) > 0) {
+        i = endOfComment(i);
       } else {
         return i;
       }

@@ -11,6 +11,7 @@ import dev.hindsight.internal.outline.Write.Position;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**

@@ -105,7 +105,9 @@ public final class Lexer {
   private void wordOrPrefixedConstant() {
     int start = position;
     char prefix = (char) (at(start) | 0x20);
-    if (at(start + 1) == '\'' && "ebxn".indexOf(prefix) >= 0) {
+    if (at(start + 1) == '\'' && "bx".indexOf(prefix) >= 0) {
+      add(Kind.STRING, endOfBits(start + 1), "");
+    } else if (at(start + 1) == '\'' && "en".indexOf(prefix) >= 0) {
       boolean escapes = prefix == 'e' || (prefix == 'n' && !dialect.standardStrings());
       add(Kind.STRING, endOfString(start + 1, escapes), "");
     } else if (prefix == 'u' && at(start + 1) == '&' && "'\"".indexOf(at(start + 2)) >= 0) {
@@ -198,6 +200,15 @@ public final class Lexer {
       }
     }
     return -1;
+  }
+
+  /** In a bit string, a doubled quote is the end of one string and the start of the next. */
+  private int endOfBits(int quote) {
+    int close = text.indexOf('\'', quote + 1);
+    while (close >= 0 && continuation(text, close + 1) >= 0) {
+      close = text.indexOf('\'', continuation(text, close + 1) + 1);
+    }
+    return close < 0 ? -1 : close + 1;
   }
 
   /** Where a string that closed before {@code from} opens again on a later line, or -1. */

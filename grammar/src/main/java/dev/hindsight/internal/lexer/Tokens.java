@@ -91,7 +91,11 @@ public final class Tokens {
 
   /** Like {@link #word}, but empty after a dot or AS, where even a reserved word is a name. */
   public String keyword(int i) {
-    return is(i - 1, ".") || (is(i - 1, "as") && !is(i - 2, ".")) ? "" : word(i);
+    return followsDotOrAs(i) && (is(i - 1, ".") || !followsDotOrAs(i - 1)) ? "" : word(i);
+  }
+
+  private boolean followsDotOrAs(int i) {
+    return is(i - 1, ".") || (is(i - 1, "as") && !is(i - 2, "."));
   }
 
   /** The index after this token, or after the bracket that closes it. */

@@ -64,7 +64,7 @@ final class FromReader {
   int read(Span span) throws HindsightException {
     int i = span.from();
     while (i < span.to()) {
-      int conditions = item(i);
+      int conditions = item(i, span.to());
       i = conditions;
       while (i < span.to() && !tokens.is(i, ",") && !tokens.keyword(i).equals("join")) {
         if (SystemTimeClause.startsAt(tokens, i)) {
@@ -111,7 +111,7 @@ final class FromReader {
     }
   }
 
-  private int item(int start) throws HindsightException {
+  private int item(int start, int limit) throws HindsightException {
     int i = tokens.skip(start, "lateral");
     if (tokens.is(i, "{", "oj")) {
       nested(new Span(i + 2, tokens.next(i) - 1));
@@ -128,7 +128,7 @@ final class FromReader {
       derived(tokens.is(i, "rows", "from") ? alias.name() : alias.name().or(() -> function));
       return alias.end();
     }
-    return nameEnd == i ? i : table(i);
+    return nameEnd == i ? i : table(i, limit);
   }
 
   private int parenthesized(int open) throws HindsightException {
@@ -154,7 +154,7 @@ final class FromReader {
     queries.ascend();
   }
 
-  private int table(int start) throws HindsightException {
+  private int table(int start, int limit) throws HindsightException {
     boolean only = tokens.is(start, "only");
     int nameStart = only ? tokens.skip(start + 1, "(") : start;
     Span nameSpan = new Span(nameStart, tokens.endOfName(nameStart));
@@ -171,6 +171,12 @@ final class FromReader {
     if (clause.isEmpty()) {
       clause = clause(end);
       end = clause.isPresent() ? clause.get().span().to() : end;
+    }
+
+    if (clause.isPresent() && end > limit) {
+      throw Problem.SYNTAX.because(
+          "syntax error at " + tokens.location(limit) + ": FOR SYSTEM_TIME breaks off",
+          "Complete its time, or put the time in parentheses.");
     }
 
     boolean cte = !name.isQualified() && queries.isCte(name.last());

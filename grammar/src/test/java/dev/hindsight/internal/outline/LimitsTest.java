@@ -13,6 +13,7 @@ import dev.hindsight.internal.lexer.Tokens;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -48,6 +49,7 @@ class LimitsTest {
             "an INSERT of 10 MB", "INSERT INTO t VALUES " + list("(#, 'some text', now(), 1.5)", ","), 1));
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @MethodSource("longTexts")
   void aLongTextIsReadToItsEnd(String text, int tables) throws HindsightException {
@@ -68,6 +70,7 @@ class LimitsTest {
   }
 
   @Test
+  @Tag("slow")
   void aSyntaxErrorIsFoundInALongTextOfHindsightsOwn() {
     assertRefused(
         "42601",
@@ -88,12 +91,14 @@ class LimitsTest {
   }
 
   @Test
+  @Tag("slow")
   void tooManyCharactersAreRefused() {
     String text = " ".repeat(Limits.MAX_CHARACTERS + 1);
     assertRefused("54000", "268435456 characters", () -> Limits.check(text, Dialect.POSTGRES));
   }
 
   @Test
+  @Tag("slow")
   void everyKindOfNestingIsRefusedBeforeTheStackOverflows() {
     Stream.of(
             nest("SELECT (", "1", ")"),

@@ -8,13 +8,14 @@ WITH u AS (UPDATE t SET v = 11 WHERE id = 1 RETURNING *) SELECT w() FROM u;
 > 21
 > warning: public.t was compared whole, because the keys that changed are not known after w
 CREATE MATERIALIZED VIEW m AS SELECT w();
-> error 42P01: relation "t" does not exist
+> count 1
+> warning: public.t was compared whole, because the keys that changed are not known after w
 REFRESH MATERIALIZED VIEW m;
-> error 42P01: relation "m" does not exist
+> warning: public.t was compared whole, because the keys that changed are not known after REFRESH
 CREATE FUNCTION by_default(a int DEFAULT w()) RETURNS int LANGUAGE sql AS 'SELECT a';
 SELECT by_default();
 > by_default
-> 22
+> 24
 > warning: public.t was compared whole, because the keys that changed are not known after by_default
 CREATE DOMAIN filled AS int DEFAULT w(); CREATE TABLE s (a int, b filled); GRANT ALL ON s TO ann;
 INSERT INTO s (a) VALUES (1);
@@ -23,7 +24,7 @@ INSERT INTO s (a) VALUES (1);
 CREATE FUNCTION step(int, int) RETURNS int LANGUAGE sql AS 'SELECT w()'; CREATE AGGREGATE fold (int) (sfunc = step, stype = int);
 SELECT fold(a) FROM s;
 > fold
-> 24
+> 26
 > warning: public.t was compared whole, because the keys that changed are not known after fold
 SELECT query_to_xml('SELECT w()', true, true, '') IS NOT NULL AS ran;
 > ran
@@ -43,7 +44,7 @@ CREATE SEQUENCE q;
 DROP EVENT TRIGGER logged;
 SELECT string_agg(v::text, ' ' ORDER BY v) FROM t FOR SYSTEM_TIME ALL WHERE id = 2;
 > string_agg
-> 20 21 22 23 24 25 26 27
+> 20 21 22 23 24 25 26 27 28 29
 DECLARE c CURSOR WITH HOLD FOR SELECT w();
 > error 0A000: a cursor WITH HOLD runs its query inside COMMIT, too late to record what w may write
 >   Hint: Leave WITH HOLD out, or select into a temporary table first.

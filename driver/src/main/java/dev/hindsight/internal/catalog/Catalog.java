@@ -41,7 +41,7 @@ public final class Catalog {
   private final Map<String, Optional<Relation>> byOid = new HashMap<>();
   private final Map<String, Structure> structures = new HashMap<>();
   private @Nullable Overview overview;
-  private @Nullable Boolean inPast;
+  private @Nullable String asOf;
   private @Nullable Set<String> presentReaders;
   private long fetchedAt;
   private long changesSeen;
@@ -63,7 +63,7 @@ public final class Catalog {
     if (overview == null || changes != changesSeen || now - fetchedAt > MAX_AGE.toNanos()) {
       forget();
       overview = Overview.load(database);
-      inPast = overview.inPast();
+      asOf = overview.asOf();
       fetchedAt = now;
       changesSeen = changes;
     }
@@ -101,12 +101,14 @@ public final class Catalog {
     return structure;
   }
 
-  /** Whether {@code hindsight.as_of} is set. PostgreSQL holds it, so its rules for SET apply. */
-  public boolean inPast() throws SQLException {
-    if (inPast == null) {
-      inPast = database.holds(Overview.IN_PAST);
+  /**
+   * The value of {@code hindsight.as_of}, or none. PostgreSQL holds it, so its rules for SET apply.
+   */
+  public Optional<String> asOf() throws SQLException {
+    if (asOf == null) {
+      asOf = database.query("SELECT " + Overview.AS_OF_COLUMN).get(0).text("as_of");
     }
-    return inPast;
+    return asOf.isEmpty() ? Optional.empty() : Optional.of(asOf);
   }
 
   /** The names of the functions and relations that may read tracked rows, and have no past. */
@@ -123,7 +125,7 @@ public final class Catalog {
   }
 
   public void forgetSettings() {
-    inPast = null;
+    asOf = null;
   }
 
   /** Whether what is held may be as old as the transaction in which it was fetched. */
@@ -137,6 +139,6 @@ public final class Catalog {
     byOid.clear();
     structures.clear();
     presentReaders = null;
-    inPast = null;
+    asOf = null;
   }
 }

@@ -15,18 +15,20 @@ import java.util.Set;
  * @param tracked the unqualified names of the tracked tables, by tracking id
  * @param views the ids among them that only SNAPSHOT records
  * @param rebuilt the ids whose table was dropped and made anew around Hindsight
+ * @param ungranted whether a restore left out the schema's grants, and this role can give them
  * @param frozen whether it was read from a snapshot that lasts for the whole transaction
  * @param outdated whether that snapshot was already older than {@link Catalog#MAX_AGE}
- * @param inPast whether the session had set {@code hindsight.as_of}
+ * @param asOf the session's {@code hindsight.as_of}; empty if it is not set
  */
 public record Overview(
     Map<Integer, String> tracked,
     Set<Integer> views,
     Set<Integer> rebuilt,
+    boolean ungranted,
     Routines routines,
     boolean frozen,
     boolean outdated,
-    boolean inPast) {
+    String asOf) {
   /** The format of the schema {@code hindsight} that this release reads and writes. */
   private static final int FORMAT = 1;
 
@@ -37,7 +39,8 @@ public record Overview(
   /** The setting that puts a whole connection in the past. */
   public static final String AS_OF = "hindsight.as_of";
 
-  static final String IN_PAST = "current_setting('" + AS_OF + "', true) <> ''";
+  static final String AS_OF_COLUMN =
+      "COALESCE(current_setting('" + AS_OF + "', true), '') AS as_of";
 
   /** Reads pg_class, because to_regclass would see a schema that a frozen snapshot does not. */
   private static final String INSTALLED =
@@ -52,8 +55,7 @@ public record Overview(
               .formatted(Catalog.MAX_AGE.toMillis())
           + FROZEN
           + " AS frozen, "
-          + IN_PAST
-          + " AS in_past";
+          + AS_OF_COLUMN;
 
   private static final String CONTENTS =
       "SELECT (SELECT max(version) FROM hindsight.format) AS format, "
@@ -62,8 +64,10 @@ public record Overview(
           AS routines, array_agg(t.id::text) AS ids, array_agg(c.relname::text) AS names,
              array_agg(t.id::text) FILTER (WHERE t.is_view) AS views,
              CASE WHEN count(*) < (SELECT count(*) FROM hindsight.tracking WHERE ended_at IS NULL)
-                  THEN ARRAY(SELECT id::text FROM hindsight.rebuilt()) END AS rebuilt
-          FROM hindsight.tracking t JOIN pg_catalog.pg_class c ON c.oid = t.source
+                  THEN ARRAY(SELECT id::text FROM hindsight.rebuilt()) END AS rebuilt,
+             (SELECT nspacl IS NULL AND pg_has_role(nspowner, 'USAGE')
+              FROM pg_catalog.pg_namespace WHERE nspname = 'hindsight') AS ungranted
+      FROM hindsight.tracking t JOIN pg_catalog.pg_class c ON c.oid = t.source
           WHERE t.ended_at IS NULL
           """;
 
@@ -79,15 +83,16 @@ public record Overview(
           Map.of(),
           Set.of(),
           Set.of(),
+          false,
           Routines.NONE,
           state.flag("frozen"),
           outdated,
-          state.flag("in_past"));
+          state.text("as_of"));
     }
     if (state.flag("forbidden")) {
       throw Problem.NOT_PERMITTED.because(
           "this role may not use the schema hindsight, so Hindsight cannot tell which tables are tracked",
-          "Have its owner run GRANT USAGE ON SCHEMA hindsight TO PUBLIC.");
+          "Have its owner run SELECT hindsight.open_up().");
     }
     Row row = database.query(CONTENTS).get(0);
     if (row.integer("format") != FORMAT) {
@@ -106,10 +111,11 @@ public record Overview(
         Map.copyOf(tracked),
         ids(row, "views"),
         ids(row, "rebuilt"),
+        row.flag("ungranted"),
         routines,
         state.flag("frozen"),
         outdated,
-        state.flag("in_past"));
+        state.text("as_of"));
   }
 
   private static Set<Integer> ids(Row row, String column) {

@@ -47,7 +47,7 @@ final class Checker {
   static List<String> functions(Layout layout) {
     VersionColumns versions = layout.versions();
     Template template =
-        Recorder.template(layout)
+        Parts.of(layout)
             .with("settings", TableObjects.pinnedSettings(layout))
             .with("key_text", layout.keyText("s."))
             .with("history_key", layout.keyOn("h."))

@@ -47,6 +47,7 @@ final class Eraser {
             HINT = 'Delete the versions without a key from that table by hand, and erase again.';
         END IF;
         IF NOT dry_run THEN
+          PERFORM hindsight.oppose(${source_text});
           INSERT INTO hindsight.gate_${id} AS gate
           SELECT e.*, pg_current_xact_id() FROM unnest(keys) AS e
           ${take_gates};
@@ -60,16 +61,12 @@ final class Eraser {
           RETURN NEXT;
           CONTINUE WHEN dry_run;
           DELETE FROM ${history} AS h WHERE ${erasable};
-          IF live_row THEN
-            PERFORM hindsight.stash('hindsight.written_${id}', ARRAY[k]::text);
-          ELSE
-            DELETE FROM hindsight.gate_${id} AS gate WHERE ${gate_has_key};
-          END IF;
+          -- At the commit, a live row gets a version if it has none left, and a gone key loses its gate.
+          PERFORM hindsight.stash('hindsight.guessed_${id}', btrim(ARRAY[k]::text, '{}'));
         END LOOP;
 
         IF NOT dry_run THEN
-          PERFORM set_config('hindsight.erased', 'true', true),
-                  hindsight.distrust_counts(${source_text}),
+          PERFORM hindsight.distrust_counts(${source_text}),
                   hindsight.log_erasure(${source_text}, cardinality(keys), total);
         END IF;
       END
@@ -93,15 +90,10 @@ final class Eraser {
 
   static String functions(Layout layout) {
     Template template =
-        Recorder.template(layout)
+        Parts.of(layout)
             .with("settings", " SET row_security = off" + TableObjects.pinnedSettings(layout))
             .with("closed", layout.versions().closed("h."))
             .with("horizon", layout.versions().fromInstant("horizon"))
-            .with("own_key_text", layout.eachKey(", ", (term, field) -> "k." + field + "::varchar"))
-            .with(
-                "gate_has_key",
-                layout.eachKey(
-                    " AND ", (term, k) -> "gate." + k + " " + term.value().equals() + " k." + k))
             .with(
                 "no_leftovers",
                 leftovers(layout)

@@ -1,28 +1,72 @@
 package dev.hindsight.internal.history;
 
 import dev.hindsight.internal.catalog.Tracking;
-import dev.hindsight.internal.history.Layout.KeyIndex;
 import dev.hindsight.internal.lexer.Quote;
 import java.util.List;
 import java.util.Optional;
 
 /**
- * Generates {@code record_N}, which a client calls just before COMMIT, and its helpers. It returns
+ * Generates {@code record_N}, which a client calls just before COMMIT, and its helpers. It decides
+ * which keys to record and when; {@link Versions} writes them. For a whole comparison it returns
  * how many rows were inserted, changed and deleted.
  */
 final class Recorder {
   private static final String RECORD =
       """
-
       #variable_conflict use_variable
       DECLARE
-        fit text := 'broken';
-        clock ${time_type};
+        fit text;
+        gated boolean;
+        counts bigint[] := '{0,0,0,0}';
         keys hindsight.key_${id}[];
-        duplicate text;
-        null_key boolean := whole;
-        stale bigint := 0;
-        counts bigint[] := '{0,0,0}';
+      BEGIN
+        IF to_regclass(${source_text}) IS NOT NULL AND to_regclass(${history_text}) IS NOT NULL THEN
+          fit := hindsight.fit_when_planned(${id}, ${source_text}, ${history_text});
+        END IF;
+        -- Row locks order the recorders of a unique key that each has written itself.
+        gated := whole OR fit IS DISTINCT FROM 'unique' OR NOT hindsight.wrote_all('${id}')
+          OR current_setting('transaction_isolation') <> 'read committed';
+        IF NOT gated THEN
+          gated := NOT hindsight.unopposed(${source_text});
+        END IF;
+        IF gated THEN
+          fit := hindsight.order_${id}(whole, fit, instant IS NULL, gates_only);
+          IF fit IS NULL THEN
+            RETURN NULL;
+          END IF;
+        END IF;
+        IF hindsight.stamping(${source_text}) AND gates_only THEN
+          RETURN NULL;
+        END IF;
+
+        instant := CASE WHEN instant BETWEEN now() AND clock_timestamp() THEN instant ELSE clock_timestamp() END;
+        IF gated THEN
+          FOR keys IN SELECT * FROM hindsight.batches_${id}(whole) LOOP
+            counts := hindsight.versions_${id}(keys, instant::${time_type}, true, fit <> 'unique', counts);
+          END LOOP;
+          IF whole THEN
+            PERFORM hindsight.require_keys_${id}();
+            UPDATE hindsight.own_tracking AS t SET started_at = instant
+            WHERE t.id = ${id} AND t.started_at IS NULL;
+          END IF;
+        ELSE
+          FOR part IN 0..hindsight.spilled('hindsight.written_${id}') LOOP
+            counts := hindsight.versions_${id}(hindsight.stashed('hindsight.written_${id}', part)::hindsight.key_${id}[],
+                                               instant::${time_type}, false, false, counts);
+          END LOOP;
+        END IF;
+        IF counts[4] > 0 THEN
+          RAISE WARNING USING MESSAGE = format(
+            '%s changed row(s) of %s got no version, because updated_at did not advance', counts[4], ${source_text});
+        END IF;
+        RETURN counts[:3];
+      END
+      """;
+
+  /** Takes the gates before the clock is read. Gives the table's fit, or NULL to record nothing. */
+  private static final String ORDER =
+      """
+      #variable_conflict use_variable
       BEGIN
         IF NOT (whole OR hindsight.holds_keys('hindsight.written_${id}') OR hindsight.holds_keys('hindsight.guessed_${id}')) THEN
           RETURN NULL;
@@ -35,10 +79,7 @@ final class Recorder {
           END IF;
         END IF;
 
-        IF to_regclass(${source_text}) IS NOT NULL AND to_regclass(${history_text}) IS NOT NULL THEN
-          fit := hindsight.fit_when_planned(${id}, ${source_text}, ${history_text});
-        END IF;
-        IF fit <> 'exact' THEN
+        IF fit IS NULL OR fit NOT IN ('unique', 'exact') THEN
           fit := hindsight.fit(${id});
           IF fit <> 'exact' AND NOT gates_only THEN
             RAISE WARNING USING MESSAGE = format(
@@ -52,6 +93,11 @@ final class Recorder {
           END IF;
         END IF;
 
+        IF first_call AND (whole OR hindsight.holds_keys('hindsight.guessed_${id}') OR hindsight.holds_keys('hindsight.seen_${id}')) THEN
+          IF whole OR hindsight.holds_keys('hindsight.guessed_${id}') OR EXISTS (${left}) THEN
+            PERFORM hindsight.oppose(${source_text});
+          END IF;
+        END IF;
         -- A key's gate row lets one transaction at a time record it, and gives a serialization
         -- failure to one whose snapshot is older than the key's last version.
         IF NOT whole THEN
@@ -60,55 +106,24 @@ final class Recorder {
           FROM hindsight.batches_${id}(false) AS batch, unnest(batch) AS k
           WHERE num_nulls(${fields}) = 0
           ${take_gates};
-        ELSIF instant IS NULL THEN
+        ELSIF first_call THEN
           PERFORM hindsight.compare_${id}();
         END IF;
-        IF gates_only THEN
-          RETURN NULL;
-        END IF;
-
-        IF instant IS NULL OR instant NOT BETWEEN transaction_timestamp() AND clock_timestamp() THEN
-          instant := clock_timestamp();
-        END IF;
-        clock := instant;
-        FOR keys IN SELECT * FROM hindsight.batches_${id}(whole) LOOP
-          ${write_versions};
-          IF duplicate IS NOT NULL THEN
-            RAISE unique_violation USING
-              MESSAGE = format('duplicate key in %s: more than one row has (%s) = (%s)',
-                               ${source_text}, ${key_name}, duplicate),
-              HINT = 'A tracked table needs one row a key. Remove the duplicate, or choose another unique_key.';
-          END IF;
-        END LOOP;
-
-        IF null_key THEN
-          IF EXISTS (SELECT FROM ${source} AS s WHERE ${has_null_key}) THEN
-            RAISE not_null_violation USING
-              MESSAGE = format('NULL key in %s: a row has no value for (%s)', ${source_text}, ${key_name}),
-              HINT = 'Every row of a tracked table needs a key. Give it one, or choose another unique_key.';
-          END IF;
-        END IF;
-        IF stale > 0 THEN
-          RAISE WARNING USING MESSAGE = format(
-            '%s changed row(s) of %s got no version, because updated_at did not advance', stale, ${source_text});
-        END IF;
-        IF whole THEN
-          UPDATE hindsight.own_tracking AS t SET started_at = instant
-          WHERE t.id = ${id} AND t.started_at IS NULL;
-        END IF;
-        -- A key that this transaction erased must not stay behind in its gate.
-        IF current_setting('hindsight.erased', true) = 'true' THEN
-          DELETE FROM hindsight.gate_${id} AS k
-          WHERE writer = pg_current_xact_id() AND NOT EXISTS (SELECT FROM ${history} AS h WHERE ${history_has_key});
-        END IF;
-        RETURN counts;
+        RETURN fit;
       END
       """;
+
+  /** For each part of the stash, the keys that an update saw and that no row has now. */
+  private static final String LEFT =
+      """
+      SELECT gone.batch FROM (${seen}) AS part (batch), LATERAL (
+            SELECT array_agg(k) FROM unnest(part.batch) AS k
+            WHERE NOT EXISTS (SELECT FROM ${source} AS s WHERE ${source_has_key}${fence})) AS gone (batch)
+          WHERE gone.batch IS NOT NULL""";
 
   /** Gives the keys to record, some thousands at a time. */
   private static final String BATCHES =
       """
-
       #variable_conflict use_variable
       DECLARE
         key hindsight.key_${id};
@@ -127,22 +142,19 @@ final class Recorder {
           END IF;
           RETURN;
         END IF;
-
-        RETURN QUERY SELECT * FROM (${written} UNION ALL ${guessed}) AS part (batch) WHERE cardinality(batch) > 0;
-        FOR part IN 0..hindsight.spilled('hindsight.seen_${id}') LOOP
-          keys := hindsight.stashed('hindsight.seen_${id}', part)::hindsight.key_${id}[];
-          CONTINUE WHEN cardinality(keys) = 0;
-          RETURN QUERY
-          SELECT array_agg(k) FROM unnest(keys) AS k
-          WHERE NOT EXISTS (SELECT FROM ${source} AS s WHERE ${source_has_key}${fence})
-          HAVING count(*) > 0;
-        END LOOP;
+        IF hindsight.holds_keys('hindsight.written_${id}') THEN
+          FOR part IN 0..hindsight.spilled('hindsight.written_${id}') LOOP
+            RETURN NEXT hindsight.stashed('hindsight.written_${id}', part)::hindsight.key_${id}[];
+          END LOOP;
+        END IF;
+        IF hindsight.holds_keys('hindsight.guessed_${id}') THEN
+          RETURN QUERY ${guessed};
+        END IF;
+        IF hindsight.holds_keys('hindsight.seen_${id}') THEN
+          RETURN QUERY ${left};
+        END IF;
       END
       """;
-
-  private static final String STASHED =
-      "SELECT hindsight.stashed('hindsight.%1$s_${id}', n)::hindsight.key_${id}[]"
-          + " FROM generate_series(0, hindsight.spilled('hindsight.%1$s_${id}')) AS n";
 
   /** How many of the guessed keys are those of rows that did change. */
   private static final String CONFIRMED =
@@ -167,7 +179,6 @@ final class Recorder {
   /** Takes the gate of every key whose row and open version disagree. */
   private static final String COMPARE =
       """
-
       BEGIN
         -- TRUNCATE and rewrites ignore snapshots: after another's, an old snapshot sees no rows.
         PERFORM FROM ${source} WHERE false;
@@ -180,10 +191,8 @@ final class Recorder {
             MESSAGE = format('%s was truncated or rewritten after this transaction began', ${source_text}),
             HINT = 'Retry the transaction.';
         END IF;
-
         INSERT INTO hindsight.gate_${id} AS gate
-        SELECT DISTINCT k.*, pg_current_xact_id()
-        FROM (
+        SELECT DISTINCT k.*, pg_current_xact_id() FROM (
           SELECT ${either_key}
           ${drift}${duplicates}
         ) AS k (${fields})
@@ -192,65 +201,49 @@ final class Recorder {
       END
       """;
 
-  /** The rows {@code s} and open versions {@code h} that disagree. */
-  private static final String DRIFT =
-      """
-      FROM (SELECT true AS hindsight_present, s.* FROM ${source} AS s) AS s
-          ${join} JOIN (SELECT h.tableoid, h.* FROM ${history} AS h WHERE ${live}) AS h ON ${same_key}
-          WHERE s.hindsight_present IS NULL OR h.tableoid IS NULL OR ${changed}""";
-
   private static final String DUPLICATES =
       "\n    UNION ALL\n    SELECT ${key} FROM ${source} AS s GROUP BY ${key} HAVING count(*) > 1";
 
-  private static final String TAKE_GATES =
+  private static final String REQUIRE_KEYS =
       """
-      ORDER BY ${fields}
-          ON CONFLICT (${fields}) DO UPDATE SET writer = excluded.writer WHERE gate.writer <> excluded.writer""";
+      BEGIN
+        IF EXISTS (SELECT FROM ${source} AS s WHERE ${has_null_key}) THEN
+          RAISE not_null_violation USING
+            MESSAGE = format('NULL key in %s: a row has no value for (%s)', ${source_text}, ${key_name}),
+            HINT = 'Every row of a tracked table needs a key. Give it one, or choose another unique_key.';
+        END IF;
+      END
+      """;
 
   private static final String SIGNATURE =
-      "(whole boolean, instant timestamptz DEFAULT NULL, gates_only boolean DEFAULT false)"
-          + " RETURNS bigint[] LANGUAGE plpgsql";
-
-  /** Each key is found by index. A plan made while the table was tiny must not scan it later. */
-  private static final String PROBE_PLANS =
-      " SET plan_cache_mode = force_generic_plan SET enable_seqscan = off"
-          + " SET enable_bitmapscan = off";
-
-  static final String FREE_PLANS =
-      " SET plan_cache_mode = force_custom_plan SET enable_seqscan = on";
+      "(whole boolean, instant timestamptz DEFAULT NULL, gates_only boolean DEFAULT false) RETURNS bigint[]";
 
   private Recorder() {}
 
+  /** The helpers run with their caller's rights, so they are of use to {@code record_N} alone. */
   static List<String> functions(Layout layout) {
-    Template template = template(layout);
-    String plans = layout.keyIndex() == KeyIndex.NONE ? FREE_PLANS : PROBE_PLANS;
-    // With row security off, a policy that would hide a live row raises an error instead.
-    String settings =
-        " SECURITY DEFINER SET row_security = off SET jit = off"
-            + TableObjects.pinnedSettings(layout)
-            + plans;
+    Template parts = Parts.of(layout);
+    Template template =
+        parts
+            .with("repair", Quote.literal(Tracking.repairClause(layout.options())))
+            .with("left", parts.fill(LEFT))
+            .with(
+                "either_key",
+                layout.eachKey(
+                    ", ", (term, k) -> "COALESCE(" + term.on("s.") + ", " + term.on("h.") + ")"))
+            .with("duplicates", layout.keyIndex().isUnique() ? "" : parts.fill(DUPLICATES));
     return List.of(
-        template.fill(
-                "CREATE FUNCTION hindsight.batches_${id}(whole boolean)"
-                    + " RETURNS SETOF hindsight.key_${id}[] LANGUAGE plpgsql AS ")
-            + Quote.body(template.fill(BATCHES)),
-        template.fill("CREATE FUNCTION hindsight.compare_${id}() RETURNS void LANGUAGE plpgsql")
-            + FREE_PLANS
-            + " AS "
-            + Quote.body(template.fill(COMPARE)),
-        template.fill("CREATE FUNCTION hindsight.confirmed_${id}() RETURNS bigint LANGUAGE plpgsql")
-            + settings
-            + " AS "
-            + Quote.body(template.fill(CONFIRMED)),
-        "CREATE FUNCTION "
-            + Calls.recordFunction(layout.id())
-            + SIGNATURE
-            + settings
-            + " AS "
-            + Quote.body(
-                template
-                    .with("write_versions", VersionStatement.of(layout, template))
-                    .fill(RECORD)));
+        function(
+            template, "batches_${id}(whole boolean) RETURNS SETOF hindsight.key_${id}[]", BATCHES),
+        function(template, "compare_${id}() RETURNS void" + Parts.FREE_PLANS, COMPARE),
+        function(template, "require_keys_${id}() RETURNS void" + Parts.FREE_PLANS, REQUIRE_KEYS),
+        function(
+            template,
+            "order_${id}(whole boolean, fit text, first_call boolean, gates_only boolean) RETURNS text",
+            ORDER),
+        Versions.function(layout, parts),
+        function(template, "confirmed_${id}() RETURNS bigint ${as_keeper}", CONFIRMED),
+        function(template, "record_${id}" + SIGNATURE + " ${as_keeper}", RECORD));
   }
 
   /** What an ended tracking's function becomes: clients that still call it must lose nothing. */
@@ -262,46 +255,12 @@ final class Recorder {
     return "CREATE OR REPLACE FUNCTION "
         + Calls.recordFunction(id)
         + SIGNATURE
-        + " AS "
+        + " LANGUAGE plpgsql AS "
         + Quote.body("BEGIN RETURN " + forward + "; END");
   }
 
-  /** The parts that all of a table's functions are made of. */
-  static Template template(Layout layout) {
-    String open = layout.versions().isOpen("h.");
-    Template template =
-        new Template()
-            .with("id", layout.id())
-            .with("source", layout.source())
-            .with("history", layout.history())
-            .with("source_text", Quote.literal(layout.source().toString()))
-            .with("history_text", Quote.literal(layout.history().toString()))
-            .with("repair", Quote.literal(Tracking.repairClause(layout.options())))
-            .with("time_type", layout.versions().fromType().sql())
-            .with("key", layout.keyOn("s."))
-            .with("key_name", Quote.literal(layout.keyName()))
-            .with("fields", layout.eachKey(", ", (term, field) -> field))
-            .with("history_has_key", layout.hasKey("h."))
-            .with("source_has_key", layout.hasKey("s."))
-            // The fence forces one index probe a key, whatever the table's size was at planning.
-            .with("fence", layout.keyIndex() == KeyIndex.NONE ? "" : " OFFSET 0")
-            .with("has_null_key", layout.eachKey(" OR ", (term, k) -> term.on("s.") + " IS NULL"))
-            .with("changed", layout.changed())
-            .with(
-                "live",
-                layout.versions().isNoDeletion("h.").map(is -> open + " AND " + is).orElse(open))
-            .with("join", layout.options().recordsDeletes() ? "FULL" : "LEFT")
-            .with(
-                "either_key",
-                layout.eachKey(
-                    ", ", (term, k) -> "COALESCE(" + term.on("s.") + ", " + term.on("h.") + ")"))
-            .with("same_key", layout.sameKey("s.", "h."));
-    return template
-        .with("written", template.fill(STASHED.formatted("written")))
-        .with("guessed", template.fill(STASHED.formatted("guessed")))
-        .with("differs", layout.differsInAnyColumn())
-        .with("drift", template.fill(DRIFT))
-        .with("take_gates", template.fill(TAKE_GATES))
-        .with("duplicates", layout.keyIndex().isUnique() ? "" : template.fill(DUPLICATES));
+  private static String function(Template template, String head, String body) {
+    return template.fill("CREATE FUNCTION hindsight." + head + " LANGUAGE plpgsql AS ")
+        + Quote.body(template.fill(body));
   }
 }

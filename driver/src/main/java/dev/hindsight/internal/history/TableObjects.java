@@ -24,7 +24,7 @@ public final class TableObjects {
 
   /** A pattern for the names of all of a table's objects. */
   public static String namePattern(int id) {
-    return "^[a-z]+_" + id + "(_\\d+)?$";
+    return "^[a-z_]*[a-z]_" + id + "(_\\d+)?$";
   }
 
   public static List<String> create(Layout layout) {
@@ -49,7 +49,6 @@ public final class TableObjects {
     statements.add(
         template.fill(
             """
-            REVOKE ALL ON FUNCTION hindsight.batches_${id}, hindsight.compare_${id} FROM PUBLIC;
             SELECT hindsight.revoke_all('hindsight.gate_${id}');
             GRANT EXECUTE ON FUNCTION hindsight.note_${id}, hindsight.record_${id},
               hindsight.share_${id}, hindsight.gone_${id}, hindsight.confirmed_${id} TO PUBLIC"""));
@@ -68,6 +67,7 @@ public final class TableObjects {
                 """
                 DROP TABLE IF EXISTS hindsight.gate_${id};
                 DROP FUNCTION IF EXISTS hindsight.compare_${id}, hindsight.share_${id},
+                  hindsight.order_${id}, hindsight.require_keys_${id},
                   hindsight.drift_${id}, hindsight.damage_${id}, hindsight.purge_${id}, hindsight.confirmed_${id};
                 DROP TYPE IF EXISTS hindsight.key_${id}, hindsight.inputs_${id} CASCADE;
                 CREATE FUNCTION hindsight.note_${id}(text, anyelement) RETURNS boolean
@@ -80,8 +80,11 @@ public final class TableObjects {
   static String pinnedSettings(Layout layout) {
     return " SET search_path = pg_catalog, pg_temp SET TimeZone = "
         + Quote.literal(layout.options().timeZone())
-        + " SET DateStyle = 'ISO, MDY' SET IntervalStyle = postgres SET extra_float_digits = 1"
-        + " SET bytea_output = hex";
+        + " SET DateStyle = 'ISO, MDY'"
+        // Each setting costs time on every commit, and these matter only to keys and expressions.
+        + (isSteady(layout) && layout.computedTerms().isEmpty()
+            ? ""
+            : " SET IntervalStyle = postgres SET extra_float_digits = 1 SET bytea_output = hex");
   }
 
   /** {@code note_N} takes a row's key columns, and stashes its key as text. */
@@ -89,7 +92,7 @@ public final class TableObjects {
     Template template =
         common
             .with("inputs", declarations(layout.keyColumns(), true))
-            .with("parts", layout.keyOn("($2)."))
+            .with("element", element(layout))
             .with("settings", isSteady(layout) ? "" : pinnedSettings(layout));
     return List.of(
         template.fill("CREATE TYPE hindsight.inputs_${id} AS (${inputs})"),
@@ -98,7 +101,19 @@ public final class TableObjects {
             CREATE FUNCTION hindsight.note_${id}(text, hindsight.inputs_${id})
             RETURNS boolean LANGUAGE sql${settings}
             RETURN hindsight.stash('hindsight.' || $1 || '_${id}',
-                                   ARRAY[ROW(${parts})::hindsight.key_${id}]::text)"""));
+                                   ${element})"""));
+  }
+
+  /**
+   * The key as an element of an array literal. Numbers and UUIDs need no quoting, which is slow.
+   */
+  private static String element(Layout layout) {
+    return layout.key().stream()
+            .allMatch(term -> term.value().baseType().matches("smallint|integer|bigint|uuid"))
+        ? "concat('\"(', %s, ')\"')"
+            .formatted(layout.eachKey(", ',', ", (term, field) -> term.on("($2).")))
+        : "btrim(ARRAY[ROW(%s)::hindsight.key_%s]::text, '{}')"
+            .formatted(layout.keyOn("($2)."), layout.id());
   }
 
   /** {@code share_N} copies rights to the history, whose policy asks {@code gone_N} about a key. */

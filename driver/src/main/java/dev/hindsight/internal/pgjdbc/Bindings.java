@@ -81,6 +81,14 @@ final class Bindings {
     settings.put(index, setting);
   }
 
+  /** The value that was set, if one was. */
+  @Nullable Object value(int index) {
+    Setting setting = settings.get(index);
+    return setting != null && !setting.method().getName().equals("setNull")
+        ? setting.arguments().get(1)
+        : null;
+  }
+
   void clear() {
     settings.clear();
   }

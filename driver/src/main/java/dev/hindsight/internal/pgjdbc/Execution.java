@@ -231,6 +231,8 @@ final class Execution {
 
   private void run(Piece piece, Plan plan, GeneratedKeys wanted, @Nullable Bindings bindings)
       throws SQLException {
+    call.parameters(
+        number -> bindings == null ? null : bindings.value(piece.firstParameter() + number));
     boolean joinsOwnTransaction = call.ownsTransaction() && plan.outline().kind() == Kind.BEGIN;
     Call.Sender<Statement> sender =
         trailer -> {

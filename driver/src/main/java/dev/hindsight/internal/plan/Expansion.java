@@ -80,6 +80,7 @@ public record Expansion(
         plan.standalone(),
         plan.migrates(),
         plan.inPast(),
+        plan.pastReads(),
         Stream.concat(warnings.stream(), plan.warnings().stream()).distinct().toList());
   }
 

@@ -28,6 +28,7 @@ public record Plan(
     boolean standalone,
     boolean migrates,
     boolean inPast,
+    List<PastRead> pastReads,
     List<String> warnings) {
 
   /** How the reply to the SQL differs from the reply to the user's statement. */

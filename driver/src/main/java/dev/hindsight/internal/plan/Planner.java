@@ -67,6 +67,7 @@ public final class Planner {
         standalone,
         migrates(outline, facts.routines()),
         facts.inPast(),
+        PastRead.of(outline, facts),
         warnings(outline, facts));
   }
 

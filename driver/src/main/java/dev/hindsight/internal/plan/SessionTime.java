@@ -22,8 +22,7 @@ import java.util.stream.Stream;
  */
 final class SessionTime {
   /** The value stays in PostgreSQL, so a prepared statement follows it. */
-  private static final String CLAUSE =
-      " FOR SYSTEM_TIME AS OF pg_catalog.current_setting('" + Overview.AS_OF + "')";
+  static final String VALUE = "pg_catalog.current_setting('" + Overview.AS_OF + "')";
 
   private final Outline outline;
   private final Tokens tokens;
@@ -47,7 +46,7 @@ final class SessionTime {
         continue;
       }
       if (facts.hasHistory(table.name())) {
-        splice.insertAfter(table.span().to() - 1, CLAUSE);
+        splice.insertAfter(table.span().to() - 1, " FOR SYSTEM_TIME AS OF " + VALUE);
       } else if (facts.isViewOfHistories(table.name())) {
         Views.inline(outline, scope, table, facts, splice);
       }

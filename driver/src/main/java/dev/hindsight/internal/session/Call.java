@@ -6,6 +6,7 @@ import dev.hindsight.internal.catalog.Refusals;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.outline.Kind;
 import dev.hindsight.internal.outline.Outline;
+import dev.hindsight.internal.plan.PastRead;
 import dev.hindsight.internal.plan.Plan;
 import dev.hindsight.internal.session.Backend.State;
 import dev.hindsight.internal.syntax.Command;
@@ -13,7 +14,9 @@ import dev.hindsight.internal.tracking.Audit;
 import dev.hindsight.internal.tracking.Commands;
 import dev.hindsight.internal.tracking.Migrations;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +28,8 @@ public final class Call {
   /** PostgreSQL aborts a transaction at any error, and Hindsight's errors follow suit. */
   private static final String ABORT = "SELECT CAST('Hindsight refused a statement' AS integer)";
 
+  private static final IntFunction<@Nullable Object> NO_PARAMETERS = number -> null;
+
   /** Sends a plan's SQL, followed by the trailer in the same round trip. */
   public interface Sender<T> {
     T send(String trailer) throws SQLException;
@@ -33,6 +38,7 @@ public final class Call {
   private final Session session;
   private final Backend backend;
   private final boolean first;
+  private IntFunction<@Nullable Object> parameters = NO_PARAMETERS;
   private boolean several;
   private boolean own;
   private boolean lazy;
@@ -50,6 +56,14 @@ public final class Call {
   /** Makes the statements that follow one transaction, as those of one string or batch are. */
   public void several() {
     several = true;
+  }
+
+  /**
+   * Gives the next statement's parameters by number, as far as they are known. A time that is known
+   * can spare a wait.
+   */
+  public void parameters(IntFunction<@Nullable Object> values) {
+    parameters = values;
   }
 
   /** Whether the transaction is Hindsight's, and so ends with this call. */
@@ -77,7 +91,11 @@ public final class Call {
     if (backend.state() == State.OPEN && SessionSettings.makesReadOnly(plan.outline().tokens())) {
       session.transaction().seal();
     }
-    session.prepared().before(plan);
+    Optional<Plan> executed = session.prepared().before(plan);
+    if (plan.outline().runsQueries()) {
+      settle(plan.pastReads(), parameters);
+      settle(executed.map(Plan::pastReads).orElse(List.of()), NO_PARAMETERS);
+    }
     T result = dispatch(plan, send);
     session.prepared().after(plan);
     // A COPY has only begun, and is checked when its call ends.
@@ -85,6 +103,20 @@ public final class Call {
       requireUntouched();
     }
     return result;
+  }
+
+  private void settle(List<PastRead> reads, IntFunction<@Nullable Object> values)
+      throws SQLException {
+    if (reads.isEmpty()) {
+      return;
+    }
+    Settling.Due due = session.settling().due(reads, values);
+    if (due.mayReadClock()) {
+      begin(false);
+    }
+    if (!due.oids().isEmpty()) {
+      session.settling().await(due.oids());
+    }
   }
 
   private <T> T dispatch(Plan plan, Work<T> send) throws SQLException {

@@ -83,7 +83,7 @@ final class Lookups {
       catalog.forget();
     }
     Overview overview = catalog.overview();
-    if (upkeep.reattach(overview.rebuilt())) {
+    if (upkeep.mend(overview)) {
       overview = catalog.overview();
     }
     upkeep.writing(outline, overview);
@@ -93,7 +93,7 @@ final class Lookups {
       }
       return Facts.NONE;
     }
-    boolean inPast = catalog.inPast();
+    boolean inPast = catalog.asOf().isPresent();
     if (inPast) {
       outline.tables().forEach(table -> past.add(table.name()));
     }

@@ -28,7 +28,8 @@ final class PreparedStatements {
     this.lookups = lookups;
   }
 
-  void before(Plan plan) throws SQLException {
+  /** For an EXECUTE, gives the plan of what it runs. */
+  Optional<Plan> before(Plan plan) throws SQLException {
     Tokens tokens = plan.outline().tokens();
     String name = plan.outline().preparedName().orElse("");
     Prepared prepared = byName.get(name);
@@ -36,7 +37,7 @@ final class PreparedStatements {
         || tokens.is(0, "prepare")
         || tokens.is(0, "deallocate")
         || backend.state() == Backend.State.FAILED) {
-      return;
+      return Optional.empty();
     }
     Plan now = lookups.plan(prepared.original(), Request.PLAIN);
     now.warnings().forEach(backend::warn);
@@ -47,6 +48,7 @@ final class PreparedStatements {
               + now.sql().text());
       byName.put(name, new Prepared(prepared.original(), Optional.of(now.sql().text())));
     }
+    return Optional.of(now);
   }
 
   /** Call it only if the statement succeeded. No rollback undoes these. */

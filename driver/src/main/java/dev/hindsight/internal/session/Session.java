@@ -21,6 +21,7 @@ public final class Session {
   private final Upkeep upkeep;
   private final Lookups lookups;
   private final PreparedStatements prepared;
+  private final Settling settling;
   private Transaction transaction;
   private boolean settingsChanged;
   private boolean catalogChanged;
@@ -31,6 +32,7 @@ public final class Session {
     this.catalog = new Catalog(backend.aside());
     this.upkeep = new Upkeep(backend, catalog);
     this.lookups = new Lookups(backend, catalog, upkeep);
+    this.settling = new Settling(backend, catalog);
     this.prepared = new PreparedStatements(backend, lookups);
     this.transaction = new Transaction(backend);
   }
@@ -72,7 +74,11 @@ public final class Session {
   }
 
   boolean inPast() throws SQLException {
-    return catalog.inPast();
+    return catalog.asOf().isPresent();
+  }
+
+  Settling settling() {
+    return settling;
   }
 
   /** {@code hindsight.as_of} may have another value now, and again when the transaction ends. */

@@ -51,6 +51,7 @@ final class Upkeep {
   private @Nullable Overview knownAtFirstWrite;
   private boolean wroteUnnamed;
   private boolean reattachDue;
+  private boolean triedGrants;
   private boolean snapshotFollows;
 
   Upkeep(Backend backend, Catalog catalog) {
@@ -116,10 +117,17 @@ final class Upkeep {
     return mended;
   }
 
-  /** Like {@link #mend}, for the tables that were dropped and made anew. */
-  boolean reattach(Set<Integer> ids) {
+  /** The same for what concerns the whole database: missing grants, and tables made anew. */
+  boolean mend(Overview overview) {
     boolean mended = false;
-    for (int id : ids) {
+    if (overview.ungranted() && !triedGrants && backend.state() == State.IDLE) {
+      triedGrants = true;
+      mended =
+          repair(
+              "give back the grants on the schema hindsight",
+              unused -> aside.query("SELECT hindsight.open_up()"));
+    }
+    for (int id : overview.rebuilt()) {
       if (beyondRepair.contains(id)) {
         continue;
       }
@@ -145,7 +153,7 @@ final class Upkeep {
     catalog.forget();
     snapshotFollows = true;
     try {
-      reattach(catalog.overview().rebuilt());
+      mend(catalog.overview());
       tables.run().forEach(this::mend);
     } finally {
       snapshotFollows = false;
@@ -189,7 +197,7 @@ final class Upkeep {
       misfits.values().forEach(this::mend);
       if (reattachDue) {
         reattachDue = false;
-        reattach(catalog.overview().rebuilt());
+        mend(catalog.overview());
       }
     } catch (SQLException e) {
       backend.warn("could not check for writes to catch up with: " + e.getMessage());

@@ -11,6 +11,7 @@ import dev.hindsight.internal.catalog.Row;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.history.Layout;
 import dev.hindsight.internal.history.TableObjects;
+import dev.hindsight.internal.history.Term;
 import dev.hindsight.internal.lexer.Name;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -29,16 +30,17 @@ final class Registry {
 
   /** The parts of the schema, in the order in which they depend on each other. */
   private static final List<String> SCHEMA =
-      List.of("tracking", "fit", "access", "stash", "watch", "times", "coverage", "grants");
+      List.of(
+          "tracking", "fit", "access", "stash", "locks", "watch", "times", "coverage", "grants");
 
   private static final String INSERT =
       """
       INSERT INTO hindsight.own_tracking (
-        id, replaces, source, history, options, continued, is_view, complete, key_columns, key_is_primary,
+        id, replaces, source, history, options, continued, is_view, complete, key_columns, key_is_plain, key_is_primary,
         key_index, valid_from_type, valid_to_type, open_end, marks_deletes, history_index,
         index_definition, source_name, history_name, source_shape, history_shape, column_names, column_since,
         column_numbers, source_oid)
-      SELECT id, replaces, source, history, options, continued, is_view, complete, key_columns, key_is_primary,
+      SELECT id, replaces, source, history, options, continued, is_view, complete, key_columns, key_is_plain, key_is_primary,
              hindsight.key_index(source, key_columns), from_type, to_type, open_end, marks_deletes,
              history_index, index_definition,
              (pg_identify_object('pg_class'::regclass, source, 0)).identity,
@@ -49,8 +51,8 @@ final class Registry {
              column_names, column_since, column_numbers, source
       FROM (VALUES (?::int, ?::int, ?::regclass, ?::regclass, jsonb_object(?::text[], ?::text[]),
                     ?::boolean,
-                    ?::boolean, ?::boolean, ?::text[], ?::boolean, ?, ?, ?, ?::boolean, ?, ?, ?::text[], ?::int[], ?::int[], ?::int[]))
-        AS given (id, replaces, source, history, options, continued, is_view, complete, key_columns, key_is_primary,
+                    ?::boolean, ?::boolean, ?::text[], ?::boolean, ?::boolean, ?, ?, ?, ?::boolean, ?, ?, ?::text[], ?::int[], ?::int[], ?::int[]))
+        AS given (id, replaces, source, history, options, continued, is_view, complete, key_columns, key_is_plain, key_is_primary,
                   from_type, to_type, open_end, marks_deletes, history_index, index_definition,
                   column_names, column_since, column_numbers, used)
       """;
@@ -188,6 +190,7 @@ final class Registry {
         layout.isView(),
         layout.isComplete(),
         layout.keyColumns().stream().map(Column::name).toList(),
+        layout.key().stream().allMatch(Term.Plain.class::isInstance),
         keyIsPrimary,
         layout.versions().fromType().sql(),
         layout.versions().toType().sql(),

@@ -48,6 +48,11 @@ public record Outline(
     return command.isPresent() || revision.isPresent() || !temporalTables().isEmpty();
   }
 
+  /** Whether its queries run now, which those of PREPARE, EXPLAIN or a view do not. */
+  public boolean runsQueries() {
+    return kind != Kind.OTHER && !storesQuery();
+  }
+
   /** Whether its queries are kept in the database, as a view's are, rather than run. */
   public boolean storesQuery() {
     return tokens.is(0, "create") && !StatementReader.createsTable(tokens, 0);

@@ -37,12 +37,24 @@ BEGIN
     ORDER BY p.oid LIMIT 1), 'broken');
 END $$;
 
+-- An index on the columns does not cover an expression, or the rows of plain inheritance.
+CREATE FUNCTION hindsight.has_unique_key(tracking_id integer) RETURNS boolean
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN (
+    SELECT t.key_is_plain AND NOT (c.relkind = 'r' AND c.relhassubclass)
+           AND hindsight.key_index(t.source, t.key_columns) IN ('primary', 'unique')
+    FROM hindsight.tracking t JOIN pg_class c ON c.oid = t.source WHERE t.id = tracking_id);
+END $$;
+
 -- Declared IMMUTABLE so that it runs when its caller is planned, not on every commit. Naming the
--- two tables makes PostgreSQL plan the caller again whenever either of them changes.
+-- two tables makes PostgreSQL plan the caller again whenever either of them changes. It gives
+-- 'unique' for an exact fit where an index ensures one row a key.
 CREATE FUNCTION hindsight.fit_when_planned(tracking_id integer, source regclass, history regclass)
 RETURNS text LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
-  RETURN hindsight.fit(tracking_id);
+  RETURN CASE WHEN hindsight.fit(tracking_id) <> 'exact' THEN NULL
+              WHEN hindsight.has_unique_key(tracking_id) THEN 'unique' ELSE 'exact' END;
 END $$;
 
 -- The best index for finding a source row by these columns: 'primary', 'unique', 'plain' or 'none'.

@@ -24,16 +24,13 @@ BEGIN
   RETURN '';
 END $$;
 
--- Appends one key, given as an array literal of one element.
-CREATE FUNCTION hindsight.stash(stash text, key text) RETURNS boolean LANGUAGE plpgsql AS $$
-DECLARE
-  held pg_catalog.text := coalesce(pg_catalog.current_setting(stash || '_0', true), '');
-BEGIN
-  IF pg_catalog.octet_length(held) > 1000 THEN
-    held := hindsight.spill(stash, held);
-  END IF;
-  RETURN pg_catalog.set_config(stash || '_0', held || ',' || pg_catalog.btrim(key, '{}'), true) IS NOT NULL;
-END $$;
+-- Appends one key, given as an element of an array literal. It is plain SQL so that it is inlined.
+CREATE FUNCTION hindsight.stash(stash text, key text) RETURNS boolean LANGUAGE sql
+RETURN pg_catalog.set_config(stash || '_0', pg_catalog.concat(
+  CASE WHEN pg_catalog.octet_length(pg_catalog.current_setting(stash || '_0', true)) > 1000
+       THEN hindsight.spill(stash, pg_catalog.current_setting(stash || '_0'))
+       ELSE pg_catalog.current_setting(stash || '_0', true) END,
+  ',', key), true) IS NOT NULL;
 
 CREATE FUNCTION hindsight.repeats(key text) RETURNS boolean LANGUAGE sql
 RETURN CASE WHEN pg_catalog.current_setting('hindsight.last_key', true) = key THEN true
@@ -41,3 +38,10 @@ RETURN CASE WHEN pg_catalog.current_setting('hindsight.last_key', true) = key TH
 
 CREATE FUNCTION hindsight.holds_keys(stash text) RETURNS boolean LANGUAGE sql
 RETURN coalesce(pg_catalog.current_setting(stash || '_0', true), '') <> '';
+
+-- Whether there are keys for a table, and all are those of rows that this transaction wrote.
+CREATE FUNCTION hindsight.wrote_all(id text) RETURNS boolean LANGUAGE sql
+RETURN hindsight.holds_keys('hindsight.written_' || id) AND NOT hindsight.holds_keys('hindsight.guessed_' || id)
+  AND coalesce(pg_catalog.current_setting('hindsight.seen_' || id || '_0', true), '')
+      IN ('', pg_catalog.current_setting('hindsight.written_' || id || '_0', true))
+  AND coalesce(pg_catalog.current_setting('hindsight.seen_' || id || '_parts', true), '') = '';

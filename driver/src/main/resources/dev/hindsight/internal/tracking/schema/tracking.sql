@@ -1,8 +1,6 @@
 -- Format 1 of the schema "hindsight": what all tracked tables of a database share.
 -- The objects of a single table end in its tracking id, and are generated.
 
-GRANT USAGE ON SCHEMA hindsight TO PUBLIC;
-
 CREATE TABLE hindsight.format (version integer NOT NULL);
 INSERT INTO hindsight.format VALUES (1);
 
@@ -20,6 +18,7 @@ CREATE TABLE hindsight.tracking (
   is_view          boolean NOT NULL,   -- only SNAPSHOT records it
   complete         boolean NOT NULL,   -- its settings leave no delete and no column out
   key_columns      text[] NOT NULL,    -- the columns that the key is made from
+  key_is_plain     boolean NOT NULL,   -- and it is those columns as they are
   key_is_primary   boolean NOT NULL,   -- unique_key was left to its default
   key_index        text NOT NULL,      -- see hindsight.key_index
   valid_from_type  text NOT NULL,

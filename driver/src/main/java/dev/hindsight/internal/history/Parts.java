@@ -1,0 +1,79 @@
+package dev.hindsight.internal.history;
+
+import dev.hindsight.internal.history.Layout.KeyIndex;
+import dev.hindsight.internal.lexer.Quote;
+
+/** The SQL that a table's generated functions have in common. */
+final class Parts {
+  /** Each key is found by index. A plan made while the table was tiny must not scan it later. */
+  private static final String PROBE_PLANS =
+      " SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off";
+
+  static final String FREE_PLANS =
+      " SET plan_cache_mode = force_custom_plan SET enable_seqscan = on";
+
+  /** The rows {@code s} and open versions {@code h} that disagree. */
+  private static final String DRIFT =
+      """
+      FROM (SELECT true AS hindsight_present, s.* FROM ${source} AS s) AS s
+          ${join} JOIN (SELECT h.tableoid, h.* FROM ${history} AS h WHERE ${live}) AS h ON ${same_key}
+          WHERE s.hindsight_present IS NULL OR h.tableoid IS NULL OR ${changed}""";
+
+  private static final String TAKE_GATES =
+      """
+      ORDER BY ${fields}
+          ON CONFLICT (${fields}) DO UPDATE SET writer = excluded.writer WHERE gate.writer <> excluded.writer""";
+
+  /** A row for each part of a stash, which holds an array of keys. */
+  private static final String STASHED =
+      "SELECT hindsight.stashed('hindsight.%1$s_${id}', n)::hindsight.key_${id}[]"
+          + " FROM generate_series(0, hindsight.spilled('hindsight.%1$s_${id}')) AS n";
+
+  private Parts() {}
+
+  /** {@code s} is a source row, {@code h} a version and {@code k} a key. */
+  static Template of(Layout layout) {
+    String open = layout.versions().isOpen("h.");
+    boolean indexed = layout.keyIndex() != KeyIndex.NONE;
+    Template template =
+        new Template()
+            .with("id", layout.id())
+            .with("source", layout.source())
+            .with("history", layout.history())
+            .with("source_text", Quote.literal(layout.source().toString()))
+            .with("history_text", Quote.literal(layout.history().toString()))
+            .with("time_type", layout.versions().fromType().sql())
+            .with("key", layout.keyOn("s."))
+            .with("key_name", Quote.literal(layout.keyName()))
+            .with("fields", layout.eachKey(", ", (term, field) -> field))
+            .with("own_key_text", layout.eachKey(", ", (term, field) -> "k." + field + "::varchar"))
+            .with("source_has_key", layout.hasKey("s."))
+            .with("history_has_key", layout.hasKey("h."))
+            .with(
+                "gate_has_key",
+                layout.eachKey(
+                    " AND ", (term, k) -> "gate." + k + " " + term.value().equals() + " k." + k))
+            .with("has_null_key", layout.eachKey(" OR ", (term, k) -> term.on("s.") + " IS NULL"))
+            .with("same_key", layout.sameKey("s.", "h."))
+            // The fence forces one index probe a key, whatever the table's size was at planning.
+            .with("fence", indexed ? " OFFSET 0" : "")
+            .with("changed", layout.changed())
+            .with("differs", layout.differsInAnyColumn())
+            .with(
+                "live",
+                layout.versions().isNoDeletion("h.").map(is -> open + " AND " + is).orElse(open))
+            .with("join", layout.options().recordsDeletes() ? "FULL" : "LEFT")
+            // With row security off, a policy that would hide a live row raises an error instead.
+            .with(
+                "as_keeper",
+                "SECURITY DEFINER SET row_security = off SET jit = off"
+                    + TableObjects.pinnedSettings(layout)
+                    + (indexed ? PROBE_PLANS : FREE_PLANS));
+    for (Calls.Stash stash : Calls.Stash.values()) {
+      template = template.with(stash.label(), template.fill(STASHED.formatted(stash.label())));
+    }
+    return template
+        .with("drift", template.fill(DRIFT))
+        .with("take_gates", template.fill(TAKE_GATES));
+  }
+}

@@ -1,0 +1,91 @@
+package dev.hindsight.internal.plan;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Ascii;
+import com.google.common.primitives.Ints;
+import dev.hindsight.internal.catalog.Option;
+import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.lexer.Span;
+import dev.hindsight.internal.lexer.Token;
+import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.Outline;
+import dev.hindsight.internal.outline.TableReference;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A time at which a statement reads a table whose versions the clock stamps. */
+public record PastRead(String oid, Time time) {
+  /** As much as the text tells of a time. */
+  public sealed interface Time {}
+
+  /** A string constant. Its offset, if it has one, counts only where {@code zoned}. */
+  public record Constant(String text, boolean zoned) implements Time {}
+
+  /** The statement's parameter with this number, counted from 1. */
+  public record Parameter(int number) implements Time {}
+
+  /** The value of {@code hindsight.as_of}. */
+  public record Setting() implements Time {}
+
+  /** Any other expression. */
+  public record Unknown() implements Time {}
+
+  private static final Pattern TYPE =
+      Pattern.compile(
+          "|timestamptz|timestamp with time zone|(timestamp( without time zone)?|date)");
+
+  static List<PastRead> of(Outline outline, Facts facts) throws HindsightException {
+    List<PastRead> reads = new ArrayList<>();
+    int[] numbers =
+        outline.temporalTables().isEmpty() ? new int[0] : parameterNumbers(outline.tokens());
+    for (TableReference table : outline.tables()) {
+      if (table.clause().isPresent()
+          && facts.history(table.name()).options().get(Option.UPDATED_AT).isEmpty()) {
+        for (Span time : table.clause().get().times()) {
+          reads.add(
+              new PastRead(
+                  facts.relation(table.name()).oid(), time(outline.tokens(), time, numbers)));
+        }
+      }
+    }
+    return reads.stream().distinct().toList();
+  }
+
+  private static Time time(Tokens tokens, Span span, int[] numbers) {
+    if (span.size() == 6 && tokens.text(span).equals(SessionTime.VALUE)) {
+      return new Setting();
+    }
+    // The value stands before a cast, or after its type.
+    int value = tokens.get(span.from()).isName() ? span.to() - 1 : span.from();
+    Span type =
+        value == span.from()
+            ? new Span(Math.min(tokens.skip(value + 1, "::"), span.to()), span.to())
+            : new Span(span.from(), value);
+    Matcher form = TYPE.matcher(type.size() > 4 ? "other" : Ascii.toLowerCase(tokens.text(type)));
+    if (!form.matches()) {
+      return new Unknown();
+    }
+    boolean zoned = form.group(1) == null;
+    if (numbers[value] > 0 && zoned) {
+      return new Parameter(numbers[value]);
+    }
+    return tokens.string(value).<Time>map(text -> new Constant(text, zoned)).orElse(new Unknown());
+  }
+
+  private static int[] parameterNumbers(Tokens tokens) {
+    int[] numbers = new int[tokens.size()];
+    int placeholders = 0;
+    for (int i = 0; i < numbers.length; i++) {
+      if (tokens.get(i).kind() == Token.Kind.PARAMETER) {
+        numbers[i] =
+            tokens.is(i, "?")
+                ? ++placeholders
+                : requireNonNullElse(Ints.tryParse(tokens.text(i).substring(1)), 0);
+      }
+    }
+    return numbers;
+  }
+}

@@ -1,0 +1,48 @@
+-- Advisory locks. The first of their two numbers stands for a table. The second is 1 for recorders
+-- that pass its gates by, 2 for those that need everyone at the gates, or a recorder's transaction.
+
+-- Not the bare oid, which applications use for locks of their own. The number is "hind" in ASCII.
+CREATE FUNCTION hindsight.lock_key(source regclass) RETURNS integer LANGUAGE sql IMMUTABLE
+RETURN source::oid::integer # 1751740004;
+
+-- Whether this transaction may rely on its row locks alone. It never waits.
+CREATE FUNCTION hindsight.unopposed(source regclass) RETURNS boolean LANGUAGE sql
+RETURN CASE WHEN NOT pg_catalog.pg_try_advisory_xact_lock_shared(hindsight.lock_key(source), 1) THEN false
+            WHEN pg_catalog.pg_try_advisory_lock(hindsight.lock_key(source), 2)
+            THEN pg_catalog.pg_advisory_unlock(hindsight.lock_key(source), 2)
+            ELSE false END;
+
+-- Waits until a lock's present holders have let go. Undoing the block releases it again.
+CREATE FUNCTION hindsight.wait_out(key integer, number integer) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+  PERFORM pg_catalog.pg_advisory_xact_lock(key, number);
+  RAISE SQLSTATE 'HS000';
+EXCEPTION WHEN SQLSTATE 'HS000' THEN
+END $$;
+
+-- For a recorder of rows that it has not locked: sends every other to the gates until it commits.
+CREATE FUNCTION hindsight.oppose(source regclass) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+  PERFORM pg_catalog.pg_advisory_xact_lock_shared(hindsight.lock_key(source), 2);
+  PERFORM hindsight.wait_out(hindsight.lock_key(source), 1);
+END $$;
+
+-- Tells readers, from before the clock is read until the commit, that versions are on their way.
+CREATE FUNCTION hindsight.stamping(source regclass) RETURNS boolean LANGUAGE sql
+RETURN pg_catalog.pg_try_advisory_xact_lock(
+  hindsight.lock_key(source), (pg_catalog.pg_current_xact_id()::text::bigint % 2147483645 + 3)::integer) IS NOT NULL;
+
+-- Waits for those versions. Gives the time, in microseconds since 1970, before which a snapshot
+-- taken afterwards misses none.
+CREATE FUNCTION hindsight.settle(sources regclass[]) RETURNS bigint
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  began timestamptz := clock_timestamp();
+BEGIN
+  PERFORM hindsight.wait_out(l.classid::integer, l.objid::integer)
+  FROM pg_locks l
+  WHERE l.locktype = 'advisory' AND l.objsubid = 2 AND l.objid > 2 AND l.granted
+    AND l.pid IS DISTINCT FROM pg_backend_pid()
+    AND l.classid::integer = ANY (ARRAY(SELECT hindsight.lock_key(source) FROM unnest(sources) AS source));
+  RETURN extract(epoch FROM began) * 1000000;
+END $$;

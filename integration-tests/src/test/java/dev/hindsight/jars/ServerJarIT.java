@@ -29,11 +29,11 @@ class ServerJarIT {
 
   @Test
   void itServesItsOwnPostgresDrainsOnSigtermAndKeepsTheData() throws Exception {
-    try (Program server = jars.hindsight("serve", "--http-port=0")) {
+    try (Program server = jars.hindsight("serve", "--http-port=0", "--pg-port=0")) {
       String url = server.awaitOutput(Jars.READY);
       assertThat(jars.application(List.of(jars.driver()), "travel", url).out())
           .contains("2026-03-01T00:00:00.000001Z 2026-03-01 09:00:00.000001+09");
-      try (Program second = jars.hindsight("serve", "--http-port=0")) {
+      try (Program second = jars.hindsight("serve", "--http-port=0", "--pg-port=0")) {
         assertThat(second.finish().err()).contains("already running");
       }
       Connection client = DriverManager.getConnection(url, "postgres", "hush-password");
@@ -56,7 +56,7 @@ class ServerJarIT {
           .doesNotContain("hush", "\nforged", "\tat ");
       assertThat(jars.folder().resolve("hindsight-data/postmaster.pid")).doesNotExist();
     }
-    try (Program server = jars.hindsight("serve", "--http-port=0");
+    try (Program server = jars.hindsight("serve", "--http-port=0", "--pg-port=0");
         Program shell =
             jars.hindsight(
                 "sql",
@@ -75,7 +75,7 @@ class ServerJarIT {
   void resultsFarLargerThanEitherHeapAreStreamed() throws Exception {
     try (Program server =
         jars.hindsight(
-            "serve", "--http-port=0", "--upstream=postgresql://127.0.0.1:" + Postgres.port())) {
+            "serve", "--http-port=0", "--pg-port=0", "--upstream=postgresql://127.0.0.1:" + Postgres.port())) {
       String url = server.awaitOutput(Jars.READY).replace("DATABASE?user=USER", "postgres");
       assertThat(read(url, "SELECT generate_series(1, 5000000), repeat('x', 100)").out())
           .startsWith("5000000 rows, 500000000 characters");

@@ -24,7 +24,7 @@ public final class TestServer implements AutoCloseable {
   }
 
   public TestServer(String upstream, List<String> flags) {
-    List<String> all = new ArrayList<>(List.of("--http-port=0", "--upstream=" + upstream));
+    List<String> all = new ArrayList<>(List.of("--http-port=0", "--pg-port=0", "--upstream=" + upstream));
     all.addAll(flags);
     if (flags.stream().noneMatch(flag -> flag.startsWith("--drain-timeout"))) {
       all.add("--drain-timeout=1ms");
@@ -43,6 +43,15 @@ public final class TestServer implements AutoCloseable {
 
   public int port() {
     return server.httpPort();
+  }
+
+  public int pgPort() {
+    return server.pgPort();
+  }
+
+  /** Stock pgjdbc's URL for the protocol port. */
+  public String pgUrl(String database) {
+    return "jdbc:postgresql://127.0.0.1:" + pgPort() + "/" + database;
   }
 
   public String url(String database) {

@@ -13,6 +13,19 @@ public enum WayIn {
     public String url(String database) {
       return TestServer.shared().url(database);
     }
+  },
+  /** Stock pgjdbc on the protocol port. */
+  EXTENDED_PROTOCOL {
+    @Override
+    public String url(String database) {
+      return TestServer.shared().pgUrl(database);
+    }
+  },
+  SIMPLE_PROTOCOL {
+    @Override
+    public String url(String database) {
+      return TestServer.shared().pgUrl(database) + "?preferQueryMode=simple";
+    }
   };
 
   public abstract String url(String database);

@@ -19,7 +19,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "serve",
     description = {
-      "Runs the server that jdbc:hindsight:// clients connect to.",
+      "Runs the server that jdbc:hindsight:// and PostgreSQL clients connect to.",
       "Each setting is also read from the environment (HINDSIGHT_HTTP_PORT) and then from the --config file (http-port: 8765)."
     },
     showDefaultValues = true,
@@ -67,6 +67,7 @@ final class ServeCommand implements Callable<Integer> {
                   server.close();
                   stopped.countDown();
                 }));
+    line.getOut().println("PostgreSQL clients connect to " + server.pgUrl());
     line.getOut().println("Hindsight is ready at " + server.url());
     line.getOut().flush();
     stopped.await();

@@ -5,6 +5,7 @@ import dev.hindsight.internal.proxy.Sessions;
 import dev.hindsight.internal.settings.Settings;
 import dev.hindsight.internal.settings.StartupException;
 import java.util.Optional;
+import java.util.function.LongSupplier;
 import javax.net.ssl.SSLContext;
 import org.apache.calcite.avatica.server.DelegatingAvaticaHandler;
 import org.apache.calcite.avatica.server.HttpServer;
@@ -28,10 +29,10 @@ public final class HttpEndpoint implements AutoCloseable {
 
   private final HttpServer server;
 
-  public HttpEndpoint(Settings settings, Optional<SSLContext> tls, Sessions sessions, Pools pools)
+  public HttpEndpoint(Settings settings, Optional<SSLContext> tls, Sessions sessions, Pools pools, LongSupplier protocolClients)
       throws StartupException {
     StatisticsHandler awaited = new StatisticsHandler();
-    awaited.setHandler(new Routes(sessions, pools, settings));
+    awaited.setHandler(new Routes(sessions, pools, settings, new Metrics(sessions, pools, protocolClients)));
     server =
         new HttpServer(
             settings.httpPort(),

@@ -36,8 +36,9 @@ final class Metrics {
           .withoutExemplars()
           .register(registry);
 
-  Metrics(Sessions sessions, Pools pools) {
+  Metrics(Sessions sessions, Pools pools, LongSupplier protocolClients) {
     gauge("hindsight_connections", "Clients that are logged in.", sessions::count);
+    gauge("hindsight_protocol_connections", "Clients of the protocol port.", protocolClients);
     gauge("hindsight_pools", "Pools of backends.", () -> pools.usage().pools());
     gauge("hindsight_backends_active", "Backends lent to clients.", () -> pools.usage().active());
     gauge("hindsight_backends_idle", "Backends waiting in pools.", () -> pools.usage().idle());

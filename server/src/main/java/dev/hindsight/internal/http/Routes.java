@@ -42,13 +42,13 @@ final class Routes extends AbstractHandler {
   private final StockProtocol stock;
   private final Metrics metrics;
 
-  Routes(Sessions sessions, Pools pools, Settings settings) {
+  Routes(Sessions sessions, Pools pools, Settings settings, Metrics metrics) {
     this.sessions = sessions;
     this.pools = pools;
     maxRequest = settings.maxRequest();
     thin = new ThinProtocol(sessions, settings);
     stock = new StockProtocol(sessions);
-    metrics = new Metrics(sessions, pools);
+    this.metrics = metrics;
   }
 
   @Override

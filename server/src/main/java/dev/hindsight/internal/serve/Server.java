@@ -1,6 +1,7 @@
 package dev.hindsight.internal.serve;
 
 import dev.hindsight.internal.http.HttpEndpoint;
+import dev.hindsight.internal.listener.Listener;
 import dev.hindsight.internal.pool.Pools;
 import dev.hindsight.internal.proxy.Sessions;
 import dev.hindsight.internal.settings.Settings;
@@ -28,6 +29,7 @@ public final class Server implements AutoCloseable {
   private final Deque<AutoCloseable> parts = new ArrayDeque<>();
 
   private int httpPort;
+  private int pgPort;
 
   private Server(Settings settings) throws StartupException {
     this.settings = settings;
@@ -58,15 +60,27 @@ public final class Server implements AutoCloseable {
     return httpPort;
   }
 
+  public int pgPort() {
+    return pgPort;
+  }
+
+  /** Where psql connects, in the manner of {@link #url}. */
+  public String pgUrl() {
+    return "postgresql://%s@%s:%d/%s"
+        .formatted(
+            settings.upstream() == null ? "postgres" : "USER",
+            host(),
+            pgPort,
+            settings.upstream() == null ? "postgres" : "DATABASE");
+  }
+
   /**
    * The thin driver's URL: whole for the embedded PostgreSQL, and otherwise with words to replace.
    */
   public String url() {
-    InetAddress bind = settings.bind();
-    String host = bind.isAnyLocalAddress() ? "HOST" : bind.getHostAddress();
     return "jdbc:hindsight://%s:%d/%s%s"
         .formatted(
-            host.contains(":") ? "[" + host + "]" : host,
+            host(),
             httpPort,
             settings.upstream() == null ? "postgres?user=postgres" : "DATABASE?user=USER",
             tls.isPresent() ? "&ssl=true" : "");
@@ -83,6 +97,12 @@ public final class Server implements AutoCloseable {
     }
   }
 
+  private String host() {
+    InetAddress bind = settings.bind();
+    String host = bind.isAnyLocalAddress() ? "HOST" : bind.getHostAddress();
+    return host.contains(":") ? "[" + host + "]" : host;
+  }
+
   private void startParts() throws StartupException {
     Upstream upstream = settings.upstream();
     if (upstream == null) {
@@ -93,17 +113,22 @@ public final class Server implements AutoCloseable {
     }
     Pools pools = new Pools(upstream, settings);
     parts.push(pools);
+    Listener listener = new Listener(settings, tls, upstream);
+    parts.push(listener);
+    pgPort = listener.port();
     Sessions sessions = new Sessions(pools, settings);
     try {
-      HttpEndpoint http = new HttpEndpoint(settings, tls, sessions, pools);
+      HttpEndpoint http = new HttpEndpoint(settings, tls, sessions, pools, listener::connections);
       parts.push(http);
       httpPort = http.port();
     } finally {
       // Drained before the port closes, because an open transaction needs it to commit.
       parts.push(sessions);
+      // The two ports drain at the same time.
+      parts.push(listener::startDraining);
     }
     LOG.info(
-        "Listening on {}:{} in front of {}", settings.bind().getHostAddress(), httpPort, upstream);
+        "Listening on {}, ports {} and {}, in front of {}", settings.bind().getHostAddress(), httpPort, pgPort, upstream);
     if (!pools.upstreamListens()) {
       LOG.warn("Nothing answers at {}. Logins will fail until PostgreSQL does.", upstream);
     }

@@ -51,6 +51,22 @@ public interface Settings {
   int httpPort();
 
   @Option(
+      names = "--pg-port",
+      paramLabel = "PORT",
+      defaultValue = "6543",
+      converter = Values.AsPort.class,
+      description = "The port for psql and other PostgreSQL clients; 0 picks a free one.")
+  int pgPort();
+
+  @Option(
+      names = "--login-timeout",
+      paramLabel = "TIME",
+      defaultValue = "1m",
+      converter = Values.AsDuration.class,
+      description = "How long a client of that port may take to log in.")
+  Duration loginTimeout();
+
+  @Option(
       names = "--tls-cert",
       paramLabel = "FILE",
       converter = Values.AsPath.class,

@@ -1,0 +1,278 @@
+package dev.hindsight.internal.listener;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.pgwire.Diagnostic;
+import dev.hindsight.internal.pgwire.Fields;
+import dev.hindsight.internal.pgwire.Message;
+import dev.hindsight.internal.pgwire.Opening;
+import dev.hindsight.internal.pgwire.ProtocolViolation;
+import dev.hindsight.internal.pgwire.Reply;
+import dev.hindsight.internal.relay.TextSettings;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.util.concurrent.Future;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLEngine;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A connection up to its first ReadyForQuery. PostgreSQL authenticates the client, and nothing but
+ * the client's answers to that is passed on: any other message waits for the relay.
+ */
+// A write that fails closes its channel, and that is handled.
+@SuppressWarnings("FutureReturnValueIgnored")
+final class Login implements Phase {
+  private static final Logger LOG = LoggerFactory.getLogger(Login.class);
+  private static final Set<String> FALSE = Set.of("false", "off", "no", "0");
+  private static final byte PASSWORD = 'p';
+  private static final byte TLS_HANDSHAKE = 0x16;
+  private static final String ALPN = "postgresql";
+
+  /** PostgreSQL's limit on a message of the login. */
+  private static final int LIMIT = 65_535;
+
+  private final Port port;
+  private final Connection connection;
+  private final SocketChannel client;
+  private final ByteBuf clientBytes = Unpooled.buffer(0);
+  private final ByteBuf serverBytes = Unpooled.buffer(0);
+  private final TextSettings settings = new TextSettings();
+  private final Future<?> deadline;
+  private Opening.@Nullable Startup startup;
+  private @Nullable Channel server;
+  private int requestsToEncrypt;
+  private boolean opened;
+  private boolean asked;
+  private boolean refused;
+
+  Login(Port port, Connection connection, SocketChannel client) {
+    this.port = port;
+    this.connection = connection;
+    this.client = client;
+    Diagnostic late =
+        Diagnostic.of("FATAL", "08006", "the login took too long")
+            .with(Diagnostic.HINT, "Log in within the server's login-timeout.");
+    deadline =
+        client
+            .eventLoop()
+            .schedule(
+                () -> connection.end(late),
+                port.settings().loginTimeout().toMillis(),
+                TimeUnit.MILLISECONDS);
+  }
+
+  @Override
+  public void fromClient(ByteBuf bytes) {
+    clientBytes.writeBytes(bytes);
+    if (!opened && requestsToEncrypt == 0 && startsTls()) {
+      requestsToEncrypt++;
+      startTls();
+      client.pipeline().fireChannelRead(clientBytes.readBytes(clientBytes.readableBytes()));
+      return;
+    }
+    while (!opened) {
+      Opening opening = Opening.decode(clientBytes);
+      if (opening == null) {
+        return;
+      }
+      open(opening);
+    }
+    passPassword();
+  }
+
+  @Override
+  public void fromServer(ByteBuf bytes) {
+    serverBytes.writeBytes(bytes);
+    for (ByteBuf body = take(serverBytes); body != null; body = take(serverBytes)) {
+      byte type = body.readByte();
+      Fields fields = new Fields(body.skipBytes(4));
+      ByteBuf message = Message.of(type, body);
+      switch (type) {
+        case Reply.AUTHENTICATION -> {
+          asked = ChannelBinding.wantsAnswer(body);
+          message = Message.of(type, ChannelBinding.offer(body, client));
+        }
+        case Reply.PARAMETER_STATUS -> settings.report(fields.name(), fields.name());
+        case Reply.BACKEND_KEY -> connection.cancelKey(body.copy());
+        case Reply.ERROR -> refused = true;
+        default -> {}
+      }
+      client.write(message);
+      if (type == Reply.READY_FOR_QUERY) {
+        client.flush();
+        loggedIn();
+        return;
+      }
+    }
+    client.flush();
+    serverBytes.discardReadBytes();
+    passPassword();
+  }
+
+  @Override
+  public void clientClosed() {
+    connection.end(null);
+  }
+
+  @Override
+  public void serverClosed() {
+    if (refused) {
+      LOG.info("PostgreSQL refused {}", who());
+    }
+    connection.end(refused ? null : unreachable("it closed the connection"));
+  }
+
+  @Override
+  public void writabilityChanged() {}
+
+  @Override
+  public void drain() {
+    connection.end(Connection.DRAINING);
+  }
+
+  @Override
+  public boolean stop() {
+    deadline.cancel(false);
+    return true;
+  }
+
+  private void open(Opening opening) {
+    if (opening instanceof Opening.Encryption request) {
+      negotiate(request);
+      return;
+    }
+    opened = true;
+    if (opening instanceof Opening.Cancel cancel) {
+      // The key is PostgreSQL's own, so the request may come to any server.
+      port.dialer().send(client.eventLoop(), cancel, () -> connection.end(null));
+    } else if (opening instanceof Opening.Startup packet) {
+      startup = packet;
+      admit(packet);
+      Future<Channel> dialled = port.dialer().dial(client.eventLoop());
+      dialled.addListener(unused -> dialled(dialled, packet));
+    }
+  }
+
+  private void negotiate(Opening.Encryption request) {
+    // Bytes behind the request would pass for having come through TLS.
+    if (clientBytes.isReadable() || ChannelBinding.isEncrypted(client) || ++requestsToEncrypt > 2) {
+      throw new ProtocolViolation("a request to encrypt came out of turn");
+    }
+    boolean agreed = request == Opening.Encryption.SSL && port.tls().isPresent();
+    client.writeAndFlush(Unpooled.buffer(1).writeByte(agreed ? 'S' : 'N'));
+    if (agreed) {
+      startTls();
+    }
+  }
+
+  /** From PostgreSQL 17 a client can open with TLS, and not ask. */
+  private boolean startsTls() {
+    return port.tls().isPresent()
+        && clientBytes.isReadable()
+        && clientBytes.getByte(clientBytes.readerIndex()) == TLS_HANDSHAKE;
+  }
+
+  private void startTls() {
+    SSLEngine engine = port.tls().orElseThrow().createSSLEngine();
+    engine.setUseClientMode(false);
+    // Null refuses a client that has come for another protocol.
+    engine.setHandshakeApplicationProtocolSelector(
+        (unused, offered) -> offered.contains(ALPN) ? ALPN : null);
+    client.pipeline().addFirst(new SslHandler(engine));
+  }
+
+  private void admit(Opening.Startup packet) {
+    if (port.tls().isPresent()
+        && !ChannelBinding.isEncrypted(client)
+        && !port.settings().allowPlaintext()) {
+      throw new ProtocolViolation(
+          "28000", "this server takes only connections with TLS", "Connect with sslmode=require.");
+    }
+    String replication = packet.parameters().getOrDefault("replication", "false");
+    if (!FALSE.contains(replication.toLowerCase(Locale.ROOT))) {
+      throw new ProtocolViolation(
+          "0A000",
+          "Hindsight does not relay replication connections",
+          "Connect to PostgreSQL itself for replication and base backups.");
+    }
+    if (!port.admit(connection)) {
+      throw port.isDraining()
+          ? new ProtocolViolation(
+              "57P03", "Hindsight is stopping", "Connect to another server, or try again later.")
+          : new ProtocolViolation(
+              "53300",
+              "Hindsight has too many clients already",
+              "Close a connection, or raise the server's max-connections.");
+    }
+  }
+
+  private void dialled(Future<Channel> dialled, Opening.Startup packet) {
+    if (!dialled.isSuccess()) {
+      connection.end(unreachable(String.valueOf(dialled.cause().getMessage())));
+      return;
+    }
+    server = dialled.getNow();
+    connection.attach(server);
+    server.writeAndFlush(packet.packet());
+  }
+
+  private void passPassword() {
+    if (asked && server != null && clientBytes.isReadable()) {
+      if (clientBytes.getByte(clientBytes.readerIndex()) != PASSWORD) {
+        throw new ProtocolViolation("expected a password response");
+      }
+      ByteBuf message = take(clientBytes);
+      if (message != null) {
+        asked = false;
+        ChannelBinding.check(message.slice().skipBytes(Message.HEADER), client, server);
+        server.writeAndFlush(message.copy());
+      }
+    }
+    clientBytes.discardReadBytes();
+    client.config().setAutoRead(clientBytes.readableBytes() <= LIMIT + Message.HEADER);
+  }
+
+  private void loggedIn() {
+    deadline.cancel(false);
+    LOG.info("Logged in {}", who());
+    Relay relay = new Relay(port, connection, client, requireNonNull(server), settings);
+    connection.enter(relay);
+    relay.fromServer(serverBytes);
+    relay.fromClient(clientBytes);
+  }
+
+  /** A whole message with its header, or null until it has come. */
+  private static @Nullable ByteBuf take(ByteBuf bytes) {
+    if (bytes.readableBytes() < Message.HEADER) {
+      return null;
+    }
+    int length = bytes.getInt(bytes.readerIndex() + 1);
+    if (length < 4 || length > LIMIT) {
+      throw new ProtocolViolation("invalid length of a login message");
+    }
+    return bytes.readableBytes() > length ? bytes.readSlice(length + 1) : null;
+  }
+
+  private Diagnostic unreachable(String why) {
+    LOG.warn("PostgreSQL at {} cannot be reached: {}", port.dialer().upstream(), why);
+    return Diagnostic.of("FATAL", "08001", "Hindsight cannot reach PostgreSQL")
+        .with(Diagnostic.HINT, "Check the server's upstream. Its log has the cause.");
+  }
+
+  private String who() {
+    return HindsightException.printable(
+        "%s from %s on the protocol port"
+            .formatted(
+                startup == null ? "" : startup.parameters().getOrDefault("user", ""),
+                client.remoteAddress()));
+  }
+}

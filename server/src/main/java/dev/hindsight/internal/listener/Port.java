@@ -1,0 +1,72 @@
+package dev.hindsight.internal.listener;
+
+import dev.hindsight.internal.settings.Settings;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLContext;
+
+/** What the connections of one listener share. Thread-safe. */
+final class Port {
+  private final Optional<SSLContext> tls;
+  private final Dialer dialer;
+  private final Executor workers;
+  private final Settings settings;
+  private final Set<Connection> admitted = ConcurrentHashMap.newKeySet();
+  private volatile boolean draining;
+
+  Port(Settings settings, Optional<SSLContext> tls, Dialer dialer, Executor workers) {
+    this.settings = settings;
+    this.tls = tls;
+    this.dialer = dialer;
+    this.workers = workers;
+  }
+
+  Settings settings() {
+    return settings;
+  }
+
+  Optional<SSLContext> tls() {
+    return tls;
+  }
+
+  Dialer dialer() {
+    return dialer;
+  }
+
+  Executor workers() {
+    return workers;
+  }
+
+  boolean isDraining() {
+    return draining;
+  }
+
+  int count() {
+    return admitted.size();
+  }
+
+  synchronized boolean admit(Connection connection) {
+    return !draining && admitted.size() < settings.maxConnections() && admitted.add(connection);
+  }
+
+  synchronized void left(Connection connection) {
+    admitted.remove(connection);
+    notifyAll();
+  }
+
+  /** Admits no more, and gives those that are left. */
+  synchronized List<Connection> close() {
+    draining = true;
+    return List.copyOf(admitted);
+  }
+
+  synchronized void awaitEmpty(long deadlineNanos) throws InterruptedException {
+    while (!admitted.isEmpty() && deadlineNanos - System.nanoTime() > 0) {
+      TimeUnit.NANOSECONDS.timedWait(this, deadlineNanos - System.nanoTime());
+    }
+  }
+}

@@ -1,0 +1,147 @@
+package dev.hindsight.internal.pgwire;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+
+/** A message from a client that has logged in. Its buffers are on the heap and never change. */
+public sealed interface Frontend {
+  byte BIND = 'B';
+  byte CLOSE = 'C';
+  byte DESCRIBE = 'D';
+  byte EXECUTE = 'E';
+  byte FUNCTION_CALL = 'F';
+  byte FLUSH = 'H';
+  byte PARSE = 'P';
+  byte QUERY = 'Q';
+  byte SYNC = 'S';
+  byte TERMINATE = 'X';
+  byte COPY_DONE = 'c';
+  byte COPY_DATA = 'd';
+  byte COPY_FAIL = 'f';
+
+  /** No parameter types, or no format codes. */
+  ByteBuf NONE = Unpooled.wrappedBuffer(new byte[2]).asReadOnly();
+
+  ByteBuf encode();
+
+  /** What Describe and Close apply to. */
+  enum Target {
+    STATEMENT,
+    PORTAL;
+
+    int code() {
+      return this == STATEMENT ? 'S' : 'P';
+    }
+  }
+
+  /** The messages that have no body. */
+  enum Signal implements Frontend {
+    SYNC(Frontend.SYNC),
+    FLUSH(Frontend.FLUSH),
+    TERMINATE(Frontend.TERMINATE),
+    COPY_DONE(Frontend.COPY_DONE);
+
+    private final byte type;
+
+    Signal(byte type) {
+      this.type = type;
+    }
+
+    @Override
+    public ByteBuf encode() {
+      return new Message(type, 0).build();
+    }
+  }
+
+  /** One or more statements, in the simple protocol. */
+  record Query(ByteBuf text) implements Frontend {
+    @Override
+    public ByteBuf encode() {
+      return new Message(QUERY, text.readableBytes() + 1).text(text).build();
+    }
+  }
+
+  /** Its types are a count and that many oids. */
+  record Parse(String name, ByteBuf text, ByteBuf types) implements Frontend {
+    @Override
+    public ByteBuf encode() {
+      return new Message(PARSE, text.readableBytes() + 64).name(name).text(text).bytes(types).build();
+    }
+  }
+
+  /**
+   * Makes a portal.
+   *
+   * @param values the parameters, after their formats
+   * @param formats a count and that many codes for the result's columns
+   * @param missing how many bytes follow as {@link More}; if any do, they hold the formats
+   */
+  record Bind(String portal, String statement, ByteBuf values, ByteBuf formats, int missing)
+      implements Frontend {
+    @Override
+    public ByteBuf encode() {
+      return new Message(BIND, values.readableBytes() + 64)
+          .name(portal)
+          .name(statement)
+          .bytes(values)
+          .bytes(formats)
+          .buildStart(missing);
+    }
+  }
+
+  /** The next bytes of a long Bind. */
+  record More(ByteBuf bytes) implements Frontend {
+    @Override
+    public ByteBuf encode() {
+      return bytes;
+    }
+  }
+
+  /** Asks for columns, and of a statement for parameter types too. */
+  record Describe(Target target, String name) implements Frontend {
+    @Override
+    public ByteBuf encode() {
+      return new Message(DESCRIBE).int8(target.code()).name(name).build();
+    }
+  }
+
+  /** Runs a portal for this many rows, or to its end for zero. */
+  record Execute(String portal, int rows) implements Frontend {
+    @Override
+    public ByteBuf encode() {
+      return new Message(EXECUTE).name(portal).int32(rows).build();
+    }
+  }
+
+  /** Frees a name, which need not be in use. */
+  record Close(Target target, String name) implements Frontend {
+    @Override
+    public ByteBuf encode() {
+      return new Message(CLOSE).int8(target.code()).name(name).build();
+    }
+  }
+
+  /** Calls a function by its oid, as large objects do. */
+  record FunctionCall(int oid, ByteBuf arguments) implements Frontend {
+    @Override
+    public ByteBuf encode() {
+      return new Message(FUNCTION_CALL).int32(oid).bytes(arguments).build();
+    }
+  }
+
+  /** Some of a COPY's data. Where one such message ends means nothing, so a long one is cut up. */
+  record CopyData(ByteBuf bytes) implements Frontend {
+    @Override
+    public ByteBuf encode() {
+      return Message.of(COPY_DATA, bytes);
+    }
+  }
+
+  /** The client gives a COPY up. */
+  record CopyFail(ByteBuf reason) implements Frontend {
+    @Override
+    public ByteBuf encode() {
+      return new Message(COPY_FAIL).text(reason).build();
+    }
+  }
+}

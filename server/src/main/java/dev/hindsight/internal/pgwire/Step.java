@@ -1,0 +1,93 @@
+package dev.hindsight.internal.pgwire;
+
+import io.netty.buffer.ByteBuf;
+import org.jspecify.annotations.Nullable;
+
+/** One entry in the queue of {@link Replies}. */
+public sealed interface Step {
+  /** A message of Hindsight's own, which the client gets after the replies before it. */
+  record Say(ByteBuf message) implements Step {}
+
+  /** Runs once everything before it has been answered or skipped. */
+  record Mark(Runnable action) implements Step {}
+
+  /** The requests that PostgreSQL answers, by what ends the answer. */
+  enum Request {
+    PARSE,
+    BIND,
+    DESCRIBE,
+    EXECUTE,
+    CLOSE,
+    SYNC,
+    /** A Query or a FunctionCall. */
+    QUERY;
+
+    boolean endsWith(byte type) {
+      return switch (this) {
+        case PARSE -> type == Reply.PARSE_COMPLETE;
+        case BIND -> type == Reply.BIND_COMPLETE;
+        case DESCRIBE -> type == Reply.ROW_DESCRIPTION || type == Reply.NO_DATA;
+        case EXECUTE ->
+            type == Reply.COMMAND_COMPLETE
+                || type == Reply.EMPTY_QUERY
+                || type == Reply.PORTAL_SUSPENDED;
+        case CLOSE -> type == Reply.CLOSE_COMPLETE;
+        case SYNC, QUERY -> type == Reply.READY_FOR_QUERY;
+      };
+    }
+  }
+
+  /** What becomes of one message of an answer. */
+  enum Route {
+    FORWARD,
+    DROP,
+    /** It is gathered whole and given to the reader. */
+    READ,
+    /** A row goes on without its last cell, which holds one byte. */
+    TRIM
+  }
+
+  /** Decides what the client sees of an answer. */
+  interface Reader {
+    Route route(byte type, int length);
+
+    /** Gives what the client gets in the message's place, if anything. */
+    @Nullable ByteBuf read(byte type, ByteBuf body);
+  }
+
+  /** How far a request has come. */
+  enum Outcome {
+    PENDING,
+    DONE,
+    /** It failed, or PostgreSQL skipped it after an earlier failure. */
+    FAILED
+  }
+
+  /** A request that was sent. Any thread may ask for its outcome. */
+  final class Awaited implements Step {
+    private final Request request;
+    private final Reader reader;
+    private volatile Outcome outcome = Outcome.PENDING;
+
+    public Awaited(Request request, Reader reader) {
+      this.request = request;
+      this.reader = reader;
+    }
+
+    public Outcome outcome() {
+      return outcome;
+    }
+
+    public Request request() {
+      return request;
+    }
+
+    Reader reader() {
+      return reader;
+    }
+
+    void end(Outcome how) {
+      outcome = how;
+    }
+  }
+}

@@ -1,0 +1,208 @@
+package dev.hindsight.internal.relay;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.hindsight.internal.outline.Outline;
+import dev.hindsight.internal.outline.Write;
+import dev.hindsight.internal.pgwire.Diagnostic;
+import dev.hindsight.internal.pgwire.Fields;
+import dev.hindsight.internal.pgwire.Message;
+import dev.hindsight.internal.pgwire.Reply;
+import dev.hindsight.internal.pgwire.Step;
+import dev.hindsight.internal.pgwire.Step.Route;
+import dev.hindsight.internal.plan.Plan;
+import io.netty.buffer.ByteBuf;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns PostgreSQL's answer to what was sent into the answer to what the client wrote. It is set up
+ * before its request is sent, and from then on belongs to the event loop.
+ */
+final class Answer implements Step.Reader {
+  /** A longer error or notice passes unread. */
+  private static final int DIAGNOSTIC_LIMIT = 1 << 20;
+
+  /** What follows a column's name in a RowDescription. */
+  private static final int COLUMN_FACTS = 18;
+
+  private final Pipeline pipeline;
+  private Plan.Reply reply = Plan.Reply.SAME;
+  private @Nullable UnaryOperator<Diagnostic> rewording;
+  private @Nullable Consumer<ByteBuf> parameterTypes;
+  private @Nullable String tag;
+  private @Nullable String unwantedWarning;
+  private @Nullable ByteBuf held;
+  private boolean simple;
+  private boolean hidden;
+  private boolean holdsEnd;
+
+  Answer(Pipeline pipeline) {
+    this.pipeline = pipeline;
+  }
+
+  /** The request is Hindsight's, but its failure is the client's. */
+  Answer hidden() {
+    hidden = true;
+    return this;
+  }
+
+  /** It answers a Query, where a statement without rows gets no NoData. */
+  Answer simple() {
+    simple = true;
+    return this;
+  }
+
+  Answer shapedBy(Plan plan) {
+    reply = plan.reply();
+    tag = reply == Plan.Reply.COUNT_AS_ROW ? verb(plan.outline()) : null;
+    return this;
+  }
+
+  Answer tagged(String replacement) {
+    tag = replacement;
+    return this;
+  }
+
+  /** The function sees the fields with one character for each byte. */
+  Answer reworded(UnaryOperator<Diagnostic> function) {
+    rewording = function;
+    return this;
+  }
+
+  Answer tellingParameterTypes(Consumer<ByteBuf> consumer) {
+    parameterTypes = consumer;
+    return this;
+  }
+
+  void dropWarning(String state) {
+    unwantedWarning = state;
+  }
+
+  /** Keeps back the message that says that the statement succeeded, until that is sure. */
+  void holdEnd() {
+    holdsEnd = true;
+  }
+
+  void release() {
+    if (held != null) {
+      pipeline.say(held);
+      held = null;
+    }
+  }
+
+  boolean holdsEnd() {
+    return holdsEnd;
+  }
+
+  boolean isSimple() {
+    return simple;
+  }
+
+  @Override
+  public Route route(byte type, int length) {
+    if (type == Reply.READY_FOR_QUERY) {
+      return Route.READ;
+    }
+    if (type == Reply.ERROR) {
+      if (length <= DIAGNOSTIC_LIMIT) {
+        return Route.READ;
+      }
+      pipeline.failed(new ServerError(Diagnostic.of("ERROR", "XX000", "a very long error")));
+      return Route.FORWARD;
+    }
+    if (hidden) {
+      return Route.DROP;
+    }
+    return switch (type) {
+      case Reply.DATA_ROW ->
+          switch (reply) {
+            case SAME -> Route.FORWARD;
+            case EXTRA_COLUMN -> Route.TRIM;
+            case EXTRA_ROWS -> Route.DROP;
+            case COUNT_AS_ROW -> Route.READ;
+          };
+      case Reply.ROW_DESCRIPTION -> readIf(reply != Plan.Reply.SAME);
+      case Reply.PARAMETER_DESCRIPTION -> readIf(parameterTypes != null);
+      case Reply.NOTICE ->
+          readIf((rewording != null || unwantedWarning != null) && length <= DIAGNOSTIC_LIMIT);
+      case Reply.COMMAND_COMPLETE, Reply.EMPTY_QUERY, Reply.PORTAL_SUSPENDED ->
+          readIf(holdsEnd || tag != null);
+      default -> Route.FORWARD;
+    };
+  }
+
+  @Override
+  public @Nullable ByteBuf read(byte type, ByteBuf body) {
+    switch (type) {
+      case Reply.READY_FOR_QUERY -> pipeline.ready((byte) new Fields(body).int8());
+      case Reply.ERROR, Reply.NOTICE -> {
+        return diagnostic(type, body);
+      }
+      case Reply.ROW_DESCRIPTION -> {
+        if (reply == Plan.Reply.EXTRA_COLUMN) {
+          return withoutLastColumn(body);
+        }
+        return simple ? null : new Message(Reply.NO_DATA).build();
+      }
+      case Reply.PARAMETER_DESCRIPTION -> {
+        if (parameterTypes != null) {
+          parameterTypes.accept(body);
+        }
+        return Message.of(type, body);
+      }
+      case Reply.DATA_ROW -> {
+        Fields row = new Fields(body);
+        row.int16();
+        tag += " " + row.bytes(row.int32()).toString(ISO_8859_1);
+      }
+      default -> {
+        ByteBuf end =
+            tag == null ? Message.of(type, body) : new Message(Reply.COMMAND_COMPLETE).name(tag).build();
+        if (!holdsEnd) {
+          return end;
+        }
+        held = end;
+      }
+    }
+    return null;
+  }
+
+  private @Nullable ByteBuf diagnostic(byte type, ByteBuf body) {
+    Diagnostic diagnostic = Diagnostic.decode(body, ISO_8859_1);
+    if (type == Reply.ERROR) {
+      pipeline.failed(new ServerError(diagnostic));
+    } else if (diagnostic.get(Diagnostic.STATE).equals(unwantedWarning)) {
+      return null;
+    }
+    return rewording == null
+        ? Message.of(type, body)
+        : rewording.apply(diagnostic).encode(type, ISO_8859_1);
+  }
+
+  private static ByteBuf withoutLastColumn(ByteBuf description) {
+    Fields columns = new Fields(description);
+    int kept = columns.int16() - 1;
+    Message shorter = new Message(Reply.ROW_DESCRIPTION).int16(kept);
+    for (int i = 0; i < kept; i++) {
+      shorter.text(columns.text()).bytes(columns.bytes(COLUMN_FACTS));
+    }
+    return shorter.build();
+  }
+
+  private static String verb(Outline outline) {
+    List<Write> writes = outline.writes();
+    if (writes.isEmpty() || writes.get(writes.size() - 1).position() != Write.Position.STATEMENT) {
+      return outline.tokens().word(0).toUpperCase(Locale.ROOT);
+    }
+    Write.Verb verb = writes.get(writes.size() - 1).verb();
+    return verb == Write.Verb.INSERT ? "INSERT 0" : verb.name();
+  }
+
+  private static Route readIf(boolean wanted) {
+    return wanted ? Route.READ : Route.FORWARD;
+  }
+}

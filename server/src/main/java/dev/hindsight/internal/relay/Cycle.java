@@ -1,0 +1,290 @@
+package dev.hindsight.internal.relay;
+
+import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.Kind;
+import dev.hindsight.internal.outline.Outline;
+import dev.hindsight.internal.pgwire.Frontend;
+import dev.hindsight.internal.pgwire.Frontend.Target;
+import dev.hindsight.internal.pgwire.ProtocolViolation;
+import dev.hindsight.internal.pgwire.Reply;
+import dev.hindsight.internal.pgwire.Step;
+import dev.hindsight.internal.plan.Plan;
+import dev.hindsight.internal.plan.Request;
+import dev.hindsight.internal.session.Backend.State;
+import dev.hindsight.internal.session.Call;
+import dev.hindsight.internal.session.Session;
+import java.sql.SQLException;
+import java.util.EnumSet;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Runs all that the client sends from one ReadyForQuery to the next as one {@link Call}.
+ *
+ * <p>Where PostgreSQL would have made that an implicit transaction, it may be a block here, opened by
+ * the call or by {@link WireBackend#adopt}. The client cannot tell the two apart.
+ */
+final class Cycle {
+  /** Drivers take a write's count from its tag, so the tag must stay. */
+  private static final Request BY_TAG = new Request(true, Optional.empty());
+
+  private static final Set<Kind> MOVE_STATE =
+      EnumSet.of(Kind.BEGIN, Kind.COMMIT, Kind.ROLLBACK, Kind.ROLLBACK_TO_SAVEPOINT);
+
+  /** Sends a statement's messages. */
+  interface Sender {
+    void send() throws HindsightException;
+  }
+
+  private final Pipeline pipeline;
+  private final WireBackend backend;
+  private final TextSettings settings;
+  private final Namespace names;
+  private final Session session;
+  private Call call;
+
+  Cycle(Pipeline pipeline, WireBackend backend, TextSettings settings, Namespace names) {
+    this.pipeline = pipeline;
+    this.backend = backend;
+    this.settings = settings;
+    this.names = names;
+    this.session = new Session(backend);
+    this.call = session.call();
+  }
+
+  Plan plan(Outline outline) throws SQLException {
+    if (!outline.isSmall()) {
+      pipeline.needWorker();
+    }
+    return session.plan(outline, BY_TAG);
+  }
+
+  Optional<String> describe(Outline command) throws SQLException {
+    return session.describe(command);
+  }
+
+  /** Whether the open block is one that the client knows nothing of. */
+  boolean isInOwnBlock() {
+    return call.ownsTransaction() || pipeline.isAdopted();
+  }
+
+  /** Makes the statements that follow one transaction. */
+  void several() {
+    call.several();
+  }
+
+  /** Whether nothing that is sent later depends on the statement but through its failure. */
+  boolean needsNoAnswer(Outline outline) {
+    return switch (outline.kind()) {
+      case ROWS, OTHER ->
+          !Namespace.isChangedBy(outline)
+              && !TextSettings.mayChangeBy(outline)
+              && !(isInOwnBlock() && needsClientsBlock(outline));
+      case BEGIN -> backend.state() == State.IDLE;
+      default -> false;
+    };
+  }
+
+  /**
+   * Sends a statement, and waits for it if the session must. The answer may then hold back its end.
+   *
+   * @param replacesUnnamedPortal whether the old one is to go now, as Hindsight's DDL may need
+   */
+  void run(Plan plan, Answer answer, boolean replacesUnnamedPortal, Sender sender)
+      throws SQLException {
+    Outline outline = plan.outline();
+    boolean light = needsNoAnswer(outline);
+    if (!light || plan.sql().isChanged() || plan.writesHistory()) {
+      pipeline.needWorker();
+    }
+    if (!light) {
+      names.rejectDisguised(outline);
+      if (replacesUnnamedPortal && outline.kind() == Kind.MIGRATION) {
+        closeUnnamedPortal();
+      }
+      // A COMMIT that PostgreSQL would skip must not end the transaction by failing to record.
+      pipeline.settle();
+    }
+    if (plan.writesHistory()) {
+      backend.adopt();
+    }
+    if (outline.kind() == Kind.BEGIN && call.ownsTransaction()) {
+      // The call gives its block up at once, but it is the client's only if the BEGIN succeeds.
+      pipeline.adopted(true);
+    }
+    boolean[] sent = {false};
+    try {
+      call.run(
+          plan,
+          () -> {
+            sent[0] = true;
+            if (light && !(answer.isSimple() && isInOwnBlock())) {
+              sendOnly(outline, sender);
+            } else {
+              sendAndWait(outline, answer, sender);
+            }
+            return true;
+          });
+    } catch (WouldWait e) {
+      throw sent[0] ? new IllegalStateException("A statement would be sent twice", e) : e;
+    }
+  }
+
+  /** Has the session prepare for a statement whose sending it will not see. */
+  void announce(Plan plan) throws SQLException {
+    if (plan.sql().isChanged() || plan.writesHistory()) {
+      pipeline.needWorker();
+    }
+    if (plan.writesHistory()) {
+      backend.adopt();
+    }
+    call.run(plan, () -> true);
+  }
+
+  /** Has the transaction watched, for a write whose plan is out of date. */
+  void watch(String cause) throws SQLException {
+    pipeline.needWorker();
+    call.runUnseen(cause, () -> true);
+  }
+
+  /** Carries out one of Hindsight's statements, and gives the query that answers it, if any. */
+  Optional<String> carryOut(Outline command, boolean replacesUnnamedPortal) throws SQLException {
+    pipeline.needWorker();
+    if (replacesUnnamedPortal) {
+      closeUnnamedPortal();
+    }
+    pipeline.settle();
+    backend.adopt();
+    try {
+      return call.run(command.command().orElseThrow());
+    } finally {
+      backend.forget();
+    }
+  }
+
+  /** That of a command which gives no rows, such as ALTER TABLE. */
+  static String tag(Outline command) {
+    return (command.tokens().word(0) + " " + command.tokens().word(1)).toUpperCase(Locale.ROOT);
+  }
+
+  /** Records and commits the block that stands for an implicit transaction, if there is one. */
+  void commit() throws SQLException {
+    pipeline.needWorker();
+    if (pipeline.isAdopted()) {
+      call.commit(() -> backend.query("COMMIT").isEmpty());
+    }
+    if (!call.ownsTransaction()) {
+      pipeline.sync();
+    }
+    call.finish();
+    pipeline.sync();
+  }
+
+  /** Ends a call that is in no block of Hindsight's, once PostgreSQL is ready. */
+  void finish() throws SQLException {
+    if (!call.finishesAtOnce()) {
+      pipeline.needWorker();
+    }
+    pipeline.forgetFailure();
+    call.finish();
+  }
+
+  /** Tells the client, unless it knows of an earlier error, and aborts what PostgreSQL would. */
+  void fail(SQLException error) {
+    SQLException cause = error;
+    try {
+      backend.adopt();
+      pipeline.sync();
+    } catch (Abandoned earlier) {
+      cause = earlier.error();
+    }
+    if (!pipeline.hasFailed()) {
+      pipeline.say(ServerError.forClient(cause).encode(Reply.ERROR, settings.encoding().charset()));
+      pipeline.deliver();
+    }
+    if (isInOwnBlock()) {
+      rollBack();
+    }
+    call.fail(cause);
+    pipeline.sync();
+  }
+
+  void next() {
+    pipeline.forgetFailure();
+    names.settle();
+    call = session.call();
+  }
+
+  private void sendOnly(Outline outline, Sender sender) throws HindsightException {
+    sender.send();
+    if (outline.kind() == Kind.BEGIN) {
+      pipeline.begun();
+    }
+  }
+
+  private void sendAndWait(Outline outline, Answer answer, Sender sender) throws SQLException {
+    Kind kind = outline.kind();
+    answer.holdEnd();
+    try {
+      imitateImplicit(outline, answer);
+      sender.send();
+      if (MOVE_STATE.contains(kind) || outline.tokens().is(0, "discard", "all")) {
+        pipeline.sync();
+      } else {
+        pipeline.settle();
+      }
+      if (TextSettings.mayChangeBy(outline)) {
+        backend.adopt();
+        pipeline.sync();
+      }
+    } catch (Abandoned e) {
+      throw e.error();
+    }
+    if (kind == Kind.BEGIN) {
+      pipeline.adopted(false);
+    }
+    names.follow(outline);
+  }
+
+  /** Gives transaction control the warnings and errors that it has outside a block. */
+  private void imitateImplicit(Outline outline, Answer answer) {
+    Kind kind = outline.kind();
+    if (kind == Kind.BEGIN && pipeline.isAdopted()) {
+      answer.dropWarning("25001");
+    } else if (isInOwnBlock() && needsClientsBlock(outline)) {
+      rollBack();
+    } else if (isInOwnBlock() && (kind == Kind.COMMIT || kind == Kind.ROLLBACK)) {
+      backend.warn("25P01", "there is no transaction in progress");
+    }
+  }
+
+  private static boolean needsClientsBlock(Outline outline) {
+    Tokens tokens = outline.tokens();
+    return outline.kind() == Kind.ROLLBACK_TO_SAVEPOINT
+        || tokens.is(0, "savepoint")
+        || tokens.is(0, "release")
+        || (MOVE_STATE.contains(outline.kind()) && tokens.is(tokens.size() - 2, "and", "chain"));
+  }
+
+  private void closeUnnamedPortal() {
+    if (backend.state() != State.IDLE) {
+      pipeline.send(Step.Request.CLOSE, new Frontend.Close(Target.PORTAL, ""), pipeline.hidden());
+    }
+  }
+
+  /** A late cancel can hit the ROLLBACK too, and the client must not be left in the block. */
+  private void rollBack() {
+    for (int attempt = 0; backend.state() != State.IDLE; attempt++) {
+      try {
+        backend.execute("ROLLBACK");
+      } catch (SQLException e) {
+        if (attempt > 0) {
+          throw new ProtocolViolation(
+              "08006", "a failed statement could not be rolled back", "Connect again.");
+        }
+      }
+    }
+  }
+}

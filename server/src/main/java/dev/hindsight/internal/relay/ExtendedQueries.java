@@ -1,0 +1,318 @@
+package dev.hindsight.internal.relay;
+
+import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.outline.Kind;
+import dev.hindsight.internal.outline.Outline;
+import dev.hindsight.internal.pgwire.Diagnostic;
+import dev.hindsight.internal.pgwire.Frontend;
+import dev.hindsight.internal.pgwire.Frontend.Bind;
+import dev.hindsight.internal.pgwire.Frontend.Target;
+import dev.hindsight.internal.pgwire.Step.Awaited;
+import dev.hindsight.internal.pgwire.Step.Request;
+import dev.hindsight.internal.plan.Plan;
+import dev.hindsight.internal.relay.Namespace.Portal;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.sql.SQLException;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs Parse, Bind, Describe, Execute and Close.
+ *
+ * <p>A Bind is held until the next message shows whether its Execute follows, as it nearly always
+ * does. The two are then one statement to the session, which can do its work before the Bind takes a
+ * snapshot. PostgreSQL answers nothing before a Flush or a Sync, so the client cannot tell.
+ */
+final class ExtendedQueries {
+  private final Pipeline pipeline;
+  private final TextSettings settings;
+  private final Namespace names;
+  private final Cycle cycle;
+  private @Nullable Bind held;
+  private boolean heldIsDescribed;
+  private long parses;
+
+  ExtendedQueries(Pipeline pipeline, TextSettings settings, Namespace names, Cycle cycle) {
+    this.pipeline = pipeline;
+    this.settings = settings;
+    this.names = names;
+    this.cycle = cycle;
+  }
+
+  boolean streams(String statement) {
+    Prepared known = names.statements().get(statement);
+    return known == null || known.streams();
+  }
+
+  void parse(Frontend.Parse parse) throws SQLException {
+    release();
+    names.admit(parse.name());
+    if (parse.text().readableBytes() > Outlines.SHORT) {
+      pipeline.needWorker();
+    }
+    String text = settings.encoding().decode(parse.text());
+    Outline outline = Outlines.ofParse(text, settings.dialect());
+    ByteBuf sql = parse.text();
+    Answer answer = pipeline.plain();
+    Plan described = null;
+    if (outline.command().isPresent()) {
+      sql = settings.encoding().encode(cycle.describe(outline).orElse(""));
+    } else if (outline.hasOwnSyntax()) {
+      described = cycle.plan(outline.withoutWrites());
+      PlannedText planned = new PlannedText(described, settings);
+      sql = planned.encode();
+      answer = new Answer(pipeline).reworded(planned::inClientTerms);
+    }
+    Prepared replaced = names.statements().get(parse.name());
+    if (replaced != null) {
+      replaced.doubt();
+    }
+    Prepared statement = new Prepared(parse, ++parses, settings, outline, described);
+    Frontend sent = new Frontend.Parse(parse.name(), sql, parse.types());
+    names.statements().change(parse.name(), statement, pipeline.send(Request.PARSE, sent, answer));
+  }
+
+  void bind(Bind bind) throws SQLException {
+    release();
+    names.admit(bind.portal());
+    Namespace.rejectReserved(bind.statement());
+    if (bind.missing() > 0) {
+      bindAlone(bind);
+    } else {
+      held = bind;
+      heldIsDescribed = false;
+    }
+  }
+
+  void describe(Frontend.Describe describe) throws SQLException {
+    boolean ofPortal = describe.target() == Target.PORTAL;
+    if (ofPortal && held != null && !heldIsDescribed && held.portal().equals(describe.name())) {
+      heldIsDescribed = true;
+      return;
+    }
+    release();
+    Prepared statement = ofPortal ? null : names.statements().get(describe.name());
+    Answer answer = statement == null ? pipeline.plain() : statement.description(pipeline);
+    if (ofPortal && names.portals().get(describe.name()) instanceof Portal.Planned portal) {
+      answer = answer(portal.plan());
+    }
+    pipeline.send(Request.DESCRIBE, describe, answer);
+  }
+
+  void execute(Frontend.Execute execute) throws SQLException {
+    Bind bind = held;
+    if (bind != null && bind.portal().equals(execute.portal())) {
+      bindAndExecute(bind, heldIsDescribed, execute);
+      held = null;
+      return;
+    }
+    release();
+    Namespace.rejectReserved(execute.portal());
+    Portal portal = names.portals().get(execute.portal());
+    if (portal instanceof Portal.Unrun unrun) {
+      // Fails if the portal has gone, before the command is carried out.
+      pipeline.needWorker();
+      String name = execute.portal();
+      pipeline.send(Request.DESCRIBE, new Frontend.Describe(Target.PORTAL, name), pipeline.hidden());
+      pipeline.send(Request.CLOSE, new Frontend.Close(Target.PORTAL, name), pipeline.hidden());
+      carryOut(unrun.statement(), unrun.bind(), true, false, execute);
+      return;
+    }
+    Plan plan =
+        portal instanceof Portal.Planned planned ? current(planned) : cycle.plan(Outlines.HARMLESS);
+    Answer answer = answer(plan);
+    cycle.run(plan, answer, false, () -> sendExecute(execute, plan, answer));
+    answer.release();
+  }
+
+  void close(Frontend.Close close) throws SQLException {
+    release();
+    Namespace.rejectReserved(close.name());
+    if (close.target() == Target.PORTAL) {
+      names.portals().change(close.name(), null, pipeline.send(Request.CLOSE, close, pipeline.plain()));
+      return;
+    }
+    Prepared statement = names.statements().get(close.name());
+    if (statement != null) {
+      statement.closeStandIn(pipeline);
+    }
+    names.statements().change(close.name(), null, pipeline.send(Request.CLOSE, close, pipeline.plain()));
+  }
+
+  /** Sends the Bind that is held, if one is: no Execute follows it. */
+  void release() throws SQLException {
+    Bind bind = held;
+    if (bind != null) {
+      Answer answer = bindAlone(bind);
+      held = null;
+      if (heldIsDescribed) {
+        sendDescribe(bind, answer);
+      }
+    }
+  }
+
+  void dropHeld() {
+    held = null;
+  }
+
+  private Answer bindAlone(Bind bind) throws SQLException {
+    Prepared statement = names.statements().get(bind.statement());
+    Outline outline = outline(statement);
+    if (statement != null && outline.command().isPresent()) {
+      Awaited bound = pipeline.send(Request.BIND, bind, pipeline.plain());
+      names.portals().change(bind.portal(), new Portal.Unrun(statement, bind), bound);
+      pipeline.bound();
+      return pipeline.plain();
+    }
+    Plan plan = cycle.plan(outline);
+    if (outline.kind() == Kind.ROWS || outline.kind() == Kind.OPAQUE_WRITE) {
+      // A Bind takes the snapshot, and SQL's FETCH can run its portal with no Execute.
+      cycle.announce(plan);
+    }
+    Answer answer = answer(plan);
+    sendBind(bind, statement, plan, answer);
+    return answer;
+  }
+
+  private void bindAndExecute(Bind bind, boolean describe, Frontend.Execute execute)
+      throws SQLException {
+    Prepared statement = names.statements().get(bind.statement());
+    Outline outline = outline(statement);
+    if (statement != null && outline.command().isPresent()) {
+      carryOut(statement, bind, false, describe, execute);
+      return;
+    }
+    Plan plan = cycle.plan(outline);
+    Answer answer = answer(plan);
+    cycle.run(
+        plan,
+        answer,
+        bind.portal().isEmpty(),
+        () -> {
+          sendBind(bind, statement, plan, answer);
+          if (describe) {
+            sendDescribe(bind, answer);
+          }
+          sendExecute(execute, plan, answer);
+        });
+    answer.release();
+  }
+
+  /** Runs a command, and then binds the portal to the query that answers it. */
+  private void carryOut(
+      Prepared statement, Bind bind, boolean wasBound, boolean describe, Frontend.Execute execute)
+      throws SQLException {
+    Outline outline = statement.outline();
+    Optional<String> rows = cycle.carryOut(outline, bind.portal().isEmpty());
+    Answer answer = new Answer(pipeline);
+    ByteBuf sql = settings.encoding().encode(rows.orElse(""));
+    String standIn = statement.standIn(sql, pipeline, pipeline.hidden());
+    Awaited bound =
+        pipeline.send(
+            Request.BIND,
+            new Bind(bind.portal(), standIn, bind.values(), bind.formats(), 0),
+            wasBound ? pipeline.hidden() : pipeline.plain());
+    names.portals().change(bind.portal(), null, bound);
+    pipeline.bound();
+    if (describe) {
+      sendDescribe(bind, answer);
+    }
+    pipeline.send(
+        Request.EXECUTE, execute, rows.isPresent() ? answer : answer.tagged(Cycle.tag(outline)));
+  }
+
+  /** Tracking can change between a Bind and its Execute, and the portal cannot. */
+  private Plan current(Portal.Planned portal) throws SQLException {
+    Plan bound = portal.plan();
+    if (portal.started()) {
+      return bound;
+    }
+    Plan now = cycle.plan(bound.outline());
+    if (now.sql().text().equals(bound.sql().text())) {
+      return now;
+    }
+    if (now.writesHistory()) {
+      cycle.watch("a portal that was bound before its table's tracking changed");
+    }
+    return bound;
+  }
+
+  private void sendBind(Bind bind, @Nullable Prepared statement, Plan plan, Answer answer)
+      throws HindsightException {
+    Awaited bound;
+    if (statement == null || !plan.sql().isChanged()) {
+      bound = pipeline.send(Request.BIND, bind, answer);
+    } else {
+      statement.checkRewritable();
+      PlannedText planned = new PlannedText(plan, settings);
+      Answer hidden = new Answer(pipeline).hidden().reworded(planned::inClientTerms);
+      String standIn = statement.standIn(planned.encode(), pipeline, hidden);
+      bound =
+          pipeline.send(
+              Request.BIND,
+              new Bind(bind.portal(), standIn, bind.values(), formats(bind, plan), bind.missing()),
+              new Answer(pipeline).reworded(renaming(standIn, bind.statement(), planned)));
+      statement.boundStandIn(bound);
+    }
+    names.portals().change(bind.portal(), new Portal.Planned(plan, false), bound);
+    pipeline.bound();
+  }
+
+  private void sendDescribe(Bind bind, Answer answer) {
+    pipeline.send(Request.DESCRIBE, new Frontend.Describe(Target.PORTAL, bind.portal()), answer);
+  }
+
+  /** A limit on rows would suspend a statement that has none for the client. */
+  private void sendExecute(Frontend.Execute execute, Plan plan, Answer answer) {
+    boolean limited = plan.reply() == Plan.Reply.SAME || plan.reply() == Plan.Reply.EXTRA_COLUMN;
+    pipeline.send(
+        Request.EXECUTE, limited ? execute : new Frontend.Execute(execute.portal(), 0), answer);
+    if (names.portals().get(execute.portal()) instanceof Portal.Planned) {
+      names.portals().set(execute.portal(), new Portal.Planned(plan, true));
+    }
+    pipeline.bound();
+  }
+
+  private Answer answer(Plan plan) {
+    Answer answer = new Answer(pipeline);
+    return plan.sql().isChanged()
+        ? answer.shapedBy(plan).reworded(new PlannedText(plan, settings)::inClientTerms)
+        : answer;
+  }
+
+  /** One that is not known was made by SQL's PREPARE, or does not exist. */
+  private Outline outline(@Nullable Prepared statement) throws HindsightException {
+    if (statement == null) {
+      return Outlines.UNSEEN;
+    }
+    if (statement.weight() > Outlines.SHORT) {
+      pipeline.needWorker();
+    }
+    return statement.outline();
+  }
+
+  /** No code and one code stand for every column. More must match the columns in number. */
+  private static ByteBuf formats(Bind bind, Plan plan) {
+    ByteBuf formats = bind.formats();
+    if (bind.missing() > 0 || plan.reply() == Plan.Reply.SAME) {
+      return formats;
+    }
+    if (plan.reply() != Plan.Reply.EXTRA_COLUMN) {
+      return Frontend.NONE;
+    }
+    int count = formats.getUnsignedShort(formats.readerIndex());
+    return count < 2
+        ? formats
+        : Unpooled.buffer().writeBytes(formats.duplicate()).writeShort(0).setShort(0, count + 1);
+  }
+
+  private static UnaryOperator<Diagnostic> renaming(String standIn, String name, PlannedText text) {
+    return diagnostic ->
+        text.inClientTerms(
+            diagnostic.with(
+                Diagnostic.MESSAGE,
+                diagnostic.get(Diagnostic.MESSAGE).replace('"' + standIn + '"', '"' + name + '"')));
+  }
+}

@@ -1,0 +1,142 @@
+package dev.hindsight.internal.relay;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.Kind;
+import dev.hindsight.internal.outline.Outline;
+import dev.hindsight.internal.pgwire.Frontend;
+import dev.hindsight.internal.plan.Plan;
+import java.util.Set;
+
+/** The client's statements and portals. SQL's PREPARE and DECLARE share their names. */
+final class Namespace {
+  private static final Set<String> VERBS = Set.of("prepare", "deallocate", "declare");
+
+  /** What an Execute of a name will run. */
+  sealed interface Portal {
+    /** It keeps the plan of its Bind. */
+    record Planned(Plan plan, boolean started) implements Portal {}
+
+    /** One of Hindsight's own statements, which has yet to be carried out. */
+    record Unrun(Prepared statement, Frontend.Bind bind) implements Portal {}
+  }
+
+  private final Names<Prepared> statements = new Names<>(Prepared::weight);
+  private final Names<Portal> portals = new Names<>(Namespace::weigh);
+  private final Pipeline pipeline;
+  private final WireBackend backend;
+  private final TextSettings settings;
+  private final int limit;
+
+  Namespace(Pipeline pipeline, WireBackend backend, TextSettings settings, int limit) {
+    this.pipeline = pipeline;
+    this.backend = backend;
+    this.settings = settings;
+    this.limit = limit;
+  }
+
+  Names<Prepared> statements() {
+    return statements;
+  }
+
+  Names<Portal> portals() {
+    return portals;
+  }
+
+  /** Refuses to make a statement or portal that is one too many. The unnamed ones replace. */
+  void admit(String name) throws HindsightException {
+    rejectReserved(name);
+    if (!name.isEmpty() && statements.weight() + portals.weight() > 2L * limit) {
+      throw Problem.TOO_COMPLEX.because(
+          "this connection's prepared statements and portals are over twice max-request",
+          "Close those that are no longer used, or raise the server's max-request.");
+    }
+  }
+
+  /** A write that is bound to a stand-in behind Hindsight's back would not be recorded. */
+  static void rejectReserved(String name) throws HindsightException {
+    if (name.startsWith(WireBackend.RESERVED)) {
+      throw Problem.NOT_SUPPORTED.because(
+          "the name \"" + name + "\" is reserved",
+          "Use a name that does not start with \"" + WireBackend.RESERVED + "\".");
+    }
+  }
+
+  /** Whether {@link #follow} must know that the statement has succeeded. */
+  static boolean isChangedBy(Outline outline) {
+    return VERBS.contains(outline.tokens().word(0));
+  }
+
+  /** SQL's EXECUTE can run anything that Parse took, a COMMIT too, and would hide what it is. */
+  void rejectDisguised(Outline outline) throws HindsightException {
+    if (!outline.tokens().is(0, "execute") || outline.tokens().size() < 2) {
+      return;
+    }
+    String name = name(outline.tokens(), 1);
+    rejectReserved(name);
+    Prepared statement = statements.get(name);
+    if (statement != null) {
+      Outline real = statement.outline();
+      boolean ofRows = real.kind() == Kind.ROWS || real.tokens().is(0, "merge");
+      if (!ofRows || real.hasOwnSyntax()) {
+        throw Problem.NOT_SUPPORTED.because(
+            "EXECUTE cannot run this statement, which was prepared by the protocol",
+            "Run it as it was prepared, with Bind and Execute.");
+      }
+    }
+  }
+
+  /** Takes note of a statement that has succeeded. */
+  void follow(Outline outline) {
+    Tokens tokens = outline.tokens();
+    int last = tokens.size() - 1;
+    if ((tokens.is(0, "deallocate") || tokens.is(0, "discard")) && tokens.is(last, "all")) {
+      Prepared unnamed = statements.get("");
+      statements.all().forEach(Prepared::doubt);
+      statements.clear();
+      statements.set("", unnamed);
+      backend.forget();
+    } else if (tokens.is(0, "deallocate")) {
+      free(name(tokens, last));
+    } else if (tokens.is(0, "prepare") && outline.kind() != Kind.COMMIT) {
+      free(name(tokens, 1));
+    } else if (tokens.is(0, "declare")) {
+      portals.set(name(tokens, 1), null);
+    } else if (outline.kind() == Kind.MIGRATION) {
+      backend.forget();
+    }
+  }
+
+  /** A Query destroys the unnamed statement and portal. */
+  void queried() {
+    statements.set("", null);
+    portals.set("", null);
+  }
+
+  /** Call it once PostgreSQL is ready. */
+  void settle() {
+    statements.settle();
+    portals.settle();
+    if (pipeline.status() == 'I') {
+      portals.clear();
+    }
+  }
+
+  private void free(String name) {
+    Prepared gone = statements.set(name, null);
+    if (gone != null) {
+      gone.closeStandIn(pipeline);
+    }
+  }
+
+  private String name(Tokens tokens, int at) {
+    return new String(tokens.get(at).value().getBytes(settings.encoding().charset()), ISO_8859_1);
+  }
+
+  private static int weigh(Portal portal) {
+    return 100 + (portal instanceof Portal.Unrun unrun ? unrun.bind().values().readableBytes() : 0);
+  }
+}

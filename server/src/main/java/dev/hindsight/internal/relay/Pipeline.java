@@ -1,0 +1,207 @@
+package dev.hindsight.internal.relay;
+
+import dev.hindsight.internal.pgwire.Frontend;
+import dev.hindsight.internal.pgwire.Frontend.Signal;
+import dev.hindsight.internal.pgwire.Inbox;
+import dev.hindsight.internal.pgwire.Step;
+import dev.hindsight.internal.pgwire.Step.Awaited;
+import dev.hindsight.internal.pgwire.Step.Outcome;
+import dev.hindsight.internal.pgwire.Step.Reader;
+import dev.hindsight.internal.pgwire.Step.Request;
+import dev.hindsight.internal.session.Backend.State;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What has been sent to PostgreSQL since it was last ready, and the state that this leads to.
+ *
+ * <p>Requests are taken to succeed: if one fails, PostgreSQL skips all that relied on it. Nothing is
+ * sent behind a Sync or a Query until its ReadyForQuery has come, so the event loop can report that
+ * while no other thread looks.
+ */
+final class Pipeline {
+  private final Wire wire;
+  private final Answer plain = new Answer(this);
+  private final Answer hidden = new Answer(this).hidden();
+  private @Nullable ByteBuf bytes;
+  private List<Step> steps = new ArrayList<>();
+  private @Nullable Awaited last;
+  private byte status = 'I';
+  private boolean ready = true;
+  private boolean begun;
+  private boolean bound;
+  private boolean adopted;
+  private volatile @Nullable ServerError failure;
+  private boolean noticed;
+
+  Pipeline(Wire wire) {
+    this.wire = wire;
+  }
+
+  /** Passes an answer on as it is. */
+  Answer plain() {
+    return plain;
+  }
+
+  /** Passes on only an error. */
+  Answer hidden() {
+    return hidden;
+  }
+
+  /** Work that awaits its Sync is as open as a transaction block. */
+  State state() {
+    if (status == 'E') {
+      return State.FAILED;
+    }
+    return status == 'T' || begun || bound ? State.OPEN : State.IDLE;
+  }
+
+  /** The letter of the last ReadyForQuery. */
+  byte status() {
+    return status;
+  }
+
+  /** Whether a Sync would commit work of the client's. */
+  boolean wouldCommit() {
+    return status == 'I' && bound && !begun;
+  }
+
+  /** Whether the block that is open stands for the client's implicit transaction. */
+  boolean isAdopted() {
+    return adopted;
+  }
+
+  void adopted(boolean now) {
+    adopted = now;
+  }
+
+  void begun() {
+    begun = true;
+  }
+
+  void bound() {
+    bound = true;
+  }
+
+  void ready(byte now) {
+    status = now;
+    ready = true;
+    begun = false;
+    bound = false;
+    adopted &= now != 'I';
+  }
+
+  /** The client has been told of this error. */
+  void failed(ServerError error) {
+    failure = error;
+  }
+
+  boolean hasFailed() {
+    return failure != null;
+  }
+
+  void forgetFailure() {
+    failure = null;
+    noticed = false;
+  }
+
+  void needWorker() {
+    if (!wire.mayWait()) {
+      throw new WouldWait();
+    }
+  }
+
+  Awaited send(Request request, Frontend message, Reader reader) {
+    Awaited awaited = new Awaited(request, reader);
+    steps.add(awaited);
+    last = awaited;
+    ready = false;
+    write(message);
+    return awaited;
+  }
+
+  /** Sends what has no reply. */
+  void write(Frontend message) {
+    ByteBuf encoded = message.encode();
+    bytes = bytes == null ? wire.buffer() : bytes;
+    bytes.writeBytes(encoded, encoded.readerIndex(), encoded.readableBytes());
+    if (bytes.readableBytes() >= Inbox.CHUNK) {
+      flush();
+    }
+  }
+
+  void say(ByteBuf message) {
+    steps.add(new Step.Say(message));
+  }
+
+  /** Has the client sent all that comes before. */
+  void deliver() {
+    steps.add(new Step.Mark(wire::deliver));
+  }
+
+  void flush() {
+    if (bytes != null || !steps.isEmpty()) {
+      ByteBuf sent = bytes == null ? Unpooled.EMPTY_BUFFER : bytes;
+      List<Step> queued = steps;
+      bytes = null;
+      steps = new ArrayList<>();
+      wire.submit(sent, queued);
+    }
+  }
+
+  void sendSync() {
+    send(Request.SYNC, Signal.SYNC, plain);
+  }
+
+  boolean isSettled() {
+    return last == null || last.outcome() != Outcome.PENDING;
+  }
+
+  /** Waits for every reply, and commits nothing. */
+  void settle() {
+    if (last != null && last.outcome() == Outcome.PENDING) {
+      needWorker();
+      if (last.request() != Request.QUERY) {
+        write(Signal.FLUSH);
+      }
+      await();
+    }
+    check();
+  }
+
+  /** Waits until PostgreSQL is ready. The caller sees to it that this commits nothing too early. */
+  void sync() {
+    syncUnchecked();
+    check();
+  }
+
+  /** Throws {@link Abandoned} the first time that it finds one of the client's messages failed. */
+  void check() {
+    ServerError error = failure;
+    if (error != null && !noticed) {
+      needWorker();
+      noticed = true;
+      syncUnchecked();
+      throw new Abandoned(error);
+    }
+  }
+
+  private void syncUnchecked() {
+    needWorker();
+    if (last != null && last.request() == Request.QUERY && last.outcome() == Outcome.PENDING) {
+      await();
+    }
+    if (!ready) {
+      sendSync();
+      await();
+    }
+  }
+
+  private void await() {
+    flush();
+    wire.await();
+  }
+}

@@ -1,0 +1,64 @@
+package dev.hindsight.internal.relay;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.lexer.Lexer;
+import dev.hindsight.internal.lexer.Token;
+import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.pgwire.Diagnostic;
+import dev.hindsight.internal.plan.Plan;
+import dev.hindsight.internal.splice.Rewrite;
+import io.netty.buffer.ByteBuf;
+import java.util.List;
+
+/** A plan's SQL as it goes to PostgreSQL, and the way back from there to the client's text. */
+record PlannedText(Plan plan, TextSettings settings) {
+  ByteBuf encode() throws HindsightException {
+    if (!tokens().dialect().equals(settings.dialect()) && plan.sql().original().contains("\\")) {
+      throw Problem.NOT_SUPPORTED.because(
+          "standard_conforming_strings has changed since this statement with a backslash was sent",
+          "Change the setting by itself, and then send or prepare the statement.");
+    }
+    return settings.encoding().encode(text());
+  }
+
+  /** PostgreSQL counts code points from 1. */
+  Diagnostic inClientTerms(Diagnostic diagnostic) {
+    String position = diagnostic.get(Diagnostic.POSITION);
+    if (position.isEmpty()) {
+      return diagnostic;
+    }
+    String sent = text();
+    int points = Math.min(Integer.parseInt(position) - 1, sent.codePointCount(0, sent.length()));
+    Rewrite.Origin origin = plan.sql().origin(sent.offsetByCodePoints(0, points));
+    String source = tokens().source();
+    int offset = Math.min(tokens().start() + origin.offset(), source.length());
+    Diagnostic moved = diagnostic;
+    if (origin.generated() && diagnostic.get(Diagnostic.MESSAGE).startsWith("syntax error at")) {
+      // The statement broke off, and what Hindsight added took the blame for the token after it.
+      String rest = source.substring(offset, Math.min(tokens().end() + 1, source.length()));
+      List<Token> next = Lexer.tokenize(rest, tokens().dialect());
+      offset += next.isEmpty() ? rest.length() : next.get(0).start();
+      String message =
+          next.isEmpty()
+              ? "syntax error at end of input"
+              : "syntax error at or near \""
+                  + rest.substring(next.get(0).start(), next.get(0).end())
+                  + '"';
+      byte[] bytes = message.getBytes(settings.encoding().charset());
+      moved = diagnostic.with(Diagnostic.MESSAGE, new String(bytes, ISO_8859_1));
+    }
+    return moved.with(Diagnostic.POSITION, String.valueOf(source.codePointCount(0, offset) + 1));
+  }
+
+  /** With its semicolon, which a syntax error may name. */
+  private String text() {
+    return plan.sql().text() + (tokens().end() < tokens().source().length() ? ";" : "");
+  }
+
+  private Tokens tokens() {
+    return plan.outline().tokens();
+  }
+}

@@ -1,0 +1,37 @@
+package dev.hindsight.internal.relay;
+
+import dev.hindsight.internal.pgwire.Diagnostic;
+import java.sql.SQLException;
+
+/** An error that PostgreSQL sent, with all its fields. */
+final class ServerError extends SQLException {
+  private static final long serialVersionUID = 1L;
+  private static final String PREFIX = "ERROR: ";
+  private static final String HINT = "\n  Hint: ";
+
+  private final transient Diagnostic diagnostic;
+
+  ServerError(Diagnostic diagnostic) {
+    super(PREFIX + diagnostic.get(Diagnostic.MESSAGE), diagnostic.get(Diagnostic.STATE));
+    this.diagnostic = diagnostic;
+  }
+
+  Diagnostic diagnostic() {
+    return diagnostic;
+  }
+
+  /** What to tell the client of an error that was Hindsight's, or that its SQL met. */
+  static Diagnostic forClient(SQLException error) {
+    if (error instanceof ServerError server) {
+      return server.diagnostic.without(Diagnostic.POSITION);
+    }
+    String text = String.valueOf(error.getMessage());
+    int from = text.startsWith(PREFIX) ? PREFIX.length() : 0;
+    int hint = text.indexOf(HINT);
+    String state = error.getSQLState() == null ? "XX000" : error.getSQLState();
+    return hint < 0
+        ? Diagnostic.of("ERROR", state, text.substring(from))
+        : Diagnostic.of("ERROR", state, text.substring(from, hint))
+            .with(Diagnostic.HINT, text.substring(hint + HINT.length()));
+  }
+}

@@ -1,6 +1,8 @@
 package dev.hindsight.behaviour;
 
 import com.google.common.base.Splitter;
+import dev.hindsight.internal.lexer.Dialect;
+import dev.hindsight.internal.lexer.Statements;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
 import dev.hindsight.testing.WayIn;
@@ -99,6 +101,8 @@ final class ScriptRunner {
     for (Map.Entry<String, String> mark : marks.entrySet()) {
       sql = sql.replace(mark.getKey(), "'" + mark.getValue() + "'");
     }
+    // In its other modes pgjdbc itself drops the semicolons.
+    sql = sendsWhole() ? sql.substring(0, sql.length() - 1) : sql;
     try (Statement statement = connection.createStatement()) {
       try {
         for (boolean isRows = statement.execute(sql);
@@ -117,7 +121,7 @@ final class ScriptRunner {
         }
       } catch (SQLException e) {
         PRESENT
-            .matcher(e.getMessage())
+            .matcher(sendsWhole() ? positionedInStatement(e.getMessage(), sql) : e.getMessage())
             .replaceAll("<time>")
             .replaceFirst("^ERROR", "error " + e.getSQLState())
             .lines()
@@ -125,6 +129,28 @@ final class ScriptRunner {
             .forEach(this::print);
       }
     }
+  }
+
+  /** Whether the driver sends a string of statements as one. */
+  private boolean sendsWhole() {
+    return way == WayIn.SIMPLE_PROTOCOL && connection != connections.get("\\direct");
+  }
+
+  /** PostgreSQL counts from the start of what it was sent, and the scripts from the statement's. */
+  private static String positionedInStatement(String message, String sql) {
+    return Pattern.compile("(?<=Position: )\\d+")
+        .matcher(message)
+        .replaceAll(
+            found -> {
+              int position = Integer.parseInt(found.group());
+              int before =
+                  Statements.split(sql, Dialect.POSTGRES).stream()
+                      .mapToInt(statement -> sql.codePointCount(0, statement.start()))
+                      .filter(start -> start < position)
+                      .max()
+                      .orElse(0);
+              return String.valueOf(position - before);
+            });
   }
 
   private void print(ResultSet rows) throws SQLException {

@@ -12,7 +12,7 @@ import java.sql.SQLException;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * A PostgreSQL that wants TLS and a SCRAM password of every role but postgres. It stops with the
+ * A PostgreSQL that wants TLS and a password of every role but postgres: md5 of hashed, else SCRAM. It stops with the
  * JVM.
  */
 final class SecurePostgres {
@@ -55,7 +55,7 @@ final class SecurePostgres {
     try {
       Files.writeString(
           folder.resolve("pg_hba.conf"),
-          "host all postgres all trust\nhostssl all all all scram-sha-256\n");
+          "host all postgres all trust\nhostssl all hashed all md5\nhostssl all all all scram-sha-256\n");
       Files.copy(CERTIFICATES.certificate(), folder.resolve("server.crt"));
       Path key = Files.copy(CERTIFICATES.key(), folder.resolve("server.key"));
       if (key.getFileSystem().supportedFileAttributeViews().contains("posix")) {

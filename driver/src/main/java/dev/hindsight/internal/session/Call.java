@@ -181,6 +181,7 @@ public final class Call {
   /** Whether {@link #finish} would run no SQL, so that a thread which must not wait can call it. */
   public boolean finishesAtOnce() {
     return !own
+        && untouched == null
         && (backend.state() != State.IDLE
             || (session.transaction().started().isEmpty() && !session.upkeep().isDue()));
   }

@@ -204,7 +204,8 @@ final class Upkeep {
     return knownAtFirstWrite != null
         || !started.isEmpty()
         || !behind.isEmpty()
-        || !misfits.isEmpty();
+        || !misfits.isEmpty()
+        || reattachDue;
   }
 
   private void findNewlyTracked() throws SQLException {

@@ -2,8 +2,6 @@ package dev.hindsight.internal.relay;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.hindsight.internal.outline.Outline;
-import dev.hindsight.internal.outline.Write;
 import dev.hindsight.internal.pgwire.Diagnostic;
 import dev.hindsight.internal.pgwire.Fields;
 import dev.hindsight.internal.pgwire.Message;
@@ -12,8 +10,7 @@ import dev.hindsight.internal.pgwire.Step;
 import dev.hindsight.internal.pgwire.Step.Route;
 import dev.hindsight.internal.plan.Plan;
 import io.netty.buffer.ByteBuf;
-import java.util.List;
-import java.util.Locale;
+import io.netty.buffer.Unpooled;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +33,7 @@ final class Answer implements Step.Reader {
   private @Nullable String tag;
   private @Nullable String unwantedWarning;
   private @Nullable ByteBuf held;
+  private @Nullable ByteBuf warning;
   private boolean simple;
   private boolean hidden;
   private boolean holdsEnd;
@@ -58,7 +56,8 @@ final class Answer implements Step.Reader {
 
   Answer shapedBy(Plan plan) {
     reply = plan.reply();
-    tag = reply == Plan.Reply.COUNT_AS_ROW ? verb(plan.outline()) : null;
+    // Writes are planned to keep their own tags, which leaves DELETE HISTORY.
+    tag = reply == Plan.Reply.COUNT_AS_ROW ? "DELETE" : null;
     return this;
   }
 
@@ -80,6 +79,11 @@ final class Answer implements Step.Reader {
 
   void dropWarning(String state) {
     unwantedWarning = state;
+  }
+
+  /** It comes just before the tag or the error. */
+  void addWarning(String state, String message) {
+    warning = Diagnostic.of("WARNING", state, message).encode(Reply.NOTICE, ISO_8859_1);
   }
 
   /** Keeps back the message that says that the statement succeeded, until that is sure. */
@@ -140,7 +144,8 @@ final class Answer implements Step.Reader {
     switch (type) {
       case Reply.READY_FOR_QUERY -> pipeline.ready((byte) new Fields(body).int8());
       case Reply.ERROR, Reply.NOTICE -> {
-        return diagnostic(type, body);
+        ByteBuf shown = diagnostic(type, body);
+        return shown == null ? null : afterWarning(shown);
       }
       case Reply.ROW_DESCRIPTION -> {
         if (reply == Plan.Reply.EXTRA_COLUMN) {
@@ -165,7 +170,7 @@ final class Answer implements Step.Reader {
         if (!holdsEnd) {
           return end;
         }
-        held = end;
+        held = afterWarning(end);
       }
     }
     return null;
@@ -183,6 +188,12 @@ final class Answer implements Step.Reader {
         : rewording.apply(diagnostic).encode(type, ISO_8859_1);
   }
 
+  private ByteBuf afterWarning(ByteBuf message) {
+    ByteBuf both = warning == null ? message : Unpooled.copiedBuffer(warning, message);
+    warning = null;
+    return both;
+  }
+
   private static ByteBuf withoutLastColumn(ByteBuf description) {
     Fields columns = new Fields(description);
     int kept = columns.int16() - 1;
@@ -191,15 +202,6 @@ final class Answer implements Step.Reader {
       shorter.text(columns.text()).bytes(columns.bytes(COLUMN_FACTS));
     }
     return shorter.build();
-  }
-
-  private static String verb(Outline outline) {
-    List<Write> writes = outline.writes();
-    if (writes.isEmpty() || writes.get(writes.size() - 1).position() != Write.Position.STATEMENT) {
-      return outline.tokens().word(0).toUpperCase(Locale.ROOT);
-    }
-    Write.Verb verb = writes.get(writes.size() - 1).verb();
-    return verb == Write.Verb.INSERT ? "INSERT 0" : verb.name();
   }
 
   private static Route readIf(boolean wanted) {

@@ -28,6 +28,7 @@ public final class Conversation {
   private final Wire wire;
   private final Inbox inbox;
   private final Pipeline pipeline;
+  private final WireBackend backend;
   private final Cycle cycle;
   private final SimpleQueries simple;
   private final ExtendedQueries extended;
@@ -46,7 +47,7 @@ public final class Conversation {
     this.wire = wire;
     this.inbox = inbox;
     pipeline = new Pipeline(wire);
-    WireBackend backend = new WireBackend(pipeline, settings);
+    backend = new WireBackend(pipeline, settings);
     Namespace names = new Namespace(pipeline, backend, settings, limit);
     cycle = new Cycle(pipeline, backend, settings, names);
     simple = new SimpleQueries(pipeline, backend, settings, names, cycle);
@@ -140,9 +141,13 @@ public final class Conversation {
     }
   }
 
-  /** After an error in the extended protocol, PostgreSQL would skip this message too. */
+  /**
+   * A Query commits the pipeline that it ends, and is skipped if that has failed. PostgreSQL 18 would
+   * instead report a block, which the next Sync then commits with no warning.
+   */
   private void startSimple() throws SQLException {
     extended.release();
+    backend.adopt();
     pipeline.settle();
     endsCycle = true;
   }

@@ -96,7 +96,7 @@ final class Cycle {
       throws SQLException {
     Outline outline = plan.outline();
     boolean light = needsNoAnswer(outline);
-    if (!light || plan.sql().isChanged() || plan.writesHistory()) {
+    if (!light || !(plan.isInert() || outline.kind() == Kind.BEGIN)) {
       pipeline.needWorker();
     }
     if (!light) {
@@ -130,11 +130,15 @@ final class Cycle {
     } catch (WouldWait e) {
       throw sent[0] ? new IllegalStateException("A statement would be sent twice", e) : e;
     }
+    if (!light && outline.tokens().is(0, "copy")) {
+      // The session leaves its checks on a COPY to the next statement, but here it has ended.
+      announce(plan(Outlines.HARMLESS));
+    }
   }
 
   /** Has the session prepare for a statement whose sending it will not see. */
   void announce(Plan plan) throws SQLException {
-    if (plan.sql().isChanged() || plan.writesHistory()) {
+    if (!plan.isInert()) {
       pipeline.needWorker();
     }
     if (plan.writesHistory()) {
@@ -256,7 +260,7 @@ final class Cycle {
     } else if (isInOwnBlock() && needsClientsBlock(outline)) {
       rollBack();
     } else if (isInOwnBlock() && (kind == Kind.COMMIT || kind == Kind.ROLLBACK)) {
-      backend.warn("25P01", "there is no transaction in progress");
+      answer.addWarning("25P01", "there is no transaction in progress");
     }
   }
 

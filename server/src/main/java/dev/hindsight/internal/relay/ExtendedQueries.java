@@ -1,6 +1,7 @@
 package dev.hindsight.internal.relay;
 
 import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.outline.Kind;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.pgwire.Diagnostic;
@@ -61,7 +62,7 @@ final class ExtendedQueries {
       sql = settings.encoding().encode(cycle.describe(outline).orElse(""));
     } else if (outline.hasOwnSyntax()) {
       described = cycle.plan(outline.withoutWrites());
-      PlannedText planned = new PlannedText(described, settings);
+      PlannedText planned = new PlannedText(outline, described, settings);
       sql = planned.encode();
       answer = new Answer(pipeline).reworded(planned::inClientTerms);
     }
@@ -96,7 +97,7 @@ final class ExtendedQueries {
     Prepared statement = ofPortal ? null : names.statements().get(describe.name());
     Answer answer = statement == null ? pipeline.plain() : statement.description(pipeline);
     if (ofPortal && names.portals().get(describe.name()) instanceof Portal.Planned portal) {
-      answer = answer(portal.plan());
+      answer = answer(portal.text());
     }
     pipeline.send(Request.DESCRIBE, describe, answer);
   }
@@ -120,10 +121,21 @@ final class ExtendedQueries {
       carryOut(unrun.statement(), unrun.bind(), true, false, execute);
       return;
     }
-    Plan plan =
-        portal instanceof Portal.Planned planned ? current(planned) : cycle.plan(Outlines.HARMLESS);
-    Answer answer = answer(plan);
-    cycle.run(plan, answer, false, () -> sendExecute(execute, plan, answer));
+    PlannedText text =
+        portal instanceof Portal.Planned planned ? current(planned) : plan(Outlines.HARMLESS);
+    Plan plan = text.plan();
+    Answer answer = answer(text);
+    boolean again = portal instanceof Portal.Planned planned && planned.started();
+    if (again && !showsRows(plan)) {
+      throw Problem.WRONG_STATE.because(
+          "portal \"" + execute.portal() + "\" cannot be run", "Bind it again.");
+    }
+    if (again && plan.outline().kind() == Kind.ROWS && !plan.writesHistory()) {
+      // More rows of a query are nothing new to the session.
+      sendExecute(execute, text, answer);
+      return;
+    }
+    cycle.run(plan, answer, false, () -> sendExecute(execute, text, answer));
     answer.release();
   }
 
@@ -166,14 +178,13 @@ final class ExtendedQueries {
       pipeline.bound();
       return pipeline.plain();
     }
-    Plan plan = cycle.plan(outline);
+    PlannedText text = plan(outline);
     if (outline.kind() == Kind.ROWS || outline.kind() == Kind.OPAQUE_WRITE) {
       // A Bind takes the snapshot, and SQL's FETCH can run its portal with no Execute.
-      cycle.announce(plan);
+      cycle.announce(text.plan());
     }
-    Answer answer = answer(plan);
-    sendBind(bind, statement, plan, answer);
-    return answer;
+    sendBind(bind, statement, text);
+    return answer(text);
   }
 
   private void bindAndExecute(Bind bind, boolean describe, Frontend.Execute execute)
@@ -184,18 +195,18 @@ final class ExtendedQueries {
       carryOut(statement, bind, false, describe, execute);
       return;
     }
-    Plan plan = cycle.plan(outline);
-    Answer answer = answer(plan);
+    PlannedText text = plan(outline);
+    Answer answer = answer(text);
     cycle.run(
-        plan,
+        text.plan(),
         answer,
         bind.portal().isEmpty(),
         () -> {
-          sendBind(bind, statement, plan, answer);
+          sendBind(bind, statement, text);
           if (describe) {
             sendDescribe(bind, answer);
           }
-          sendExecute(execute, plan, answer);
+          sendExecute(execute, text, answer);
         });
     answer.release();
   }
@@ -224,29 +235,33 @@ final class ExtendedQueries {
   }
 
   /** Tracking can change between a Bind and its Execute, and the portal cannot. */
-  private Plan current(Portal.Planned portal) throws SQLException {
-    Plan bound = portal.plan();
+  private PlannedText current(Portal.Planned portal) throws SQLException {
+    PlannedText bound = portal.text();
     if (portal.started()) {
       return bound;
     }
-    Plan now = cycle.plan(bound.outline());
-    if (now.sql().text().equals(bound.sql().text())) {
+    PlannedText now = plan(bound.written());
+    if (now.plan().sql().text().equals(bound.plan().sql().text())) {
       return now;
     }
-    if (now.writesHistory()) {
+    if (now.plan().writesHistory()) {
       cycle.watch("a portal that was bound before its table's tracking changed");
     }
     return bound;
   }
 
-  private void sendBind(Bind bind, @Nullable Prepared statement, Plan plan, Answer answer)
+  private PlannedText plan(Outline outline) throws SQLException {
+    return new PlannedText(outline, cycle.plan(outline), settings);
+  }
+
+  private void sendBind(Bind bind, @Nullable Prepared statement, PlannedText planned)
       throws HindsightException {
+    Plan plan = planned.plan();
     Awaited bound;
     if (statement == null || !plan.sql().isChanged()) {
-      bound = pipeline.send(Request.BIND, bind, answer);
+      bound = pipeline.send(Request.BIND, bind, pipeline.plain());
     } else {
       statement.checkRewritable();
-      PlannedText planned = new PlannedText(plan, settings);
       Answer hidden = new Answer(pipeline).hidden().reworded(planned::inClientTerms);
       String standIn = statement.standIn(planned.encode(), pipeline, hidden);
       bound =
@@ -256,7 +271,7 @@ final class ExtendedQueries {
               new Answer(pipeline).reworded(renaming(standIn, bind.statement(), planned)));
       statement.boundStandIn(bound);
     }
-    names.portals().change(bind.portal(), new Portal.Planned(plan, false), bound);
+    names.portals().change(bind.portal(), new Portal.Planned(planned, false), bound);
     pipeline.bound();
   }
 
@@ -265,20 +280,24 @@ final class ExtendedQueries {
   }
 
   /** A limit on rows would suspend a statement that has none for the client. */
-  private void sendExecute(Frontend.Execute execute, Plan plan, Answer answer) {
-    boolean limited = plan.reply() == Plan.Reply.SAME || plan.reply() == Plan.Reply.EXTRA_COLUMN;
+  private void sendExecute(Frontend.Execute execute, PlannedText text, Answer answer) {
     pipeline.send(
-        Request.EXECUTE, limited ? execute : new Frontend.Execute(execute.portal(), 0), answer);
+        Request.EXECUTE, showsRows(text.plan()) ? execute : new Frontend.Execute(execute.portal(), 0), answer);
     if (names.portals().get(execute.portal()) instanceof Portal.Planned) {
-      names.portals().set(execute.portal(), new Portal.Planned(plan, true));
+      names.portals().set(execute.portal(), new Portal.Planned(text, true));
     }
     pipeline.bound();
   }
 
-  private Answer answer(Plan plan) {
+  /** Whether the rows of what is sent, if it has any, are the client's. */
+  private static boolean showsRows(Plan plan) {
+    return plan.reply() == Plan.Reply.SAME || plan.reply() == Plan.Reply.EXTRA_COLUMN;
+  }
+
+  private Answer answer(PlannedText text) {
     Answer answer = new Answer(pipeline);
-    return plan.sql().isChanged()
-        ? answer.shapedBy(plan).reworded(new PlannedText(plan, settings)::inClientTerms)
+    return text.plan().sql().isChanged()
+        ? answer.shapedBy(text.plan()).reworded(text::inClientTerms)
         : answer;
   }
 

@@ -8,7 +8,6 @@ import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.Kind;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.pgwire.Frontend;
-import dev.hindsight.internal.plan.Plan;
 import java.util.Set;
 
 /** The client's statements and portals. SQL's PREPARE and DECLARE share their names. */
@@ -18,7 +17,7 @@ final class Namespace {
   /** What an Execute of a name will run. */
   sealed interface Portal {
     /** It keeps the plan of its Bind. */
-    record Planned(Plan plan, boolean started) implements Portal {}
+    record Planned(PlannedText text, boolean started) implements Portal {}
 
     /** One of Hindsight's own statements, which has yet to be carried out. */
     record Unrun(Prepared statement, Frontend.Bind bind) implements Portal {}

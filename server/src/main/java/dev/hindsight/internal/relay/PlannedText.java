@@ -7,14 +7,19 @@ import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Lexer;
 import dev.hindsight.internal.lexer.Token;
 import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.pgwire.Diagnostic;
 import dev.hindsight.internal.plan.Plan;
 import dev.hindsight.internal.splice.Rewrite;
 import io.netty.buffer.ByteBuf;
 import java.util.List;
 
-/** A plan's SQL as it goes to PostgreSQL, and the way back from there to the client's text. */
-record PlannedText(Plan plan, TextSettings settings) {
+/**
+ * A plan's SQL as it goes to PostgreSQL, and the way back from there to the client's text.
+ *
+ * @param written the client's statement, of which the plan's outline may be an expansion
+ */
+record PlannedText(Outline written, Plan plan, TextSettings settings) {
   ByteBuf encode() throws HindsightException {
     if (!tokens().dialect().equals(settings.dialect()) && plan.sql().original().contains("\\")) {
       throw Problem.NOT_SUPPORTED.because(
@@ -26,6 +31,10 @@ record PlannedText(Plan plan, TextSettings settings) {
 
   /** PostgreSQL counts code points from 1. */
   Diagnostic inClientTerms(Diagnostic diagnostic) {
+    String said = diagnostic.get(Diagnostic.MESSAGE);
+    if (plan.reply() == Plan.Reply.COUNT_AS_ROW && said.startsWith("cannot execute SELECT ")) {
+      return diagnostic.with(Diagnostic.MESSAGE, said.replace("SELECT", "DELETE"));
+    }
     String position = diagnostic.get(Diagnostic.POSITION);
     if (position.isEmpty()) {
       return diagnostic;
@@ -36,7 +45,7 @@ record PlannedText(Plan plan, TextSettings settings) {
     String source = tokens().source();
     int offset = Math.min(tokens().start() + origin.offset(), source.length());
     Diagnostic moved = diagnostic;
-    if (origin.generated() && diagnostic.get(Diagnostic.MESSAGE).startsWith("syntax error at")) {
+    if (origin.generated() && said.startsWith("syntax error at")) {
       // The statement broke off, and what Hindsight added took the blame for the token after it.
       String rest = source.substring(offset, Math.min(tokens().end() + 1, source.length()));
       List<Token> next = Lexer.tokenize(rest, tokens().dialect());
@@ -59,6 +68,6 @@ record PlannedText(Plan plan, TextSettings settings) {
   }
 
   private Tokens tokens() {
-    return plan.outline().tokens();
+    return written.tokens();
   }
 }

@@ -101,7 +101,7 @@ final class SimpleQueries {
       // PostgreSQL refuses it among other statements.
       backend.beginImplicit();
     }
-    PlannedText planned = new PlannedText(plan, settings);
+    PlannedText planned = new PlannedText(outline, plan, settings);
     ByteBuf sql = planned.encode();
     answer.shapedBy(plan).reworded(planned::inClientTerms);
     cycle.run(plan, answer, true, () -> send(sql, answer));
@@ -121,7 +121,7 @@ final class SimpleQueries {
     List<Plan> plans = new ArrayList<>();
     for (Outline outline : outlines) {
       Plan plan = cycle.plan(outline);
-      if (plan.sql().isChanged() || plan.writesHistory()) {
+      if (!plan.isInert()) {
         return false;
       }
       plans.add(plan);

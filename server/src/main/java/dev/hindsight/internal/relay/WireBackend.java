@@ -101,12 +101,8 @@ final class WireBackend implements Backend {
 
   @Override
   public void warn(String message) {
-    warn("01000", HindsightException.printable(message));
-  }
-
-  void warn(String state, String message) {
     pipeline.say(
-        Diagnostic.of("WARNING", state, message).encode(Reply.NOTICE, settings.encoding().charset()));
+        Diagnostic.of("WARNING", "01000", HindsightException.printable(message)).encode(Reply.NOTICE, settings.encoding().charset()));
   }
 
   /** Makes a Sync harmless. */

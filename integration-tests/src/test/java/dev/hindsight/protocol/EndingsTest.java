@@ -1,0 +1,227 @@
+package dev.hindsight.protocol;
+
+import static dev.hindsight.protocol.Wire.FLUSH;
+import static dev.hindsight.protocol.Wire.SYNC;
+import static dev.hindsight.protocol.Wire.copyData;
+import static dev.hindsight.protocol.Wire.int32;
+import static dev.hindsight.protocol.Wire.message;
+import static dev.hindsight.protocol.Wire.query;
+import static dev.hindsight.protocol.Wire.run;
+import static dev.hindsight.protocol.Wire.startup;
+import static dev.hindsight.testing.Expect.awaitWaiting;
+import static dev.hindsight.testing.Expect.inBackground;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hindsight.testing.Await;
+import dev.hindsight.testing.Invariants;
+import dev.hindsight.testing.Sql;
+import dev.hindsight.testing.TestDatabase;
+import dev.hindsight.testing.TestServer;
+import java.io.IOException;
+import java.sql.Connection;
+import java.util.List;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** Bad input, cancels and stops. None may leave a write behind, or disturb another client. */
+class EndingsTest {
+  private static final String WRITE = "UPDATE t SET v = 'lost'";
+  private static final String CLIENTS = " FROM pg_stat_activity WHERE application_name = 'ending'";
+
+  private static TestDatabase database;
+  private static Connection observer;
+  private static Wire bystander;
+
+  @BeforeAll
+  static void track() throws Exception {
+    database = new TestDatabase();
+    observer = database.direct();
+    bystander = Wire.login(TestServer.shared().pgPort(), database.name());
+    bystander.ask(
+        query(
+            "CREATE TABLE t (id int PRIMARY KEY, v text); INSERT INTO t VALUES (1, 'kept');"
+                + " ALTER TABLE t ADD SYSTEM VERSIONING"));
+  }
+
+  @AfterAll
+  static void close() throws Exception {
+    bystander.close();
+    database.close();
+  }
+
+  @AfterEach
+  void nothingIsLeft() throws Exception {
+    Await.condition(observer, "NOT EXISTS (SELECT" + CLIENTS + ")");
+    assertThat(bystander.ask(query("SELECT v FROM t FOR SYSTEM_TIME ALL")))
+        .containsSequence("D kept", "C SELECT 1");
+    Invariants.check(observer);
+  }
+
+  @Test
+  void aMalformedOrOversizedMessageEndsItsConnection() throws Exception {
+    for (String bad :
+        List.of(message('?', ""), "Q" + int32(-1), message('Q', "no end"), message('B', "\0\0\7\7"), "P" + int32(1 << 29))) {
+      try (Wire client = login(TestServer.shared())) {
+        client.send(run(WRITE), FLUSH);
+        client.until("C");
+        client.send(bad, SYNC);
+        assertThat(client.untilReady()).hasSize(2).endsWith("closed").first().asString().matches("E FATAL (08P01|54000) .*");
+      }
+    }
+  }
+
+  @Test
+  void aClientThatVanishesCommitsNothing() throws Exception {
+    String copy = query("COPY t FROM STDIN") + copyData("2\tlost\n");
+    for (String unfinished :
+        List.of(
+            query("BEGIN; " + WRITE),
+            run(WRITE) + FLUSH,
+            run(WRITE) + FLUSH + SYNC.substring(0, 3),
+            copy,
+            copy + "d" + int32(1 << 20) + "3\tlost\n")) {
+      try (Wire client = login(TestServer.shared())) {
+        client.send(unfinished);
+        Await.condition(observer, "EXISTS (SELECT FROM pg_locks WHERE relation = 't'::regclass AND mode = 'RowExclusiveLock')");
+      }
+      nothingIsLeft();
+    }
+  }
+
+  @Test
+  void whatAClientSentBeforeItsGoodbyeIsRun() throws Exception {
+    try (Wire client = new Wire(TestServer.shared().pgPort())) {
+      client.send(startup(database.name()), query("CREATE TABLE parting ()"), message('X', ""));
+      assertThat(client.until("closed")).contains("C CREATE TABLE");
+    }
+    assertThat(Sql.rows(observer, "TABLE parting")).isEmpty();
+  }
+
+  @Test
+  void aClientThatDoesNotReadHoldsUpItsOwnBackendAlone() throws Exception {
+    try (Wire client = login(TestServer.shared())) {
+      client.send(query("SELECT repeat('x', 1000), generate_series(1, 1000000000)"));
+      awaitWaiting(observer, "ClientWrite");
+      assertThat(bystander.ask(query("SELECT 7"))).contains("D 7");
+    }
+  }
+
+  @Test
+  void aBackendThatIsEndedEndsItsClientWithItsOwnError() throws Exception {
+    try (Wire client = login(TestServer.shared())) {
+      client.send(query(WRITE + " WHERE pg_sleep(60) IS NOT NULL"));
+      awaitWaiting(observer, "PgSleep");
+      Sql.run(observer, "SELECT pg_terminate_backend(pid)" + CLIENTS);
+      assertThat(client.untilReady()).hasSize(2).endsWith("closed").first().asString().startsWith("E FATAL 57P01");
+    }
+  }
+
+  @Test
+  void aCancelStopsAWriteAndTheConnectionGoesOn() throws Exception {
+    try (Wire client = login(TestServer.shared())) {
+      client.send(run(WRITE + " WHERE pg_sleep(60) IS NOT NULL"), SYNC);
+      awaitWaiting(observer, "PgSleep");
+      cancel(client);
+      assertThat(client.untilReady()).anyMatch(reply -> reply.startsWith("E ERROR 57014")).endsWith("Z I");
+      assertThat(client.ask(query("SELECT 7"))).contains("D 7");
+    }
+  }
+
+  @Test
+  void aCancelThatHitsTheRecordingUndoesTheWrite() throws Exception {
+    try (Wire client = login(TestServer.shared());
+        Connection holder = database.direct()) {
+      client.ask(query("BEGIN; " + WRITE));
+      Sql.run(holder, "BEGIN", "LOCK t_snapshot");
+      client.send(query("COMMIT"));
+      Await.blocked(observer, 1);
+      cancel(client);
+      assertThat(client.untilReady()).hasSize(2).endsWith("Z I").first().asString().contains("57014");
+    }
+  }
+
+  @Test
+  void aBadFirstPacketIsRefused() throws Exception {
+    String tls = int32(8) + int32(80877103);
+    for (String bad :
+        List.of(
+            "GET / HTTP/1.1\r\n\r\n",
+            int32(8) + int32(2 << 16),
+            int32(12) + int32(3 << 16) + "user",
+            tls + "smuggled",
+            startup(database.name(), "replication", "database"))) {
+      try (Wire client = new Wire(TestServer.shared().pgPort())) {
+        client.send(bad);
+        assertThat(client.untilReady()).hasSize(2).first().asString().matches("E FATAL (08P01|0A000) .*");
+      }
+    }
+  }
+
+  @Test
+  void aLoginThatStallsIsEnded() throws Exception {
+    try (TestServer server = new TestServer("--login-timeout=50ms");
+        Wire client = new Wire(server.pgPort())) {
+      client.send(startup(database.name()).substring(0, 12));
+      assertThat(client.untilReady()).containsExactly("E FATAL 08006 the login took too long", "closed");
+    }
+  }
+
+  @Test
+  void aFullServerRefusesLoginsButTakesCancels() throws Exception {
+    try (TestServer server = new TestServer("--max-connections=1");
+        Wire first = login(server);
+        Wire second = new Wire(server.pgPort());
+        Wire canceller = new Wire(server.pgPort())) {
+      assertThat(second.ask(startup(database.name())).get(0)).startsWith("E FATAL 53300");
+      assertThat(server.metric("hindsight_protocol_connections")).isOne();
+      first.send(query("SELECT pg_sleep(60)"));
+      awaitWaiting(observer, "PgSleep");
+      canceller.send(first.cancelRequest());
+      assertThat(first.untilReady()).anyMatch(reply -> reply.contains("57014"));
+    }
+  }
+
+  @Test
+  void aStoppingServerEndsIdleClientsAndLetsATransactionFinish() throws Exception {
+    TestServer server = new TestServer("--drain-timeout=1m");
+    try (Wire idle = login(server);
+        Wire busy = login(server)) {
+      busy.ask(query("BEGIN; CREATE TABLE finished ()"));
+      Future<?> stopped =
+          inBackground(
+              () -> {
+                server.close();
+                return true;
+              });
+      assertThat(idle.untilReady().get(0)).startsWith("E FATAL 57P01");
+      assertThat(busy.ask(query("COMMIT"))).containsExactly("C COMMIT", "Z I");
+      stopped.get();
+    }
+    assertThat(Sql.rows(observer, "TABLE finished")).isEmpty();
+  }
+
+  @Test
+  void whatOutlastsTheDrainIsCancelled() throws Exception {
+    TestServer server = new TestServer();
+    try (Wire client = login(server)) {
+      client.send(query(WRITE + " WHERE pg_sleep(600) IS NOT NULL"));
+      awaitWaiting(observer, "PgSleep");
+      server.close();
+      assertThat(client.untilReady().get(0)).startsWith("E FATAL 57P01");
+    }
+  }
+
+  private static Wire login(TestServer server) throws IOException {
+    return Wire.login(server.pgPort(), database.name(), "application_name", "ending");
+  }
+
+  private static void cancel(Wire client) throws IOException {
+    try (Wire canceller = new Wire(TestServer.shared().pgPort())) {
+      canceller.send(client.cancelRequest());
+      assertThat(canceller.next()).isEqualTo("closed");
+    }
+  }
+}

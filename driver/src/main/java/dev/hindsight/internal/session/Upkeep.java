@@ -1,7 +1,5 @@
 package dev.hindsight.internal.session;
 
-import java.util.List;
-
 import com.google.common.collect.Sets;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.hindsight.internal.catalog.Catalog;
@@ -17,6 +15,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -77,7 +76,9 @@ final class Upkeep {
   /** Notes what a statement writes, and what was known to be tracked when it was planned. */
   void writing(Outline outline, Overview overview) {
     boolean unnamed =
-        Set.of(Kind.OPAQUE_WRITE, Kind.TRUNCATE, Kind.ROUTINE).contains(outline.kind());
+        Set.of(Kind.OPAQUE_WRITE, Kind.TRUNCATE, Kind.ROUTINE).contains(outline.kind())
+        || outline.functions().stream().anyMatch(overview.routines().writing()::contains)
+        || (overview.outdated() && !outline.functions().isEmpty());
     if (unnamed || !outline.writes().isEmpty()) {
       outline.writes().forEach(write -> written.add(write.target().name().last()));
       wroteUnnamed |= unnamed;
@@ -202,6 +203,7 @@ final class Upkeep {
   /** Whether {@link #run} may need the database. */
   boolean isDue() {
     return knownAtFirstWrite != null
+        || reattachDue
         || !started.isEmpty()
         || !behind.isEmpty()
         || !misfits.isEmpty()
@@ -238,7 +240,7 @@ final class Upkeep {
       aside.query((writable ? work.run() : "") + "COMMIT");
       return writable;
     } catch (SQLException e) {
-      backend.warn("could not " + purpose + ": " + e.getMessage());
+      backend.warn("could not " + purpose + ": " + String.valueOf(e.getMessage()).replaceAll("\\s*\\n\\s*", " "));
       Call.rollBack(backend, e);
       return false;
     }

@@ -120,7 +120,8 @@ class ServeSettingsTest {
     assertRefused(
         "Cannot listen on 127.0.0.1:" + port,
         "--upstream=postgresql://127.0.0.1:" + Postgres.port(),
-        "--pg-port=0", "--http-port=" + port);
+        "--pg-port=0",
+        "--http-port=" + port);
   }
 
   @Test

@@ -75,7 +75,10 @@ class ServerJarIT {
   void resultsFarLargerThanEitherHeapAreStreamed() throws Exception {
     try (Program server =
         jars.hindsight(
-            "serve", "--http-port=0", "--pg-port=0", "--upstream=postgresql://127.0.0.1:" + Postgres.port())) {
+            "serve",
+            "--http-port=0",
+            "--pg-port=0",
+            "--upstream=postgresql://127.0.0.1:" + Postgres.port())) {
       String url = server.awaitOutput(Jars.READY).replace("DATABASE?user=USER", "postgres");
       assertThat(read(url, "SELECT generate_series(1, 5000000), repeat('x', 100)").out())
           .startsWith("5000000 rows, 500000000 characters");

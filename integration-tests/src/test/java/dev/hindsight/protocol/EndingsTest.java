@@ -63,12 +63,22 @@ class EndingsTest {
   @Test
   void aMalformedOrOversizedMessageEndsItsConnection() throws Exception {
     for (String bad :
-        List.of(message('?', ""), "Q" + int32(-1), message('Q', "no end"), message('B', "\0\0\7\7"), "P" + int32(1 << 29))) {
+        List.of(
+            message('?', ""),
+            "Q" + int32(-1),
+            message('Q', "no end"),
+            message('B', "\0\0\7\7"),
+            "P" + int32(1 << 29))) {
       try (Wire client = login(TestServer.shared())) {
         client.send(run(WRITE), FLUSH);
         client.until("C");
         client.send(bad, SYNC);
-        assertThat(client.untilReady()).hasSize(2).endsWith("closed").first().asString().matches("E FATAL (08P01|54000) .*");
+        assertThat(client.untilReady())
+            .hasSize(2)
+            .endsWith("closed")
+            .first()
+            .asString()
+            .matches("E FATAL (08P01|54000) .*");
       }
     }
   }
@@ -85,7 +95,9 @@ class EndingsTest {
             copy + "d" + int32(1 << 20) + "3\tlost\n")) {
       try (Wire client = login(TestServer.shared())) {
         client.send(unfinished);
-        Await.condition(observer, "EXISTS (SELECT FROM pg_locks WHERE relation = 't'::regclass AND mode = 'RowExclusiveLock')");
+        Await.condition(
+            observer,
+            "EXISTS (SELECT FROM pg_locks WHERE relation = 't'::regclass AND mode = 'RowExclusiveLock')");
       }
       nothingIsLeft();
     }
@@ -115,7 +127,12 @@ class EndingsTest {
       client.send(query(WRITE + " WHERE pg_sleep(60) IS NOT NULL"));
       awaitWaiting(observer, "PgSleep");
       Sql.run(observer, "SELECT pg_terminate_backend(pid)" + CLIENTS);
-      assertThat(client.untilReady()).hasSize(2).endsWith("closed").first().asString().startsWith("E FATAL 57P01");
+      assertThat(client.untilReady())
+          .hasSize(2)
+          .endsWith("closed")
+          .first()
+          .asString()
+          .startsWith("E FATAL 57P01");
     }
   }
 
@@ -125,7 +142,9 @@ class EndingsTest {
       client.send(run(WRITE + " WHERE pg_sleep(60) IS NOT NULL"), SYNC);
       awaitWaiting(observer, "PgSleep");
       cancel(client);
-      assertThat(client.untilReady()).anyMatch(reply -> reply.startsWith("E ERROR 57014")).endsWith("Z I");
+      assertThat(client.untilReady())
+          .anyMatch(reply -> reply.startsWith("E ERROR 57014"))
+          .endsWith("Z I");
       assertThat(client.ask(query("SELECT 7"))).contains("D 7");
     }
   }
@@ -139,7 +158,12 @@ class EndingsTest {
       client.send(query("COMMIT"));
       Await.blocked(observer, 1);
       cancel(client);
-      assertThat(client.untilReady()).hasSize(2).endsWith("Z I").first().asString().contains("57014");
+      assertThat(client.untilReady())
+          .hasSize(2)
+          .endsWith("Z I")
+          .first()
+          .asString()
+          .contains("57014");
     }
   }
 
@@ -155,7 +179,11 @@ class EndingsTest {
             startup(database.name(), "replication", "database"))) {
       try (Wire client = new Wire(TestServer.shared().pgPort())) {
         client.send(bad);
-        assertThat(client.untilReady()).hasSize(2).first().asString().matches("E FATAL (08P01|0A000) .*");
+        assertThat(client.untilReady())
+            .hasSize(2)
+            .first()
+            .asString()
+            .matches("E FATAL (08P01|0A000) .*");
       }
     }
   }
@@ -165,7 +193,8 @@ class EndingsTest {
     try (TestServer server = new TestServer("--login-timeout=50ms");
         Wire client = new Wire(server.pgPort())) {
       client.send(startup(database.name()).substring(0, 12));
-      assertThat(client.untilReady()).containsExactly("E FATAL 08006 the login took too long", "closed");
+      assertThat(client.untilReady())
+          .containsExactly("E FATAL 08006 the login took too long", "closed");
     }
   }
 

@@ -36,7 +36,8 @@ class HistoryTest {
   void track() throws Exception {
     observer = database.direct();
     client = Wire.login(TestServer.shared().pgPort(), database.name());
-    client.ask(query("CREATE TABLE t (id int PRIMARY KEY, v text); INSERT INTO t VALUES (1, 'old')"));
+    client.ask(
+        query("CREATE TABLE t (id int PRIMARY KEY, v text); INSERT INTO t VALUES (1, 'old')"));
     assertThat(client.ask(run("ALTER TABLE t ADD SYSTEM VERSIONING"), SYNC))
         .containsExactly("1", "2", "n", "C ALTER TABLE", "Z I");
     before = Sql.value(observer, "SELECT clock_timestamp()::text");
@@ -53,19 +54,32 @@ class HistoryTest {
 
   @Test
   void aTimeIsAParameterAndRevisionsKeepTheirTags() throws Exception {
-    assertThat(client.ask(parse("s", "SELECT v FROM t FOR SYSTEM_TIME AS OF $1"), describe('S', "s"), SYNC).get(2))
+    assertThat(
+            client
+                .ask(
+                    parse("s", "SELECT v FROM t FOR SYSTEM_TIME AS OF $1"),
+                    describe('S', "s"),
+                    SYNC)
+                .get(2))
         .startsWith("T v[");
     assertThat(client.ask(bind("", "s", before), execute("", 0), SYNC)).contains("D old");
 
     String purge = "DELETE HISTORY FROM t BEFORE SYSTEM_TIME now()";
-    assertThat(client.ask(parse("", purge), describe('S', ""), bind("", "", List.of(1)), execute("", 1), SYNC))
+    assertThat(
+            client.ask(
+                parse("", purge),
+                describe('S', ""),
+                bind("", "", List.of(1)),
+                execute("", 1),
+                SYNC))
         .containsExactly("1", "t", "n", "2", "C DELETE 1", "Z I");
   }
 
   @Test
   void aStartUpOptionPinsAConnectionToThePast() throws Exception {
     String option = "-c hindsight.as_of=" + before.replace(" ", "\\ ");
-    try (Wire pinned = Wire.login(TestServer.shared().pgPort(), database.name(), "options", option)) {
+    try (Wire pinned =
+        Wire.login(TestServer.shared().pgPort(), database.name(), "options", option)) {
       assertThat(pinned.ask(query("SELECT v FROM t"))).contains("D old");
       assertThat(pinned.ask(query("DELETE FROM t")).get(0)).startsWith("E ERROR");
       pinned.send(run("SELECT 1"), run("COPY t FROM STDIN"), SYNC, copyData("2\tx\n"), COPY_DONE);
@@ -102,11 +116,20 @@ class HistoryTest {
   @Test
   void aStatementOrAPortalFromBeforeTheTrackingIsRecorded() throws Exception {
     client.ask(query("CREATE TABLE late (id int PRIMARY KEY)"));
-    client.ask(parse("s", "INSERT INTO late VALUES ($1)"), bind("", "s", "1"), execute("", 0), SYNC);
-    assertThat(client.ask(run("BEGIN"), bind("p", "s", "2"), run("ALTER TABLE late ADD SYSTEM VERSIONING"), execute("p", 0), run("COMMIT"), SYNC))
+    client.ask(
+        parse("s", "INSERT INTO late VALUES ($1)"), bind("", "s", "1"), execute("", 0), SYNC);
+    assertThat(
+            client.ask(
+                run("BEGIN"),
+                bind("p", "s", "2"),
+                run("ALTER TABLE late ADD SYSTEM VERSIONING"),
+                execute("p", 0),
+                run("COMMIT"),
+                SYNC))
         .contains("C INSERT 0 1", "C COMMIT");
     client.ask(bind("", "s", "3"), execute("", 0), SYNC);
-    assertThat(Sql.rows(observer, "SELECT id FROM late_snapshot ORDER BY 1")).containsExactly("1", "2", "3");
+    assertThat(Sql.rows(observer, "SELECT id FROM late_snapshot ORDER BY 1"))
+        .containsExactly("1", "2", "3");
   }
 
   @Test
@@ -120,14 +143,16 @@ class HistoryTest {
   void aFunctionThatIsCalledByItsOidIsWatched() throws Exception {
     client.ask(query("CREATE FUNCTION empty() RETURNS void LANGUAGE sql AS 'DELETE FROM t'"));
     int oid = Integer.parseInt(Sql.value(observer, "SELECT 'empty'::regproc::oid"));
-    assertThat(client.ask(message('F', int32(oid) + int16(0) + int16(0) + int16(0)))).containsExactly("V " + int32(-1), "Z I");
+    assertThat(client.ask(message('F', int32(oid) + int16(0) + int16(0) + int16(0))))
+        .containsExactly("V " + int32(-1), "Z I");
     assertThat(Sql.rows(observer, "SELECT FROM t_snapshot WHERE dbt_valid_to IS NULL")).isEmpty();
   }
 
   @Test
   void whatWouldHideAWriteOrACommitIsRefusedAndAbortsTheTransaction() throws Exception {
     client.ask(parse("done", "COMMIT"), SYNC);
-    for (String hidden : List.of(run("EXECUTE done"), bind("", "hindsight.unnamed") + execute("", 0))) {
+    for (String hidden :
+        List.of(run("EXECUTE done"), bind("", "hindsight.unnamed") + execute("", 0))) {
       assertThat(client.ask(run("BEGIN"), run("DELETE FROM t"), hidden, run("COMMIT"), SYNC))
           .anyMatch(reply -> reply.startsWith("E ERROR 0A000"))
           .endsWith("Z E");
@@ -145,15 +170,21 @@ class HistoryTest {
 
     assertThat(client.ask(run("SELECT nope"), bad, SYNC))
         .containsExactly("E ERROR 42703 column \"nope\" does not exist 8", "Z I");
-    assertThat(client.ask(query("DELETE FROM t WHERE v <> '\u00ff'")).get(0)).startsWith("E ERROR 22021");
+    assertThat(client.ask(query("DELETE FROM t WHERE v <> '\u00ff'")).get(0))
+        .startsWith("E ERROR 22021");
   }
 
   @Test
   void aNameOutsideAsciiIsFoundInAnotherEncoding() throws Exception {
-    try (Wire latin = Wire.login(TestServer.shared().pgPort(), database.name(), "client_encoding", "LATIN1")) {
-      latin.ask(query("CREATE TABLE caf\u00e9 (cl\u00e9 int PRIMARY KEY); ALTER TABLE caf\u00e9 ADD SYSTEM VERSIONING"));
-      assertThat(latin.ask(query("INSERT INTO caf\u00e9 VALUES (1)"))).containsExactly("C INSERT 0 1", "Z I");
-      assertThat(latin.ask(query("SELECT '\u00e9' FROM caf\u00e9 FOR SYSTEM_TIME ALL"))).contains("D \u00e9");
+    try (Wire latin =
+        Wire.login(TestServer.shared().pgPort(), database.name(), "client_encoding", "LATIN1")) {
+      latin.ask(
+          query(
+              "CREATE TABLE caf\u00e9 (cl\u00e9 int PRIMARY KEY); ALTER TABLE caf\u00e9 ADD SYSTEM VERSIONING"));
+      assertThat(latin.ask(query("INSERT INTO caf\u00e9 VALUES (1)")))
+          .containsExactly("C INSERT 0 1", "Z I");
+      assertThat(latin.ask(query("SELECT '\u00e9' FROM caf\u00e9 FOR SYSTEM_TIME ALL")))
+          .contains("D \u00e9");
     }
     assertThat(Sql.rows(observer, "SELECT cl\u00e9 FROM caf\u00e9_snapshot")).containsExactly("1");
   }

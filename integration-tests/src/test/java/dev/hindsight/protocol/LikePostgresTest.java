@@ -50,15 +50,20 @@ class LikePostgresTest {
 
   @Test
   void aWriteIsDescribedAsWrittenAndGivesEachColumnInItsFormat() throws Exception {
-    twins.same(parse("s", "UPDATE t SET v = $1 WHERE id < $2 RETURNING id, v"), describe('S', "s"), SYNC);
-    assertThat(twins.same(bind("", "s", List.of(1, 0), "x", "2"), describe('P', ""), execute("", 0), SYNC))
+    twins.same(
+        parse("s", "UPDATE t SET v = $1 WHERE id < $2 RETURNING id, v"), describe('S', "s"), SYNC);
+    assertThat(
+            twins.same(
+                bind("", "s", List.of(1, 0), "x", "2"), describe('P', ""), execute("", 0), SYNC))
         .contains("D \0\0\0\1 x", "C UPDATE 1");
-    assertThat(twins.same(bind("", "s", "x"), execute("", 0), SYNC).get(0)).contains("statement \"s\"");
+    assertThat(twins.same(bind("", "s", "x"), execute("", 0), SYNC).get(0))
+        .contains("statement \"s\"");
   }
 
   @Test
   void aWriteThatIsLeftSuspendedIsRecordedAtTheSync() throws Exception {
-    twins.sameUntil("s", parse("", "DELETE FROM t RETURNING id"), bind("p", ""), execute("p", 1), FLUSH);
+    twins.sameUntil(
+        "s", parse("", "DELETE FROM t RETURNING id"), bind("p", ""), execute("p", 1), FLUSH);
     assertThat(twins.same(execute("p", 1), SYNC)).containsExactly("D 2", "s", "Z I");
   }
 
@@ -93,7 +98,8 @@ class LikePostgresTest {
   @Test
   void aSyntaxErrorAfterACommitKeepsAllOfTheQueryFromRunning() throws Exception {
     String sql = "BEGIN; DELETE FROM t; COMMIT; SELEC 1";
-    assertThat(twins.same(query(sql))).containsExactly("E ERROR 42601 syntax error at or near \"SELEC\" 31", "Z I");
+    assertThat(twins.same(query(sql)))
+        .containsExactly("E ERROR 42601 syntax error at or near \"SELEC\" 31", "Z I");
     twins.same(query("BEGIN"));
     twins.same(query(sql));
   }
@@ -101,7 +107,8 @@ class LikePostgresTest {
   @Test
   void errorPositionsCountTheClientsCharacters() throws Exception {
     String emoji = "\u00f0\u009f\u0098\u0080";
-    twins.same(query("SELECT '" + emoji + "'; UPDATE t SET id = 9, v = '" + emoji + "' WHERE nope"));
+    twins.same(
+        query("SELECT '" + emoji + "'; UPDATE t SET id = 9, v = '" + emoji + "' WHERE nope"));
     twins.same(query("; UPDATE t SET v = ;"));
     twins.same(run("UPDATE t SET id = 9 WHERE id = 'x'"), SYNC);
   }
@@ -127,7 +134,8 @@ class LikePostgresTest {
     twins.sameUntil("E", copyData("7\tg\nnot a number\tx\n"));
     twins.same(copyData("8\th\n"), COPY_DONE, SYNC);
     twins.sameUntil("G", query("COPY t FROM STDIN"));
-    assertThat(twins.same(copyData("7\tg\n"), message('f', "no more\0")).get(0)).contains("no more");
+    assertThat(twins.same(copyData("7\tg\n"), message('f', "no more\0")).get(0))
+        .contains("no more");
   }
 
   @Test
@@ -164,17 +172,21 @@ class LikePostgresTest {
   void aStatementWhoseColumnsHaveChangedFailsAsInPostgres() throws Exception {
     twins.same(parse("s", "UPDATE t SET v = 'z' RETURNING *"), bind("", "s"), execute("", 0), SYNC);
     twins.same(query("ALTER TABLE t ADD extra int"));
-    assertThat(twins.same(bind("", "s"), execute("", 0), SYNC).get(0)).contains("must not change result type");
+    assertThat(twins.same(bind("", "s"), execute("", 0), SYNC).get(0))
+        .contains("must not change result type");
     twins.same(query("ALTER TABLE t DROP extra"));
   }
 
   @Test
   void aBackslashByteInsideACharacterEndsNoString() throws Exception {
     // A routine whose source Shift JIS cannot express must not get in the way.
-    twins.same(query("CREATE FUNCTION hangul() RETURNS text LANGUAGE sql AS $$SELECT '\u00ed\u0095\u009c'$$"));
+    twins.same(
+        query(
+            "CREATE FUNCTION hangul() RETURNS text LANGUAGE sql AS $$SELECT '\u00ed\u0095\u009c'$$"));
     String table = "\u0095\\";
     String update = run("UPDATE t SET v = E'" + table + "' WHERE id = 1 RETURNING v");
-    assertThat(twins.same(run("SET client_encoding = 'SJIS'"), update, SYNC)).contains("D " + table, "S client_encoding SJIS");
+    assertThat(twins.same(run("SET client_encoding = 'SJIS'"), update, SYNC))
+        .contains("D " + table, "S client_encoding SJIS");
     twins.same(query("UPDATE t SET v = E'" + table + "' WHERE nope"));
     assertThat(twins.same(query("SHOW client_encoding"))).contains("D SJIS");
   }
@@ -183,7 +195,8 @@ class LikePostgresTest {
   void stringsFollowStandardConformingStrings() throws Exception {
     twins.same(query("SET escape_string_warning = off"));
     twins.same(query("SET standard_conforming_strings = off"));
-    assertThat(twins.same(query("UPDATE t SET v = 'a\\'; b' WHERE id = 1 RETURNING v"))).contains("D a'; b");
+    assertThat(twins.same(query("UPDATE t SET v = 'a\\'; b' WHERE id = 1 RETURNING v")))
+        .contains("D a'; b");
   }
 
   @Test

@@ -15,7 +15,9 @@ import java.sql.SQLException;
 import java.util.Comparator;
 import java.util.List;
 
-/** Two databases that get the same bytes: one directly, and one through Hindsight with t tracked. */
+/**
+ * Two databases that get the same bytes: one directly, and one through Hindsight with t tracked.
+ */
 final class Twins implements AutoCloseable {
   private static final String SETUP =
       """
@@ -45,7 +47,8 @@ final class Twins implements AutoCloseable {
     direct.close();
     through.close();
     connect();
-    String rows = "DELETE FROM loose; DELETE FROM t; INSERT INTO t VALUES (1, 'a'), (2, 'b'), (3, 'c')";
+    String rows =
+        "DELETE FROM loose; DELETE FROM t; INSERT INTO t VALUES (1, 'a'), (2, 'b'), (3, 'c')";
     for (Wire wire : List.of(direct, through)) {
       assertThat(wire.ask(query(rows))).endsWith("C INSERT 0 3", "Z I");
     }
@@ -62,7 +65,8 @@ final class Twins implements AutoCloseable {
     List<String> expected = settingsFirst(direct.until(last));
     List<String> actual = settingsFirst(through.until(last));
     int alike = 0;
-    while (alike < Math.min(expected.size(), actual.size()) && expected.get(alike).equals(actual.get(alike))) {
+    while (alike < Math.min(expected.size(), actual.size())
+        && expected.get(alike).equals(actual.get(alike))) {
       alike++;
     }
     assertThat(actual.subList(alike, Math.min(alike + 4, actual.size())))

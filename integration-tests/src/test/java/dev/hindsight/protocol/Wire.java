@@ -165,7 +165,14 @@ final class Wire implements AutoCloseable {
           String name = text(body);
           boolean ofTable = body.getInt() != 0;
           parts.add(
-              name + List.of(ofTable, body.getShort(), body.getInt(), body.getShort(), body.getInt(), body.getShort()));
+              name
+                  + List.of(
+                      ofTable,
+                      body.getShort(),
+                      body.getInt(),
+                      body.getShort(),
+                      body.getInt(),
+                      body.getShort()));
         }
       }
       case 'D' -> {

@@ -42,7 +42,9 @@ class ProtocolLoginTest {
       assertThat(ask(server, role, PASSWORD, verified)).isEqualTo(role + "|t");
       assertThat(ask(server, role, PASSWORD, verified + "&sslNegotiation=direct"))
           .isEqualTo(role + "|t");
-      assertThat(assertState("28000", () -> ask(server, role, PASSWORD, "sslmode=disable")).getMessage())
+      assertThat(
+              assertState("28000", () -> ask(server, role, PASSWORD, "sslmode=disable"))
+                  .getMessage())
           .contains("sslmode=require");
     }
   }
@@ -51,7 +53,9 @@ class ProtocolLoginTest {
   void withAnotherCertificateAClientIsToldToGoWithoutChannelBinding() throws Exception {
     String role = SecurePostgres.newRole(PASSWORD);
     try (TestServer server = secured(OTHER)) {
-      assertThat(assertState("28000", () -> ask(server, role, PASSWORD, verifying(OTHER))).getMessage())
+      assertThat(
+              assertState("28000", () -> ask(server, role, PASSWORD, verifying(OTHER)))
+                  .getMessage())
           .contains("channelBinding=disable");
       assertThat(ask(server, role, PASSWORD, verifying(OTHER) + "&channelBinding=disable"))
           .isEqualTo(role + "|t");

@@ -12,8 +12,8 @@ import java.sql.SQLException;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * A PostgreSQL that wants TLS and a password of every role but postgres: md5 of hashed, else SCRAM. It stops with the
- * JVM.
+ * A PostgreSQL that wants TLS and a password of every role but postgres: md5 of hashed, else SCRAM.
+ * It stops with the JVM.
  */
 final class SecurePostgres {
   static final Certificates CERTIFICATES = Certificates.make();

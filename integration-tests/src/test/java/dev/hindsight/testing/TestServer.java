@@ -24,7 +24,8 @@ public final class TestServer implements AutoCloseable {
   }
 
   public TestServer(String upstream, List<String> flags) {
-    List<String> all = new ArrayList<>(List.of("--http-port=0", "--pg-port=0", "--upstream=" + upstream));
+    List<String> all =
+        new ArrayList<>(List.of("--http-port=0", "--pg-port=0", "--upstream=" + upstream));
     all.addAll(flags);
     if (flags.stream().noneMatch(flag -> flag.startsWith("--drain-timeout"))) {
       all.add("--drain-timeout=1ms");

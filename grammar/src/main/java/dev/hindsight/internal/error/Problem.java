@@ -3,8 +3,6 @@ package dev.hindsight.internal.error;
 /** Every condition that Hindsight's Java code reports, with its SQLSTATE. */
 public enum Problem {
   NOT_SUPPORTED("0A000"),
-  WRONG_ENCODING("22021"),
-  INVALID_TIME("22007"),
   INVALID_TIME("22007"),
   WRONG_ENCODING("22021"),
   INVALID_OPTION("22023"),

@@ -29,10 +29,16 @@ public final class HttpEndpoint implements AutoCloseable {
 
   private final HttpServer server;
 
-  public HttpEndpoint(Settings settings, Optional<SSLContext> tls, Sessions sessions, Pools pools, LongSupplier protocolClients)
+  public HttpEndpoint(
+      Settings settings,
+      Optional<SSLContext> tls,
+      Sessions sessions,
+      Pools pools,
+      LongSupplier protocolClients)
       throws StartupException {
     StatisticsHandler awaited = new StatisticsHandler();
-    awaited.setHandler(new Routes(sessions, pools, settings, new Metrics(sessions, pools, protocolClients)));
+    awaited.setHandler(
+        new Routes(sessions, pools, settings, new Metrics(sessions, pools, protocolClients)));
     server =
         new HttpServer(
             settings.httpPort(),

@@ -13,8 +13,8 @@ import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.net.ssl.SSLSession;
 
 /**
- * SCRAM passes through unchanged, but its channel binding proves that both ends saw one certificate.
- * That holds across Hindsight only if it presents PostgreSQL's own.
+ * SCRAM passes through unchanged, but its channel binding proves that both ends saw one
+ * certificate. That holds across Hindsight only if it presents PostgreSQL's own.
  */
 final class ChannelBinding {
   private static final String BOUND = "SCRAM-SHA-256-PLUS";
@@ -54,7 +54,8 @@ final class ChannelBinding {
   static void check(ByteBuf answer, Channel client, Channel server) {
     int length = CHOICE.readableBytes();
     boolean binds =
-        answer.readableBytes() > length && answer.slice(answer.readerIndex(), length).equals(CHOICE);
+        answer.readableBytes() > length
+            && answer.slice(answer.readerIndex(), length).equals(CHOICE);
     if (binds && isEncrypted(client) && isEncrypted(server) && !sameCertificate(client, server)) {
       throw new ProtocolViolation(
           "28000",
@@ -66,7 +67,9 @@ final class ChannelBinding {
 
   private static boolean sameCertificate(Channel client, Channel server) {
     try {
-      return session(client).getLocalCertificates()[0].equals(session(server).getPeerCertificates()[0]);
+      return session(client)
+          .getLocalCertificates()[0]
+          .equals(session(server).getPeerCertificates()[0]);
     } catch (SSLPeerUnverifiedException e) {
       return false;
     }

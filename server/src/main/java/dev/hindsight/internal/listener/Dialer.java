@@ -72,7 +72,8 @@ final class Dialer {
             return;
           }
           Channel channel = dialled.getNow();
-          Future<?> limit = loop.schedule(() -> channel.close(), PATIENCE_SECONDS, TimeUnit.SECONDS);
+          Future<?> limit =
+              loop.schedule(() -> channel.close(), PATIENCE_SECONDS, TimeUnit.SECONDS);
           channel.pipeline().addLast(new Closing());
           channel.closeFuture().addListener(closed -> limit.cancel(false));
           channel.closeFuture().addListener(closed -> done.run());

@@ -20,7 +20,6 @@ import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.net.InetSocketAddress;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -35,7 +34,9 @@ public final class Listener implements AutoCloseable {
   private final Settings settings;
   private final EventLoopGroup loops;
 
-  /** A client has at most one. A smaller pool would let those that wait on a lock starve its holder. */
+  /**
+   * A client has at most one. A smaller pool would let those that wait on a lock starve its holder.
+   */
   private final ExecutorService workers =
       Executors.newCachedThreadPool(new DefaultThreadFactory("hindsight-pg-worker", true));
 
@@ -53,7 +54,8 @@ public final class Listener implements AutoCloseable {
     port = new Port(settings, tls, dialer, workers);
     loops =
         new MultiThreadIoEventLoopGroup(
-            Integer.getInteger("loops", Math.max(1, Runtime.getRuntime().availableProcessors() / 2)),
+            Integer.getInteger(
+                "loops", Math.max(1, Runtime.getRuntime().availableProcessors() / 2)),
             new DefaultThreadFactory("hindsight-pg", true),
             epoll ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
     ChannelFuture bound =

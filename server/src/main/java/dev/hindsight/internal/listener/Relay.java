@@ -18,9 +18,9 @@ import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A connection that has logged in. Replies always flow on the event loop. The client's messages go to
- * the {@link Conversation}, which the loop lends to a worker when it has to wait. Each socket is read
- * only while the other can be written.
+ * A connection that has logged in. Replies always flow on the event loop. The client's messages go
+ * to the {@link Conversation}, which the loop lends to a worker when it has to wait. Each socket is
+ * read only while the other can be written.
  */
 // A write that fails closes its channel, and that is handled.
 @SuppressWarnings("FutureReturnValueIgnored")
@@ -77,7 +77,9 @@ final class Relay implements Phase, Wire, Replies.Client {
         replies.endedWithError()
             ? null
             : Diagnostic.of("FATAL", "08006", "the connection to PostgreSQL was lost")
-                .with(Diagnostic.HINT, "Connect again. A commit that was under way may have happened."));
+                .with(
+                    Diagnostic.HINT,
+                    "Connect again. A commit that was under way may have happened."));
   }
 
   @Override
@@ -192,8 +194,8 @@ final class Relay implements Phase, Wire, Replies.Client {
   }
 
   /**
-   * What a client sent before it left is still run, as PostgreSQL would. So is a worker's step, which
-   * may be catching up with what a procedure has committed.
+   * What a client sent before it left is still run, as PostgreSQL would. So is a worker's step,
+   * which may be catching up with what a procedure has committed.
    */
   private void paused(Pause pause) {
     if (pause == Pause.FOR_WORKER) {

@@ -49,10 +49,13 @@ public record Encoding(String name, Charset charset, boolean narrow) {
     }
     String real = client.equals(UNCONVERTED) ? server : client;
     String known =
-        CHARSETS.getOrDefault(real, real.replace("WIN", "windows-").replace("ISO_8859_", "ISO-8859-"));
+        CHARSETS.getOrDefault(
+            real, real.replace("WIN", "windows-").replace("ISO_8859_", "ISO-8859-"));
     Charset charset = Charset.isSupported(known) ? Charset.forName(known) : US_ASCII;
     return new Encoding(
-        client, charset, !charset.equals(UTF_8) && (!real.equals(server) || charset.equals(US_ASCII)));
+        client,
+        charset,
+        !charset.equals(UTF_8) && (!real.equals(server) || charset.equals(US_ASCII)));
   }
 
   public String decode(ByteBuf text) throws HindsightException {
@@ -86,7 +89,8 @@ public record Encoding(String name, Charset charset, boolean narrow) {
   public void checkRewritable(ByteBuf text) throws HindsightException {
     if (!charset.equals(UTF_8) && !encode(decode(text)).equals(text)) {
       throw Problem.NOT_SUPPORTED.because(
-          "the statement holds a character that would not survive rewriting in the encoding " + name,
+          "the statement holds a character that would not survive rewriting in the encoding "
+              + name,
           "Send it as a parameter, or set client_encoding to UTF8.");
     }
   }

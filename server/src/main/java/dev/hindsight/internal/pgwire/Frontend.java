@@ -65,7 +65,11 @@ public sealed interface Frontend {
   record Parse(String name, ByteBuf text, ByteBuf types) implements Frontend {
     @Override
     public ByteBuf encode() {
-      return new Message(PARSE, text.readableBytes() + 64).name(name).text(text).bytes(types).build();
+      return new Message(PARSE, text.readableBytes() + 64)
+          .name(name)
+          .text(text)
+          .bytes(types)
+          .build();
     }
   }
 

@@ -18,6 +18,7 @@ public final class ProtocolViolation extends RuntimeException {
   }
 
   public Diagnostic diagnostic() {
-    return Diagnostic.of("FATAL", state, String.valueOf(getMessage())).with(Diagnostic.HINT, remedy);
+    return Diagnostic.of("FATAL", state, String.valueOf(getMessage()))
+        .with(Diagnostic.HINT, remedy);
   }
 }

@@ -226,6 +226,8 @@ public final class Replies {
 
   private static ProtocolViolation broken(String what) {
     return new ProtocolViolation(
-        "08P01", "PostgreSQL sent " + what, "Check that the server's upstream is PostgreSQL itself.");
+        "08P01",
+        "PostgreSQL sent " + what,
+        "Check that the server's upstream is PostgreSQL itself.");
   }
 }

@@ -166,7 +166,9 @@ final class Answer implements Step.Reader {
       }
       default -> {
         ByteBuf end =
-            tag == null ? Message.of(type, body) : new Message(Reply.COMMAND_COMPLETE).name(tag).build();
+            tag == null
+                ? Message.of(type, body)
+                : new Message(Reply.COMMAND_COMPLETE).name(tag).build();
         if (!holdsEnd) {
           return end;
         }

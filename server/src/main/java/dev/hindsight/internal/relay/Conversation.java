@@ -142,8 +142,8 @@ public final class Conversation {
   }
 
   /**
-   * A Query commits the pipeline that it ends, and is skipped if that has failed. PostgreSQL 18 would
-   * instead report a block, which the next Sync then commits with no warning.
+   * A Query commits the pipeline that it ends, and is skipped if that has failed. PostgreSQL 18
+   * would instead report a block, which the next Sync then commits with no warning.
    */
   private void startSimple() throws SQLException {
     extended.release();

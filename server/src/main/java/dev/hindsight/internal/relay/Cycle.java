@@ -23,8 +23,8 @@ import java.util.Set;
 /**
  * Runs all that the client sends from one ReadyForQuery to the next as one {@link Call}.
  *
- * <p>Where PostgreSQL would have made that an implicit transaction, it may be a block here, opened by
- * the call or by {@link WireBackend#adopt}. The client cannot tell the two apart.
+ * <p>Where PostgreSQL would have made that an implicit transaction, it may be a block here, opened
+ * by the call or by {@link WireBackend#adopt}. The client cannot tell the two apart.
  */
 final class Cycle {
   /** Drivers take a write's count from its tag, so the tag must stay. */

@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
  * Runs Parse, Bind, Describe, Execute and Close.
  *
  * <p>A Bind is held until the next message shows whether its Execute follows, as it nearly always
- * does. The two are then one statement to the session, which can do its work before the Bind takes a
- * snapshot. PostgreSQL answers nothing before a Flush or a Sync, so the client cannot tell.
+ * does. The two are then one statement to the session, which can do its work before the Bind takes
+ * a snapshot. PostgreSQL answers nothing before a Flush or a Sync, so the client cannot tell.
  */
 final class ExtendedQueries {
   private final Pipeline pipeline;
@@ -116,7 +116,8 @@ final class ExtendedQueries {
       // Fails if the portal has gone, before the command is carried out.
       pipeline.needWorker();
       String name = execute.portal();
-      pipeline.send(Request.DESCRIBE, new Frontend.Describe(Target.PORTAL, name), pipeline.hidden());
+      pipeline.send(
+          Request.DESCRIBE, new Frontend.Describe(Target.PORTAL, name), pipeline.hidden());
       pipeline.send(Request.CLOSE, new Frontend.Close(Target.PORTAL, name), pipeline.hidden());
       carryOut(unrun.statement(), unrun.bind(), true, false, execute);
       return;
@@ -143,14 +144,18 @@ final class ExtendedQueries {
     release();
     Namespace.rejectReserved(close.name());
     if (close.target() == Target.PORTAL) {
-      names.portals().change(close.name(), null, pipeline.send(Request.CLOSE, close, pipeline.plain()));
+      names
+          .portals()
+          .change(close.name(), null, pipeline.send(Request.CLOSE, close, pipeline.plain()));
       return;
     }
     Prepared statement = names.statements().get(close.name());
     if (statement != null) {
       statement.closeStandIn(pipeline);
     }
-    names.statements().change(close.name(), null, pipeline.send(Request.CLOSE, close, pipeline.plain()));
+    names
+        .statements()
+        .change(close.name(), null, pipeline.send(Request.CLOSE, close, pipeline.plain()));
   }
 
   /** Sends the Bind that is held, if one is: no Execute follows it. */
@@ -282,7 +287,9 @@ final class ExtendedQueries {
   /** A limit on rows would suspend a statement that has none for the client. */
   private void sendExecute(Frontend.Execute execute, PlannedText text, Answer answer) {
     pipeline.send(
-        Request.EXECUTE, showsRows(text.plan()) ? execute : new Frontend.Execute(execute.portal(), 0), answer);
+        Request.EXECUTE,
+        showsRows(text.plan()) ? execute : new Frontend.Execute(execute.portal(), 0),
+        answer);
     if (names.portals().get(execute.portal()) instanceof Portal.Planned) {
       names.portals().set(execute.portal(), new Portal.Planned(text, true));
     }

@@ -18,9 +18,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * What has been sent to PostgreSQL since it was last ready, and the state that this leads to.
  *
- * <p>Requests are taken to succeed: if one fails, PostgreSQL skips all that relied on it. Nothing is
- * sent behind a Sync or a Query until its ReadyForQuery has come, so the event loop can report that
- * while no other thread looks.
+ * <p>Requests are taken to succeed: if one fails, PostgreSQL skips all that relied on it. Nothing
+ * is sent behind a Sync or a Query until its ReadyForQuery has come, so the event loop can report
+ * that while no other thread looks.
  */
 final class Pipeline {
   private final Wire wire;

@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A statement that the client has parsed. PostgreSQL holds it under the client's name, as it was
- * written if that is possible, and describes it from there. A plan that changes its text runs from a
- * second statement, the stand-in.
+ * written if that is possible, and describes it from there. A plan that changes its text runs from
+ * a second statement, the stand-in.
  */
 final class Prepared {
   /** Roughly the heap that one takes besides its text. */
@@ -42,7 +42,11 @@ final class Prepared {
 
   /** The plan is that of the text which PostgreSQL holds, if that is not the client's. */
   Prepared(
-      Frontend.Parse parse, long number, TextSettings settings, Outline outline, @Nullable Plan described) {
+      Frontend.Parse parse,
+      long number,
+      TextSettings settings,
+      Outline outline,
+      @Nullable Plan described) {
     this.name = parse.name();
     this.standIn = WireBackend.RESERVED + (name.isEmpty() ? "unnamed" : number);
     this.text = parse.text();
@@ -115,7 +119,8 @@ final class Prepared {
   void closeStandIn(Pipeline pipeline) {
     doubt();
     if (hasStandIn) {
-      pipeline.send(Request.CLOSE, new Frontend.Close(Target.STATEMENT, standIn), pipeline.hidden());
+      pipeline.send(
+          Request.CLOSE, new Frontend.Close(Target.STATEMENT, standIn), pipeline.hidden());
     }
   }
 }

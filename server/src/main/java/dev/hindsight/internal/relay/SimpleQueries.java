@@ -137,8 +137,8 @@ final class SimpleQueries {
   }
 
   /**
-   * PostgreSQL runs nothing of a Query that has a syntax error. One by one the statements before the
-   * error do run, which is as good as long as they are rolled back.
+   * PostgreSQL runs nothing of a Query that has a syntax error. One by one the statements before
+   * the error do run, which is as good as long as they are rolled back.
    */
   private static boolean needsSyntaxCheck(List<Outline> outlines) {
     for (int i = 0; i < outlines.size(); i++) {

@@ -102,7 +102,8 @@ final class WireBackend implements Backend {
   @Override
   public void warn(String message) {
     pipeline.say(
-        Diagnostic.of("WARNING", "01000", HindsightException.printable(message)).encode(Reply.NOTICE, settings.encoding().charset()));
+        Diagnostic.of("WARNING", "01000", HindsightException.printable(message))
+            .encode(Reply.NOTICE, settings.encoding().charset()));
   }
 
   /** Makes a Sync harmless. */
@@ -130,7 +131,8 @@ final class WireBackend implements Backend {
   void parse(ByteBuf text) throws SQLException {
     pipeline.needWorker();
     adopt();
-    OwnRows reader = new OwnRows(settings.encoding().charset(), settings.encoding().charset(), false);
+    OwnRows reader =
+        new OwnRows(settings.encoding().charset(), settings.encoding().charset(), false);
     pipeline.send(Request.PARSE, new Frontend.Parse(ONE_OFF, text, Frontend.NONE), reader);
     close(Target.STATEMENT, ONE_OFF, reader);
     pipeline.sync();

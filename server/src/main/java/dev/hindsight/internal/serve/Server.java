@@ -128,7 +128,11 @@ public final class Server implements AutoCloseable {
       parts.push(listener::startDraining);
     }
     LOG.info(
-        "Listening on {}, ports {} and {}, in front of {}", settings.bind().getHostAddress(), httpPort, pgPort, upstream);
+        "Listening on {}, ports {} and {}, in front of {}",
+        settings.bind().getHostAddress(),
+        httpPort,
+        pgPort,
+        upstream);
     if (!pools.upstreamListens()) {
       LOG.warn("Nothing answers at {}. Logins will fail until PostgreSQL does.", upstream);
     }

@@ -31,7 +31,9 @@ class InboxTest {
       List<Frontend> received = new ArrayList<>();
       while (bytes.isReadable()) {
         inbox.add(bytes.readSlice(Math.min(bytes.readableBytes(), 1 + random.nextInt(40))));
-        for (Frontend next = inbox.next(name -> true); next != null; next = inbox.next(name -> true)) {
+        for (Frontend next = inbox.next(name -> true);
+            next != null;
+            next = inbox.next(name -> true)) {
           received.add(next);
         }
       }
@@ -44,7 +46,8 @@ class InboxTest {
     int refused = 0;
     for (int seed = 0; seed < SEEDS * 4; seed++) {
       Random random = new Random(seed);
-      byte[] bytes = ByteBufUtil.getBytes(encode(Stream.generate(() -> message(random)).limit(5).toList()));
+      byte[] bytes =
+          ByteBufUtil.getBytes(encode(Stream.generate(() -> message(random)).limit(5).toList()));
       for (int damage = 1 + random.nextInt(3); damage > 0; damage--) {
         bytes[random.nextInt(bytes.length)] = (byte) (random.nextBoolean() ? random.nextInt() : 0);
       }
@@ -57,13 +60,16 @@ class InboxTest {
   @Test
   void longCopyDataAndParametersPassInPartsAndAreNeverHeldWhole() {
     int length = 5 * ProtocolFuzzer.LIMIT;
-    ByteBuf value = Unpooled.buffer().writeShort(0).writeShort(1).writeInt(length).writeZero(length);
+    ByteBuf value =
+        Unpooled.buffer().writeShort(0).writeShort(1).writeInt(length).writeZero(length);
     Frontend bind = new Frontend.Bind("p", "", value, Frontend.NONE, 0);
-    byte[] bytes = ByteBufUtil.getBytes(encode(List.of(bind, new Frontend.CopyData(value), Signal.SYNC)));
+    byte[] bytes =
+        ByteBufUtil.getBytes(encode(List.of(bind, new Frontend.CopyData(value), Signal.SYNC)));
 
     ProtocolFuzzer.Decoded decoded = ProtocolFuzzer.fromClient(bytes, 9000);
 
-    String expected = ProtocolFuzzer.text(Unpooled.copiedBuffer(bind.encode(), value, Signal.SYNC.encode()));
+    String expected =
+        ProtocolFuzzer.text(Unpooled.copiedBuffer(bind.encode(), value, Signal.SYNC.encode()));
     assertThat(decoded.bytes().equals(expected)).as("the same bytes").isTrue();
   }
 

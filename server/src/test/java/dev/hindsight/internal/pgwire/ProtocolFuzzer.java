@@ -31,7 +31,8 @@ public final class ProtocolFuzzer {
     require(forwarded.equals(fromServer(data, cut, Route.FORWARD)), "replies differ in parts");
     require(input.startsWith(forwarded), "a reply has changed");
     require(
-        fromServer(data, Math.max(1, data.length), Route.TRIM).equals(fromServer(data, cut, Route.TRIM)),
+        fromServer(data, Math.max(1, data.length), Route.TRIM)
+            .equals(fromServer(data, cut, Route.TRIM)),
         "trimmed rows differ in parts");
 
     opening(data);
@@ -47,10 +48,13 @@ public final class ProtocolFuzzer {
     try {
       for (int at = 0; at < data.length; at += cut) {
         inbox.add(Unpooled.wrappedBuffer(data, at, Math.min(cut, data.length - at)));
-        for (Frontend message = inbox.next(String::isEmpty); message != null; message = inbox.next(String::isEmpty)) {
+        for (Frontend message = inbox.next(String::isEmpty);
+            message != null;
+            message = inbox.next(String::isEmpty)) {
           copies |= message instanceof Frontend.CopyData;
           // Where CopyData is cut depends on how it came, so only its content is compared.
-          sent.append(text(message instanceof Frontend.CopyData copy ? copy.bytes() : message.encode()));
+          sent.append(
+              text(message instanceof Frontend.CopyData copy ? copy.bytes() : message.encode()));
         }
         require(inbox.hasRoom(), "it waits for bytes that it will not read");
       }
@@ -92,7 +96,8 @@ public final class ProtocolFuzzer {
   private static void opening(byte[] data) {
     try {
       if (Opening.decode(Unpooled.wrappedBuffer(data)) instanceof Opening.Startup startup) {
-        require(new String(data, ISO_8859_1).startsWith(text(startup.packet())), "a login has changed");
+        require(
+            new String(data, ISO_8859_1).startsWith(text(startup.packet())), "a login has changed");
       }
     } catch (ProtocolViolation expected) {
       // Most bytes are no login.

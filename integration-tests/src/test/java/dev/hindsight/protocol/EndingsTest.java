@@ -14,10 +14,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.testing.Await;
 import dev.hindsight.testing.Invariants;
+import dev.hindsight.testing.Postgres;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
 import dev.hindsight.testing.TestServer;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.sql.Connection;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -133,6 +137,29 @@ class EndingsTest {
           .first()
           .asString()
           .startsWith("E FATAL 57P01");
+    }
+  }
+
+  @Test
+  void aBackendThatIsCutOffEndsItsClientWithAnError() throws Exception {
+    InetAddress loopback = InetAddress.getLoopbackAddress();
+    try (ServerSocket link = new ServerSocket(0, 1, loopback);
+        TestServer server =
+            new TestServer("postgresql://127.0.0.1:" + link.getLocalPort(), List.of())) {
+      Future<Wire> login = inBackground(() -> login(server));
+      try (Socket near = link.accept();
+          Socket far = new Socket(loopback, Postgres.port())) {
+        List<Future<Long>> pumps =
+            List.of(
+                inBackground(() -> near.getInputStream().transferTo(far.getOutputStream())),
+                inBackground(() -> far.getInputStream().transferTo(near.getOutputStream())));
+        assertThat(login.get().ask(query("BEGIN; " + WRITE))).endsWith("Z T");
+        assertThat(pumps).noneMatch(Future::isDone);
+      }
+      try (Wire client = login.get()) {
+        assertThat(client.untilReady())
+            .containsExactly("E FATAL 08006 the connection to PostgreSQL was lost", "closed");
+      }
     }
   }
 

@@ -140,10 +140,6 @@ final class Wire implements AutoCloseable {
     return replies;
   }
 
-  int nextByte() throws IOException {
-    return in.read();
-  }
-
   /** One message, without what differs between two databases that were set up alike. */
   String next() throws IOException {
     int type = in.read();

@@ -118,7 +118,7 @@ final class Relay implements Phase, Wire, Replies.Client {
 
   @Override
   public void submit(ByteBuf bytes, List<Step> steps) {
-    if (!mayWait()) {
+    if (!mayWait() || stopped) {
       enqueue(bytes, steps);
       return;
     }

@@ -100,7 +100,7 @@ final class Cycle {
       pipeline.needWorker();
     }
     if (!light) {
-      names.rejectDisguised(outline);
+      names.rejectDisguised(plan);
       if (replacesUnnamedPortal && outline.kind() == Kind.MIGRATION) {
         closeUnnamedPortal();
       }

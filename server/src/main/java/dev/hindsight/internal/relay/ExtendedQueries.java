@@ -1,7 +1,10 @@
 package dev.hindsight.internal.relay;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.outline.Kind;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.pgwire.Diagnostic;
@@ -176,7 +179,7 @@ final class ExtendedQueries {
 
   private Answer bindAlone(Bind bind) throws SQLException {
     Prepared statement = names.statements().get(bind.statement());
-    Outline outline = outline(statement);
+    Outline outline = outline(statement, bind.statement());
     if (statement != null && outline.command().isPresent()) {
       Awaited bound = pipeline.send(Request.BIND, bind, pipeline.plain());
       names.portals().change(bind.portal(), new Portal.Unrun(statement, bind), bound);
@@ -195,7 +198,7 @@ final class ExtendedQueries {
   private void bindAndExecute(Bind bind, boolean describe, Frontend.Execute execute)
       throws SQLException {
     Prepared statement = names.statements().get(bind.statement());
-    Outline outline = outline(statement);
+    Outline outline = outline(statement, bind.statement());
     if (statement != null && outline.command().isPresent()) {
       carryOut(statement, bind, false, describe, execute);
       return;
@@ -309,9 +312,12 @@ final class ExtendedQueries {
   }
 
   /** One that is not known was made by SQL's PREPARE, or does not exist. */
-  private Outline outline(@Nullable Prepared statement) throws HindsightException {
+  private Outline outline(@Nullable Prepared statement, String name) throws HindsightException {
     if (statement == null) {
-      return Outlines.UNSEEN;
+      String decoded = settings.encoding().decode(Unpooled.copiedBuffer(name, ISO_8859_1));
+      return name.isEmpty()
+          ? Outlines.UNSEEN
+          : Outlines.ofParse("EXECUTE " + Quote.identifier(decoded), settings.dialect());
     }
     if (statement.weight() > Outlines.SHORT) {
       pipeline.needWorker();

@@ -8,6 +8,7 @@ import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.Kind;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.pgwire.Frontend;
+import dev.hindsight.internal.plan.Plan;
 import java.util.Set;
 
 /** The client's statements and portals. SQL's PREPARE and DECLARE share their names. */
@@ -70,7 +71,8 @@ final class Namespace {
   }
 
   /** SQL's EXECUTE can run anything that Parse took, a COMMIT too, and would hide what it is. */
-  void rejectDisguised(Outline outline) throws HindsightException {
+  void rejectDisguised(Plan plan) throws HindsightException {
+    Outline outline = plan.outline();
     if (!outline.tokens().is(0, "execute") || outline.tokens().size() < 2) {
       return;
     }
@@ -80,7 +82,7 @@ final class Namespace {
     if (statement != null) {
       Outline real = statement.outline();
       boolean ofRows = real.kind() == Kind.ROWS || real.tokens().is(0, "merge");
-      if (!ofRows || real.hasOwnSyntax()) {
+      if (!ofRows || real.hasOwnSyntax() || plan.inPast()) {
         throw Problem.NOT_SUPPORTED.because(
             "EXECUTE cannot run this statement, which was prepared by the protocol",
             "Run it as it was prepared, with Bind and Execute.");

@@ -43,6 +43,7 @@ final class WireBackend implements Backend {
 
   private static final String PORTAL = RESERVED + "portal";
   private static final String ONE_OFF = RESERVED + "once";
+  private static final String NO_SUCH_STATEMENT = "26000";
   private static final int KEPT = 32;
 
   /** They read and give no text, and some must run where a SET cannot. */
@@ -159,7 +160,15 @@ final class WireBackend implements Backend {
       }
     }
     pipeline.sync();
-    return reader.rows();
+    try {
+      return reader.rows();
+    } catch (ServerError e) {
+      if (NO_SUCH_STATEMENT.equals(e.getSQLState())) {
+        // A routine has run DEALLOCATE ALL.
+        kept.clear();
+      }
+      throw e;
+    }
   }
 
   /** Outside a block SET LOCAL would warn, and inside one a query would take the snapshot. */

@@ -111,7 +111,7 @@ class InboxTest {
   }
 
   private static Frontend message(Random random) {
-    Target target = Target.values()[random.nextInt(2)];
+    Target target = List.of(Target.values()).get(random.nextInt(2));
     return switch (random.nextInt(10)) {
       case 0 -> new Frontend.Query(text(random));
       case 1 -> new Frontend.Parse(name(random), text(random), list(random, 4));
@@ -122,7 +122,7 @@ class InboxTest {
       case 6 -> new Frontend.FunctionCall(random.nextInt(), values(random));
       case 7 -> new Frontend.CopyData(values(random));
       case 8 -> new Frontend.CopyFail(text(random));
-      default -> Signal.values()[random.nextInt(Signal.values().length)];
+      default -> List.of(Signal.values()).get(random.nextInt(Signal.values().length));
     };
   }
 

@@ -90,6 +90,11 @@ public record Overview(
           "Have its owner run GRANT USAGE ON SCHEMA hindsight TO PUBLIC.");
     }
     Row row = database.query(CONTENTS).get(0);
+    if (row.optional("format").isEmpty()) {
+      throw Problem.WRONG_STATE.because(
+          "the schema hindsight is incomplete, as it is while a dump is being restored",
+          "Wait for the restore to end. Run a restore with several jobs on PostgreSQL itself.");
+    }
     if (row.integer("format") != FORMAT) {
       throw Problem.WRONG_STATE.because(
           "the schema hindsight has format " + row.text("format") + ", which is not " + FORMAT,

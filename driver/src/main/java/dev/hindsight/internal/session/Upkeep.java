@@ -206,8 +206,7 @@ final class Upkeep {
         || reattachDue
         || !started.isEmpty()
         || !behind.isEmpty()
-        || !misfits.isEmpty()
-        || reattachDue;
+        || !misfits.isEmpty();
   }
 
   private void findNewlyTracked() throws SQLException {

@@ -224,6 +224,17 @@ public final class Call {
    * transaction and has been undone, so that it can be planned and sent again.
    */
   public boolean mayPlanAgain(Plan plan, SQLException error) throws SQLException {
+    if (!doubtFacts(plan, error) || !first || several) {
+      return false;
+    }
+    untouched = null;
+    rollBack(backend, error);
+    close();
+    return true;
+  }
+
+  /** The first half of {@link #mayPlanAgain}. Returns whether it forgot the facts. */
+  public boolean doubtFacts(Plan plan, SQLException error) {
     if (!plan.sql().isChanged()
         || error instanceof HindsightException
         || !String.valueOf(error.getSQLState()).matches("(42|3F).*")
@@ -231,12 +242,6 @@ public final class Call {
       return false;
     }
     session.catalogChanged(false);
-    if (!first || several) {
-      return false;
-    }
-    untouched = null;
-    rollBack(backend, error);
-    close();
     return true;
   }
 

@@ -26,8 +26,8 @@ stop_servers() {
 trap stop_servers EXIT
 
 fail() {
+  tail -n 10 "$work"/*.log >&2
   printf 'FAILED: %s\n' "$1" >&2
-  tail -n 20 "$work"/*.log >&2
   exit 1
 }
 

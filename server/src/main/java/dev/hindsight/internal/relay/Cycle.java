@@ -9,7 +9,9 @@ import dev.hindsight.internal.pgwire.Frontend.Target;
 import dev.hindsight.internal.pgwire.ProtocolViolation;
 import dev.hindsight.internal.pgwire.Reply;
 import dev.hindsight.internal.pgwire.Step;
+import dev.hindsight.internal.plan.Facts;
 import dev.hindsight.internal.plan.Plan;
+import dev.hindsight.internal.plan.Planner;
 import dev.hindsight.internal.plan.Request;
 import dev.hindsight.internal.session.Backend.State;
 import dev.hindsight.internal.session.Call;
@@ -19,6 +21,7 @@ import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs all that the client sends from one ReadyForQuery to the next as one {@link Call}.
@@ -43,7 +46,9 @@ final class Cycle {
   private final TextSettings settings;
   private final Namespace names;
   private final Session session;
+  private final DumpRestore restore = new DumpRestore();
   private Call call;
+  private @Nullable Plan lastChanged;
 
   Cycle(Pipeline pipeline, WireBackend backend, TextSettings settings, Namespace names) {
     this.pipeline = pipeline;
@@ -58,7 +63,9 @@ final class Cycle {
     if (!outline.isSmall()) {
       pipeline.needWorker();
     }
-    return session.plan(outline, BY_TAG);
+    return restore.includes(outline)
+        ? Planner.plan(outline, Facts.NONE, BY_TAG)
+        : session.plan(outline, BY_TAG);
   }
 
   Optional<String> describe(Outline command) throws SQLException {
@@ -95,7 +102,9 @@ final class Cycle {
   void run(Plan plan, Answer answer, boolean replacesUnnamedPortal, Sender sender)
       throws SQLException {
     Outline outline = plan.outline();
-    boolean light = needsNoAnswer(outline);
+    // The session may check on a watched statement afterwards, and refuse it then.
+    boolean light = needsNoAnswer(outline) && plan.watch().isEmpty();
+    lastChanged = plan.sql().isChanged() ? plan : lastChanged;
     if (!light || !(plan.isInert() || outline.kind() == Kind.BEGIN)) {
       pipeline.needWorker();
     }
@@ -161,6 +170,7 @@ final class Cycle {
     }
     pipeline.settle();
     backend.adopt();
+    restore.end();
     try {
       return call.run(command.command().orElseThrow());
     } finally {
@@ -191,6 +201,7 @@ final class Cycle {
     if (!call.finishesAtOnce()) {
       pipeline.needWorker();
     }
+    doubtFacts();
     pipeline.forgetFailure();
     call.finish();
   }
@@ -204,10 +215,11 @@ final class Cycle {
     } catch (Abandoned earlier) {
       cause = earlier.error();
     }
-    if (!pipeline.hasFailed()) {
+    if (pipeline.failure() == null) {
       pipeline.say(ServerError.forClient(cause).encode(Reply.ERROR, settings.encoding().charset()));
       pipeline.deliver();
     }
+    doubtFacts();
     if (isInOwnBlock()) {
       rollBack();
     }
@@ -218,7 +230,19 @@ final class Cycle {
   void next() {
     pipeline.forgetFailure();
     names.settle();
+    lastChanged = null;
     call = session.call();
+  }
+
+  /**
+   * A rewritten statement may have failed for a change that was made around Hindsight. The client has
+   * the error already, so it is the client's next attempt that gets fresh facts.
+   */
+  private void doubtFacts() {
+    ServerError error = pipeline.failure();
+    if (error != null && lastChanged != null) {
+      call.doubtFacts(lastChanged, error);
+    }
   }
 
   private void sendOnly(Outline outline, Sender sender) throws HindsightException {
@@ -250,6 +274,7 @@ final class Cycle {
       pipeline.adopted(false);
     }
     names.follow(outline);
+    restore.follow(outline);
   }
 
   /** Gives transaction control the warnings and errors that it has outside a block. */

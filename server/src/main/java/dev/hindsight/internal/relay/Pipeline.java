@@ -99,8 +99,8 @@ final class Pipeline {
     failure = error;
   }
 
-  boolean hasFailed() {
-    return failure != null;
+  @Nullable ServerError failure() {
+    return failure;
   }
 
   void forgetFailure() {

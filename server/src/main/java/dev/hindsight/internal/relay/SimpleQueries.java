@@ -28,6 +28,7 @@ final class SimpleQueries {
   private final TextSettings settings;
   private final Namespace names;
   private final Cycle cycle;
+  private final Shapes shapes = new Shapes();
 
   SimpleQueries(
       Pipeline pipeline, WireBackend backend, TextSettings settings, Namespace names, Cycle cycle) {
@@ -51,8 +52,18 @@ final class SimpleQueries {
       pipeline.needWorker();
     }
     String text = settings.encoding().decode(query.text());
+    Outline alike = shapes.like(text, settings.dialect());
+    if (alike != null) {
+      Plan plan = cycle.plan(alike);
+      if (plan.isInert()) {
+        return asWritten(plan, query);
+      }
+    }
     List<Outline> outlines = Outlines.ofQuery(text, settings.dialect());
     if (outlines.size() == 1) {
+      if (alike == null) {
+        shapes.add(outlines.get(0));
+      }
       return one(outlines.get(0), query, true);
     }
     if (leavesNoTrace(outlines)) {
@@ -91,8 +102,7 @@ final class SimpleQueries {
     }
     Plan plan = cycle.plan(outline);
     if (alone && !plan.sql().isChanged()) {
-      cycle.run(plan, answer, true, () -> send(query.text(), answer));
-      return answer;
+      return asWritten(plan, query);
     }
     pipeline.needWorker();
     if (alone) {
@@ -105,6 +115,12 @@ final class SimpleQueries {
     ByteBuf sql = planned.encode();
     answer.shapedBy(plan).reworded(planned::inClientTerms);
     cycle.run(plan, answer, true, () -> send(sql, answer));
+    return answer;
+  }
+
+  private Answer asWritten(Plan plan, Frontend.Query query) throws SQLException {
+    Answer answer = new Answer(pipeline).simple();
+    cycle.run(plan, answer, true, () -> send(query.text(), answer));
     return answer;
   }
 

@@ -5,6 +5,7 @@ import dev.hindsight.internal.settings.StartupException;
 import dev.hindsight.internal.settings.Upstream;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -90,6 +91,7 @@ final class Dialer {
         new Bootstrap()
             .group(loop)
             .channel(type)
+            .option(ChannelOption.ALLOCATOR, PooledByteBufAllocator.DEFAULT)
             .option(ChannelOption.TCP_NODELAY, true)
             .option(ChannelOption.SO_KEEPALIVE, true)
             .handler(new Negotiation(dialled))

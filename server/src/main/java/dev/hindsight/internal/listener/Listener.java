@@ -4,6 +4,7 @@ import dev.hindsight.internal.settings.Settings;
 import dev.hindsight.internal.settings.StartupException;
 import dev.hindsight.internal.settings.Upstream;
 import io.netty.bootstrap.ServerBootstrap;
+import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
@@ -57,12 +58,13 @@ public final class Listener implements AutoCloseable {
             Integer.getInteger(
                 "loops", Math.max(1, Runtime.getRuntime().availableProcessors() / 2)),
             new DefaultThreadFactory("hindsight-pg", true),
-            epoll ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+            epoll ? EpollIoHandler.newFactory(0, Polling::new) : NioIoHandler.newFactory());
     ChannelFuture bound =
         new ServerBootstrap()
             .group(loops)
             .channel(epoll ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
             .option(ChannelOption.SO_REUSEADDR, true)
+            .childOption(ChannelOption.ALLOCATOR, PooledByteBufAllocator.DEFAULT)
             .childOption(ChannelOption.TCP_NODELAY, true)
             .childOption(ChannelOption.SO_KEEPALIVE, true)
             .childHandler(

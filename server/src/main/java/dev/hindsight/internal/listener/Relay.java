@@ -267,7 +267,7 @@ final class Relay implements Phase, Wire, Replies.Client {
     if (output != null) {
       ByteBuf bytes = output;
       output = null;
-      client.writeAndFlush(bytes);
+      client.writeAndFlush(bytes, client.voidPromise());
     }
   }
 }

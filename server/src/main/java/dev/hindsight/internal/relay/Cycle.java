@@ -235,8 +235,8 @@ final class Cycle {
   }
 
   /**
-   * A rewritten statement may have failed for a change that was made around Hindsight. The client has
-   * the error already, so it is the client's next attempt that gets fresh facts.
+   * A rewritten statement may have failed for a change that was made around Hindsight. The client
+   * has the error already, so it is the client's next attempt that gets fresh facts.
    */
   private void doubtFacts() {
     ServerError error = pipeline.failure();

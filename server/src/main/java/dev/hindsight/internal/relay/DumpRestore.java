@@ -8,14 +8,23 @@ import java.util.Set;
  * Tells while a connection is restoring a dump that holds the schema {@code hindsight}. Such a dump
  * brings its histories with it, so recording its rows would give each a second version.
  *
- * <p>Only a dump creates {@code hindsight.tracking}. The restore lasts until the first statement that
- * no dump would have at that point.
+ * <p>Only a dump creates {@code hindsight.tracking}. The restore lasts until the first statement
+ * that no dump would have at that point.
  */
 final class DumpRestore {
   private static final Set<String> VERBS =
       Set.of(
-          "alter", "begin", "comment", "commit", "create", "grant", "refresh", "reset", "revoke",
-          "security", "set");
+          "alter",
+          "begin",
+          "comment",
+          "commit",
+          "create",
+          "grant",
+          "refresh",
+          "reset",
+          "revoke",
+          "security",
+          "set");
 
   private enum Stage {
     NONE,
@@ -33,7 +42,8 @@ final class DumpRestore {
     if (tokens.is(0, "create", "table", "hindsight", ".", "tracking")) {
       stage = Stage.LOADING;
     } else if (stage == Stage.LOADING
-        && tokens.is(0, "alter", "table", "only", "hindsight", ".", "tracking", "add", "constraint")) {
+        && tokens.is(
+            0, "alter", "table", "only", "hindsight", ".", "tracking", "add", "constraint")) {
       stage = Stage.FINISHING;
     }
   }
@@ -46,7 +56,7 @@ final class DumpRestore {
     Tokens tokens = outline.tokens();
     boolean loads = tokens.is(0, "copy") || tokens.is(0, "insert");
     boolean belongs =
-        outline == Outlines.HARMLESS
+        outline.equals(Outlines.HARMLESS)
             || VERBS.contains(tokens.word(0))
             || tokens.is(0, "select", "pg_catalog", ".")
             || (loads && stage == Stage.LOADING);

@@ -12,8 +12,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One client's latest queries, without their whole numbers. A client of the simple protocol sends the
- * same text again and again with other numbers in it, which change nothing that Hindsight looks at.
+ * One client's latest queries, without their whole numbers. A client of the simple protocol sends
+ * the same text again and again with other numbers in it, which change nothing that Hindsight looks
+ * at.
  */
 final class Shapes {
   private static final int KEPT = 8;

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 
 /**
  * Seeded messages in any order, sensible or not, with PostgreSQL as the oracle. {@code
- * -Dconversations=5000} makes it long.
+ * -Dconversations=350} makes it long.
  */
 class RandomConversationsTest {
   private static final List<String> STATEMENTS =
@@ -49,6 +49,10 @@ class RandomConversationsTest {
           "");
 
   private static final List<String> NAMES = List.of("", "", "", "a", "b");
+
+  /** PostgreSQL hides a suspended write from the next statement, until one more has completed. */
+  private static final String TICK =
+      free('S', "t") + parse("t", "SELECT") + bind("t", "t") + execute("t", 0) + free('P', "t");
 
   private Random random;
 
@@ -87,11 +91,11 @@ class RandomConversationsTest {
       case 11, 12 -> Wire.run(sql()) + SYNC;
       case 13 -> parsed + describe('S', statement);
       case 14 -> parse(statement, sql());
-      case 15 -> parsed + bound + execute(portal, 1);
-      case 16 -> parsed + bound + describe('P', portal) + FLUSH + execute(portal, 1);
+      case 15 -> parsed + bound + execute(portal, 1) + TICK;
+      case 16 -> parsed + bound + describe('P', portal) + FLUSH + execute(portal, 1) + TICK;
       case 17 -> bound + execute(portal, 0);
       case 18 -> parsed + bound;
-      case 19 -> execute(portal, random.nextInt(2));
+      case 19 -> execute(portal, random.nextInt(2)) + TICK;
       case 20 -> free(random.nextBoolean() ? 'S' : 'P', portal);
       default -> FLUSH;
     };

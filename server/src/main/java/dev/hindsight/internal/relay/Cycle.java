@@ -4,6 +4,7 @@ import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.Kind;
 import dev.hindsight.internal.outline.Outline;
+import dev.hindsight.internal.pgwire.Diagnostic;
 import dev.hindsight.internal.pgwire.Frontend;
 import dev.hindsight.internal.pgwire.Frontend.Target;
 import dev.hindsight.internal.pgwire.ProtocolViolation;
@@ -284,6 +285,13 @@ final class Cycle {
       answer.dropWarning("25001");
     } else if (isInOwnBlock() && needsClientsBlock(outline)) {
       rollBack();
+      // A portal that was bound earlier has gone with the block.
+      String message = controlName(outline) + " can only be used in transaction blocks";
+      answer.reworded(
+          error ->
+              error.get(Diagnostic.STATE).equals("34000")
+                  ? error.with(Diagnostic.STATE, "25P01").with(Diagnostic.MESSAGE, message)
+                  : error);
     } else if (isInOwnBlock() && (kind == Kind.COMMIT || kind == Kind.ROLLBACK)) {
       answer.addWarning("25P01", "there is no transaction in progress");
     }
@@ -295,6 +303,14 @@ final class Cycle {
         || tokens.is(0, "savepoint")
         || tokens.is(0, "release")
         || (MOVE_STATE.contains(outline.kind()) && tokens.is(tokens.size() - 2, "and", "chain"));
+  }
+
+  private static String controlName(Outline outline) {
+    return switch (outline.kind()) {
+      case COMMIT, ROLLBACK -> outline.kind() + " AND CHAIN";
+      case ROLLBACK_TO_SAVEPOINT -> "ROLLBACK TO SAVEPOINT";
+      default -> outline.tokens().is(0, "release") ? "RELEASE SAVEPOINT" : "SAVEPOINT";
+    };
   }
 
   private void closeUnnamedPortal() {

@@ -55,10 +55,9 @@ public final class Listener implements AutoCloseable {
     port = new Port(settings, tls, dialer, workers);
     loops =
         new MultiThreadIoEventLoopGroup(
-            Integer.getInteger(
-                "loops", Math.max(1, Runtime.getRuntime().availableProcessors() / 2)),
+            Math.max(1, Runtime.getRuntime().availableProcessors() / 2),
             new DefaultThreadFactory("hindsight-pg", true),
-            epoll ? EpollIoHandler.newFactory(0, Polling::new) : NioIoHandler.newFactory());
+            epoll ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
     ChannelFuture bound =
         new ServerBootstrap()
             .group(loops)

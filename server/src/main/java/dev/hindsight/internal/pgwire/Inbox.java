@@ -1,5 +1,6 @@
 package dev.hindsight.internal.pgwire;
 
+import com.google.common.primitives.Ints;
 import dev.hindsight.internal.pgwire.Frontend.Signal;
 import dev.hindsight.internal.pgwire.Frontend.Target;
 import io.netty.buffer.ByteBuf;
@@ -73,7 +74,7 @@ public final class Inbox {
       return null;
     }
     byte type = bytes[start];
-    int length = Unpooled.wrappedBuffer(bytes).getInt(start + 1) - 4;
+    int length = Ints.fromBytes(bytes[start + 1], bytes[start + 2], bytes[start + 3], bytes[start + 4]) - 4;
     checkLength(type, length);
     if (length > CHUNK && type == Frontend.COPY_DATA) {
       start += Message.HEADER;

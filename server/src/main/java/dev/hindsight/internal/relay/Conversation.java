@@ -5,7 +5,9 @@ import dev.hindsight.internal.pgwire.Frontend.Signal;
 import dev.hindsight.internal.pgwire.Inbox;
 import dev.hindsight.internal.pgwire.Message;
 import dev.hindsight.internal.pgwire.Reply;
+import io.netty.buffer.ByteBuf;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +26,10 @@ public final class Conversation {
     /** The client has said goodbye. */
     FOR_GOOD
   }
+
+  /** ReadyForQuery in each of its three states. */
+  private static final List<ByteBuf> READY =
+      "ITE".chars().mapToObj(status -> new Message(Reply.READY_FOR_QUERY, 1).int8(status).build()).toList();
 
   private final Wire wire;
   private final Inbox inbox;
@@ -187,7 +193,7 @@ public final class Conversation {
   }
 
   private void ready() {
-    pipeline.say(new Message(Reply.READY_FOR_QUERY, 1).int8(pipeline.status()).build());
+    pipeline.say(READY.get("ITE".indexOf(pipeline.status())));
     pipeline.deliver();
     cycle.next();
     inCycle = false;

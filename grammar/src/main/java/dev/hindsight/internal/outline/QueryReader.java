@@ -1,12 +1,17 @@
 package dev.hindsight.internal.outline;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.lexer.Limits;
 import dev.hindsight.internal.lexer.Span;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.Write.Position;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -14,15 +19,14 @@ import java.util.Set;
  * until one starts a query, so syntax that it has never heard of does no harm.
  */
 final class QueryReader {
-  /** Of queries and joins inside each other. Parentheses in expressions do not count. */
-  static final int MAX_NESTING = 400;
-
   private final Tokens tokens;
   private final List<Write> writes = new ArrayList<>();
   private final List<Scope> scopes = new ArrayList<>();
-  private final List<String> visibleCtes = new ArrayList<>();
+  private final Multiset<String> visibleCtes = HashMultiset.create();
   private boolean merges;
   private int nesting;
+  private int openSelects;
+  private int queryStart;
 
   QueryReader(Tokens tokens) {
     this.tokens = tokens;
@@ -33,7 +37,7 @@ final class QueryReader {
   }
 
   List<Scope> scopes() {
-    return List.copyOf(scopes);
+    return scopes.stream().sorted(Comparator.comparingInt(scope -> scope.span().to())).toList();
   }
 
   boolean merges() {
@@ -46,20 +50,30 @@ final class QueryReader {
 
   /** Reads a whole query or write, with its WITH clause. */
   void query(Span span, Position position) throws HindsightException {
+    read(span, Optional.of(position));
+  }
+
+  /** Reads the query of an INSERT, which cannot be a write itself. */
+  void source(Span span) throws HindsightException {
+    read(span, Optional.empty());
+  }
+
+  private void read(Span span, Optional<Position> write) throws HindsightException {
     descend();
-    int outerCtes = visibleCtes.size();
-    int main = tokens.is(span.from(), "with") ? ctes(span) : span.from();
+    List<String> declared = new ArrayList<>();
+    int main = tokens.is(span.from(), "with") ? ctes(span, declared) : span.from();
     Span body = new Span(main, span.to());
-    switch (tokens.word(main)) {
+    queryStart = main;
+    switch (write.isPresent() ? tokens.word(main) : "") {
       case "insert", "update", "delete" ->
-          new WriteReader(tokens, this).write(body, position).ifPresent(writes::add);
+          new WriteReader(tokens, this).write(body, write.orElseThrow()).ifPresent(writes::add);
       case "merge" -> {
         merges = true;
         new WriteReader(tokens, this).merge(body);
       }
       default -> search(body);
     }
-    visibleCtes.subList(outerCtes, visibleCtes.size()).clear();
+    declared.forEach(visibleCtes::remove);
     ascend();
   }
 
@@ -71,10 +85,12 @@ final class QueryReader {
       if (tokens.is(i, "(", "with")) {
         query(tokens.inside(i), Position.NESTED);
         i = tokens.next(i);
-      } else if (word.equals("select") || (word.equals("table") && followsQuery(span, i))) {
+      } else if (startsSelect(word, i)) {
         Span select = new Span(i, endOfSelect(i, span.to()));
         descend();
+        openSelects++;
         select(select);
+        openSelects--;
         ascend();
         i = select.to();
       } else {
@@ -95,9 +111,9 @@ final class QueryReader {
   }
 
   void descend() throws HindsightException {
-    if (++nesting > MAX_NESTING) {
+    if (++nesting > Limits.MAX_NESTING) {
       throw Problem.TOO_COMPLEX.because(
-          "queries or joins are nested more than " + MAX_NESTING + " deep",
+          "queries or joins are nested more than " + Limits.MAX_NESTING + " deep",
           "Move some of them into a WITH clause or a view.");
     }
   }
@@ -106,8 +122,8 @@ final class QueryReader {
     nesting--;
   }
 
-  /** Reads the entries of a WITH clause and returns the index after them. */
-  private int ctes(Span span) throws HindsightException {
+  /** Reads the entries of a WITH clause, lists their names, and returns the index after them. */
+  private int ctes(Span span, List<String> declared) throws HindsightException {
     boolean recursive =
         tokens.is(span.from() + 1, "recursive")
             && tokens.get(span.from() + 2).isName()
@@ -132,20 +148,29 @@ final class QueryReader {
       }
     } while (tokens.is(i, ","));
 
+    declared.addAll(names);
     if (recursive) {
       visibleCtes.addAll(names);
     }
     for (int k = 0; k < names.size(); k++) {
       query(bodies.get(k), Position.NESTED);
-      visibleCtes.add(names.get(k));
+      if (!recursive) {
+        visibleCtes.add(names.get(k));
+      }
     }
     return i;
   }
 
-  /** TABLE is a query only where one can start; elsewhere it is a word of DDL. */
-  private boolean followsQuery(Span span, int i) {
+  /** Where no query can start, TABLE is a word of DDL, and inside a query both can be labels. */
+  private boolean startsSelect(String word, int i) {
+    return word.equals("select")
+        ? openSelects == 0 || followsQuery(i)
+        : word.equals("table") && followsQuery(i);
+  }
+
+  private boolean followsQuery(int i) {
     int before = tokens.is(i - 1, "all") || tokens.is(i - 1, "distinct") ? i - 2 : i - 1;
-    return i == span.from()
+    return i == queryStart
         || tokens.is(i - 1, "(")
         || QueryStart.SET_OPERATIONS.contains(tokens.word(before));
   }

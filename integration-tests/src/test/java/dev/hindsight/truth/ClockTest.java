@@ -65,7 +65,7 @@ class ClockTest {
             DriverManager.getConnection(
                 Route.IN_PROCESS.url(cluster.port(), "postgres"), "postgres", "")) {
       Table.createAll(direct, hindsight);
-      Route.Ports ports = new Route.Ports(cluster.port(), server.port());
+      Route.Ports ports = new Route.Ports(cluster.port(), server.port(), server.pgPort());
       Journal journal = new Journal();
       try (Workload workload = new Workload(303, journal)) {
         for (Route route : Route.values()) {

@@ -42,7 +42,7 @@ class CrashTest {
   static void startEverything(@TempDir Path folder) throws Exception {
     cluster = new Cluster(folder.resolve("data"), Map.of());
     for (int i = 0; i < 2; i++) {
-      PORTS.add(new Ports(cluster.port(), Cluster.freePort()));
+      PORTS.add(new Ports(cluster.port(), Cluster.freePort(), Cluster.freePort()));
       SERVERS.add(Jvm.server(PORTS.get(i)));
     }
     try (Connection direct = cluster.direct();
@@ -91,7 +91,9 @@ class CrashTest {
         int victim = kill % 2;
         SERVERS.get(victim).kill();
         try (Workload survivors = new Workload(220 + kill, journal)) {
-          survivors.start(Role.WRITER, Route.THIN.url(PORTS.get(1 - victim), DATABASE));
+          for (Route route : Route.values()) {
+            survivors.start(Role.WRITER, route.url(PORTS.get(1 - victim), DATABASE));
+          }
           survivors.advance(STEPS);
         }
         SERVERS.set(victim, Jvm.server(PORTS.get(victim)));
@@ -118,12 +120,12 @@ class CrashTest {
   private Workload load(long seed) throws Exception {
     Workload workload = new Workload(seed, journal).expectingFaults();
     for (Route route : Route.values()) {
-      for (Ports ports : PORTS) {
+      for (Ports ports : route == Route.IN_PROCESS ? PORTS.subList(0, 1) : PORTS) {
         workload.start(Role.WRITER, route.url(ports, DATABASE));
       }
     }
     workload.start(Role.MIGRATOR, Route.THIN.url(PORTS.get(0), DATABASE));
-    workload.start(Role.OBSERVER, Route.THIN.url(PORTS.get(1), DATABASE));
+    workload.start(Role.OBSERVER, Route.PROTOCOL.url(PORTS.get(1), DATABASE));
     workload.advance(STEPS);
     return workload;
   }

@@ -53,7 +53,7 @@ class CutConnectionsTest {
     Sql.run(database.connect(), "INSERT INTO account (id, v) VALUES (100, 0)");
     Cable upstream = new Cable(Postgres.port());
     server = new TestServer("postgresql://127.0.0.1:" + upstream.port(), List.of());
-    Route.Ports ports = new Route.Ports(Postgres.port(), server.port());
+    Route.Ports ports = new Route.Ports(Postgres.port(), server.port(), server.pgPort());
     for (Route route : Route.values()) {
       Cable cable = new Cable(route.port(ports));
       LINKS.add(new Link(route + ", at the client", route.url(cable.port(), database.name()), cable));

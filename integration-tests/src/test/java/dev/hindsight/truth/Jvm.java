@@ -18,6 +18,7 @@ final class Jvm {
                 "serve",
                 "--upstream=postgresql://127.0.0.1:" + ports.postgres(),
                 "--http-port=" + ports.http(),
+                "--pg-port=" + ports.protocol(),
                 "--drain-timeout=1ms"));
     try {
       server.awaitOutput("(is ready)");

@@ -3,10 +3,11 @@ package dev.hindsight.truth;
 /** The ways in, for tests that run their own servers or put a {@link Cable} in the way. */
 enum Route {
   IN_PROCESS("jdbc:hindsight:postgresql://127.0.0.1:%d/%s"),
-  THIN("jdbc:hindsight://127.0.0.1:%d/%s");
+  THIN("jdbc:hindsight://127.0.0.1:%d/%s"),
+  PROTOCOL("jdbc:postgresql://127.0.0.1:%d/%s");
 
   /** Where PostgreSQL and a server in front of it listen. */
-  record Ports(int postgres, int http) {}
+  record Ports(int postgres, int http, int protocol) {}
 
   private final String url;
 
@@ -19,6 +20,7 @@ enum Route {
     return switch (this) {
       case IN_PROCESS -> ports.postgres();
       case THIN -> ports.http();
+      case PROTOCOL -> ports.protocol();
     };
   }
 

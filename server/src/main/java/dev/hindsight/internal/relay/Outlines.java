@@ -4,6 +4,7 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.lexer.Dialect;
+import dev.hindsight.internal.lexer.Limits;
 import dev.hindsight.internal.lexer.Statements;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.Outline;
@@ -36,6 +37,7 @@ final class Outlines {
 
   /** Leaves out the statements that are empty, as PostgreSQL does. */
   static List<Outline> ofQuery(String text, Dialect dialect) throws HindsightException {
+    Limits.check(text, dialect);
     List<Outline> outlines = new ArrayList<>();
     for (Tokens tokens : Statements.split(text, dialect)) {
       if (tokens.size() > 0) {

@@ -137,8 +137,8 @@ class CrashTest {
           .checkReceipts(journal)
           .checkClock()
           .checkOrder()
-          .checkErrors(journal)
-          .checkAnswers(journal);
+          .checkAnswers(journal)
+          .checkErrors(journal);
     }
     assertThat(journal.acknowledged()).isNotEmpty();
   }

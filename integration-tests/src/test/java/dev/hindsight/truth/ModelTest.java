@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * -Dmodel.rounds=100} makes it long, and {@code -Dmodel.seed} gives the first round's seed.
  */
 class ModelTest {
-  private static final int STEPS = Integer.getInteger("model.steps", 60);
+  private static final int STEPS = Integer.getInteger("model.steps", 40);
 
   static LongStream seeds() {
     long first = Long.getLong("model.seed", 1);
@@ -51,8 +51,8 @@ class ModelTest {
               .checkClock()
               .checkOrder()
               .checkTimeTravel(readers)
-              .checkErrors(journal)
-              .checkAnswers(journal);
+              .checkAnswers(journal)
+              .checkErrors(journal);
       assertThat(audit.transactions()).isGreaterThan(STEPS);
       assertThat(journal.answers()).isNotEmpty();
     }

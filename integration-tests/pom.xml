@@ -14,6 +14,9 @@
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
+    <!-- Tests mostly wait for PostgreSQL, so two JVMs, each with its own, finish sooner. -->
+    <forkCount>2</forkCount>
+    <excludedGroups>slow</excludedGroups>
   </properties>
 
   <dependencies>

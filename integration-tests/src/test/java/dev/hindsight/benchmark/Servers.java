@@ -65,7 +65,9 @@ final class Servers {
       System.out.printf(
           Locale.ROOT, "The server is ready after %.1f s%n", (System.nanoTime() - start) / 1e9);
       try (Program avatica =
-          java(StockAvatica.class.getName(), site.directUrl() + "?user=postgres")) {
+          java(
+              StockAvatica.class.getName(),
+              site.directUrl() + "?user=postgres&password=" + Site.PASSWORD)) {
         Map<String, Connection> connections = new LinkedHashMap<>();
         connections.put("pgjdbc", site.direct("served"));
         connections.put(

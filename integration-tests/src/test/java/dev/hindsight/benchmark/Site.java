@@ -9,6 +9,7 @@ import java.sql.SQLException;
 /** The database that a benchmark runs on. */
 record Site(int port, String database) {
   static final int ROWS = 200_000;
+  static final String PASSWORD = System.getenv().getOrDefault("PGPASSWORD", "");
 
   String directUrl() {
     return "jdbc:postgresql://127.0.0.1:" + port + "/" + database;
@@ -23,7 +24,7 @@ record Site(int port, String database) {
   }
 
   static Connection open(String url, String schema) throws SQLException {
-    return DriverManager.getConnection(url + "?currentSchema=" + schema, "postgres", "");
+    return DriverManager.getConnection(url + "?currentSchema=" + schema, "postgres", PASSWORD);
   }
 
   /** Runs a prepared statement and reads all that it gives. */

@@ -1,8 +1,11 @@
 package dev.hindsight.cases;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.hindsight.testing.Expect;
 import dev.hindsight.testing.Invariants;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
@@ -10,8 +13,11 @@ import dev.hindsight.testing.Transcript;
 import java.io.StringWriter;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.postgresql.PGConnection;
@@ -56,6 +62,59 @@ class OrdinaryStatementsTest {
           Invariants.check(observer);
         }
       }
+    }
+  }
+
+  @Test
+  void inThePastNoPlanScansATrackedTableAndQueriesGiveWhatTheyGave() throws Exception {
+    JsonNode corpus = Cases.read("postgres-statements.json");
+    try (TestDatabase database = new TestDatabase()) {
+      Connection past = database.connect();
+      Sql.run(past, Cases.strings(corpus.get("setup")));
+      Sql.run(
+          past,
+          TRACKED.stream()
+              .map(table -> "ALTER TABLE " + table + " ADD SYSTEM VERSIONING")
+              .collect(joining(";")));
+      Sql.run(past, "SET hindsight.as_of = 'infinity'");
+      Connection direct = database.direct();
+      List<String> refused = new ArrayList<>();
+      int plans = 0;
+      for (String sql : Cases.strings(corpus.get("statements"))) {
+        if (catchThrowable(() -> Sql.run(direct, "EXPLAIN " + sql)) != null) {
+          continue;
+        }
+        String plan = Sql.value(direct, "EXPLAIN (FORMAT JSON) " + sql);
+        boolean writes =
+            TRACKED.stream()
+                .anyMatch(
+                    table ->
+                        plan.matches(
+                            "(?s).*\"Operation\": \"(Insert|Update|Delete|Merge)\",[^{]*?\"Relation Name\": \""
+                                + table
+                                + "\".*"));
+        try {
+          if (writes) {
+            Expect.assertState("25006", () -> Sql.run(past, sql));
+            continue;
+          }
+          assertThat(Sql.value(past, "EXPLAIN (FORMAT JSON) " + sql))
+              .as(sql)
+              .doesNotContainPattern("\"Relation Name\": \"(" + String.join("|", TRACKED) + ")\"");
+          plans++;
+          if (sql.startsWith("SELECT") && !sql.contains(" INTO ")) {
+            assertThat(Sql.rows(past, sql))
+                .as(sql)
+                .containsExactlyInAnyOrderElementsOf(Sql.rows(direct, sql));
+          }
+        } catch (SQLException e) {
+          refused.add(e.getSQLState() + " " + sql);
+        }
+      }
+      assertThat(plans).isGreaterThan(50);
+      assertThat(refused)
+          .as("the past cannot be locked or sampled")
+          .allMatch(line -> line.matches("0A000 .*(FOR (UPDATE|SHARE|NO KEY|KEY)|TABLESAMPLE).*"));
     }
   }
 

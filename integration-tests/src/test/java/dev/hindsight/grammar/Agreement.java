@@ -36,7 +36,8 @@ final class Agreement {
     for (Tokens tokens : Statements.split(text, dialect)) {
       for (int i = 0; i < tokens.size(); i++) {
         assertThat(tokens.get(i).end()).isGreaterThan(tokens.get(i).start());
-        assertThat(tokens.get(i).start()).isGreaterThanOrEqualTo(i == 0 ? 0 : tokens.get(i - 1).end());
+        assertThat(tokens.get(i).start())
+            .isGreaterThanOrEqualTo(i == 0 ? 0 : tokens.get(i - 1).end());
         tokens.string(i);
       }
       try {
@@ -62,7 +63,8 @@ final class Agreement {
     List<Optional<String>> expected = oracle.firstTokens(rests);
     int compared = 0;
     for (int i = 0; i < rests.size() && expected.get(i).isPresent(); i++) {
-      String token = i < tokens.size() ? text.substring(tokens.get(i).start(), tokens.get(i).end()) : "";
+      String token =
+          i < tokens.size() ? text.substring(tokens.get(i).start(), tokens.get(i).end()) : "";
       if (!isOutOfReach(token, rests.get(i))) {
         assertThat(token).as("token %d of %s", i, text).isEqualTo(expected.get(i).get());
         compared++;
@@ -117,10 +119,14 @@ final class Agreement {
    */
   private boolean isOutOfReach(String token, String rest) throws SQLException {
     return token.matches("(?is)chain|n'.*")
-        || (oracle.version() < 16 && (token.matches("[.0-9].*[_xXoObB].*") || rest.contains("\013")));
+        || (oracle.version() < 16
+            && (token.matches("[.0-9].*[_xXoObB].*") || rest.contains("\013")));
   }
 
   private static Set<String> names(Stream<TableReference> tables) {
-    return tables.map(table -> table.name().last()).filter(Oracle.TABLES::contains).collect(toSet());
+    return tables
+        .map(table -> table.name().last())
+        .filter(Oracle.TABLES::contains)
+        .collect(toSet());
   }
 }

@@ -20,7 +20,9 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** The largest statements that clients send are recorded, and what is past the limits is refused. */
+/**
+ * The largest statements that clients send are recorded, and what is past the limits is refused.
+ */
 @Tag("slow")
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class LongStatementsTest {
@@ -73,7 +75,8 @@ class LongStatementsTest {
     Sql.run(database.connect(), list(3_000, "INSERT INTO t VALUES (#)", ";"));
     assertThat(
             Sql.value(
-                database.direct(), "SELECT count(*), count(DISTINCT dbt_valid_from) FROM t_snapshot"))
+                database.direct(),
+                "SELECT count(*), count(DISTINCT dbt_valid_from) FROM t_snapshot"))
         .isEqualTo("3000|1");
   }
 

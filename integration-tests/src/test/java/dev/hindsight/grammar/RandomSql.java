@@ -39,9 +39,53 @@ final class RandomSql {
 
   private static final List<String> PIECES =
       List.of(
-          "'", "\"", "$", "$$", "$a$", "$1", "--", "/*", "*/", "\n", "\r", "\f", " ", ";", "\\", "é", "😀",
-          "a", "e", "E'", "b'", "x", "U&", "u&'", " uescape ", "'!'", "0", "1", "0x", "_", ".", "+", "-",
-          "*", "/", "<", "=", ">", "!", "?", "@", ":", "(", ")", "[", "{", ",");
+          "'",
+          "\"",
+          "$",
+          "$$",
+          "$a$",
+          "$1",
+          "--",
+          "/*",
+          "*/",
+          "\n",
+          "\r",
+          "\f",
+          " ",
+          ";",
+          "\\",
+          "é",
+          "😀",
+          "a",
+          "e",
+          "E'",
+          "b'",
+          "x",
+          "U&",
+          "u&'",
+          " uescape ",
+          "'!'",
+          "0",
+          "1",
+          "0x",
+          "_",
+          ".",
+          "+",
+          "-",
+          "*",
+          "/",
+          "<",
+          "=",
+          ">",
+          "!",
+          "?",
+          "@",
+          ":",
+          "(",
+          ")",
+          "[",
+          "{",
+          ",");
   private static final Pattern RULE = Pattern.compile("<([a-z]+)>");
   private static final Map<String, List<String>> RULES = new HashMap<>();
   private static final int MAX_DEPTH = 7;
@@ -49,7 +93,8 @@ final class RandomSql {
   static {
     for (String line : GRAMMAR.lines().toList()) {
       int equals = line.indexOf(" = ");
-      RULES.put(line.substring(0, equals), Splitter.on(" | ").splitToList(line.substring(equals + 3)));
+      RULES.put(
+          line.substring(0, equals), Splitter.on(" | ").splitToList(line.substring(equals + 3)));
     }
   }
 
@@ -69,7 +114,11 @@ final class RandomSql {
     StringBuilder text = new StringBuilder(statements());
     int at = Math.max(text.indexOf(" ", choose.applyAsInt(text.length())), 0);
     List<String> strays =
-        List.of("<word>", "FOR SYSTEM_TIME ALL", "FOR SYSTEM_TIME AS OF <value>", "FOR SYSTEM_TIME AS OF <word>");
+        List.of(
+            "<word>",
+            "FOR SYSTEM_TIME ALL",
+            "FOR SYSTEM_TIME AS OF <value>",
+            "FOR SYSTEM_TIME AS OF <word>");
     return text.insert(at, " " + fill(pick(strays), MAX_DEPTH - 2)).toString();
   }
 

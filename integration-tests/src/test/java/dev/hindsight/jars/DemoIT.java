@@ -11,7 +11,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 class DemoIT {
   @Test
-  void playsBothStoriesFromTheInstalledJarAndLeavesNothingBehind(@TempDir Path folder)
+  void playsItsStoriesFromTheInstalledJarAndLeavesNothingBehind(@TempDir Path folder)
       throws Exception {
     Jars.installIn(folder);
     Path scratch = Files.createDirectory(folder.resolve("tmp"));
@@ -38,7 +38,10 @@ class DemoIT {
             "102 | plus",
             "0997cc99553ebd9084001ca67bca9b1b",
             "AS OF now()",
-            "1 | HARRY\n 3 | Hermione\n(2 rows)");
+            "1 | HARRY\n 3 | Hermione\n(2 rows)",
+            "UPDATE prices SET price = 0",
+            "RESTORE TABLE prices",
+            "apple |     3\npear  |     4\nplum  |     5");
     assertThat(scratch).isEmptyDirectory();
     assertThat(
             ProcessHandle.allProcesses().flatMap(process -> process.info().commandLine().stream()))

@@ -172,7 +172,9 @@ final class Audit {
                   events.subList(Math.max(index - 1, 0), Math.min(index + 2, events.size()))));
     }
     Instant at = events.get(index).at();
-    if (clockBehind && index > 0 && at.equals(events.get(index - 1).at().plus(1, ChronoUnit.MICROS))) {
+    if (clockBehind
+        && index > 0
+        && at.equals(events.get(index - 1).at().plus(1, ChronoUnit.MICROS))) {
       return;
     }
     if (!instants.computeIfAbsent(transaction.xid(), xid -> at).equals(at)) {

@@ -38,9 +38,7 @@ class ClockTest {
       int ahead = Audit.ofVersions(direct).transactions();
       write(database, 302, journal);
       Audit audit =
-          Audit.ofVersionsAheadOfTheClock(direct)
-              .checkReceipts(journal)
-              .checkErrors(journal);
+          Audit.ofVersionsAheadOfTheClock(direct).checkReceipts(journal).checkErrors(journal);
       assertThat(audit.transactions()).isGreaterThan(ahead);
     }
   }
@@ -54,10 +52,14 @@ class ClockTest {
     Path offset = Files.writeString(folder.resolve("offset"), "+0\n");
     Map<String, String> environment =
         Map.of(
-            "LD_PRELOAD", library,
-            "FAKETIME_TIMESTAMP_FILE", offset.toString(),
-            "FAKETIME_NO_CACHE", "1",
-            "FAKETIME_DONT_FAKE_MONOTONIC", "1");
+            "LD_PRELOAD",
+            library,
+            "FAKETIME_TIMESTAMP_FILE",
+            offset.toString(),
+            "FAKETIME_NO_CACHE",
+            "1",
+            "FAKETIME_DONT_FAKE_MONOTONIC",
+            "1");
     try (Cluster cluster = new Cluster(folder.resolve("data"), environment);
         TestServer server = new TestServer("postgresql://127.0.0.1:" + cluster.port(), List.of());
         Connection direct = cluster.direct();
@@ -81,9 +83,7 @@ class ClockTest {
         }
         workload.advance(25);
       }
-      Audit.ofVersionsAheadOfTheClock(direct)
-          .checkReceipts(journal)
-          .checkErrors(journal);
+      Audit.ofVersionsAheadOfTheClock(direct).checkReceipts(journal).checkErrors(journal);
     }
   }
 

@@ -30,10 +30,12 @@ final class Cluster implements AutoCloseable {
     this.environment = environment;
     try (TestDatabase shared = new TestDatabase()) {
       programs =
-          Path.of(Sql.value(shared.direct(), "SELECT setting FROM pg_config WHERE name = 'BINDIR'"));
+          Path.of(
+              Sql.value(shared.direct(), "SELECT setting FROM pg_config WHERE name = 'BINDIR'"));
     }
     Program.Result made =
-        Program.run(command("initdb", "-A", "trust", "-U", "postgres", "-E", "UTF8", "--locale=C", "-N"));
+        Program.run(
+            command("initdb", "-A", "trust", "-U", "postgres", "-E", "UTF8", "--locale=C", "-N"));
     assertThat(made.code()).as(made.err()).isZero();
     start();
   }

@@ -39,14 +39,16 @@ final class CommitLog {
   record Commit(long xid, Instant at, List<Change> changes) {}
 
   private static final Pattern ROW_CHANGE = Pattern.compile("table (.*?): ([A-Z]+): (.*)");
-  private static final Pattern CELL = Pattern.compile("(\\w+)\\[[^]]+]:(?:'((?:[^']|'')*)'|(\\S+))");
+  private static final Pattern CELL =
+      Pattern.compile("(\\w+)\\[[^]]+]:(?:'((?:[^']|'')*)'|(\\S+))");
   private static final Pattern NOTE = Pattern.compile("message: .* content:(\\w+) (\\w+) ?(.*)");
   private static final Pattern COMMIT = Pattern.compile("COMMIT (\\d+) \\(at (\\S+) (\\S+)\\)");
 
   private CommitLog() {}
 
   static void start(Connection direct) throws SQLException {
-    Sql.run(direct, "SELECT pg_create_logical_replication_slot(current_database(), 'test_decoding')");
+    Sql.run(
+        direct, "SELECT pg_create_logical_replication_slot(current_database(), 'test_decoding')");
   }
 
   /** The log has no rows for DDL, so a migration says in its transaction what it did to them. */

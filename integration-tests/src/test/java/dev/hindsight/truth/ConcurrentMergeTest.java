@@ -30,7 +30,10 @@ class ConcurrentMergeTest {
       Connection merger = database.connect();
       Table.createAll(direct, updater);
       Sql.run(
-          updater, "INSERT INTO account (id, v) VALUES (1, 0)", "BEGIN", "UPDATE account SET v = 1");
+          updater,
+          "INSERT INTO account (id, v) VALUES (1, 0)",
+          "BEGIN",
+          "UPDATE account SET v = 1");
       merger.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
       String merge = "MERGE INTO account USING (SELECT) s ON true WHEN MATCHED THEN " + action;
       Future<SQLException> failure =

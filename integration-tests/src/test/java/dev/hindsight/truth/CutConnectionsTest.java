@@ -56,7 +56,8 @@ class CutConnectionsTest {
     Route.Ports ports = new Route.Ports(Postgres.port(), server.port());
     for (Route route : Route.values()) {
       Cable cable = new Cable(route.port(ports));
-      LINKS.add(new Link(route + ", at the client", route.url(cable.port(), database.name()), cable));
+      LINKS.add(
+          new Link(route + ", at the client", route.url(cable.port(), database.name()), cable));
       if (route != Route.IN_PROCESS) {
         LINKS.add(new Link(route + ", upstream", route.url(ports, database.name()), upstream));
       }

@@ -14,7 +14,8 @@ import java.util.concurrent.ConcurrentLinkedQueue;
  *
  * @param errors those that neither contention nor a fault explains
  */
-record Journal(Set<String> acknowledged, Set<String> refused, Queue<Answer> answers, Queue<String> errors) {
+record Journal(
+    Set<String> acknowledged, Set<String> refused, Queue<Answer> answers, Queue<String> errors) {
   /** The columns that clients ask about while the writers run, which no migration touches. */
   static final Map<Table, List<String>> ASKED =
       Map.of(Table.ACCOUNT, List.of("id", "v", "written"), Table.ENTRY, List.of("id", "account"));
@@ -22,6 +23,10 @@ record Journal(Set<String> acknowledged, Set<String> refused, Queue<Answer> answ
   record Answer(Instant instant, List<String> rows) {}
 
   Journal() {
-    this(ConcurrentHashMap.newKeySet(), ConcurrentHashMap.newKeySet(), new ConcurrentLinkedQueue<>(), new ConcurrentLinkedQueue<>());
+    this(
+        ConcurrentHashMap.newKeySet(),
+        ConcurrentHashMap.newKeySet(),
+        new ConcurrentLinkedQueue<>(),
+        new ConcurrentLinkedQueue<>());
   }
 }

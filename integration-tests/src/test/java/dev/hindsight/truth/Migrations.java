@@ -6,7 +6,9 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Random;
 
-/** Random changes of the schema. They touch only the columns that they added, named x and a number. */
+/**
+ * Random changes of the schema. They touch only the columns that they added, named x and a number.
+ */
 final class Migrations {
   private Migrations() {}
 
@@ -29,10 +31,13 @@ final class Migrations {
     String column = added.get(random.nextInt(added.size()));
     return switch (random.nextInt(6)) {
       case 0 -> List.of(alter + "DROP " + column, CommitLog.noteDropped(table, column));
-      case 1 -> List.of(alter + "RENAME " + column + " TO " + Table.identity(column) + "_" + number);
-      case 2 -> List.of(alter + "ALTER " + column + " TYPE " + (number % 2 == 0 ? "int" : "bigint"));
+      case 1 ->
+          List.of(alter + "RENAME " + column + " TO " + Table.identity(column) + "_" + number);
+      case 2 ->
+          List.of(alter + "ALTER " + column + " TYPE " + (number % 2 == 0 ? "int" : "bigint"));
       case 3 -> List.of(alter + "SET SYSTEM VERSIONING (strategy = 'check')");
-      default -> List.of("UPDATE " + table + " SET " + column + " = id WHERE id % 3 = " + number % 3);
+      default ->
+          List.of("UPDATE " + table + " SET " + column + " = id WHERE id % 3 = " + number % 3);
     };
   }
 }

@@ -41,7 +41,10 @@ final class StoredHistory {
       Instant next = i + 1 < versions.size() ? versions.get(i + 1).from() : Instant.MAX;
       if (!version.to().isAfter(version.from()) || version.to().isAfter(next)) {
         throw new AssertionError(
-            "Malformed versions of " + key + ": " + versions.subList(i, Math.min(i + 2, versions.size())));
+            "Malformed versions of "
+                + key
+                + ": "
+                + versions.subList(i, Math.min(i + 2, versions.size())));
       }
       events.add(new Event(version.from(), version.row()));
       if (version.to().isBefore(next)) {
@@ -60,11 +63,13 @@ final class StoredHistory {
     Set<String> ids = new HashSet<>();
     try (Statement statement = direct.createStatement();
         ResultSet stored =
-            statement.executeQuery("SELECT * FROM " + table + "_snapshot ORDER BY dbt_valid_from")) {
+            statement.executeQuery(
+                "SELECT * FROM " + table + "_snapshot ORDER BY dbt_valid_from")) {
       while (stored.next()) {
         Map<String, String> row = row(stored);
         assertThat(ids.add(stored.getString("dbt_scd_id"))).as("%s has its own id", row).isTrue();
-        boolean deletion = table.marksDeletes() && stored.getString("dbt_is_deleted").equals("True");
+        boolean deletion =
+            table.marksDeletes() && stored.getString("dbt_is_deleted").equals("True");
         OffsetDateTime to = stored.getObject("dbt_valid_to", OffsetDateTime.class);
         versions
             .computeIfAbsent(new Key(table, table.keyOf(row)), key -> new ArrayList<>())

@@ -23,8 +23,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Clients on threads of their own, which run until it is closed. The seed fixes what each one draws,
- * but not how they interleave, so what they sent is left in {@code target/truth}.
+ * Clients on threads of their own, which run until it is closed. The seed fixes what each one
+ * draws, but not how they interleave, so what they sent is left in {@code target/truth}.
  */
 final class Workload implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofMinutes(1);
@@ -107,7 +107,9 @@ final class Workload implements AutoCloseable {
           lostConnections.incrementAndGet();
         } else {
           // Going on lets the audit show what the error did to the history.
-          journal.errors().add(Instant.now() + " " + url + " " + e.getSQLState() + " " + e.getMessage());
+          journal
+              .errors()
+              .add(Instant.now() + " " + url + " " + e.getSQLState() + " " + e.getMessage());
         }
         LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
       }

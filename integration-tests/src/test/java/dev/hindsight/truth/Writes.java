@@ -108,7 +108,8 @@ final class Writes {
 
   private String form(Connection connection) throws SQLException {
     int roll = random.nextInt(100);
-    if (roll == 0 && connection.getTransactionIsolation() == Connection.TRANSACTION_READ_COMMITTED) {
+    if (roll == 0
+        && connection.getTransactionIsolation() == Connection.TRANSACTION_READ_COMMITTED) {
       return "TRUNCATE " + pick(List.of(Table.LABEL, Table.SLOT, Table.READING));
     }
     if (roll < 3 && connection.getMetaData().getDatabaseMajorVersion() >= 15) {

@@ -46,12 +46,25 @@ public final class Catalog {
   private @Nullable Overview overview;
   private @Nullable String asOf;
   private @Nullable Set<String> presentReaders;
+  private long edition;
   private long fetchedAt;
   private long changesSeen;
 
   public Catalog(Database database) {
     this.database = database;
     this.relations = new Relations(database);
+  }
+
+  /**
+   * A number that stays the same as long as every answer would. It moves on when anything is
+   * dropped or too old, and whenever a name had to be resolved anew.
+   */
+  public long edition() {
+    return overview == null
+            || CHANGES.get() != changesSeen
+            || System.nanoTime() - fetchedAt > MAX_AGE.toNanos()
+        ? ++edition
+        : edition;
   }
 
   /** Tells every connection of this process that a change of the schema has committed. */
@@ -76,6 +89,7 @@ public final class Catalog {
   public Optional<Relation> relation(Name name) throws SQLException {
     String oid = settledNames.get(name);
     if (oid == null) {
+      edition++;
       Optional<Resolved> resolved = relations.resolve(name);
       if (resolved.isEmpty()) {
         return Optional.empty();
@@ -128,6 +142,7 @@ public final class Catalog {
   }
 
   public void forgetSettings() {
+    edition++;
     asOf = null;
   }
 
@@ -137,6 +152,7 @@ public final class Catalog {
   }
 
   public void forget() {
+    edition++;
     overview = null;
     settledNames.clear();
     byOid.clear();
@@ -146,6 +162,10 @@ public final class Catalog {
   }
 
   private static <K, V> Map<K, V> bounded() {
-    return CacheBuilder.newBuilder().concurrencyLevel(1).maximumSize(MAX_RELATIONS).<K, V>build().asMap();
+    return CacheBuilder.newBuilder()
+        .concurrencyLevel(1)
+        .maximumSize(MAX_RELATIONS)
+        .<K, V>build()
+        .asMap();
   }
 }

@@ -7,10 +7,11 @@ import dev.hindsight.internal.lexer.Quote;
 final class Parts {
   /** Each key is found by index. A plan made while the table was tiny must not scan it later. */
   private static final String PROBE_PLANS =
-      " SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off";
+      " SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off"
+          + " SET enable_memoize = off SET enable_hashagg = off";
 
   static final String FREE_PLANS =
-      " SET plan_cache_mode = force_custom_plan SET enable_seqscan = on";
+      " SET plan_cache_mode = force_custom_plan SET enable_seqscan = on SET enable_hashagg = on";
 
   /** The rows {@code s} and open versions {@code h} that disagree. */
   private static final String DRIFT =

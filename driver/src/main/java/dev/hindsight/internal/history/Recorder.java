@@ -20,6 +20,14 @@ final class Recorder {
         counts bigint[] := '{0,0,0,0}';
         keys hindsight.key_${id}[];
       BEGIN
+        IF whole THEN
+          -- A migration that is under way replaces this function, which then forwards.
+          PERFORM hindsight.await_migrations(${source_text});
+          IF to_regclass('hindsight.gate_${id}') IS NULL
+             AND EXISTS (SELECT FROM hindsight.tracking AS t WHERE t.id = ${id} AND t.ended_at IS NOT NULL) THEN
+            RETURN hindsight.record_${id}(whole, instant, gates_only);
+          END IF;
+        END IF;
         IF to_regclass(${source_text}) IS NOT NULL AND to_regclass(${history_text}) IS NOT NULL THEN
           fit := hindsight.fit_when_planned(${id}, ${source_text}, ${history_text});
         END IF;
@@ -190,7 +198,7 @@ final class Recorder {
           RAISE serialization_failure USING
             MESSAGE = format('%s was truncated or rewritten after this transaction began', ${source_text}),
             HINT = 'Retry the transaction.';
-        END IF;
+        END IF;${after_merge}
         INSERT INTO hindsight.gate_${id} AS gate
         SELECT DISTINCT k.*, pg_current_xact_id() FROM (
           SELECT ${either_key}
@@ -199,6 +207,23 @@ final class Recorder {
         WHERE num_nulls(${fields}) = 0
         ${take_gates};
       END
+      """;
+
+  /**
+   * MERGE in some releases follows another's update where it should fail to serialize, and writes a
+   * row that its snapshot cannot see. Locking the old row, whose successors all are gone or its
+   * own, raises that failure.
+   */
+  private static final String AFTER_MERGE =
+      """
+
+        IF hindsight.merged_blindly() THEN
+          PERFORM FROM ${source} AS s
+          WHERE s.xmax <> '0' AND EXISTS (
+            SELECT FROM (SELECT currtid2(s.tableoid::regclass::text, s.ctid) OFFSET 0) AS latest (place), ${source} AS n
+            WHERE n.ctid = latest.place AND n.tableoid = s.tableoid OFFSET 0)
+          FOR SHARE OF s SKIP LOCKED;
+        END IF;\
       """;
 
   private static final String DUPLICATES =
@@ -226,6 +251,7 @@ final class Recorder {
     Template template =
         parts
             .with("repair", Quote.literal(Tracking.repairClause(layout.options())))
+            .with("after_merge", layout.isView() ? "" : parts.fill(AFTER_MERGE))
             .with("left", parts.fill(LEFT))
             .with(
                 "either_key",

@@ -45,6 +45,9 @@ final class Bindings {
 
   private final SortedMap<Integer, Setting> settings;
 
+  /** Whether the client's statement lacks a value, or has used one up. */
+  private boolean behind;
+
   Bindings() {
     this(new TreeMap<>());
   }
@@ -75,9 +78,11 @@ final class Bindings {
     if (setting.createsLargeObject()) {
       // Setting one creates it in the database, which must happen only once.
       statement.setNull(index, Types.OTHER);
+      behind = true;
     } else {
       apply(setting, statement, index);
     }
+    behind |= kept[1] instanceof Buffered;
     settings.put(index, setting);
   }
 
@@ -91,6 +96,19 @@ final class Bindings {
 
   void clear() {
     settings.clear();
+    behind = false;
+  }
+
+  /** Other values have been set on the client's statement. */
+  void overwritten() {
+    behind = true;
+  }
+
+  /** Makes sure that the client's statement holds these values, as it usually does already. */
+  void restore(PreparedStatement statement) throws SQLException {
+    if (behind) {
+      replay(statement, 0, Integer.MAX_VALUE);
+    }
   }
 
   Bindings snapshot() {
@@ -165,6 +183,9 @@ final class Bindings {
   /** A client may reuse a mutable value once it has set it. */
   @SuppressWarnings("JavaUtilDate") // The parent of JDBC's own date and time classes.
   private static @Nullable Object copy(@Nullable Object value) {
+    if (value instanceof String || value instanceof Number) {
+      return value;
+    }
     if (value instanceof Date date) {
       return date.clone();
     }

@@ -133,7 +133,8 @@ final class Errors {
       left -= width;
       offset = token.end();
     }
-    return text.offsetByCodePoints(offset, Math.min(left, text.codePointCount(offset, text.length())));
+    return text.offsetByCodePoints(
+        offset, Math.min(left, text.codePointCount(offset, text.length())));
   }
 
   private static int growth(String text, Dialect dialect) {

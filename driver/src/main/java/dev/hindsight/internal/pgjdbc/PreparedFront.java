@@ -86,6 +86,7 @@ final class PreparedFront extends StatementFront {
     Work<long[]> asWritten =
         () -> {
           for (Bindings row : rows) {
+            bindings.overwritten();
             row.replay(raw, 0, Integer.MAX_VALUE);
             raw.addBatch();
           }
@@ -121,9 +122,7 @@ final class PreparedFront extends StatementFront {
     }
     Work<Object> asWritten =
         () -> {
-          if (keepsBindings) {
-            bindings.replay(raw, 0, Integer.MAX_VALUE);
-          }
+          bindings.restore(raw);
           return requireNonNull(invoke(raw, method, arguments));
         };
     return execute(method, keys, execution -> execution.script(script(), bindings, asWritten));

@@ -44,7 +44,7 @@ final class Returning {
     if (!toClient) {
       return Reply.SAME;
     }
-    if (request.batched()) {
+    if (request.byTag()) {
       return Reply.EXTRA_ROWS;
     }
     // Counting in the database keeps a row for each written one off the wire. The user's own WITH

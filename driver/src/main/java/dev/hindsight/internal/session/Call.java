@@ -80,6 +80,8 @@ public final class Call {
   }
 
   public <T> T run(Plan plan, Work<T> send) throws SQLException {
+    IntFunction<@Nullable Object> values = parameters;
+    parameters = NO_PARAMETERS;
     requireUntouched();
     plan.warnings().forEach(backend::warn);
     if (plan.outline().kind() == Kind.SESSION) {
@@ -93,7 +95,7 @@ public final class Call {
     }
     Optional<Plan> executed = session.prepared().before(plan);
     if (plan.outline().runsQueries()) {
-      settle(plan.pastReads(), parameters);
+      settle(plan.pastReads(), values);
       settle(executed.map(Plan::pastReads).orElse(List.of()), NO_PARAMETERS);
     }
     T result = dispatch(plan, send);

@@ -19,6 +19,7 @@ import dev.hindsight.internal.session.Backend.State;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,9 +27,14 @@ import java.util.Set;
 
 /** Fetches the facts that a statement's plan depends on, and keeps the plan while they hold. */
 final class Lookups {
+  private static final int MAX_PLANS = 256;
+
   /** What was made of a statement: an expansion, or else a plan. */
   private record Known(
       Facts facts, Request request, Optional<Expansion> expansion, Optional<Plan> plan) {}
+
+  /** A plan that needs no look at the facts while the catalog keeps its edition. */
+  private record Recent(long edition, Request request, Plan plan) {}
 
   private final Backend backend;
   private final Catalog catalog;
@@ -39,9 +45,11 @@ final class Lookups {
       CacheBuilder.newBuilder()
           .concurrencyLevel(1)
           .weakKeys()
-          .maximumSize(256)
+          .maximumSize(MAX_PLANS)
           .<Outline, Known>build()
           .asMap();
+
+  private final Map<Outline, Recent> recent = new IdentityHashMap<>();
 
   Lookups(Backend backend, Catalog catalog, Upkeep upkeep) {
     this.backend = backend;
@@ -50,6 +58,29 @@ final class Lookups {
   }
 
   Plan plan(Outline outline, Request request) throws SQLException {
+    long edition = catalog.edition();
+    Recent last = recent.get(outline);
+    if (last != null
+        && last.edition() == edition
+        && last.request().equals(request)
+        && backend.state() != State.FAILED) {
+      upkeep.writing(last.plan().outline(), catalog.overview());
+      return last.plan();
+    }
+    Plan plan = planAnew(outline, request);
+    if (outline.isSmall()
+        && backend.state() != State.FAILED
+        && Planner.needsFacts(outline)
+        && !upkeep.hasRepairsDue()) {
+      if (recent.size() >= MAX_PLANS) {
+        recent.clear();
+      }
+      recent.put(outline, new Recent(edition, request, plan));
+    }
+    return plan;
+  }
+
+  private Plan planAnew(Outline outline, Request request) throws SQLException {
     Facts facts = facts(outline);
     Known last = known.get(outline);
     if (last == null || !last.facts().equals(facts) || !last.request().equals(request)) {
@@ -69,7 +100,7 @@ final class Lookups {
     Expansion expansion = last.expansion().orElse(null);
     return expansion == null
         ? last.plan().orElseThrow()
-        : expansion.around(plan(expansion.outline(), request));
+        : expansion.around(planAnew(expansion.outline(), request));
   }
 
   private Facts facts(Outline outline) throws SQLException {

@@ -6,6 +6,7 @@ import dev.hindsight.internal.catalog.Row;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.history.Calls;
+import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.plan.Plan;
 import dev.hindsight.internal.tracking.Changes;
 import java.sql.SQLException;
@@ -17,6 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +38,7 @@ final class Transaction implements Changes {
   private final Map<String, HindsightException> keyless = new HashMap<>();
   private @Nullable String watchCause;
   private boolean sealed;
+  private boolean merged;
   private boolean watching;
   private boolean defers;
   private boolean migrated;
@@ -82,6 +85,7 @@ final class Transaction implements Changes {
     sealed &= !plan.writesHistory();
     if (plan.watch().isPresent()) {
       watch(plan.watch().get());
+      merged |= mayMerge(plan.outline().tokens());
     }
   }
 
@@ -160,7 +164,10 @@ final class Transaction implements Changes {
       return "";
     }
     // A deferred check can wait for a lock, or reject a key, so it runs before the clock is read.
-    return (defers ? CHECK_CONSTRAINTS + "; " : "") + Calls.record(whole) + "; ";
+    return (defers ? CHECK_CONSTRAINTS + "; " : "")
+        + (merged ? "SET LOCAL hindsight.merged = true; " : "")
+        + Calls.record(whole)
+        + "; ";
   }
 
   /**
@@ -207,6 +214,10 @@ final class Transaction implements Changes {
                 .formatted(table.text("source"), watchCause));
       }
     }
+  }
+
+  private static boolean mayMerge(Tokens tokens) {
+    return IntStream.range(0, tokens.size()).anyMatch(i -> tokens.is(i, "merge", "into"));
   }
 
   private List<Row> unexplained() throws SQLException {

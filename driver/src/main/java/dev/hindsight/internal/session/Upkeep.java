@@ -13,6 +13,7 @@ import dev.hindsight.internal.session.Backend.State;
 import dev.hindsight.internal.tracking.Migrations;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -39,6 +40,9 @@ final class Upkeep {
       EXISTS (SELECT FROM pg_catalog.pg_stat_activity
               WHERE datname = current_database() AND pid <> pg_backend_pid() AND usesysid IS NOT NULL
                 AND (state IS DISTINCT FROM 'idle' OR state_change > now() - ?::interval))""";
+
+  private static final Set<Kind> UNNAMED_WRITES =
+      Set.of(Kind.OPAQUE_WRITE, Kind.TRUNCATE, Kind.ROUTINE);
 
   private final Backend backend;
   private final Database aside;
@@ -77,8 +81,8 @@ final class Upkeep {
   /** Notes what a statement writes, and what was known to be tracked when it was planned. */
   void writing(Outline outline, Overview overview) {
     boolean unnamed =
-        Set.of(Kind.OPAQUE_WRITE, Kind.TRUNCATE, Kind.ROUTINE).contains(outline.kind())
-            || outline.functions().stream().anyMatch(overview.routines().writing()::contains)
+        UNNAMED_WRITES.contains(outline.kind())
+            || !Collections.disjoint(overview.routines().writing(), outline.functions())
             || (overview.outdated() && !outline.functions().isEmpty());
     if (unnamed || !outline.writes().isEmpty()) {
       outline.writes().forEach(write -> written.add(write.target().name().last()));
@@ -206,6 +210,10 @@ final class Upkeep {
       behind.clear();
       misfits.clear();
     }
+  }
+
+  boolean hasRepairsDue() {
+    return reattachDue || !misfits.isEmpty();
   }
 
   /** Whether {@link #run} may need the database. */

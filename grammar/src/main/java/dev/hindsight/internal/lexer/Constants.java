@@ -33,8 +33,7 @@ public final class Constants {
     int end = copyBody(source, escapes, body);
     String value = body.toString();
     if (prefix == 'u') {
-      value =
-          unescapeUnicode(value, escapeCharacter(source.substring(end), dialect));
+      value = unescapeUnicode(value, escapeCharacter(source.substring(end), dialect));
     } else if (escapes) {
       value = unescapeBackslashes(value);
     }

@@ -1,6 +1,5 @@
 package dev.hindsight.internal.lexer;
 
-
 /**
  * The two things outside a text that decide where its tokens end.
  *

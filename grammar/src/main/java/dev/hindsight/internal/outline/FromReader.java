@@ -139,7 +139,8 @@ final class FromReader {
     } else {
       // Doubled parentheses are passed over at once, or each pair would be asked the same again.
       int innermost = open;
-      while (tokens.is(innermost + 1, "(") && tokens.next(innermost + 1) == tokens.next(innermost) - 1) {
+      while (tokens.is(innermost + 1, "(")
+          && tokens.next(innermost + 1) == tokens.next(innermost) - 1) {
         innermost++;
       }
       nested(tokens.inside(innermost));

@@ -13,8 +13,8 @@ import java.util.Set;
  * What Hindsight knows of one statement. Immutable.
  *
  * @param writes the INSERTs, UPDATEs and DELETEs that running it carries out
- * @param scopes every list of tables in it, with the text that can name them, in the order of
- *     their ends
+ * @param scopes every list of tables in it, with the text that can name them, in the order of their
+ *     ends
  * @param functions the unqualified names of what it seems to call
  */
 public record Outline(

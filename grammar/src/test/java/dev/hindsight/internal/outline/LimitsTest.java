@@ -45,7 +45,9 @@ class LimitsTest {
         argumentSet("a stammer", "INSERT INTO t ".repeat(MANY), 1),
         argumentSet("statements", "TABLE t;".repeat(MANY), MANY),
         argumentSet(
-            "an INSERT of 10 MB", "INSERT INTO t VALUES " + list("(#, 'some text', now(), 1.5)", ","), 1));
+            "an INSERT of 10 MB",
+            "INSERT INTO t VALUES " + list("(#, 'some text', now(), 1.5)", ","),
+            1));
   }
 
   @ParameterizedTest
@@ -56,7 +58,8 @@ class LimitsTest {
     for (Tokens statement : Statements.split(text, Dialect.POSTGRES)) {
       Outline outline = Outline.of(statement);
       found += outline.tables().size();
-      assertThat(outline.scopes().stream().allMatch(scope -> !outline.scopesWithin(scope).isEmpty()))
+      assertThat(
+              outline.scopes().stream().allMatch(scope -> !outline.scopesWithin(scope).isEmpty()))
           .isTrue();
     }
     assertThat(found).isEqualTo(tables);
@@ -64,7 +67,8 @@ class LimitsTest {
 
   @Test
   void manyOperatorsAreKeptFromBeingPlaceholders() {
-    assertThat(new Dialect(true, true).adopt("a ? ".repeat(MANY * 5)).length()).isEqualTo(MANY * 25);
+    assertThat(new Dialect(true, true).adopt("a ? ".repeat(MANY * 5)).length())
+        .isEqualTo(MANY * 25);
   }
 
   @Test
@@ -107,7 +111,8 @@ class LimitsTest {
   void tooManyTemporalTablesInOneFromAreRefused() throws HindsightException {
     String query = "SELECT FROM a" + ", t FOR SYSTEM_TIME ALL".repeat(Limits.MAX_TEMPORAL_TABLES);
     assertThat(outline(query + " UNION " + query).temporalTables()).hasSize(2_000);
-    assertRefused("54001", "more than 1000 tables", () -> outline(query + ", t FOR SYSTEM_TIME ALL"));
+    assertRefused(
+        "54001", "more than 1000 tables", () -> outline(query + ", t FOR SYSTEM_TIME ALL"));
   }
 
   private static void assertRefused(String state, String words, ThrowingCallable call) {

@@ -2,6 +2,7 @@ package dev.hindsight.internal.demo;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import com.google.common.io.Resources;
 import dev.hindsight.internal.lexer.Dialect;
@@ -18,7 +19,12 @@ import java.util.List;
 
 /** Plays the stories, and prints each statement, the SQL that it became, and its answer. */
 public final class Demo {
-  private static final List<String> STORIES = List.of("subscriptions.sql", "students.sql");
+  private static final List<String> STORIES =
+      List.of("subscriptions.sql", "students.sql", "undo.sql");
+
+  /** Longer SQL would bury the story. */
+  private static final int LONGEST_SHOWN = 1000;
+
   private static final int WIDTH = 100;
   private static final String MARGIN = "    ";
 
@@ -49,7 +55,7 @@ public final class Demo {
   private void play(Connection connection, String sql) throws SQLException {
     String sent = connection.nativeSQL(sql);
     if (!sent.equals(sql) && !sql.startsWith("SHOW")) {
-      printWrapped("became: " + sent);
+      printWrapped("became: " + Ascii.truncate(sent, LONGEST_SHOWN, " ..."));
     }
     try (Statement statement = connection.createStatement()) {
       if (statement.execute(sql)) {

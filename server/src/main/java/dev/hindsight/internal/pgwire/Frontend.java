@@ -1,7 +1,10 @@
 package dev.hindsight.internal.pgwire;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import org.jspecify.annotations.Nullable;
 
 /** A message from a client that has logged in. Its buffers are on the heap and never change. */
 public sealed interface Frontend {
@@ -82,6 +85,26 @@ public sealed interface Frontend {
    */
   record Bind(String portal, String statement, ByteBuf values, ByteBuf formats, int missing)
       implements Frontend {
+    /** A parameter by its number from 1, if it was sent as a short text. */
+    public @Nullable String shortText(int number) {
+      if (missing > 0) {
+        return null;
+      }
+      ByteBuf in = values.duplicate();
+      ByteBuf codes = in.readSlice(2 * in.readUnsignedShort());
+      int place = codes.readableBytes() == 2 ? 0 : 2 * (number - 1);
+      boolean text =
+          !codes.isReadable() || (place < codes.readableBytes() && codes.getShort(place) == 0);
+      if (!text || number > in.readUnsignedShort()) {
+        return null;
+      }
+      for (int skipped = 1; skipped < number; skipped++) {
+        in.skipBytes(Math.max(in.readInt(), 0));
+      }
+      int length = in.readInt();
+      return length < 0 || length > 64 ? null : in.readCharSequence(length, ISO_8859_1).toString();
+    }
+
     @Override
     public ByteBuf encode() {
       return new Message(BIND, values.readableBytes() + 64)

@@ -74,7 +74,8 @@ public final class Inbox {
       return null;
     }
     byte type = bytes[start];
-    int length = Ints.fromBytes(bytes[start + 1], bytes[start + 2], bytes[start + 3], bytes[start + 4]) - 4;
+    int length =
+        Ints.fromBytes(bytes[start + 1], bytes[start + 2], bytes[start + 3], bytes[start + 4]) - 4;
     checkLength(type, length);
     if (length > CHUNK && type == Frontend.COPY_DATA) {
       start += Message.HEADER;

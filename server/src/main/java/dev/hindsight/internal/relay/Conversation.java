@@ -29,7 +29,10 @@ public final class Conversation {
 
   /** ReadyForQuery in each of its three states. */
   private static final List<ByteBuf> READY =
-      "ITE".chars().mapToObj(status -> new Message(Reply.READY_FOR_QUERY, 1).int8(status).build()).toList();
+      "ITE"
+          .chars()
+          .mapToObj(status -> new Message(Reply.READY_FOR_QUERY, 1).int8(status).build())
+          .toList();
 
   private final Wire wire;
   private final Inbox inbox;

@@ -22,6 +22,7 @@ import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -144,6 +145,10 @@ final class Cycle {
       // The session leaves its checks on a COPY to the next statement, but here it has ended.
       announce(plan(Outlines.HARMLESS));
     }
+  }
+
+  void parameters(IntFunction<@Nullable Object> values) {
+    call.parameters(values);
   }
 
   /** Has the session prepare for a statement whose sending it will not see. */

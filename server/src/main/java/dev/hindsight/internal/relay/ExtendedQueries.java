@@ -205,6 +205,7 @@ final class ExtendedQueries {
     }
     PlannedText text = plan(outline);
     Answer answer = answer(text);
+    cycle.parameters(bind::shortText);
     cycle.run(
         text.plan(),
         answer,

@@ -19,10 +19,10 @@ LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   RETURN md5(ROW(
     ARRAY(SELECT r FROM hindsight.readers(source) r ORDER BY 1),
-    (SELECT relrowsecurity FROM pg_class WHERE oid = source),
+    ARRAY(SELECT DISTINCT relrowsecurity FROM pg_class WHERE oid = source),
     ARRAY(SELECT ROW(polname, polcmd, polpermissive, polroles, polqual::text)
           FROM pg_policy WHERE polrelid = source ORDER BY polname),
-    (SELECT relacl::text FROM pg_class WHERE oid = history),
+    ARRAY(SELECT DISTINCT relacl::text FROM pg_class WHERE oid = history),
     ARRAY(SELECT attacl::text FROM pg_attribute WHERE attrelid = history AND attacl IS NOT NULL ORDER BY attnum))::text);
 END $$;
 

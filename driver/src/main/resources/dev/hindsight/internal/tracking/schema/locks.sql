@@ -46,3 +46,12 @@ BEGIN
     AND l.classid::integer = ANY (ARRAY(SELECT hindsight.lock_key(source) FROM unnest(sources) AS source));
   RETURN extract(epoch FROM began) * 1000000;
 END $$;
+
+-- Takes a writer's lock on a table, if it still has this name.
+CREATE FUNCTION hindsight.await_migrations(source text) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+  IF (SELECT relkind IN ('r', 'p') FROM pg_catalog.pg_class WHERE oid = pg_catalog.to_regclass(source)) THEN
+    EXECUTE pg_catalog.format('LOCK TABLE %s IN ROW EXCLUSIVE MODE', source::regclass);
+  END IF;
+EXCEPTION WHEN undefined_table OR invalid_schema_name OR insufficient_privilege THEN
+END $$;

@@ -32,6 +32,10 @@ BEGIN
   GROUP BY m.id, m.source;
 END $$;
 
+CREATE FUNCTION hindsight.merged_blindly() RETURNS boolean LANGUAGE sql
+RETURN pg_catalog.current_setting('hindsight.merged', true) = 'true'
+  AND pg_catalog.current_setting('transaction_isolation') IN ('repeatable read', 'serializable');
+
 CREATE FUNCTION hindsight.watch() RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN

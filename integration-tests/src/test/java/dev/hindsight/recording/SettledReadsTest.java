@@ -1,0 +1,112 @@
+package dev.hindsight.recording;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hindsight.testing.Await;
+import dev.hindsight.testing.Expect;
+import dev.hindsight.testing.Invariants;
+import dev.hindsight.testing.Sql;
+import dev.hindsight.testing.TestDatabase;
+import dev.hindsight.testing.WayIn;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/**
+ * An answer about the past never changes, and SNAPSHOT is safe beside writers that pass the gates
+ * by.
+ */
+class SettledReadsTest {
+  @AutoClose private final TestDatabase database = new TestDatabase();
+  private Connection direct;
+
+  /** A trigger on the history stops a recording of the value 666 after it has read the clock. */
+  @BeforeEach
+  void track() throws SQLException {
+    Sql.run(
+        database.connect(),
+        "CREATE TABLE t (id int PRIMARY KEY, v int)",
+        "INSERT INTO t VALUES (1, 10), (2, 20)",
+        "ALTER TABLE t ADD SYSTEM VERSIONING");
+    direct = database.direct();
+    Sql.run(
+        direct,
+        "CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_xact_lock(7); RETURN NULL; END'",
+        "CREATE TRIGGER stall AFTER INSERT ON t_snapshot FOR EACH ROW WHEN (new.v = 666) EXECUTE FUNCTION stall()",
+        "SELECT pg_advisory_lock(7)");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aQueryWaitsForTheCommitThatHasReadTheClockAndHoldsNoWriterUp(WayIn way) throws Exception {
+    Connection reader = database.connect(way);
+    Connection other = database.connect();
+    String settled = asOf(now());
+    assertThat(Sql.value(reader, settled)).isEqualTo("10");
+    Future<?> stalled = inBackground("UPDATE t SET v = 666 WHERE id = 1");
+    Await.blocked(direct, 1);
+
+    assertThat(Sql.value(reader, settled)).as("a settled time needs no wait").isEqualTo("10");
+    String inTheWindow = asOf(now());
+    Future<String> answer = Expect.inBackground(() -> Sql.value(reader, inTheWindow));
+    Await.blocked(direct, 2);
+    Sql.run(other, "UPDATE t SET v = 21 WHERE id = 2");
+    Sql.run(direct, "SELECT pg_advisory_unlock(7)");
+
+    stalled.get();
+    assertThat(answer.get()).isEqualTo("666");
+  }
+
+  @Test
+  void aSnapshotWaitsForAWriterThatTookNoGate() throws Exception {
+    Sql.run(direct, "UPDATE t SET v = 11 WHERE id = 1");
+    Future<?> writer = inBackground("UPDATE t SET v = 666 WHERE id = 1");
+    Await.blocked(direct, 1);
+    Future<?> snapshot = inBackground("SNAPSHOT");
+    Await.blocked(direct, 2);
+    Sql.run(direct, "SELECT pg_advisory_unlock(7)");
+
+    writer.get();
+    snapshot.get();
+    assertThat(Sql.rows(direct, "SELECT v FROM t_snapshot WHERE id = 1 ORDER BY dbt_valid_from"))
+        .containsExactly("10", "666");
+    Invariants.check(direct);
+  }
+
+  @Test
+  void whileASnapshotRecordsOnlyThoseWhoWantItsKeysWait() throws Exception {
+    Sql.run(direct, "UPDATE t SET v = 666 WHERE id = 1");
+    Future<?> snapshot = inBackground("SNAPSHOT");
+    Await.blocked(direct, 1);
+    Sql.run(database.connect(), "UPDATE t SET v = 21 WHERE id = 2");
+    Future<?> writer = inBackground("UPDATE t SET v = 12 WHERE id = 1");
+    Future<?> second = inBackground("SNAPSHOT");
+    Await.blocked(direct, 3);
+    Sql.run(direct, "SELECT pg_advisory_unlock(7)");
+
+    snapshot.get();
+    writer.get();
+    second.get();
+    assertThat(Sql.rows(direct, "SELECT v FROM t_snapshot WHERE id = 1 ORDER BY dbt_valid_from"))
+        .containsExactly("10", "666", "12");
+    Invariants.check(direct);
+  }
+
+  private String now() throws SQLException {
+    return Sql.value(direct, "SELECT clock_timestamp()::text");
+  }
+
+  private static String asOf(String time) {
+    return "SELECT v FROM t FOR SYSTEM_TIME AS OF '" + time + "' WHERE id = 1";
+  }
+
+  private Future<?> inBackground(String sql) throws SQLException {
+    Connection connection = database.connect();
+    return Expect.inBackground(() -> connection.createStatement().execute(sql));
+  }
+}

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Sets;
 import dev.hindsight.testing.Sql;
-import dev.hindsight.truth.Model.Key;
+import dev.hindsight.truth.Model.RowKey;
 import dev.hindsight.truth.Model.Transaction;
 import dev.hindsight.truth.StoredHistory.Event;
 import java.sql.Connection;
@@ -54,10 +54,10 @@ final class Audit {
   private static Audit of(List<Transaction> transactions, Connection direct, boolean clockBehind)
       throws SQLException {
     Audit audit = new Audit(transactions, clockBehind);
-    Map<Key, List<Event>> stored = StoredHistory.read(direct);
-    Map<Key, Integer> matched = new HashMap<>();
+    Map<RowKey, List<Event>> stored = StoredHistory.read(direct);
+    Map<RowKey, Integer> matched = new HashMap<>();
     for (Transaction transaction : transactions) {
-      for (Key key : transaction.effects().keySet()) {
+      for (RowKey key : transaction.effects().keySet()) {
         int index = matched.merge(key, 1, Integer::sum) - 1;
         audit.match(transaction, key, stored.getOrDefault(key, List.of()), index);
       }
@@ -91,7 +91,7 @@ final class Audit {
             state.forEach(
                 (key, row) -> {
                   String parent = row.get("account");
-                  if (parent != null && !state.containsKey(new Key(Table.ACCOUNT, parent))) {
+                  if (parent != null && !state.containsKey(new RowKey(Table.ACCOUNT, parent))) {
                     throw new AssertionError(key + " has no parent at " + instant);
                   }
                 }));
@@ -104,7 +104,7 @@ final class Audit {
         transactions.stream()
             .flatMap(transaction -> transaction.effects().keySet().stream())
             .filter(key -> key.table() == Table.RECEIPT)
-            .map(Key::value)
+            .map(RowKey::value)
             .collect(toSet());
     assertThat(Sets.difference(journal.acknowledged(), committed))
         .as("Acknowledged but lost")
@@ -160,7 +160,7 @@ final class Audit {
     return this;
   }
 
-  private void match(Transaction transaction, Key key, List<Event> events, int index) {
+  private void match(Transaction transaction, RowKey key, List<Event> events, int index) {
     Map<String, String> row = transaction.effects().get(key);
     if (index >= events.size() || !events.get(index).row().equals(row)) {
       throw new AssertionError(
@@ -185,14 +185,14 @@ final class Audit {
   }
 
   /** Shows the state of all tables at each instant, in time's order. */
-  private void replay(BiConsumer<Instant, Map<Key, Map<String, String>>> observer) {
-    Map<Instant, Map<Key, Map<String, String>>> effects = new TreeMap<>();
+  private void replay(BiConsumer<Instant, Map<RowKey, Map<String, String>>> observer) {
+    Map<Instant, Map<RowKey, Map<String, String>>> effects = new TreeMap<>();
     for (Transaction transaction : transactions) {
       effects
           .computeIfAbsent(instants.get(transaction.xid()), instant -> new HashMap<>())
           .putAll(transaction.effects());
     }
-    Map<Key, Map<String, String>> state = new HashMap<>();
+    Map<RowKey, Map<String, String>> state = new HashMap<>();
     effects.forEach(
         (instant, rows) -> {
           state.putAll(rows);
@@ -202,7 +202,7 @@ final class Audit {
   }
 
   private static List<String> render(
-      Map<Key, Map<String, String>> state, Map<Table, List<String>> columns) {
+      Map<RowKey, Map<String, String>> state, Map<Table, List<String>> columns) {
     List<String> rows = new ArrayList<>();
     state.forEach(
         (key, row) -> {

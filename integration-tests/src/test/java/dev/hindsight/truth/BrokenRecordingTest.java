@@ -98,7 +98,7 @@ class BrokenRecordingTest {
       }
       assertThatThrownBy(() -> Audit.ofVersions(saboteur))
           .isInstanceOf(AssertionError.class)
-          .hasMessageContaining("Wrong or missing version: Key[table=account");
+          .hasMessageContaining("Wrong or missing version: RowKey[table=account");
     }
   }
 }

@@ -1,6 +1,5 @@
 package dev.hindsight.truth;
 
-import dev.hindsight.testing.Expect;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;
@@ -9,6 +8,7 @@ import java.net.Socket;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.FutureTask;
 
 /** Passes bytes of any protocol to a port on loopback, and breaks when it is told to. */
 final class Cable implements AutoCloseable {
@@ -17,15 +17,14 @@ final class Cable implements AutoCloseable {
   private volatile Callable<Boolean> losesRequest = () -> false;
   private volatile Callable<Boolean> losesReply = () -> false;
 
-  /** Each thread ends with the exception of its socket's closing. */
   Cable(int port) throws IOException {
-    Expect.inBackground(
+    daemon(
         () -> {
           while (true) {
             Socket client = listener.accept();
             Socket server = new Socket(InetAddress.getLoopbackAddress(), port);
-            Expect.inBackground(() -> pass(client, server, () -> losesRequest.call()));
-            Expect.inBackground(() -> pass(server, client, () -> losesReply.call()));
+            daemon(() -> pass(client, server, () -> losesRequest.call()));
+            daemon(() -> pass(server, client, () -> losesReply.call()));
           }
         });
   }
@@ -55,6 +54,13 @@ final class Cable implements AutoCloseable {
   public void close() throws IOException {
     listener.close();
     cut();
+  }
+
+  /** Each thread ends with the exception of its socket's closing. */
+  private static void daemon(Callable<?> work) {
+    Thread thread = new Thread(new FutureTask<>(work));
+    thread.setDaemon(true);
+    thread.start();
   }
 
   private Void pass(Socket from, Socket to, Callable<Boolean> loses) throws Exception {

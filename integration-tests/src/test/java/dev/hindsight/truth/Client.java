@@ -75,7 +75,7 @@ final class Client {
 
   private void observe(Connection connection, int roll) throws SQLException {
     if (roll < 3) {
-      run(connection, roll == 0 ? "SNAPSHOT" : "SNAPSHOT " + Table.values()[random.nextInt(5)]);
+      run(connection, roll == 0 ? "SNAPSHOT" : "SNAPSHOT " + Table.any(random));
       return;
     }
     connection.setTransactionIsolation(TRANSACTION_READ_COMMITTED);

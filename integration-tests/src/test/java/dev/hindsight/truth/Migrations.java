@@ -14,7 +14,7 @@ final class Migrations {
 
   /** The statements of one, to be run in the open transaction. */
   static List<String> next(Connection connection, Random random) throws SQLException {
-    Table table = Table.values()[random.nextInt(Table.RECEIPT.ordinal())];
+    Table table = Table.any(random);
     String alter = "ALTER TABLE " + table + " ";
     List<String> added =
         Sql.rows(

@@ -22,7 +22,7 @@ final class Model {
   /** What stands for the row of a key that has none. */
   static final Map<String, String> ABSENT = Map.of();
 
-  record Key(Table table, String value) {}
+  record RowKey(Table table, String value) {}
 
   /**
    * A commit that changed something.
@@ -30,12 +30,12 @@ final class Model {
    * @param lastWrite when it is known to have been still writing
    */
   record Transaction(
-      long xid, Instant lastWrite, Instant committed, Map<Key, Map<String, String>> effects) {}
+      long xid, Instant lastWrite, Instant committed, Map<RowKey, Map<String, String>> effects) {}
 
   /** A key can have several rows in the midst of a transaction. */
-  private final Map<Key, List<Map<String, String>>> rows = new HashMap<>();
+  private final Map<RowKey, List<Map<String, String>>> rows = new HashMap<>();
 
-  private final Map<Key, Map<String, String>> before = new LinkedHashMap<>();
+  private final Map<RowKey, Map<String, String>> before = new LinkedHashMap<>();
   private final List<Transaction> transactions = new ArrayList<>();
   private long lastWrite;
 
@@ -52,7 +52,7 @@ final class Model {
     before.clear();
     lastWrite = 0;
     commit.changes().forEach(this::apply);
-    Map<Key, Map<String, String>> effects = new LinkedHashMap<>();
+    Map<RowKey, Map<String, String>> effects = new LinkedHashMap<>();
     before.forEach(
         (key, old) -> {
           assertThat(rows.get(key))
@@ -71,10 +71,10 @@ final class Model {
   private void apply(Change change) {
     Table table = change.table();
     if (change instanceof Inserted inserted) {
-      touch(new Key(table, table.keyOf(inserted.row()))).add(new TreeMap<>(inserted.row()));
+      touch(new RowKey(table, table.keyOf(inserted.row()))).add(new TreeMap<>(inserted.row()));
       lastWrite = Math.max(lastWrite, Long.parseLong(inserted.row().get(Table.WRITTEN)));
     } else if (change instanceof Deleted deleted) {
-      boolean found = touch(new Key(table, table.keyOf(deleted.row()))).remove(deleted.row());
+      boolean found = touch(new RowKey(table, table.keyOf(deleted.row()))).remove(deleted.row());
       assertThat(found).as("the model holds the row of %s", deleted).isTrue();
     } else {
       rows.keySet().stream()
@@ -84,7 +84,7 @@ final class Model {
     }
   }
 
-  private void applyToEveryKey(Change change, Key key) {
+  private void applyToEveryKey(Change change, RowKey key) {
     List<Map<String, String>> present = touch(key);
     if (change instanceof ColumnFilled filled) {
       present.forEach(row -> row.put(filled.column(), filled.value()));
@@ -97,13 +97,13 @@ final class Model {
     }
   }
 
-  private List<Map<String, String>> touch(Key key) {
+  private List<Map<String, String>> touch(RowKey key) {
     rows.putIfAbsent(key, new ArrayList<>());
     before.computeIfAbsent(key, this::row);
     return rows.get(key);
   }
 
-  private Map<String, String> row(Key key) {
+  private Map<String, String> row(RowKey key) {
     return new TreeMap<>(rows.get(key).isEmpty() ? ABSENT : rows.get(key).get(0));
   }
 }

@@ -2,7 +2,7 @@ package dev.hindsight.truth;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.hindsight.truth.Model.Key;
+import dev.hindsight.truth.Model.RowKey;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -26,15 +26,15 @@ final class StoredHistory {
 
   private StoredHistory() {}
 
-  static Map<Key, List<Event>> read(Connection direct) throws SQLException {
-    Map<Key, List<Event>> events = new HashMap<>();
+  static Map<RowKey, List<Event>> read(Connection direct) throws SQLException {
+    Map<RowKey, List<Event>> events = new HashMap<>();
     for (Table table : Table.values()) {
       versions(direct, table).forEach((key, versions) -> events.put(key, events(key, versions)));
     }
     return events;
   }
 
-  private static List<Event> events(Key key, List<Version> versions) {
+  private static List<Event> events(RowKey key, List<Version> versions) {
     List<Event> events = new ArrayList<>();
     for (int i = 0; i < versions.size(); i++) {
       Version version = versions.get(i);
@@ -57,9 +57,9 @@ final class StoredHistory {
     return events;
   }
 
-  private static Map<Key, List<Version>> versions(Connection direct, Table table)
+  private static Map<RowKey, List<Version>> versions(Connection direct, Table table)
       throws SQLException {
-    Map<Key, List<Version>> versions = new HashMap<>();
+    Map<RowKey, List<Version>> versions = new HashMap<>();
     Set<String> ids = new HashSet<>();
     try (Statement statement = direct.createStatement();
         ResultSet stored =
@@ -72,7 +72,7 @@ final class StoredHistory {
             table.marksDeletes() && stored.getString("dbt_is_deleted").equals("True");
         OffsetDateTime to = stored.getObject("dbt_valid_to", OffsetDateTime.class);
         versions
-            .computeIfAbsent(new Key(table, table.keyOf(row)), key -> new ArrayList<>())
+            .computeIfAbsent(new RowKey(table, table.keyOf(row)), key -> new ArrayList<>())
             .add(
                 new Version(
                     stored.getObject("dbt_valid_from", OffsetDateTime.class).toInstant(),

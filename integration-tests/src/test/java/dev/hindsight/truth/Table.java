@@ -6,9 +6,11 @@ import dev.hindsight.testing.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Random;
 
 /** The tracked tables that the workload writes. Each has a trait that recording must cope with. */
 enum Table {
@@ -88,6 +90,12 @@ enum Table {
     }
     Sql.run(hindsight, "COMMIT");
     CommitLog.start(direct);
+  }
+
+  /** Any but the receipts. */
+  static Table any(Random random) {
+    List<Table> tables = List.of(ACCOUNT, ENTRY, LABEL, SLOT, READING);
+    return tables.get(random.nextInt(tables.size()));
   }
 
   /** The table that has this name, or a partition of this name. */

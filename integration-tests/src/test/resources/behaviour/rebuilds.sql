@@ -28,10 +28,10 @@ SET client_min_messages = error; CREATE PUBLICATION everything FOR ALL TABLES; R
 UPDATE t SET mood = 'cross';
 > count 1
 
--- A change around Hindsight does not fail the very next write.
+-- A change around Hindsight is repaired by the next write.
 \direct
 ALTER TABLE t RENAME id TO k;
-\connect main
+\connect later
 UPDATE t SET note = 'renamed';
 > count 1
 SELECT * FROM t FOR SYSTEM_TIME ALL ORDER BY dbt_valid_from;

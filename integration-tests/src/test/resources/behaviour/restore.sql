@@ -57,6 +57,7 @@ UPDATE t SET tier = 'paid', mail = upper(mail); DELETE FROM t WHERE id = 3;
 RESTORE TABLE t TO SYSTEM_TIME :t1;
 > inserted | updated | deleted
 > 1 | 2 | 0
+> warning: these columns were added or converted since, and are not restored: tier, serial
 SELECT id, mail, tier, serial FROM t ORDER BY id;
 > id | mail | tier | serial
 > 1 | a | paid | 2
@@ -85,6 +86,7 @@ UPDATE s SET v = 0, updated_at = '2090-01-01' WHERE k = 'a'; DELETE FROM s WHERE
 RESTORE TABLE s TO SYSTEM_TIME :t4;
 > inserted | updated | deleted
 > 1 | 1 | 0
+> warning: public.s is restored by the times in its updated_at, which need not be those of its commits
 SELECT k, v, updated_at > '2025-01-01' AS moved FROM s FOR SYSTEM_TIME AS OF 'infinity' ORDER BY k;
 > k | v | moved
 > a | 1 | t
@@ -93,6 +95,7 @@ SELECT k, v, updated_at > '2025-01-01' AS moved FROM s FOR SYSTEM_TIME AS OF 'in
 RESTORE TABLE s TO SYSTEM_TIME :t4;
 > inserted | updated | deleted
 > 0 | 0 | 0
+> warning: public.s is restored by the times in its updated_at, which need not be those of its commits
 
 -- Foreign keys hold.
 CREATE TABLE tree (id int PRIMARY KEY, parent int REFERENCES tree); CREATE TABLE leaf (tree int REFERENCES tree);
@@ -111,7 +114,35 @@ RESTORE TABLE tree TO SYSTEM_TIME :t5 WHERE id NOT IN (TABLE leaf);
 > inserted | updated | deleted
 > 2 | 0 | 0
 
+-- A column that USING has converted cannot be had from the past.
+CREATE TABLE c (id int PRIMARY KEY, cents int, n int); INSERT INTO c VALUES (1, 1234, 1); ALTER TABLE c ADD SYSTEM VERSIONING;
+> count 1
+\mark t7
+ALTER TABLE c ALTER cents TYPE numeric(10, 2) USING cents / 100.0, ALTER n TYPE bigint; UPDATE c SET n = 2;
+> count 1
+RESTORE TABLE c TO SYSTEM_TIME :t7;
+> inserted | updated | deleted
+> 0 | 1 | 0
+> warning: these columns were added or converted since, and are not restored: cents
+TABLE c;
+> id | cents | n
+> 1 | 12.34 | 1
+
 -- What the history cannot tell is refused.
+ERASE HISTORY FROM c WHERE id = 1;
+> key | versions | live_row
+> 1 | 2 | t
+RESTORE TABLE c TO SYSTEM_TIME :t7;
+> error 55000: the past of live rows of public.c has been erased since, so RESTORE cannot tell which rows to delete
+>   Hint: Leave out the rows that DRY RUN would delete with WHERE, and delete those that you want gone yourself.
+RESTORE TABLE c TO SYSTEM_TIME :t7 WHERE id <> 1;
+> inserted | updated | deleted
+> 0 | 0 | 0
+> warning: these columns were added or converted since, and are not restored: cents
+CREATE TABLE heir (extra text) INHERITS (c);
+RESTORE TABLE c TO SYSTEM_TIME now();
+> error 55000: the history of public.c does not tell its own rows from those of the tables that inherit from it
+>   Hint: Copy what you need from FOR SYSTEM_TIME AS OF into the right table.
 RESTORE TABLE s TO SYSTEM_TIME '2024-06-01';
 > error 55000: the history of public.s does not cover 2024-06-01 00:00:00+00
 >   Hint: Give a time at which it was tracked: from <time> to now.

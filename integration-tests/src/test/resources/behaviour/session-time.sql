@@ -78,6 +78,10 @@ SELECT o.id AS k, to_json(o), max(total) FROM orders o GROUP BY k ORDER BY k;
 SELECT "user", sum(total) FROM orders GROUP BY "user";
 > user | sum
 > 1 | 30
+SELECT u.*, u.xmin IS NOT NULL AS has_row_version FROM orders u ORDER BY id;
+> id | user | total | has_row_version
+> 1 | 1 | 10 | t
+> 2 | 1 | 20 | t
 SELECT name FROM users GROUP BY tags;
 > error 42803: column "users.name" must appear in the GROUP BY clause or be used in an aggregate function
 >   Position: 8
@@ -93,6 +97,13 @@ SELECT * FROM counted ORDER BY 1;
 > ann | 3
 > bob | 3
 > warning: order_count has no past, and may show tracked rows as they are now
+
+SELECT query_to_xml('TABLE users', true, true, '') IS NOT NULL AS ran;
+> ran
+> t
+> warning: query_to_xml has no past, and may show tracked rows as they are now
+DO $$ BEGIN PERFORM FROM users; END $$;
+> warning: a DO block has no past, and sees tracked rows as they are now
 
 -- Tracked tables cannot be written, by any route. Others can.
 UPDATE users SET name = 'x';

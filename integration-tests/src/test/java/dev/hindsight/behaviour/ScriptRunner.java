@@ -28,7 +28,8 @@ import java.util.regex.Pattern;
  *       error.
  *   <li>{@code \connect name [role]} switches to a connection through Hindsight, and {@code
  *       \direct} to one around it. Each is opened at its first use, in autocommit and in UTC.
- *   <li>{@code \mark t1} makes {@code :t1} stand for the present instant.
+ *   <li>{@code \mark t1} makes {@code :t1} stand for the present instant. {@code :database} is a
+ *       name that no other run has.
  *   <li>{@code \quiet} leaves out the rows of the next statement.
  * </ul>
  */
@@ -48,6 +49,7 @@ final class ScriptRunner {
   ScriptRunner(TestDatabase database, WayIn way) {
     this.database = database;
     this.way = way;
+    marks.put(":database", database.name());
   }
 
   String play(String script) throws SQLException {

@@ -108,6 +108,16 @@ class PastTest {
         "42501", () -> Sql.run(reader, "SELECT count(*) FROM t FOR SYSTEM_TIME ALL"));
   }
 
+  @Test
+  void whatAConnectionHasJustLookedUpDoesNotOutliveAChange() throws SQLException {
+    Sql.run(database.direct(), "ALTER TABLE t RENAME id TO k");
+    Sql.run(owner, "UPDATE t SET v = 12 WHERE v = 11");
+    assertThat(Sql.rows(owner, "SELECT v FROM t FOR SYSTEM_TIME ALL WHERE k = 1 ORDER BY v"))
+        .containsExactly("10", "11", "12");
+    Sql.run(owner, "SET search_path = pg_catalog");
+    Expect.assertState("42P01", () -> Sql.run(owner, "SELECT * FROM t FOR SYSTEM_TIME ALL"));
+  }
+
   private static List<String> rows(Connection connection, String sql, Object... parameters)
       throws SQLException {
     PreparedStatement statement = connection.prepareStatement(sql);

@@ -52,6 +52,7 @@ class SettledReadsTest {
     Await.blocked(direct, 1);
 
     assertThat(Sql.value(reader, settled)).as("a settled time needs no wait").isEqualTo("10");
+    assertThat(Sql.rows(other, asOf("2001-01-01"))).as("nor does one from long before").isEmpty();
     String inTheWindow = asOf(now());
     Future<String> answer = Expect.inBackground(() -> Sql.value(reader, inTheWindow));
     Await.blocked(direct, 2);
@@ -95,6 +96,24 @@ class SettledReadsTest {
     assertThat(Sql.rows(direct, "SELECT v FROM t_snapshot WHERE id = 1 ORDER BY dbt_valid_from"))
         .containsExactly("10", "666", "12");
     Invariants.check(direct);
+  }
+
+  @Test
+  void aSnapshotRecordsATransactionFromAroundHindsightWholeOrNotAtAll() throws Exception {
+    Sql.run(direct, "UPDATE t SET v = 15");
+    Connection gatekeeper = database.direct();
+    Sql.run(gatekeeper, "INSERT INTO t VALUES (3, 0)");
+    Sql.run(database.connect(), "UPDATE t SET v = 0 WHERE id = 3");
+    // It stops at a gate, when it has compared the table and has yet to read the rows that differ.
+    Sql.run(gatekeeper, "BEGIN", "SELECT FROM hindsight.gate_1 WHERE k1 = 2 FOR UPDATE");
+    Future<?> snapshot = inBackground("SNAPSHOT");
+    Await.blocked(direct, 1);
+    Sql.run(direct, "UPDATE t SET v = CASE id WHEN 1 THEN 5 ELSE 10 END WHERE id IN (1, 3)");
+    Sql.run(gatekeeper, "ROLLBACK");
+
+    snapshot.get();
+    assertThat(Sql.value(direct, "SELECT sum(v) FROM t_snapshot WHERE dbt_valid_to IS NULL"))
+        .isEqualTo("30");
   }
 
   private String now() throws SQLException {

@@ -81,7 +81,7 @@ public record Routines(
 
   /** PostgreSQL's own functions that run a query given as text. */
   private static final Set<String> RUN_QUERIES =
-      Set.of("query_to_xml", "query_to_xml_and_xmlschema", "ts_stat", "crosstab");
+      Set.of("table_to_xml", "query_to_xml", "query_to_xml_and_xmlschema", "ts_stat", "crosstab");
 
   /** Also inside strings, which EXECUTE may run. */
   private static final Pattern DDL = Pattern.compile("(?i)\\b(alter|drop|create|grant|revoke)\\s");
@@ -131,7 +131,7 @@ public record Routines(
     Set<String> migrating = new HashSet<>();
     Set<String> committing = new HashSet<>();
     Set<String> procedures = new HashSet<>();
-    Set<String> opaque = new HashSet<>();
+    Set<String> opaque = new HashSet<>(RUN_QUERIES);
     for (Row row : rows) {
       String name = row.text("name");
       Tokens tokens = Tokens.of(row.optional("source").orElse(""), Dialect.POSTGRES);

@@ -9,6 +9,12 @@ import java.util.function.UnaryOperator;
 
 /** The SQL with which a client calls a table's generated functions. */
 public final class Calls {
+  /** Readers of every table are told before the clock is read. */
+  private static final String CLOCK =
+      " FROM (SELECT pg_catalog.clock_timestamp() FROM ("
+          + "SELECT count(hindsight.stamping(source)) FROM hindsight.tracking WHERE id IN (%s)"
+          + ") AS told) AS clock (instant)";
+
   private Calls() {}
 
   /** The lists of keys that a transaction keeps for a table. */
@@ -87,7 +93,7 @@ public final class Calls {
         + calls(tables, ", gates_only => true")
         + "; SELECT "
         + calls(tables, ", instant")
-        + " FROM pg_catalog.clock_timestamp() AS instant";
+        + CLOCK.formatted(tables.keySet().stream().map(String::valueOf).collect(joining(", ")));
   }
 
   private static String calls(SortedMap<Integer, Boolean> tables, String arguments) {

@@ -40,6 +40,7 @@ final class Eraser {
       DECLARE
         k hindsight.key_${id};
         total bigint := 0;
+        live bigint := 0;
       BEGIN
         IF EXISTS (SELECT FROM unnest(keys) AS e WHERE num_nulls(${fields}) > 0) THEN
           RAISE not_null_violation USING
@@ -58,6 +59,7 @@ final class Eraser {
           live_row := EXISTS (SELECT FROM ${source} AS s WHERE ${source_has_key});
           SELECT count(*) INTO versions FROM ${history} AS h WHERE ${erasable};
           total := total + versions;
+          live := live + (live_row AND versions > 0)::integer;
           RETURN NEXT;
           CONTINUE WHEN dry_run;
           DELETE FROM ${history} AS h WHERE ${erasable};
@@ -67,7 +69,7 @@ final class Eraser {
 
         IF NOT dry_run THEN
           PERFORM hindsight.distrust_counts(${source_text}),
-                  hindsight.log_erasure(${source_text}, cardinality(keys), total);
+                  hindsight.log_erasure(${source_text}, cardinality(keys), live, total);
         END IF;
       END
       """;

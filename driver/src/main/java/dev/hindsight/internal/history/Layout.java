@@ -92,6 +92,17 @@ public record Layout(
         .collect(joining(separator));
   }
 
+  /** A condition: some row has another value in this column than its open version. */
+  public String anyRowDiffersIn(Column column) {
+    return "EXISTS (SELECT FROM %s AS s JOIN %s AS h ON %s WHERE %s AND %s)"
+        .formatted(
+            source,
+            history,
+            sameKey("s.", "h."),
+            versions.isOpen("h."),
+            differs(new Term.Plain(column)));
+  }
+
   /** The key as people and dbt's ids read it. */
   String keyText(String prefix) {
     return "concat_ws('|', " + eachKey(", ", (term, field) -> term.on(prefix) + "::varchar") + ")";

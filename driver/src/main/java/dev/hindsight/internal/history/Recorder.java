@@ -23,9 +23,11 @@ final class Recorder {
         IF whole THEN
           -- A migration that is under way replaces this function, which then forwards.
           PERFORM hindsight.await_migrations(${source_text});
-          IF to_regclass('hindsight.gate_${id}') IS NULL
-             AND EXISTS (SELECT FROM hindsight.tracking AS t WHERE t.id = ${id} AND t.ended_at IS NOT NULL) THEN
-            RETURN hindsight.record_${id}(whole, instant, gates_only);
+          IF to_regclass('hindsight.gate_${id}') IS NULL THEN
+            IF EXISTS (SELECT FROM hindsight.tracking AS t WHERE t.id = ${id} AND t.ended_at IS NOT NULL) THEN
+              RETURN hindsight.record_${id}(whole, instant, gates_only);
+            END IF;
+            ${changed_since};
           END IF;
         END IF;
         IF to_regclass(${source_text}) IS NOT NULL AND to_regclass(${history_text}) IS NOT NULL THEN
@@ -43,7 +45,7 @@ final class Recorder {
             RETURN NULL;
           END IF;
         END IF;
-        IF hindsight.stamping(${source_text}) AND gates_only THEN
+        IF gates_only OR NOT hindsight.stamping(${source_text}) THEN
           RETURN NULL;
         END IF;
 
@@ -81,9 +83,7 @@ final class Recorder {
         END IF;
         IF current_setting('transaction_isolation') IN ('repeatable read', 'serializable') THEN
           IF NOT EXISTS (SELECT FROM hindsight.tracking AS t WHERE t.id = ${id}) THEN
-            RAISE serialization_failure USING
-              MESSAGE = format('the tracking of %s changed after this transaction began', ${source_text}),
-              HINT = 'Retry the transaction.';
+            ${changed_since};
           END IF;
         END IF;
 
@@ -119,6 +119,13 @@ final class Recorder {
         END IF;
         RETURN fit;
       END
+      """;
+
+  private static final String CHANGED_SINCE =
+      """
+      RAISE serialization_failure USING
+              MESSAGE = format('the tracking of %s changed after this transaction began', ${source_text}),
+              HINT = 'Retry the transaction.'\
       """;
 
   /** For each part of the stash, the keys that an update saw and that no row has now. */
@@ -252,6 +259,7 @@ final class Recorder {
         parts
             .with("repair", Quote.literal(Tracking.repairClause(layout.options())))
             .with("after_merge", layout.isView() ? "" : parts.fill(AFTER_MERGE))
+            .with("changed_since", parts.fill(CHANGED_SINCE))
             .with("left", parts.fill(LEFT))
             .with(
                 "either_key",

@@ -34,7 +34,7 @@ public record Expansion(
     Optional<Revision> revision = outline.revision();
     Set<String> warnings = new TreeSet<>();
     if (revision.isPresent()) {
-      new Revisions(outline.tokens(), revision.get(), facts).expand(splice);
+      new Revisions(outline.tokens(), revision.get(), facts).expand(splice, warnings);
     } else if (facts.inPast() || !facts.structures().isEmpty()) {
       expandTables(outline, facts, splice, warnings);
     }

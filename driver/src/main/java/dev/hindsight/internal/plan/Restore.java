@@ -51,7 +51,8 @@ final class Restore {
         ${differences}
       ), hindsight_deleted AS (
         DELETE FROM ${table} AS hindsight_row USING hindsight_changes
-        WHERE hindsight_change = 'delete' AND ${has_key}
+        WHERE ${has_key} AND CASE WHEN hindsight_change = 'delete'
+          THEN (SELECT hindsight.may_delete_since(${id}, ${instant}) FROM hindsight_period) END
         RETURNING 1
       ), hindsight_updated AS (
         ${update}

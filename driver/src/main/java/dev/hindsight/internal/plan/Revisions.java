@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.hindsight.internal.catalog.Column;
 import dev.hindsight.internal.catalog.Refusals;
+import dev.hindsight.internal.catalog.Relation;
 import dev.hindsight.internal.catalog.Tracking;
 import dev.hindsight.internal.catalog.VersionColumns;
 import dev.hindsight.internal.error.HindsightException;
@@ -15,6 +16,7 @@ import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.splice.Splice;
 import dev.hindsight.internal.syntax.Revision;
 import java.util.List;
+import java.util.Set;
 
 /** Spells RESTORE TABLE, DELETE HISTORY and ERASE HISTORY out in SQL that PostgreSQL runs. */
 final class Revisions {
@@ -36,7 +38,7 @@ final class Revisions {
     this.facts = facts;
   }
 
-  void expand(Splice splice) throws HindsightException {
+  void expand(Splice splice, Set<String> warnings) throws HindsightException {
     Tracking table = facts.history(revision.table());
     table.requireWorking();
     if (facts.inPast()) {
@@ -46,6 +48,15 @@ final class Revisions {
       throw Problem.NOT_PERMITTED.because(
           "must be owner of table " + table.source() + " to run " + revision.action(),
           "Run the statement as its owner, or as a member of that role.");
+    }
+    if (revision.action() == Revision.Action.RESTORE
+        && revision.dryRun()
+        && facts.relation(revision.table()).references().stream()
+            .anyMatch(reference -> reference.onDelete() != Relation.Action.NONE)) {
+      warnings.add(
+          "deleting a row of "
+              + table.source()
+              + " also changes those that refer to it, which DRY RUN does not show");
     }
     splice.replaceAround(
         tokens.all(),

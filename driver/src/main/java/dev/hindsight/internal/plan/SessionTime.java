@@ -60,6 +60,9 @@ final class SessionTime {
             .flatMap(scope -> scope.tablesRead(outline.tokens()).stream())
             .filter(table -> table.clause().isEmpty())
             .map(table -> table.name().last());
+    if (outline.tokens().is(0, "do")) {
+      return List.of("a DO block has no past, and sees tracked rows as they are now");
+    }
     return Stream.concat(outline.functions().stream(), relations)
         .filter(facts.presentReaders()::contains)
         .distinct()

@@ -72,7 +72,8 @@ final class TimeTravel {
                           || mentions.mayRead(table, column))
               .toList();
       List<String> versionColumns =
-          tracking.versions().names().stream()
+          // Some ORMs select xmin as a row's version number.
+          Stream.concat(tracking.versions().names().stream(), Stream.of("xmin"))
               .filter(column -> mentions.names(table, column))
               .toList();
       if (!versionColumns.isEmpty()) {

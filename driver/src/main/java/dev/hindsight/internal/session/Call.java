@@ -113,11 +113,11 @@ public final class Call {
       return;
     }
     Settling.Due due = session.settling().due(reads, values);
-    if (due.mayReadClock()) {
+    if (due.latest().isEmpty()) {
       begin(false);
     }
     if (!due.oids().isEmpty()) {
-      session.settling().await(due.oids());
+      session.settling().await(due);
     }
   }
 

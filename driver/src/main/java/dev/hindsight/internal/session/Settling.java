@@ -50,10 +50,10 @@ final class Settling {
   /**
    * The tables to wait for.
    *
-   * @param mayReadClock whether a time may be {@code now()}, which only a wait inside the same
-   *     transaction covers
+   * @param latest the latest time that is read. None if a time is not known: it may be {@code
+   *     now()}, which only a wait inside the same transaction covers.
    */
-  record Due(Set<String> oids, boolean mayReadClock) {}
+  record Due(Set<String> oids, Optional<Instant> latest) {}
 
   Settling(Database database, Catalog catalog) {
     this.database = database;
@@ -62,10 +62,11 @@ final class Settling {
 
   Due due(List<PastRead> reads, IntFunction<@Nullable Object> parameters) throws SQLException {
     Set<String> oids = new HashSet<>();
-    boolean unknown = false;
+    Optional<Instant> latestOfAll = Optional.of(Instant.EPOCH);
     for (PastRead read : reads) {
       Optional<Instant> latest = latest(read.time(), parameters);
-      unknown |= latest.isEmpty();
+      latestOfAll =
+          latestOfAll.flatMap(known -> latest.map(time -> time.isAfter(known) ? time : known));
       // PostgreSQL rounds to microseconds.
       if (latest.isEmpty()
           || !latest
@@ -75,18 +76,24 @@ final class Settling {
         oids.add(read.oid());
       }
     }
-    return new Due(oids, unknown);
+    return new Due(oids, latestOfAll);
   }
 
-  void await(Set<String> oids) throws SQLException {
+  void await(Due due) throws SQLException {
+    Long latest = due.latest().map(time -> time.getEpochSecond() + 1).orElse(null);
     String micros =
         database
-            .query("SELECT hindsight.settle(?::regclass[]) AS began", List.copyOf(oids))
+            .query(
+                "SELECT (hindsight.settle(?::regclass[], ?::numeric) * 1000000)::bigint AS settled",
+                List.copyOf(due.oids()),
+                latest)
             .get(0)
-            .text("began");
-    oids.forEach(
-        oid ->
-            settledBefore.put(oid, Instant.EPOCH.plus(Long.parseLong(micros), ChronoUnit.MICROS)));
+            .text("settled");
+    due.oids()
+        .forEach(
+            oid ->
+                settledBefore.put(
+                    oid, Instant.EPOCH.plus(Long.parseLong(micros), ChronoUnit.MICROS)));
   }
 
   /** The latest instant that a time can mean, where that is plain. */

@@ -19,12 +19,13 @@ final class Snapshots {
   static final String NO_COUNTS =
       "SELECT '' AS table_name, 0::bigint AS inserted, 0::bigint AS changed, 0::bigint AS deleted WHERE false";
 
+  private static final int TRIES_AT_ONE_MOMENT = 3;
   private static final int PURGED_AT_ONCE = 50_000;
 
   /** Whoever runs it did not make the changes, and the versions should say so. */
   private static final String RECORD =
       """
-      BEGIN ISOLATION LEVEL READ COMMITTED;
+      BEGIN ISOLATION LEVEL %s;
       SELECT set_config('hindsight.actor', COALESCE(hindsight.actor(), 'SNAPSHOT'), true);
       SELECT %s(true)::text[] AS counts""";
 
@@ -85,14 +86,7 @@ final class Snapshots {
   private List<String> record(Tracking table, boolean alone) throws SQLException {
     List<String> counts;
     if (alone) {
-      try {
-        counts =
-            backend.query(RECORD.formatted(Calls.recordFunction(table.id()))).get(0).list("counts");
-        backend.execute("COMMIT");
-      } catch (SQLException e) {
-        Call.rollBack(backend, e);
-        throw e;
-      }
+      counts = recordAlone(table);
       if (counts.isEmpty()) {
         throw Problem.WRONG_STATE.because(
             "the tracking of " + table.source() + " changed during SNAPSHOT", "Run it again.");
@@ -103,6 +97,42 @@ final class Snapshots {
     }
     applyRetention(table);
     return counts;
+  }
+
+  /**
+   * One snapshot keeps the transactions of those who write around Hindsight whole. It fails if
+   * another records one of the same keys first, so the last try does without.
+   */
+  private List<String> recordAlone(Tracking table) throws SQLException {
+    for (int tried = 0; tried < TRIES_AT_ONE_MOMENT; tried++) {
+      try {
+        return recordIn("REPEATABLE READ", table);
+      } catch (SQLException e) {
+        if (!"40001".equals(e.getSQLState())) {
+          throw e;
+        }
+      }
+    }
+    backend.warn(
+        "others kept recording the rows that SNAPSHOT had found in "
+            + table.source()
+            + ", so it may have read them at different moments");
+    return recordIn("READ COMMITTED", table);
+  }
+
+  private List<String> recordIn(String isolation, Tracking table) throws SQLException {
+    try {
+      List<String> counts =
+          backend
+              .query(RECORD.formatted(isolation, Calls.recordFunction(table.id())))
+              .get(0)
+              .list("counts");
+      backend.execute("COMMIT");
+      return counts;
+    } catch (SQLException e) {
+      Call.rollBack(backend, e);
+      throw e;
+    }
   }
 
   private void applyRetention(Tracking table) throws SQLException {

@@ -8,7 +8,7 @@ import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Quote;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -73,21 +73,21 @@ final class HistoryColumns {
   }
 
   /**
-   * Gives the history a column that can hold each of the source's, and returns those whose past
-   * values did not all convert.
+   * Gives the history a column that can hold each of the source's, and returns those whose type
+   * changed, each with whether all past values converted.
    */
-  Set<String> align(List<Column> source, List<Column> key) throws SQLException {
+  Map<Column, Boolean> align(List<Column> source, List<Column> key) throws SQLException {
     List<Column> stored = columns();
-    Set<String> incomplete = new HashSet<>();
+    Map<Column, Boolean> retyped = new HashMap<>();
     for (Column column : source) {
       Optional<Column> old = Column.named(stored, column.name());
       if (old.isEmpty()) {
         add(column);
-      } else if (!holds(old.get(), column) && !retype(old.get(), column, key.contains(column))) {
-        incomplete.add(column.name());
+      } else if (!holds(old.get(), column)) {
+        retyped.put(column, retype(old.get(), column, key.contains(column)));
       }
     }
-    return incomplete;
+    return retyped;
   }
 
   List<Column> columns() throws SQLException {

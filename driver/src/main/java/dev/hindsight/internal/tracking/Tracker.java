@@ -21,7 +21,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * Sets a table's tracking up from its present shape and a set of options. ADD, SET, a migration and
@@ -101,7 +100,7 @@ final class Tracker {
     } else {
       table.rejectUnknownMarker(versions);
     }
-    Set<String> unconverted =
+    Map<Column, Boolean> retyped =
         columns.align(
             source.columns(), key.stream().flatMap(term -> term.inputs().stream()).toList());
 
@@ -131,7 +130,7 @@ final class Tracker {
         history.continued(),
         keyIsPrimary,
         columnSince(
-            layout, predecessor.map(entry -> entry.renamed(source)).orElse(Map.of()), unconverted));
+            layout, predecessor.map(entry -> entry.renamed(source)).orElse(Map.of()), retyped));
     database.execute(Calls.share(id));
     return layout;
   }
@@ -167,12 +166,18 @@ final class Tracker {
 
   /** RESTORE must not take the NULLs from before a column was added for its values. */
   private List<Integer> columnSince(
-      Layout layout, Map<String, String> renamed, Set<String> unconverted) throws SQLException {
+      Layout layout, Map<String, String> renamed, Map<Column, Boolean> retyped)
+      throws SQLException {
     Map<String, Integer> before = registry.columnSince(layout.history());
     Map<String, Integer> since = new HashMap<>(before);
     since.keySet().removeAll(renamed.keySet());
     renamed.forEach((old, name) -> since.put(name, before.getOrDefault(old, layout.id())));
-    since.keySet().removeAll(unconverted);
+    for (Map.Entry<Column, Boolean> column : retyped.entrySet()) {
+      // USING gave the rows other values than a cast gave their versions.
+      if (!column.getValue() || database.holds(layout.anyRowDiffersIn(column.getKey()))) {
+        since.remove(column.getKey().name());
+      }
+    }
     return layout.columns().stream()
         .map(column -> since.getOrDefault(column.name(), before.isEmpty() ? 0 : layout.id()))
         .toList();

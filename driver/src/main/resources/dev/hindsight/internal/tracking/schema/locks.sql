@@ -1,5 +1,6 @@
 -- Advisory locks. The first of their two numbers stands for a table. The second is 1 for recorders
--- that pass its gates by, 2 for those that need everyone at the gates, or a recorder's transaction.
+-- that pass its gates by, 2 for those that need everyone at the gates, above that a recorder's transaction,
+-- and below zero the second in which it began to record.
 
 -- Not the bare oid, which applications use for locks of their own. The number is "hind" in ASCII.
 CREATE FUNCTION hindsight.lock_key(source regclass) RETURNS integer LANGUAGE sql IMMUTABLE
@@ -27,24 +28,40 @@ BEGIN
   PERFORM hindsight.wait_out(hindsight.lock_key(source), 1);
 END $$;
 
--- Tells readers, from before the clock is read until the commit, that versions are on their way.
+-- Tells readers, from before the clock is read until the commit, that versions are on their way, and
+-- from which second on. It is always true.
 CREATE FUNCTION hindsight.stamping(source regclass) RETURNS boolean LANGUAGE sql
-RETURN pg_catalog.pg_try_advisory_xact_lock(
-  hindsight.lock_key(source), (pg_catalog.pg_current_xact_id()::text::bigint % 2147483645 + 3)::integer) IS NOT NULL;
+RETURN pg_catalog.num_nulls(
+  pg_catalog.pg_try_advisory_xact_lock_shared(
+    hindsight.lock_key(source), (1600000001 - pg_catalog.date_part('epoch', pg_catalog.clock_timestamp()))::integer),
+  pg_catalog.pg_try_advisory_xact_lock(
+    hindsight.lock_key(source), (pg_catalog.pg_current_xact_id()::text::bigint % 2147483645 + 3)::integer)) = 0;
 
--- Waits for those versions. Gives the time, in microseconds since 1970, before which a snapshot
--- taken afterwards misses none.
-CREATE FUNCTION hindsight.settle(sources regclass[]) RETURNS bigint
+-- Waits for those that may start by the latest time of a query, which is NULL if it is not known. Gives
+-- the time before which a snapshot taken afterwards misses none. Both are seconds since 1970.
+CREATE FUNCTION hindsight.settle(sources regclass[], latest numeric) RETURNS numeric
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  began timestamptz := clock_timestamp();
+  settled numeric := extract(epoch FROM clock_timestamp());
+  recorder record;
 BEGIN
-  PERFORM hindsight.wait_out(l.classid::integer, l.objid::integer)
-  FROM pg_locks l
-  WHERE l.locktype = 'advisory' AND l.objsubid = 2 AND l.objid > 2 AND l.granted
-    AND l.pid IS DISTINCT FROM pg_backend_pid()
-    AND l.classid::integer = ANY (ARRAY(SELECT hindsight.lock_key(source) FROM unnest(sources) AS source));
-  RETURN extract(epoch FROM began) * 1000000;
+  FOR recorder IN
+    SELECT l.classid::integer AS key, max(l.objid::integer) AS number,
+           1600000000 - max(l.objid::integer) FILTER (WHERE l.objid::integer < 0) AS since
+    FROM pg_locks l
+    WHERE l.locktype = 'advisory' AND l.objsubid = 2 AND l.granted AND l.pid IS DISTINCT FROM pg_backend_pid()
+      AND l.classid::integer = ANY (ARRAY(SELECT hindsight.lock_key(source) FROM unnest(sources) AS source))
+      AND l.database = (SELECT oid FROM pg_database WHERE datname = current_database())
+    GROUP BY l.classid, l.virtualtransaction
+    HAVING max(l.objid::integer) > 2
+  LOOP
+    IF recorder.since > latest THEN
+      settled := least(settled, recorder.since);
+    ELSE
+      PERFORM hindsight.wait_out(recorder.key, recorder.number);
+    END IF;
+  END LOOP;
+  RETURN settled;
 END $$;
 
 -- Takes a writer's lock on a table, if it still has this name.

@@ -146,6 +146,8 @@ class EndingsTest {
     try (ServerSocket link = new ServerSocket(0, 1, loopback);
         TestServer server =
             new TestServer("postgresql://127.0.0.1:" + link.getLocalPort(), List.of())) {
+      // The server has looked whether anything listens.
+      link.accept().close();
       Future<Wire> login = inBackground(() -> login(server));
       try (Socket near = link.accept();
           Socket far = new Socket(loopback, Postgres.port())) {

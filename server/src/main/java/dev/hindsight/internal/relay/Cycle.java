@@ -17,6 +17,7 @@ import dev.hindsight.internal.plan.Request;
 import dev.hindsight.internal.session.Backend.State;
 import dev.hindsight.internal.session.Call;
 import dev.hindsight.internal.session.Session;
+import io.netty.buffer.ByteBuf;
 import java.sql.SQLException;
 import java.util.EnumSet;
 import java.util.Locale;
@@ -40,6 +41,11 @@ final class Cycle {
   /** Sends a statement's messages. */
   interface Sender {
     void send() throws HindsightException;
+  }
+
+  /** Sends a statement by its plan. */
+  interface Attempt<T> {
+    T run(Plan plan) throws SQLException;
   }
 
   private final Pipeline pipeline;
@@ -67,6 +73,39 @@ final class Cycle {
     return restore.includes(outline)
         ? Planner.plan(outline, Facts.NONE, BY_TAG)
         : session.plan(outline, BY_TAG);
+  }
+
+  /**
+   * Plans a statement and sends it. If it begins its transaction and fails at once for a change that
+   * was made around Hindsight, it is planned and sent again, and the client sees only that.
+   */
+  <T> T planAndTry(Outline outline, Attempt<T> attempt) throws SQLException {
+    Plan plan = plan(outline);
+    if (!plan.sql().isChanged() || backend.state() != State.IDLE) {
+      return attempt.run(plan);
+    }
+    pipeline.needWorker();
+    pipeline.withholdError();
+    try {
+      T result = attempt.run(plan);
+      pipeline.settle();
+      pipeline.takeWithheld();
+      return result;
+    } catch (SQLException | Abandoned e) {
+      ByteBuf withheld = pipeline.takeWithheld();
+      ServerError error = pipeline.failure();
+      if (withheld == null || error == null) {
+        throw e;
+      }
+      if (!call.mayPlanAgain(plan, error)) {
+        pipeline.say(withheld);
+        pipeline.deliver();
+        throw e;
+      }
+    }
+    pipeline.forgetFailure();
+    names.settle();
+    return attempt.run(plan(outline));
   }
 
   Optional<String> describe(Outline command) throws SQLException {

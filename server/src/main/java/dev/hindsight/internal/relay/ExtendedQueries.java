@@ -58,22 +58,31 @@ final class ExtendedQueries {
     }
     String text = settings.encoding().decode(parse.text());
     Outline outline = Outlines.ofParse(text, settings.dialect());
-    ByteBuf sql = parse.text();
-    Answer answer = pipeline.plain();
-    Plan described = null;
     if (outline.command().isPresent()) {
-      sql = settings.encoding().encode(cycle.describe(outline).orElse(""));
+      ByteBuf sql = settings.encoding().encode(cycle.describe(outline).orElse(""));
+      sendParse(parse, outline, sql, null);
     } else if (outline.hasOwnSyntax()) {
-      described = cycle.plan(outline.withoutWrites());
-      PlannedText planned = new PlannedText(outline, described, settings);
-      sql = planned.encode();
-      answer = new Answer(pipeline).reworded(planned::inClientTerms);
+      cycle.planAndTry(
+          outline.withoutWrites(),
+          plan -> {
+            PlannedText described = new PlannedText(outline, plan, settings);
+            sendParse(parse, outline, described.encode(), described);
+            return true;
+          });
+    } else {
+      sendParse(parse, outline, parse.text(), null);
     }
+  }
+
+  private void sendParse(
+      Frontend.Parse parse, Outline outline, ByteBuf sql, @Nullable PlannedText described) {
+    Answer answer =
+        described == null ? pipeline.plain() : new Answer(pipeline).reworded(described::inClientTerms);
     Prepared replaced = names.statements().get(parse.name());
     if (replaced != null) {
       replaced.doubt();
     }
-    Prepared statement = new Prepared(parse, ++parses, settings, outline, described);
+    Prepared statement = new Prepared(parse, ++parses, settings, outline, described == null ? null : described.plan());
     Frontend sent = new Frontend.Parse(parse.name(), sql, parse.types());
     names.statements().change(parse.name(), statement, pipeline.send(Request.PARSE, sent, answer));
   }
@@ -203,20 +212,26 @@ final class ExtendedQueries {
       carryOut(statement, bind, false, describe, execute);
       return;
     }
-    PlannedText text = plan(outline);
-    Answer answer = answer(text);
-    cycle.run(
-        text.plan(),
-        answer,
-        bind.portal().isEmpty(),
-        () -> {
-          sendBind(bind, statement, text);
-          if (describe) {
-            sendDescribe(bind, answer);
-          }
-          sendExecute(execute, text, answer);
-        });
-    answer.release();
+    Answer ended =
+        cycle.planAndTry(
+            outline,
+            plan -> {
+              PlannedText text = new PlannedText(outline, plan, settings);
+              Answer answer = answer(text);
+              cycle.run(
+                  plan,
+                  answer,
+                  bind.portal().isEmpty(),
+                  () -> {
+                    sendBind(bind, statement, text);
+                    if (describe) {
+                      sendDescribe(bind, answer);
+                    }
+                    sendExecute(execute, text, answer);
+                  });
+              return answer;
+            });
+    ended.release();
   }
 
   /** Runs a command, and then binds the portal to the query that answers it. */

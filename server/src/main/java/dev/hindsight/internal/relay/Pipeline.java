@@ -36,6 +36,8 @@ final class Pipeline {
   private boolean adopted;
   private volatile @Nullable ServerError failure;
   private boolean noticed;
+  private volatile boolean withholding;
+  private volatile @Nullable ByteBuf withheld;
 
   Pipeline(Wire wire) {
     this.wire = wire;
@@ -106,6 +108,29 @@ final class Pipeline {
   void forgetFailure() {
     failure = null;
     noticed = false;
+  }
+
+  /** Keeps back an error in what is sent next, for as long as the client has seen nothing of that. */
+  void withholdError() {
+    steps.add(new Step.Mark(() -> withholding = true));
+  }
+
+  /** The client is being shown some of an answer. */
+  void shown() {
+    withholding = false;
+  }
+
+  boolean withholds(ByteBuf error) {
+    withheld = withholding ? error : null;
+    return withholding;
+  }
+
+  /** Ends {@link #withholdError}, and gives the error if there was one. */
+  @Nullable ByteBuf takeWithheld() {
+    steps.add(new Step.Mark(this::shown));
+    ByteBuf error = withheld;
+    withheld = null;
+    return error;
   }
 
   void needWorker() {

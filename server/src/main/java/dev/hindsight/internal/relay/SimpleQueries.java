@@ -90,8 +90,8 @@ final class SimpleQueries {
 
   /** Plans a statement only now, because the one before it may have changed what its names mean. */
   private Answer one(Outline outline, Frontend.Query query, boolean alone) throws SQLException {
-    Answer answer = new Answer(pipeline).simple();
     if (outline.command().isPresent()) {
+      Answer answer = new Answer(pipeline).simple();
       Optional<String> rows = cycle.carryOut(outline, true);
       answer.reworded(diagnostic -> diagnostic.without(Diagnostic.POSITION)).holdEnd();
       send(
@@ -100,7 +100,11 @@ final class SimpleQueries {
       pipeline.settle();
       return answer;
     }
-    Plan plan = cycle.plan(outline);
+    return cycle.planAndTry(outline, plan -> run(outline, plan, query, alone));
+  }
+
+  private Answer run(Outline outline, Plan plan, Frontend.Query query, boolean alone)
+      throws SQLException {
     if (alone && !plan.sql().isChanged()) {
       return asWritten(plan, query);
     }
@@ -113,7 +117,7 @@ final class SimpleQueries {
     }
     PlannedText planned = new PlannedText(outline, plan, settings);
     ByteBuf sql = planned.encode();
-    answer.shapedBy(plan).reworded(planned::inClientTerms);
+    Answer answer = new Answer(pipeline).simple().shapedBy(plan).reworded(planned::inClientTerms);
     cycle.run(plan, answer, true, () -> send(sql, answer));
     return answer;
   }

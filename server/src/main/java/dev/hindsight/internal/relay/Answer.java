@@ -146,7 +146,12 @@ final class Answer implements Step.Reader {
       case Reply.READY_FOR_QUERY -> pipeline.ready((byte) new Fields(body).int8());
       case Reply.ERROR, Reply.NOTICE -> {
         ByteBuf shown = diagnostic(type, body);
-        return shown == null || (type == Reply.ERROR && !Diagnostic.decode(body, ISO_8859_1).isFatal() && pipeline.withholds(shown)) ? null : afterWarning(shown);
+        return shown == null
+                || (type == Reply.ERROR
+                    && !Diagnostic.decode(body, ISO_8859_1).isFatal()
+                    && pipeline.withholds(shown))
+            ? null
+            : afterWarning(shown);
       }
       case Reply.ROW_DESCRIPTION -> {
         if (reply == Plan.Reply.EXTRA_COLUMN) {

@@ -76,8 +76,8 @@ final class Cycle {
   }
 
   /**
-   * Plans a statement and sends it. If it begins its transaction and fails at once for a change that
-   * was made around Hindsight, it is planned and sent again, and the client sees only that.
+   * Plans a statement and sends it. If it begins its transaction and fails at once for a change
+   * that was made around Hindsight, it is planned and sent again, and the client sees only that.
    */
   <T> T planAndTry(Outline outline, Attempt<T> attempt) throws SQLException {
     Plan plan = plan(outline);

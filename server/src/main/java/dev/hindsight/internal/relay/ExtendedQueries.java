@@ -77,12 +77,16 @@ final class ExtendedQueries {
   private void sendParse(
       Frontend.Parse parse, Outline outline, ByteBuf sql, @Nullable PlannedText described) {
     Answer answer =
-        described == null ? pipeline.plain() : new Answer(pipeline).reworded(described::inClientTerms);
+        described == null
+            ? pipeline.plain()
+            : new Answer(pipeline).reworded(described::inClientTerms);
     Prepared replaced = names.statements().get(parse.name());
     if (replaced != null) {
       replaced.doubt();
     }
-    Prepared statement = new Prepared(parse, ++parses, settings, outline, described == null ? null : described.plan());
+    Prepared statement =
+        new Prepared(
+            parse, ++parses, settings, outline, described == null ? null : described.plan());
     Frontend sent = new Frontend.Parse(parse.name(), sql, parse.types());
     names.statements().change(parse.name(), statement, pipeline.send(Request.PARSE, sent, answer));
   }

@@ -110,7 +110,9 @@ final class Pipeline {
     noticed = false;
   }
 
-  /** Keeps back an error in what is sent next, for as long as the client has seen nothing of that. */
+  /**
+   * Keeps back an error in what is sent next, for as long as the client has seen nothing of that.
+   */
   void withholdError() {
     steps.add(new Step.Mark(() -> withholding = true));
   }

@@ -222,6 +222,7 @@ final class ExtendedQueries {
             plan -> {
               PlannedText text = new PlannedText(outline, plan, settings);
               Answer answer = answer(text);
+              cycle.parameters(bind::shortText);
               cycle.run(
                   plan,
                   answer,

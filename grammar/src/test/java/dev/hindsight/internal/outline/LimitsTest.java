@@ -13,6 +13,7 @@ import dev.hindsight.internal.lexer.Tokens;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -50,6 +51,7 @@ class LimitsTest {
             1));
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @MethodSource("longTexts")
   void aLongTextIsReadToItsEnd(String text, int tables) throws HindsightException {
@@ -72,6 +74,7 @@ class LimitsTest {
   }
 
   @Test
+  @Tag("slow")
   void aSyntaxErrorIsFoundInALongTextOfHindsightsOwn() {
     assertRefused(
         "42601",
@@ -92,12 +95,14 @@ class LimitsTest {
   }
 
   @Test
+  @Tag("slow")
   void tooManyCharactersAreRefused() {
     String text = " ".repeat(Limits.MAX_CHARACTERS + 1);
     assertRefused("54000", "268435456 characters", () -> Limits.check(text, Dialect.POSTGRES));
   }
 
   @Test
+  @Tag("slow")
   void everyKindOfNestingIsRefusedBeforeTheStackOverflows() {
     Stream.of(
             nest("SELECT (", "1", ")"),

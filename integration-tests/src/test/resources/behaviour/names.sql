@@ -53,7 +53,7 @@ SELECT * FROM only_one FOR SYSTEM_TIME ALL ORDER BY id;
 > 1
 > 2
 > 3
-SET search_path = a;
+SET search_path = a; RESET ROLE;
 SELECT * FROM only_one FOR SYSTEM_TIME ALL;
 > error 42P01: relation only_one does not exist
 >   Hint: Check its name, its schema and the search_path.

@@ -27,4 +27,24 @@ public interface Backend extends Database {
 
   /** The same connection, but SQL sent between transactions does not open the client's next one. */
   Database aside();
+
+  /** Ends the transaction because of an error, which gets any further one added. */
+  default void rollBack(Exception cause) {
+    try {
+      if (state() != State.IDLE) {
+        execute("ROLLBACK");
+      }
+    } catch (SQLException e) {
+      cause.addSuppressed(e);
+    }
+  }
+
+  /** PostgreSQL aborts a transaction at any error, and Hindsight's errors follow suit. */
+  default void abort() {
+    try {
+      execute("SELECT CAST('Hindsight refused a statement' AS integer)");
+    } catch (SQLException expected) {
+      // Failing is its purpose.
+    }
+  }
 }

@@ -2,7 +2,6 @@ package dev.hindsight.internal.session;
 
 import dev.hindsight.internal.catalog.Database.Work;
 import dev.hindsight.internal.catalog.Overview;
-import dev.hindsight.internal.catalog.Refusals;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.outline.Kind;
 import dev.hindsight.internal.outline.Outline;
@@ -25,10 +24,6 @@ import org.jspecify.annotations.Nullable;
  * own.
  */
 public final class Call {
-  /** PostgreSQL aborts a transaction at any error, and Hindsight's errors follow suit. */
-  private static final String ABORT = "SELECT CAST('Hindsight refused a statement' AS integer)";
-
-  private static final IntFunction<@Nullable Object> NO_PARAMETERS = number -> null;
 
   /** Sends a plan's SQL, followed by the trailer in the same round trip. */
   public interface Sender<T> {
@@ -38,18 +33,18 @@ public final class Call {
   private final Session session;
   private final Backend backend;
   private final boolean first;
-  private IntFunction<@Nullable Object> parameters = NO_PARAMETERS;
+  private IntFunction<@Nullable Object> parameters = Settling::unknown;
   private boolean several;
   private boolean own;
   private boolean lazy;
   private boolean undoneBySavepoint;
 
-  /** The tracked tables' counters before a statement that must leave them alone. */
-  private @Nullable String untouched;
+  private final Untouched untouched;
 
   Call(Session session, Backend backend) {
     this.session = session;
     this.backend = backend;
+    this.untouched = new Untouched(backend);
     this.first = backend.state() == State.IDLE;
   }
 
@@ -81,28 +76,23 @@ public final class Call {
 
   public <T> T run(Plan plan, Work<T> send) throws SQLException {
     IntFunction<@Nullable Object> values = parameters;
-    parameters = NO_PARAMETERS;
-    requireUntouched();
+    parameters = Settling::unknown;
+    untouched.require();
     plan.warnings().forEach(backend::warn);
-    if (plan.outline().kind() == Kind.SESSION) {
-      Optional<String> time = SessionSettings.asOfValue(plan.outline().tokens());
-      if (time.isPresent()) {
-        SessionSettings.requireTime(backend.aside(), time.get());
-      }
-    }
+    SessionSettings.check(backend.aside(), plan.outline());
     if (backend.state() == State.OPEN && SessionSettings.makesReadOnly(plan.outline().tokens())) {
       session.transaction().seal();
     }
     Optional<Plan> executed = session.prepared().before(plan);
     if (plan.outline().runsQueries()) {
       settle(plan.pastReads(), values);
-      settle(executed.map(Plan::pastReads).orElse(List.of()), NO_PARAMETERS);
+      settle(executed.map(Plan::pastReads).orElse(List.of()), Settling::unknown);
     }
     T result = dispatch(plan, send);
     session.prepared().after(plan);
     // A COPY has only begun, and is checked when its call ends.
     if (!plan.outline().tokens().is(0, "copy")) {
-      requireUntouched();
+      untouched.require();
     }
     return result;
   }
@@ -133,7 +123,7 @@ public final class Call {
     Transaction transaction = session.transaction();
     transaction.expect(plan);
     if (plan.inPast() && plan.watch().isPresent()) {
-      untouched = activity();
+      untouched.expect();
     }
     try {
       return switch (kind) {
@@ -159,7 +149,7 @@ public final class Call {
             send.run();
       };
     } finally {
-      noteEffects(plan);
+      session.noteEffects(plan);
     }
   }
 
@@ -168,7 +158,9 @@ public final class Call {
     if (session.tracksAnything()) {
       begin(false);
       session.transaction().watch(cause);
-      untouched = session.inPast() ? activity() : null;
+      if (session.inPast()) {
+        untouched.expect();
+      }
     }
     return work.run();
   }
@@ -219,7 +211,7 @@ public final class Call {
   /** Whether {@link #finish} would run no SQL, so that a thread which must not wait can call it. */
   public boolean finishesAtOnce() {
     return !own
-        && untouched == null
+        && !untouched.isExpected()
         && (backend.state() != State.IDLE
             || (session.transaction().started().isEmpty() && !session.upkeep().isDue()));
   }
@@ -227,7 +219,7 @@ public final class Call {
   /** Commits the transaction if it is Hindsight's. */
   public void finish() throws SQLException {
     try {
-      requireUntouched();
+      untouched.require();
     } catch (SQLException e) {
       fail(e);
       throw e;
@@ -246,8 +238,8 @@ public final class Call {
     if (!own || several) {
       return false;
     }
-    untouched = null;
-    rollBack(backend, error);
+    untouched.forget();
+    backend.rollBack(error);
     close();
     return true;
   }
@@ -261,8 +253,8 @@ public final class Call {
     if (!doubtFacts(plan, error) || !first || several) {
       return false;
     }
-    untouched = null;
-    rollBack(backend, error);
+    untouched.forget();
+    backend.rollBack(error);
     close();
     return true;
   }
@@ -281,54 +273,20 @@ public final class Call {
 
   /** Leaves the connection as the same error from PostgreSQL would. */
   public void fail(Exception error) {
-    untouched = null;
+    untouched.forget();
     try {
       if (own) {
-        rollBack(backend, error);
+        backend.rollBack(error);
       } else if ((error instanceof HindsightException
               || error.getCause() instanceof HindsightException
               || undoneBySavepoint)
           && !backend.isImplicit()
           && backend.state() != State.FAILED) {
-        abort();
+        backend.abort();
       }
       close();
     } catch (SQLException e) {
       error.addSuppressed(e);
-    }
-  }
-
-  static void rollBack(Backend backend, Exception cause) {
-    try {
-      if (backend.state() != State.IDLE) {
-        backend.execute("ROLLBACK");
-      }
-    } catch (SQLException e) {
-      cause.addSuppressed(e);
-    }
-  }
-
-  private void requireUntouched() throws SQLException {
-    String before = untouched;
-    untouched = null;
-    if (before != null && backend.state() == State.OPEN && !before.equals(activity())) {
-      throw Refusals.inPast("write a tracked table");
-    }
-  }
-
-  private String activity() throws SQLException {
-    return backend
-        .query(
-            "SELECT ARRAY(SELECT (source::oid, unnoted, files) FROM hindsight.activity() ORDER BY 1)::text AS counts")
-        .get(0)
-        .text("counts");
-  }
-
-  private void abort() {
-    try {
-      backend.execute(ABORT);
-    } catch (SQLException expected) {
-      // Failing is its purpose.
     }
   }
 
@@ -367,7 +325,7 @@ public final class Call {
         backend.query(sql);
       }
     } catch (SQLException | RuntimeException e) {
-      rollBack(backend, e);
+      backend.rollBack(e);
       throw e;
     }
   }
@@ -390,7 +348,7 @@ public final class Call {
     try {
       return send.run();
     } finally {
-      noteEffects(plan);
+      session.noteEffects(plan);
       if (plan.watch().isPresent()) {
         backend.warn(
             "every tracked table was compared whole after "
@@ -436,23 +394,6 @@ public final class Call {
       undoneBySavepoint = true;
       session.rolledBackToSavepoint();
       throw e;
-    }
-  }
-
-  private void noteEffects(Plan plan) {
-    Outline outline = plan.outline();
-    if (SessionSettings.mayChangeTime(plan)) {
-      session.settingsChanged();
-    }
-    Kind kind = outline.kind();
-    if (kind == Kind.ROLLBACK_TO_SAVEPOINT) {
-      session.rolledBackToSavepoint();
-    } else if (kind == Kind.CREATE || kind == Kind.STANDALONE_WRITE || plan.migrates()) {
-      session.catalogChanged(true);
-    } else if (kind == Kind.RESET_ALL
-        || kind == Kind.STANDALONE
-        || SessionSettings.mayChangeIdentity(outline)) {
-      session.catalogChanged(false);
     }
   }
 }

@@ -49,7 +49,7 @@ final class Lookups {
           .<Outline, Known>build()
           .asMap();
 
-  private final Map<Outline, Recent> recent = new IdentityHashMap<>();
+  private final IdentityHashMap<Outline, Recent> recent = new IdentityHashMap<>();
 
   Lookups(Backend backend, Catalog catalog, Upkeep upkeep) {
     this.backend = backend;

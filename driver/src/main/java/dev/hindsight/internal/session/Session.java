@@ -1,6 +1,7 @@
 package dev.hindsight.internal.session;
 
 import dev.hindsight.internal.catalog.Catalog;
+import dev.hindsight.internal.outline.Kind;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.plan.Plan;
 import dev.hindsight.internal.plan.Request;
@@ -82,7 +83,7 @@ public final class Session {
   }
 
   /** {@code hindsight.as_of} may have another value now, and again when the transaction ends. */
-  void settingsChanged() {
+  private void settingsChanged() {
     catalog.forgetSettings();
     settingsChanged = true;
   }
@@ -96,6 +97,24 @@ public final class Session {
     catalog.forget();
     catalogChanged = true;
     schemaChanged |= forOthersToo;
+  }
+
+  /** Forgets whatever a statement may have outdated, whether it succeeded or not. */
+  void noteEffects(Plan plan) {
+    Outline outline = plan.outline();
+    if (SessionSettings.mayChangeTime(plan)) {
+      settingsChanged();
+    }
+    Kind kind = outline.kind();
+    if (kind == Kind.ROLLBACK_TO_SAVEPOINT) {
+      rolledBackToSavepoint();
+    } else if (kind == Kind.CREATE || kind == Kind.STANDALONE_WRITE || plan.migrates()) {
+      catalogChanged(true);
+    } else if (kind == Kind.RESET_ALL
+        || kind == Kind.STANDALONE
+        || SessionSettings.mayChangeIdentity(outline)) {
+      catalogChanged(false);
+    }
   }
 
   void rolledBackToSavepoint() {

@@ -36,8 +36,17 @@ public final class SessionSettings {
     }
   }
 
+  /** Refuses a SET that would leave {@code hindsight.as_of} unreadable. */
+  static void check(Database database, Outline outline) throws SQLException {
+    Optional<String> time =
+        outline.kind() == Kind.SESSION ? asOfValue(outline.tokens()) : Optional.empty();
+    if (time.isPresent()) {
+      requireTime(database, time.get());
+    }
+  }
+
   /** The value that a SET statement gives to {@code hindsight.as_of}. */
-  static Optional<String> asOfValue(Tokens tokens) {
+  private static Optional<String> asOfValue(Tokens tokens) {
     int name = tokens.skip(tokens.skip(1, "session"), "local");
     int value = tokens.endOfName(name) + 1;
     boolean sets =

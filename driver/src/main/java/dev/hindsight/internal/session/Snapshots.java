@@ -130,7 +130,7 @@ final class Snapshots {
       backend.execute("COMMIT");
       return counts;
     } catch (SQLException e) {
-      Call.rollBack(backend, e);
+      backend.rollBack(e);
       throw e;
     }
   }

@@ -260,7 +260,7 @@ final class Upkeep {
               + purpose
               + ": "
               + String.valueOf(e.getMessage()).replaceAll("\\s*\\n\\s*", " "));
-      Call.rollBack(backend, e);
+      backend.rollBack(e);
       return false;
     }
   }

@@ -142,7 +142,7 @@ final class Lookups {
     }
     Map<Name, Structure> structures = new HashMap<>();
     boolean readsViews = false;
-    for (Name name : past) {
+    for (Name name : past.stream().distinct().toList()) {
       Optional<Relation> relation = current(name);
       if (relation.isPresent()) {
         named.put(name, relation.get());

@@ -26,6 +26,8 @@
   </modules>
 
   <properties>
+    <!-- .ci/run runs these. -->
+    <excludedGroups>slow</excludedGroups>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
 

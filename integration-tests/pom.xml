@@ -16,7 +16,6 @@
     <maven.install.skip>true</maven.install.skip>
     <!-- Tests mostly wait for PostgreSQL, so two JVMs, each with its own, finish sooner. -->
     <forkCount>2</forkCount>
-    <excludedGroups>slow</excludedGroups>
   </properties>
 
   <dependencies>

@@ -39,8 +39,8 @@ final class Race {
   }
 
   void run() throws Exception {
-    // As many rounds again go first, untimed, for the JIT and the caches. Long work needs only one.
-    int warmUp = repeats == 1 ? 1 : rounds;
+    // Rounds for the JIT and the caches go first, untimed. Long work needs only one.
+    int warmUp = repeats < 10 ? 1 : 3 * rounds;
     double[][] micros = new double[entrants.size()][rounds];
     for (int round = -warmUp; round < rounds; round++) {
       for (int turn = 0; turn < entrants.size(); turn++) {

@@ -73,6 +73,7 @@ final class Mentions {
         || scope.stars().stream().anyMatch(star -> covers(star, table))
         || tokens.is(scope.span().from(), "table")
         || scope.joins().contains(Join.NATURAL)
+        || scope.joins().contains(Join.ALIASED)
         || !table.columnAliases().isEmpty()
         || usesWholeRow(table, List.of());
   }

@@ -65,12 +65,7 @@ final class TimeTravel {
       Tracking tracking = tracking(table);
       Relation relation = facts.relation(table.name());
       List<String> columns =
-          tracking.columns().stream()
-              .filter(
-                  column ->
-                      relation.readableColumns().contains(column)
-                          || mentions.mayRead(table, column))
-              .toList();
+          tracking.columns().stream().filter(column -> mentions.mayRead(table, column)).toList();
       List<String> versionColumns =
           // Some ORMs select xmin as a row's version number.
           Stream.concat(tracking.versions().names().stream(), Stream.of("xmin"))

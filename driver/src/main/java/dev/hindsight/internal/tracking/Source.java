@@ -27,7 +27,9 @@ record Source(
       """
       SELECT c.oid, ARRAY[n.nspname, c.relname]::text[] AS name, c.relkind, c.relpersistence,
              pg_has_role(c.relowner, 'USAGE') AS owned, c.relowner::regrole::text AS owner,
-             c.reloptions::text ~ 'security_(barrier|invoker)=(t|on|y|1)' AS guards_rows
+             c.reloptions::text ~ 'security_(barrier|invoker)=(t|on|y|1)' AS guards_rows,
+             EXISTS (SELECT FROM pg_catalog.pg_constraint WHERE conrelid = c.oid AND contype = 'f'
+                     AND (confdeltype NOT IN ('a', 'r') OR confupdtype NOT IN ('a', 'r'))) AS is_cascaded_to
       FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
       WHERE c.oid = to_regclass(?)
       """;
@@ -73,11 +75,13 @@ record Source(
           "must be owner of table " + name + " to change its system versioning",
           "Run the statement as " + row.text("owner") + ", or as a member of that role.");
     }
+    // A write that cascades here first reads the table, and must not find its functions half gone.
+    String mode = row.flag("is_cascaded_to") ? "ACCESS EXCLUSIVE" : "SHARE ROW EXCLUSIVE";
     // A lock on a view would reach the writers of every table under it.
     database.execute(
         isView
             ? "SELECT FROM " + name + " WHERE false"
-            : "LOCK TABLE " + name + " IN SHARE ROW EXCLUSIVE MODE");
+            : "LOCK TABLE " + name + " IN " + mode + " MODE");
     Row details = database.query(DETAILS, row.text("oid")).get(0);
     return Optional.of(
         new Source(

@@ -96,9 +96,12 @@ public final class Calls {
         + CLOCK.formatted(tables.keySet().stream().map(String::valueOf).collect(joining(", ")));
   }
 
+  /** A result of no fixed size would make pgjdbc split the round trip. */
   private static String calls(SortedMap<Integer, Boolean> tables, String arguments) {
     return tables.entrySet().stream()
-        .map(table -> recordFunction(table.getKey()) + "(" + table.getValue() + arguments + ")")
+        .map(
+            table ->
+                recordFunction(table.getKey()) + "(" + table.getValue() + arguments + ") IS NULL")
         .collect(joining(", "));
   }
 }

@@ -65,8 +65,9 @@ final class Execution {
       Plan plan = plan(pieces.get(0));
       try {
         return single(pieces.get(0), plan, bindings, asWritten);
-      } catch (SQLException e) {
-        if (!call.mayPlanAgain(plan, e)) {
+      } catch (PSQLException e) {
+        // An error of the driver's own may come after the statement has committed.
+        if (e.getServerErrorMessage() == null || !call.mayPlanAgain(plan, e)) {
           throw e;
         }
         return single(pieces.get(0), plan(pieces.get(0)), bindings, asWritten);

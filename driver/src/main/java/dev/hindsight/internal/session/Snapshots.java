@@ -23,11 +23,8 @@ final class Snapshots {
   private static final int PURGED_AT_ONCE = 50_000;
 
   /** Whoever runs it did not make the changes, and the versions should say so. */
-  private static final String RECORD =
-      """
-      BEGIN ISOLATION LEVEL %s;
-      SELECT set_config('hindsight.actor', COALESCE(hindsight.actor(), 'SNAPSHOT'), true);
-      SELECT %s(true)::text[] AS counts""";
+  private static final String NAME_ACTOR =
+      "SELECT set_config('hindsight.actor', COALESCE(hindsight.actor(), 'SNAPSHOT'), true)";
 
   private final Backend backend;
   private final Session session;
@@ -122,9 +119,10 @@ final class Snapshots {
 
   private List<String> recordIn(String isolation, Tracking table) throws SQLException {
     try {
+      backend.execute("BEGIN ISOLATION LEVEL " + isolation + "; " + NAME_ACTOR);
       List<String> counts =
           backend
-              .query(RECORD.formatted(isolation, Calls.recordFunction(table.id())))
+              .query("SELECT " + Calls.recordFunction(table.id()) + "(true)::text[] AS counts")
               .get(0)
               .list("counts");
       backend.execute("COMMIT");

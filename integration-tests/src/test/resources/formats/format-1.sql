@@ -1850,6 +1850,32 @@ CREATE FUNCTION hindsight.repeats(key text) RETURNS boolean
 
 
 --
+-- Name: require_current(integer); Type: FUNCTION; Schema: hindsight; Owner: -
+--
+
+CREATE FUNCTION hindsight.require_current(tracking_id integer) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$
+DECLARE
+  t hindsight.tracking := (SELECT t FROM hindsight.tracking t WHERE t.id = tracking_id);
+BEGIN
+  IF current_setting('transaction_isolation') NOT IN ('repeatable read', 'serializable') THEN
+    RETURN;
+  END IF;
+  EXECUTE format('SELECT count(*) FROM (SELECT FROM %s WHERE xmax <> ''0'' FOR SHARE) AS locked', t.history);
+  -- A new constraint is checked against the latest rows. A restore can leave ids from another cluster.
+  EXECUTE format(
+    'ALTER TABLE hindsight.gate_%s ADD CHECK (pg_visible_in_snapshot(writer, %L) OR writer = %L OR writer > %L)',
+    tracking_id, pg_current_snapshot(), pg_current_xact_id(), pg_current_xact_id()::text::bigint + 100000);
+EXCEPTION WHEN serialization_failure OR check_violation THEN
+  RAISE serialization_failure USING
+    MESSAGE = format('%s was written after this transaction began, which its migration cannot record', t.source),
+    HINT = 'Retry the transaction, or run the migration under READ COMMITTED.';
+END $$;
+
+
+--
 -- Name: require_keys_2(); Type: FUNCTION; Schema: hindsight; Owner: -
 --
 
@@ -2859,8 +2885,7 @@ CREATE VIEW public.members_in_june AS
  SELECT members.email,
     members.level
    FROM ( SELECT h.email,
-            h.level,
-            h.at
+            h.level
            FROM ( SELECT ( SELECT hindsight.wall_time('2024-06-01'::text, 'Europe/Oslo'::text) AS wall_time) AS t1
                   WHERE (NOT (EXISTS ( SELECT
                            FROM public.members members_1
@@ -2910,7 +2935,7 @@ ALTER TABLE ONLY public.rich_snapshot REPLICA IDENTITY FULL;
 -- Data for Name: erasure_log; Type: TABLE DATA; Schema: hindsight; Owner: -
 --
 
-INSERT INTO hindsight.erasure_log VALUES ('2026-12-25 13:31:38.78135+00', 'public.accounts', 'public.accounts', 'postgres', 'teller', 1, 0, 1);
+INSERT INTO hindsight.erasure_log VALUES ('2026-12-25 14:03:22.650306+00', 'public.accounts', 'public.accounts', 'postgres', 'teller', 1, 0, 1);
 
 
 --
@@ -2930,14 +2955,14 @@ INSERT INTO hindsight.format VALUES (1);
 -- Data for Name: gate_3; Type: TABLE DATA; Schema: hindsight; Owner: -
 --
 
-INSERT INTO hindsight.gate_3 VALUES ('ann@x', '320091');
+INSERT INTO hindsight.gate_3 VALUES ('ann@x', '411678');
 
 
 --
 -- Data for Name: gate_4; Type: TABLE DATA; Schema: hindsight; Owner: -
 --
 
-INSERT INTO hindsight.gate_4 VALUES (1, '320095');
+INSERT INTO hindsight.gate_4 VALUES (1, '411682');
 
 
 --
@@ -2951,10 +2976,10 @@ INSERT INTO hindsight.purges VALUES ('public.members_snapshot', '2024-02-29 23:0
 -- Data for Name: tracking; Type: TABLE DATA; Schema: hindsight; Owner: -
 --
 
-INSERT INTO hindsight.tracking VALUES (3, NULL, '2026-12-25 13:31:39.138733+00', NULL, 'public.members', 'public.members_snapshot', '{"strategy": "timestamp", "time_zone": "Europe/Oslo", "unique_key": "lower(email)", "updated_at": "at", "hard_deletes": "new_record", "history_table": "public.members_snapshot", "dbt_valid_to_current": "9999-12-31"}', false, false, true, '{email}', false, false, 'none', 'timestamp without time zone', 'timestamp without time zone', '9999-12-31 00:00:00', true, 'members_snapshot_term_3_1_coalesce_dbt_valid_from_idx', '(hindsight.term_3_1(email), (COALESCE(NULLIF(dbt_valid_to, ''9999-12-31 00:00:00''::timestamp without time zone), ''infinity'')), dbt_valid_from)', 'public.members', 'public.members_snapshot', '{"email text \"default\"","level integer","at timestamp without time zone"}', '{"email text \"default\"","level integer","at timestamp without time zone","dbt_scd_id text \"default\"","dbt_updated_at timestamp without time zone","dbt_valid_from timestamp without time zone","dbt_valid_to timestamp without time zone","dbt_is_deleted text \"default\""}', '{email,level,at}', '{0,0,0}', '{1,2,3}', 20609, 'ae4b817235a9f81993e57b68b9411d07');
-INSERT INTO hindsight.tracking VALUES (1, NULL, '2026-12-25 13:31:38.449076+00', '2026-12-25 13:31:38.587232+00', 'public.accounts', 'public.accounts_snapshot', '{"unique_key": "id", "track_actor": "true", "history_table": "public.accounts_snapshot"}', false, false, true, '{id}', true, true, 'primary', 'timestamp with time zone', 'timestamp with time zone', NULL, false, 'accounts_snapshot_id_coalesce_dbt_valid_from_idx', '(id, (COALESCE(dbt_valid_to, ''infinity'')), dbt_valid_from)', 'public.accounts', 'public.accounts_snapshot', '{"id integer","balance integer"}', '{"id integer","balance integer","dbt_scd_id text \"default\"","dbt_updated_at timestamp with time zone","dbt_valid_from timestamp with time zone","dbt_valid_to timestamp with time zone","hindsight_opened_role text \"default\"","hindsight_opened_actor text \"default\"","hindsight_closed_role text \"default\"","hindsight_closed_actor text \"default\""}', '{id,balance}', '{0,0}', '{1,2}', 20454, 'ae4b817235a9f81993e57b68b9411d07');
-INSERT INTO hindsight.tracking VALUES (2, 1, '2026-12-25 13:31:38.587232+00', NULL, 'public.accounts', 'public.accounts_snapshot', '{"unique_key": "id", "track_actor": "true", "history_table": "public.accounts_snapshot"}', false, false, true, '{id}', true, true, 'primary', 'timestamp with time zone', 'timestamp with time zone', NULL, false, 'accounts_snapshot_id_coalesce_dbt_valid_from_idx', '(id, (COALESCE(dbt_valid_to, ''infinity'')), dbt_valid_from)', 'public.accounts', 'public.accounts_snapshot', '{"id integer","balance integer","note text \"default\""}', '{"id integer","balance integer","dbt_scd_id text \"default\"","dbt_updated_at timestamp with time zone","dbt_valid_from timestamp with time zone","dbt_valid_to timestamp with time zone","hindsight_opened_role text \"default\"","hindsight_opened_actor text \"default\"","hindsight_closed_role text \"default\"","hindsight_closed_actor text \"default\"","note text \"default\""}', '{id,balance,note}', '{0,0,2}', '{1,2,3}', 20454, 'ae4b817235a9f81993e57b68b9411d07');
-INSERT INTO hindsight.tracking VALUES (4, NULL, '2026-12-25 13:31:39.598249+00', NULL, 'public.rich', 'public.rich_snapshot', '{"unique_key": "id", "history_table": "public.rich_snapshot"}', false, true, false, '{id}', true, false, 'none', 'timestamp with time zone', 'timestamp with time zone', NULL, false, 'rich_snapshot_id_coalesce_dbt_valid_from_idx', '(id, (COALESCE(dbt_valid_to, ''infinity'')), dbt_valid_from)', 'public.rich', 'public.rich_snapshot', '{"id integer","balance integer"}', '{"id integer","balance integer","dbt_scd_id text \"default\"","dbt_updated_at timestamp with time zone","dbt_valid_from timestamp with time zone","dbt_valid_to timestamp with time zone"}', '{id,balance}', '{0,0}', '{1,2}', 20662, 'ae4b817235a9f81993e57b68b9411d07');
+INSERT INTO hindsight.tracking VALUES (3, NULL, '2026-12-25 14:03:22.905878+00', NULL, 'public.members', 'public.members_snapshot', '{"strategy": "timestamp", "time_zone": "Europe/Oslo", "unique_key": "lower(email)", "updated_at": "at", "hard_deletes": "new_record", "history_table": "public.members_snapshot", "dbt_valid_to_current": "9999-12-31"}', false, false, true, '{email}', false, false, 'none', 'timestamp without time zone', 'timestamp without time zone', '9999-12-31 00:00:00', true, 'members_snapshot_term_3_1_coalesce_dbt_valid_from_idx', '(hindsight.term_3_1(email), (COALESCE(NULLIF(dbt_valid_to, ''9999-12-31 00:00:00''::timestamp without time zone), ''infinity'')), dbt_valid_from)', 'public.members', 'public.members_snapshot', '{"email text \"default\"","level integer","at timestamp without time zone"}', '{"email text \"default\"","level integer","at timestamp without time zone","dbt_scd_id text \"default\"","dbt_updated_at timestamp without time zone","dbt_valid_from timestamp without time zone","dbt_valid_to timestamp without time zone","dbt_is_deleted text \"default\""}', '{email,level,at}', '{0,0,0}', '{1,2,3}', 22885, 'ae4b817235a9f81993e57b68b9411d07');
+INSERT INTO hindsight.tracking VALUES (1, NULL, '2026-12-25 14:03:22.401528+00', '2026-12-25 14:03:22.499886+00', 'public.accounts', 'public.accounts_snapshot', '{"unique_key": "id", "track_actor": "true", "history_table": "public.accounts_snapshot"}', false, false, true, '{id}', true, true, 'primary', 'timestamp with time zone', 'timestamp with time zone', NULL, false, 'accounts_snapshot_id_coalesce_dbt_valid_from_idx', '(id, (COALESCE(dbt_valid_to, ''infinity'')), dbt_valid_from)', 'public.accounts', 'public.accounts_snapshot', '{"id integer","balance integer"}', '{"id integer","balance integer","dbt_scd_id text \"default\"","dbt_updated_at timestamp with time zone","dbt_valid_from timestamp with time zone","dbt_valid_to timestamp with time zone","hindsight_opened_role text \"default\"","hindsight_opened_actor text \"default\"","hindsight_closed_role text \"default\"","hindsight_closed_actor text \"default\""}', '{id,balance}', '{0,0}', '{1,2}', 22729, 'ae4b817235a9f81993e57b68b9411d07');
+INSERT INTO hindsight.tracking VALUES (2, 1, '2026-12-25 14:03:22.499886+00', NULL, 'public.accounts', 'public.accounts_snapshot', '{"unique_key": "id", "track_actor": "true", "history_table": "public.accounts_snapshot"}', false, false, true, '{id}', true, true, 'primary', 'timestamp with time zone', 'timestamp with time zone', NULL, false, 'accounts_snapshot_id_coalesce_dbt_valid_from_idx', '(id, (COALESCE(dbt_valid_to, ''infinity'')), dbt_valid_from)', 'public.accounts', 'public.accounts_snapshot', '{"id integer","balance integer","note text \"default\""}', '{"id integer","balance integer","dbt_scd_id text \"default\"","dbt_updated_at timestamp with time zone","dbt_valid_from timestamp with time zone","dbt_valid_to timestamp with time zone","hindsight_opened_role text \"default\"","hindsight_opened_actor text \"default\"","hindsight_closed_role text \"default\"","hindsight_closed_actor text \"default\"","note text \"default\""}', '{id,balance,note}', '{0,0,2}', '{1,2,3}', 22729, 'ae4b817235a9f81993e57b68b9411d07');
+INSERT INTO hindsight.tracking VALUES (4, NULL, '2026-12-25 14:03:23.154355+00', NULL, 'public.rich', 'public.rich_snapshot', '{"unique_key": "id", "history_table": "public.rich_snapshot"}', false, true, false, '{id}', true, false, 'none', 'timestamp with time zone', 'timestamp with time zone', NULL, false, 'rich_snapshot_id_coalesce_dbt_valid_from_idx', '(id, (COALESCE(dbt_valid_to, ''infinity'')), dbt_valid_from)', 'public.rich', 'public.rich_snapshot', '{"id integer","balance integer"}', '{"id integer","balance integer","dbt_scd_id text \"default\"","dbt_updated_at timestamp with time zone","dbt_valid_from timestamp with time zone","dbt_valid_to timestamp with time zone"}', '{id,balance}', '{0,0}', '{1,2}', 22938, 'ae4b817235a9f81993e57b68b9411d07');
 
 
 --
@@ -2968,8 +2993,8 @@ INSERT INTO public.accounts VALUES (1, 11, NULL);
 -- Data for Name: accounts_snapshot; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.accounts_snapshot VALUES (1, 10, '92e05c2839779cdc21a5bc660640067d', '2026-12-25 13:31:38.449076+00', '2026-12-25 13:31:38.449076+00', '2026-12-25 13:31:38.72308+00', 'postgres', NULL, 'postgres', 'teller', NULL);
-INSERT INTO public.accounts_snapshot VALUES (1, 11, '8314295b0e3420eeae20300fd040c9c2', '2026-12-25 13:31:38.72308+00', '2026-12-25 13:31:38.72308+00', NULL, 'postgres', 'teller', NULL, NULL, NULL);
+INSERT INTO public.accounts_snapshot VALUES (1, 10, 'ad0b898c0486e9034fc9c1a433c9713a', '2026-12-25 14:03:22.401528+00', '2026-12-25 14:03:22.401528+00', '2026-12-25 14:03:22.608625+00', 'postgres', NULL, 'postgres', 'teller', NULL);
+INSERT INTO public.accounts_snapshot VALUES (1, 11, '05751972c85635c25869ba5e9ce44e30', '2026-12-25 14:03:22.608625+00', '2026-12-25 14:03:22.608625+00', NULL, 'postgres', 'teller', NULL, NULL, NULL);
 
 
 --
@@ -2991,14 +3016,14 @@ INSERT INTO public.members_snapshot VALUES ('ann@x', 3, '2024-09-01 00:00:00', '
 -- Data for Name: moment; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.moment VALUES ('2026-12-25 13:31:38.515133+00');
+INSERT INTO public.moment VALUES ('2026-12-25 14:03:22.437705+00');
 
 
 --
 -- Data for Name: rich_snapshot; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.rich_snapshot VALUES (1, 11, 'ed2393495793e3d6e742fddd05602abf', '2026-12-25 13:31:39.598249+00', '2026-12-25 13:31:39.598249+00', NULL);
+INSERT INTO public.rich_snapshot VALUES (1, 11, 'e010768dea935770550369af1926e952', '2026-12-25 14:03:23.154355+00', '2026-12-25 14:03:23.154355+00', NULL);
 
 
 --

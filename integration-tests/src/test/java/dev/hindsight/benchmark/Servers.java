@@ -85,8 +85,8 @@ final class Servers {
   }
 
   private void race(Map<String, Connection> connections) throws Exception {
-    Race reused = new Race("Point SELECT, a prepared statement reused", 30, 500);
-    Race oneOff = new Race("Point SELECT, prepared for one use", 30, 300);
+    Race reused = new Race("Point SELECT, a prepared statement reused", 20, 300);
+    Race oneOff = new Race("Point SELECT, prepared for one use", 15, 200);
     for (Map.Entry<String, Connection> way : connections.entrySet()) {
       PreparedStatement kept = way.getValue().prepareStatement(QUERY + "?");
       reused.add(way.getKey(), () -> query(kept));

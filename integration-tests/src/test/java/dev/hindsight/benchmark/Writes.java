@@ -36,10 +36,10 @@ final class Writes {
   }
 
   void small() throws Exception {
-    race("1-row UPDATE, autocommit", 30, 200, connection -> update(connection, Site.ROWS));
+    race("1-row UPDATE, autocommit", 20, 200, connection -> update(connection, Site.ROWS));
     race(
         "1-row INSERT, autocommit",
-        20,
+        10,
         200,
         connection ->
             each(
@@ -47,12 +47,12 @@ final class Writes {
                 "INSERT INTO t (id, name, status, amount, n) VALUES (?, 'new', 'active', 1, 0)"));
     race(
         "1-row DELETE, autocommit",
-        20,
+        10,
         200,
         connection -> each(connection, "DELETE FROM t WHERE id = ?"));
     race(
         "10 1-row UPDATEs in a transaction",
-        30,
+        20,
         50,
         connection -> {
           Race.Work update = update(connection, Site.ROWS);
@@ -123,7 +123,7 @@ final class Writes {
         FROM generate_series(1, 100000) AS i, LATERAL (SELECT timestamptz '2020-01-01' + i * interval '1 second') AS x (at)""",
         "VACUUM ANALYZE t_snapshot",
         "CHECKPOINT");
-    new Race("1-row UPDATE through Hindsight, as the data grows", 30, 200)
+    new Race("1-row UPDATE through Hindsight, as the data grows", 20, 200)
         .add("the usual write", update(usual, Site.ROWS))
         .add("a key with 100,000 versions", update(deep, 1))
         .add("a table ten times larger", update(large, 10 * Site.ROWS))

@@ -3,6 +3,7 @@ package dev.hindsight.jdbc;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.testing.Expect;
+import dev.hindsight.testing.Invariants;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
 import dev.hindsight.testing.WayIn;
@@ -116,6 +117,41 @@ class PastTest {
         .containsExactly("10", "11", "12");
     Sql.run(owner, "SET search_path = pg_catalog");
     Expect.assertState("42P01", () -> Sql.run(owner, "SELECT * FROM t FOR SYSTEM_TIME ALL"));
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aNameThatTwoSchemasShareFollowsEveryWayToChangeThePath(WayIn way) throws SQLException {
+    Sql.run(
+        owner,
+        "CREATE SCHEMA other",
+        "CREATE TABLE other.t (LIKE t)",
+        "CREATE FUNCTION other.go_back() RETURNS void LANGUAGE plpgsql AS 'BEGIN SET search_path = public; END'");
+    Connection connection = database.connect(way);
+    List<String> waysBack =
+        List.of(
+            "RESET search_path",
+            "SET SCHEMA 'public'",
+            "SELECT set_config('search' || '_path', 'public', false)",
+            "SELECT go_back()",
+            "");
+    for (String back : waysBack) {
+      connection.setSchema("other");
+      Sql.run(connection, "UPDATE t SET v = v + 1", back);
+      if (back.isEmpty()) {
+        connection.setSchema("public");
+      }
+      Sql.run(connection, "UPDATE t SET v = v + 1");
+      Invariants.check(owner);
+    }
+    Sql.run(
+        connection,
+        "BEGIN",
+        "SET LOCAL search_path = other",
+        "UPDATE t SET v = v + 1",
+        "COMMIT",
+        "UPDATE t SET v = v + 1");
+    assertThat(Sql.value(owner, "SELECT count(*) FROM t_snapshot WHERE id = 1")).isEqualTo("8");
   }
 
   private static List<String> rows(Connection connection, String sql, Object... parameters)

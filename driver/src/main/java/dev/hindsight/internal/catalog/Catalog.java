@@ -41,6 +41,10 @@ public final class Catalog {
   private final Database database;
   private final Relations relations;
   private final Map<Name, String> settledNames = bounded();
+
+  /** Those that another search_path could resolve otherwise. */
+  private final Map<Name, String> namesOnPath = bounded();
+
   private final Map<String, Optional<Relation>> byOid = bounded();
   private final Map<String, Structure> structures = bounded();
   private @Nullable Overview overview;
@@ -87,7 +91,7 @@ public final class Catalog {
   }
 
   public Optional<Relation> relation(Name name) throws SQLException {
-    String oid = settledNames.get(name);
+    String oid = settledNames.getOrDefault(name, namesOnPath.get(name));
     if (oid == null) {
       edition++;
       Optional<Resolved> resolved = relations.resolve(name);
@@ -95,9 +99,7 @@ public final class Catalog {
         return Optional.empty();
       }
       oid = resolved.get().oid();
-      if (resolved.get().settled()) {
-        settledNames.put(name, oid);
-      }
+      (resolved.get().settled() ? settledNames : namesOnPath).put(name, oid);
     }
     return relation(oid);
   }
@@ -142,6 +144,7 @@ public final class Catalog {
   }
 
   public void forgetSettings() {
+    namesOnPath.clear();
     edition++;
     asOf = null;
   }
@@ -155,6 +158,7 @@ public final class Catalog {
     edition++;
     overview = null;
     settledNames.clear();
+    namesOnPath.clear();
     byOid.clear();
     structures.clear();
     presentReaders = null;

@@ -83,6 +83,10 @@ public record Routines(
   private static final Set<String> RUN_QUERIES =
       Set.of("table_to_xml", "query_to_xml", "query_to_xml_and_xmlschema", "ts_stat", "crosstab");
 
+  private static final Pattern STEERS_LOOKUPS =
+      Pattern.compile(
+          "(?i)hindsight\\.as_of|search_path|set\\s+(\\w+\\s+)?(schema|role)|set_config\\s*\\(\\s*[^'\\s]");
+
   /** Also inside strings, which EXECUTE may run. */
   private static final Pattern DDL = Pattern.compile("(?i)\\b(alter|drop|create|grant|revoke)\\s");
 
@@ -143,10 +147,10 @@ public record Routines(
       if (unreadable || used.contains("execute")) {
         opaque.add(name);
       }
-      // Setting hindsight.as_of is no write, but needs the same attention afterwards.
+      // Changing what names mean is no write, but needs the same attention afterwards.
       if (unreadable
           || used.stream().anyMatch(WRITES::contains)
-          || tokens.source().contains(Overview.AS_OF)) {
+          || STEERS_LOOKUPS.matcher(tokens.source()).find()) {
         writing.add(name);
       }
       if (DDL.matcher(tokens.source()).find()) {

@@ -63,6 +63,14 @@ final class ConnectionFront extends Front {
     raw.setAutoCommit(autoCommit);
   }
 
+  public void setSchema(@Nullable String schema) throws SQLException {
+    link.call(
+        call -> {
+          link.session().settingsChanged();
+          return run(() -> raw.setSchema(schema));
+        });
+  }
+
   public void rollback() throws SQLException {
     link.call(call -> run(raw::rollback));
   }

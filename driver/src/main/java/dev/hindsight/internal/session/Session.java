@@ -82,8 +82,11 @@ public final class Session {
     return settling;
   }
 
-  /** {@code hindsight.as_of} may have another value now, and again when the transaction ends. */
-  private void settingsChanged() {
+  /**
+   * {@code hindsight.as_of} or the search_path may have another value now, and again when the
+   * transaction ends.
+   */
+  public void settingsChanged() {
     catalog.forgetSettings();
     settingsChanged = true;
   }
@@ -102,7 +105,7 @@ public final class Session {
   /** Forgets whatever a statement may have outdated, whether it succeeded or not. */
   void noteEffects(Plan plan) {
     Outline outline = plan.outline();
-    if (SessionSettings.mayChangeTime(plan)) {
+    if (SessionSettings.mayChangeLookups(plan)) {
       settingsChanged();
     }
     Kind kind = outline.kind();

@@ -76,18 +76,23 @@ public final class SessionSettings {
                 && mentions(tokens, Set.of("on", "true", "yes")::contains));
   }
 
-  static boolean mayChangeTime(Plan plan) {
+  /** Whether it may change {@code hindsight.as_of} or the search_path. */
+  static boolean mayChangeLookups(Plan plan) {
     Outline outline = plan.outline();
     return plan.watch().isPresent()
         || (outline.kind() == Kind.SESSION
-            && mentions(outline.tokens(), word -> word.endsWith("as_of")))
-        || setsConfig(outline, Overview.AS_OF::equals);
+            && mentions(outline.tokens(), SessionSettings::steersLookups))
+        || setsConfig(outline, SessionSettings::steersLookups);
   }
 
   /** Whether it may change the current role, or hide a table behind a temporary one. */
   static boolean mayChangeIdentity(Outline outline) {
     return (outline.kind() == Kind.SESSION || outline.functions().contains("set_config"))
         && mentions(outline.tokens(), IDENTITY_WORDS::contains);
+  }
+
+  private static boolean steersLookups(String word) {
+    return word.endsWith("as_of") || word.equals("search_path") || word.equals("schema");
   }
 
   /** A name that is no constant could be any. */

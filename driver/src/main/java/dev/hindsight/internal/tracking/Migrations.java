@@ -193,6 +193,9 @@ public final class Migrations {
     Source source = Source.lock(database, tracking.source()).orElseThrow();
     rejectLoss(entry, source);
     boolean valuesChanged = wasStale || valuesMayHaveChanged(entry, source);
+    if (valuesChanged) {
+      database.query("SELECT hindsight.require_current(?::int)", entry.id());
+    }
     Layout layout = retrack(entry, source);
     if (valuesChanged) {
       changes.compareWhole(layout.id());

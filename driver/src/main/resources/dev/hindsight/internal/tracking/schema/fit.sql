@@ -110,3 +110,24 @@ RETURN (
   JOIN pg_type t ON t.oid = a.atttypid
   LEFT JOIN pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum
   WHERE a.attrelid = relation AND a.attnum = column_number);
+
+-- Above READ COMMITTED, a migration that gives rows new values cannot record those that others have
+-- written since its snapshot. Their updates and deletes closed versions, and their inserts took gates.
+CREATE FUNCTION hindsight.require_current(tracking_id integer) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  t hindsight.tracking := (SELECT t FROM hindsight.tracking t WHERE t.id = tracking_id);
+BEGIN
+  IF current_setting('transaction_isolation') NOT IN ('repeatable read', 'serializable') THEN
+    RETURN;
+  END IF;
+  EXECUTE format('SELECT count(*) FROM (SELECT FROM %s WHERE xmax <> ''0'' FOR SHARE) AS locked', t.history);
+  -- A new constraint is checked against the latest rows. A restore can leave ids from another cluster.
+  EXECUTE format(
+    'ALTER TABLE hindsight.gate_%s ADD CHECK (pg_visible_in_snapshot(writer, %L) OR writer = %L OR writer > %L)',
+    tracking_id, pg_current_snapshot(), pg_current_xact_id(), pg_current_xact_id()::text::bigint + 100000);
+EXCEPTION WHEN serialization_failure OR check_violation THEN
+  RAISE serialization_failure USING
+    MESSAGE = format('%s was written after this transaction began, which its migration cannot record', t.source),
+    HINT = 'Retry the transaction, or run the migration under READ COMMITTED.';
+END $$;

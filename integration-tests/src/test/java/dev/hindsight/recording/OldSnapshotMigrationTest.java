@@ -1,0 +1,40 @@
+package dev.hindsight.recording;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hindsight.testing.Expect;
+import dev.hindsight.testing.Invariants;
+import dev.hindsight.testing.Sql;
+import dev.hindsight.testing.TestDatabase;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A migration above READ COMMITTED that fills a column, after another's write to its table. */
+class OldSnapshotMigrationTest {
+  @ParameterizedTest
+  @ValueSource(strings = {"INSERT INTO t VALUES (2, 20)", "UPDATE t SET v = 11"})
+  void failsToSerializeAndSucceedsWhenTriedAgain(String write) throws SQLException {
+    try (TestDatabase database = new TestDatabase()) {
+      Connection migrator = database.connect();
+      Sql.run(
+          migrator,
+          "CREATE TABLE t (id int PRIMARY KEY, v int)",
+          "INSERT INTO t VALUES (1, 10)",
+          "ALTER TABLE t ADD SYSTEM VERSIONING");
+      Sql.run(migrator, "BEGIN ISOLATION LEVEL REPEATABLE READ", "SELECT 1");
+      Sql.run(database.connect(), write);
+
+      String migration = "ALTER TABLE t ADD w int DEFAULT 7";
+      Expect.assertState("40001", () -> Sql.run(migrator, migration));
+      Sql.run(migrator, "ROLLBACK", "BEGIN ISOLATION LEVEL REPEATABLE READ", migration, "COMMIT");
+
+      assertThat(
+              Sql.value(
+                  migrator, "SELECT count(DISTINCT dbt_valid_from) FROM t_snapshot WHERE w = 7"))
+          .isEqualTo("1");
+      Invariants.check(database.direct());
+    }
+  }
+}

@@ -32,7 +32,7 @@ class DemoIT {
     assertThat(demo.out())
         .containsSubsequence(
             "UPDATE subscriptions SET plan_code = 'plus'",
-            "became: WITH hindsight_written",
+            "hindsight.note_1(",
             "c6154eed711d00e39d46d3702ba82d15",
             "102 | basic",
             "102 | plus",

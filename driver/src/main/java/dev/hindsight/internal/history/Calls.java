@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.base.Ascii;
 import dev.hindsight.internal.catalog.Tracking;
 import java.util.SortedMap;
+import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
 
 /** The SQL with which a client calls a table's generated functions. */
@@ -98,10 +99,9 @@ public final class Calls {
 
   /** A result of no fixed size would make pgjdbc split the round trip. */
   private static String calls(SortedMap<Integer, Boolean> tables, String arguments) {
-    return tables.entrySet().stream()
-        .map(
-            table ->
-                recordFunction(table.getKey()) + "(" + table.getValue() + arguments + ") IS NULL")
-        .collect(joining(", "));
+    StringJoiner calls = new StringJoiner(", ");
+    tables.forEach(
+        (id, whole) -> calls.add(recordFunction(id) + "(" + whole + arguments + ") IS NULL"));
+    return calls.toString();
   }
 }

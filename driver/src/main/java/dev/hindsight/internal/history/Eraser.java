@@ -98,10 +98,8 @@ final class Eraser {
             .with("horizon", layout.versions().fromInstant("horizon"))
             .with(
                 "no_leftovers",
-                leftovers(layout)
-                    .map(column -> " AND h." + column + " IS NULL")
-                    .collect(joining()));
-    template = template.with("erasable", template.fill(ERASABLE));
+                leftovers(layout).map(column -> " AND h." + column + " IS NULL").collect(joining()))
+            .withFilled("erasable", ERASABLE);
     return template
         .with("purge", Quote.body(template.fill(PURGE)))
         .with("erase", Quote.body(template.fill(ERASE)))

@@ -9,6 +9,7 @@ import dev.hindsight.internal.catalog.VersionColumns;
 import dev.hindsight.internal.lexer.Name;
 import java.util.List;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -131,7 +132,9 @@ public record Layout(
 
   /** Whether the source row {@code s} differs from {@code h} in what is checked. */
   String edited() {
-    return differs(checked.stream());
+    // The two have the same key, so a part of it with true equality is the same.
+    return differs(
+        checked.stream().filter(term -> !key.contains(term) || !term.value().trueEquality()));
   }
 
   String differsInAnyColumn() {
@@ -139,7 +142,9 @@ public record Layout(
   }
 
   private String differs(Stream<? extends Term> terms) {
-    return terms.map(this::differs).collect(joining("\n             OR ", "(", ")"));
+    StringJoiner any = new StringJoiner("\n             OR ", "(", ")").setEmptyValue("false");
+    terms.map(this::differs).forEach(any::add);
+    return any.toString();
   }
 
   private String differs(Term term) {

@@ -20,10 +20,8 @@ final class Parts {
           ${join} JOIN (SELECT h.tableoid, h.* FROM ${history} AS h WHERE ${live}) AS h ON ${same_key}
           WHERE s.hindsight_present IS NULL OR h.tableoid IS NULL OR ${changed}""";
 
-  private static final String TAKE_GATES =
-      """
-      ORDER BY ${fields}
-          ON CONFLICT (${fields}) DO UPDATE SET writer = excluded.writer WHERE gate.writer <> excluded.writer""";
+  static final String TAKE_GATE =
+      "ON CONFLICT (${fields}) DO UPDATE SET writer = excluded.writer WHERE gate.writer <> excluded.writer";
 
   /** A row for each part of a stash, which holds an array of keys. */
   private static final String STASHED =
@@ -71,10 +69,10 @@ final class Parts {
                     + TableObjects.pinnedSettings(layout)
                     + (indexed ? PROBE_PLANS : FREE_PLANS));
     for (Calls.Stash stash : Calls.Stash.values()) {
-      template = template.with(stash.label(), template.fill(STASHED.formatted(stash.label())));
+      template = template.withFilled(stash.label(), STASHED.formatted(stash.label()));
     }
     return template
-        .with("drift", template.fill(DRIFT))
-        .with("take_gates", template.fill(TAKE_GATES));
+        .withFilled("drift", DRIFT)
+        .withFilled("take_gates", "ORDER BY ${fields}\n    " + TAKE_GATE);
   }
 }

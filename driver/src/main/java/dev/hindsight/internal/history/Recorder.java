@@ -11,15 +11,26 @@ import java.util.Optional;
  * how many rows were inserted, changed and deleted.
  */
 final class Recorder {
+  /** PostgreSQL sets each expression up anew in every transaction, so one key passes few. */
   private static final String RECORD =
       """
       #variable_conflict use_variable
       DECLARE
+        keys hindsight.key_${id}[] := hindsight.stashed('hindsight.written_${id}', 0)::hindsight.key_${id}[];
+        counts bigint[];
         fit text;
         gated boolean;
-        counts bigint[] := '{0,0,0,0}';
-        keys hindsight.key_${id}[];
       BEGIN
+        IF NOT (whole OR gates_only) AND cardinality(keys) = 1 AND ${present} THEN
+          IF (CASE WHEN ${fit} = 'unique' AND hindsight.spilled('hindsight.written_${id}') = 0 AND ${row_locks_order}
+                   THEN hindsight.unopposed(${source_text}) AND hindsight.stamping(${source_text}) END) THEN
+            instant := ${instant};
+      ${one_key}
+            ${warn_of_stale}
+            RETURN NULL;
+          END IF;
+        END IF;
+
         IF whole THEN
           -- A migration that is under way replaces this function, which then forwards.
           PERFORM hindsight.await_migrations(${source_text});
@@ -30,12 +41,10 @@ final class Recorder {
             ${changed_since};
           END IF;
         END IF;
-        IF to_regclass(${source_text}) IS NOT NULL AND to_regclass(${history_text}) IS NOT NULL THEN
-          fit := hindsight.fit_when_planned(${id}, ${source_text}, ${history_text});
+        IF ${present} THEN
+          fit := ${fit};
         END IF;
-        -- Row locks order the recorders of a unique key that each has written itself.
-        gated := whole OR fit IS DISTINCT FROM 'unique' OR NOT hindsight.wrote_all('${id}')
-          OR current_setting('transaction_isolation') <> 'read committed';
+        gated := whole OR fit IS DISTINCT FROM 'unique' OR NOT (${row_locks_order});
         IF NOT gated THEN
           gated := NOT hindsight.unopposed(${source_text});
         END IF;
@@ -49,7 +58,8 @@ final class Recorder {
           RETURN NULL;
         END IF;
 
-        instant := CASE WHEN instant BETWEEN now() AND clock_timestamp() THEN instant ELSE clock_timestamp() END;
+        instant := ${instant};
+        counts := '{0,0,0,0}';
         IF gated THEN
           FOR keys IN SELECT * FROM hindsight.batches_${id}(whole) LOOP
             counts := hindsight.versions_${id}(keys, instant::${time_type}, true, fit <> 'unique', counts);
@@ -65,12 +75,32 @@ final class Recorder {
                                                instant::${time_type}, false, false, counts);
           END LOOP;
         END IF;
-        IF counts[4] > 0 THEN
-          RAISE WARNING USING MESSAGE = format(
-            '%s changed row(s) of %s got no version, because updated_at did not advance', counts[4], ${source_text});
-        END IF;
+        ${warn_of_stale}
         RETURN counts[:3];
       END
+      """;
+
+  /** An expression of its own must find both tables before another may name them. */
+  private static final String PRESENT =
+      "to_regclass(${source_text}) IS NOT NULL AND to_regclass(${history_text}) IS NOT NULL";
+
+  private static final String FIT =
+      "hindsight.fit_when_planned(${id}, ${source_text}, ${history_text})";
+
+  /** Row locks order the recorders of a unique key that each has written itself. */
+  private static final String ROW_LOCKS_ORDER =
+      "hindsight.wrote_all('${id}') AND current_setting('transaction_isolation') = 'read committed'";
+
+  /** A caller's instant counts only within its own transaction. */
+  private static final String INSTANT =
+      "CASE WHEN instant BETWEEN now() AND clock_timestamp() THEN instant ELSE clock_timestamp() END";
+
+  private static final String WARN_OF_STALE =
+      """
+      IF counts[4] > 0 THEN
+          RAISE WARNING USING MESSAGE = format(
+            '%s changed row(s) of %s got no version, because updated_at did not advance', counts[4], ${source_text});
+        END IF;\
       """;
 
   /** Takes the gates before the clock is read. Gives the table's fit, or NULL to record nothing. */
@@ -258,14 +288,20 @@ final class Recorder {
     Template template =
         parts
             .with("repair", Quote.literal(Tracking.repairClause(layout.options())))
-            .with("after_merge", layout.isView() ? "" : parts.fill(AFTER_MERGE))
-            .with("changed_since", parts.fill(CHANGED_SINCE))
-            .with("left", parts.fill(LEFT))
+            .withFilled("after_merge", layout.isView() ? "" : AFTER_MERGE)
+            .withFilled("changed_since", CHANGED_SINCE)
+            .withFilled("left", LEFT)
+            .withFilled("present", PRESENT)
+            .withFilled("fit", FIT)
+            .withFilled("row_locks_order", ROW_LOCKS_ORDER)
+            .with("instant", INSTANT)
+            .withFilled("warn_of_stale", WARN_OF_STALE)
+            .with("one_key", Versions.forOneKey(layout, parts))
             .with(
                 "either_key",
                 layout.eachKey(
                     ", ", (term, k) -> "COALESCE(" + term.on("s.") + ", " + term.on("h.") + ")"))
-            .with("duplicates", layout.keyIndex().isUnique() ? "" : parts.fill(DUPLICATES));
+            .withFilled("duplicates", layout.keyIndex().isUnique() ? "" : DUPLICATES);
     return List.of(
         function(
             template, "batches_${id}(whole boolean) RETURNS SETOF hindsight.key_${id}[]", BATCHES),

@@ -8,12 +8,12 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Generates {@code versions_N}, which alone writes versions. It compares the source rows of some
- * keys with their last versions, as of {@code clock}. Each statement serves one kind of change, the
- * commonest first, and the rest are skipped once every key is accounted for.
+ * Generates the statements that write versions. They compare the source rows of some keys with
+ * their last versions, as of a clock. Each serves one kind of change, the commonest first, and the
+ * rest are skipped once every key is accounted for.
  */
 final class Versions {
-  private static final String BODY =
+  private static final String FUNCTION =
       """
       #variable_conflict use_variable
       DECLARE
@@ -33,20 +33,7 @@ final class Versions {
           END IF;
         END IF;
 
-        -- Rows that changed.
-        ${changed_rows}
-        IF NOT gated THEN
-          INSERT INTO hindsight.gate_${id} AS gate
-          SELECT DISTINCT k.*, pg_current_xact_id() FROM unnest(keys) AS k WHERE num_nulls(${fields}) = 0
-          ${take_gates};
-        END IF;
-
-        -- Rows that are new, or back.
-        ${new_rows}${revived_rows}${deleted_rows}
-        -- What is left was written without a change, or has a NULL key.
-        IF EXISTS (SELECT FROM unnest(keys) AS k WHERE num_nulls(${fields}) > 0) THEN
-          PERFORM hindsight.require_keys_${id}();
-        END IF;${stale_rows}
+      ${steps}
         IF hindsight.holds_keys('hindsight.guessed_${id}') THEN
           -- An erased key must not stay behind in its gate.
           DELETE FROM hindsight.gate_${id} AS gate USING unnest(keys) AS k
@@ -54,6 +41,24 @@ final class Versions {
         END IF;
         RETURN counts;
       END
+      """;
+
+  private static final String STEPS =
+      """
+        -- Rows that changed.
+        ${changed_rows}
+        IF gated IS NOT TRUE THEN
+          INSERT INTO hindsight.gate_${id} AS gate
+          SELECT k.*, pg_current_xact_id() FROM ${distinct_keys} WHERE num_nulls(${fields}) = 0
+          ${take_gates};
+        END IF;
+
+        -- Rows that are new, or back.
+        ${new_rows}${revived_rows}${deleted_rows}
+        -- What is left was written without a change, or has a NULL key.
+        IF EXISTS (SELECT FROM ${keys} WHERE num_nulls(${fields}) > 0) THEN
+          PERFORM hindsight.require_keys_${id}();
+        END IF;${stale_rows}\
       """;
 
   /** The places in {@code counts}. */
@@ -75,22 +80,28 @@ final class Versions {
         END IF;
       """;
 
+  private static final String FINAL_IF_FOUND =
+      """
+      %s;
+        IF FOUND THEN
+          RETURN NULL;
+        END IF;
+      """;
+
   private static final String ROW =
       "LATERAL (SELECT * FROM ${source} AS s WHERE ${source_has_key}${fence}) AS s";
 
-  private static final String LAST_VERSION =
+  private static final String LAST =
       """
-      LATERAL (SELECT h.tableoid, h.ctid, h.* FROM ${history} AS h WHERE ${history_has_key}
-                        ORDER BY ${ends} DESC, ${starts} DESC LIMIT 1) AS h""";
+      FROM ${history} AS h WHERE ${history_has_key}
+                        ORDER BY ${ends} DESC, ${starts} DESC LIMIT 1""";
 
   /** Closing comes first, as a unique index on open versions needs. */
   private static final String REPLACE =
       """
       WITH closed AS (
-          UPDATE ${history} AS last SET ${valid_to} = ${after_open}${closed_by}
-          FROM unnest(keys) AS k, ${row},
-               ${last_version}
-          WHERE last.ctid = h.ctid AND last.tableoid = h.tableoid AND ${condition}
+          UPDATE ${history} AS ${target} SET ${valid_to} = ${after_open}${closed_by}
+          FROM ${keys}, ${row}${is_last} AND ${condition}
           RETURNING s.*, ${after_open} AS hindsight_at
         )
         ${insert} FROM closed AS s""";
@@ -99,91 +110,126 @@ final class Versions {
       """
       ${insert} FROM (
           SELECT s.*, ${after_closed} AS hindsight_at
-          FROM (SELECT DISTINCT * FROM unnest(keys)) AS k CROSS JOIN ${row}
+          FROM ${distinct_keys} CROSS JOIN ${row}
           LEFT JOIN ${last_version} ON true
           WHERE h.ctid IS NULL OR NOT ${open}
         ) AS s""";
 
   private static final String CLOSE =
       """
-      UPDATE ${history} AS last SET ${valid_to} = ${deleted_at}${closed_by}
-        FROM unnest(keys) AS k,
-             ${last_version}
-        WHERE last.ctid = h.ctid AND last.tableoid = h.tableoid AND ${live}
+      UPDATE ${history} AS ${target} SET ${valid_to} = ${deleted_at}${closed_by}
+        FROM ${keys}${is_last} AND ${live}
           AND NOT EXISTS (SELECT FROM ${source} AS s WHERE ${source_has_key}${fence})""";
 
   /** A deletion record copies the last stored version. */
   private static final String CLOSE_WITH_RECORD =
       "WITH closed AS (\n  "
           + CLOSE
-          + "\n  RETURNING last.*, ${deleted_at} AS hindsight_at\n  )\n  ${insert_deletion} FROM closed AS s";
+          + "\n  RETURNING ${target}.*, ${deleted_at} AS hindsight_at\n  )\n  ${insert_deletion} FROM closed AS s";
 
   private static final String STALE =
       """
 
-        counts[4] := counts[4] + (
-          SELECT count(*) FROM (SELECT DISTINCT * FROM unnest(keys)) AS k, ${row},
+        counts[4] := coalesce(counts[4], 0) + (
+          SELECT count(*) FROM ${distinct_keys}, ${row},
                ${last_version}
           WHERE ${live} AND ${edited});\
       """;
 
   private final Layout layout;
   private final VersionColumns versions;
+  private final String clock;
+  private final Template parts;
 
-  private Versions(Layout layout) {
+  private Versions(Layout layout, Template common, String clock) {
     this.layout = layout;
     this.versions = layout.versions();
+    this.clock = clock;
+    this.parts = parts(common);
   }
 
   /**
-   * {@code counts} holds the rows inserted, changed, deleted, and changed too stealthily to record.
+   * {@code versions_N}, for an array of keys. {@code counts} holds the rows inserted, changed,
+   * deleted, and changed too stealthily to record.
    */
   static String function(Layout layout, Template common) {
+    Versions many = new Versions(layout, common, "clock");
+    Template template =
+        many.parts
+            .with("keys", "unnest(keys) AS k")
+            .with("distinct_keys", "(SELECT DISTINCT * FROM unnest(keys)) AS k")
+            .with("target", "last")
+            .withFilled(
+                "is_last",
+                ",\n         ${last_version}\n    WHERE last.ctid = h.ctid AND last.tableoid = h.tableoid");
     return common.fill(
             "CREATE FUNCTION hindsight.versions_${id}(keys hindsight.key_${id}[], clock ${time_type},"
                 + " gated boolean, check_keys boolean, counts bigint[]) RETURNS bigint[] LANGUAGE plpgsql AS ")
-        + Quote.body(new Versions(layout).body(common));
+        + Quote.body(template.with("steps", many.steps(template, COUNTED)).fill(FUNCTION));
   }
 
-  private String body(Template common) {
-    Template parts =
-        common
-            .with("starts", versions.starts("h."))
-            .with("ends", versions.ends("h."))
-            .with("open", versions.isOpen("h."))
-            .with("valid_to", versions.column("", Option.DBT_VALID_TO))
-            .with("closed_by", versions.closedBy())
-            .with("after_open", start(versions.starts("h.")))
-            .with("after_closed", start(versions.closed("h.")))
-            .with("deleted_at", byClock(versions.starts("h.")))
-            .with("insert", insert(versionId(), "'False'"))
-            .with(
-                "insert_deletion",
-                insert(
-                    "concat(%s, '|', s.hindsight_at::timestamp)"
-                        .formatted(versions.column("s.", Option.DBT_SCD_ID)),
-                    "'True'"))
-            .with("k_fields", layout.eachKey(", ", (term, field) -> "k." + field))
-            .with("edited", layout.edited())
-            .with("row", common.fill(ROW));
-    parts = parts.with("last_version", parts.fill(LAST_VERSION));
-    String changed = parts.with("condition", parts.fill("${live} AND ${changed}")).fill(REPLACE);
-    String revived = parts.with("condition", parts.fill("${open} AND NOT (${live})")).fill(REPLACE);
-    String deleted =
-        parts.fill(layout.options().writesDeletionRecords() ? CLOSE_WITH_RECORD : CLOSE);
-    return parts
-        .with("changed_rows", COUNTED.formatted(changed, CHANGED))
-        .with("new_rows", COUNTED.formatted(parts.fill(OPEN), INSERTED))
+  /**
+   * The same statements for {@code keys[1]} alone, to stand in {@code record_N}. Setting a plan up
+   * costs more than running it for one key, and these plans have half the nodes.
+   */
+  static String forOneKey(Layout layout, Template common) {
+    Versions one =
+        new Versions(layout, common.with("fence", ""), common.fill("instant::${time_type}"));
+    String key = "(SELECT (keys[1]).*) AS k";
+    Template template =
+        one.parts
+            .with("keys", key)
+            .with("distinct_keys", key)
+            .withFilled("take_gates", Parts.TAKE_GATE)
+            .with("target", "h")
+            .withFilled(
+                "is_last",
+                "\n    WHERE (h.tableoid, h.ctid) = (SELECT h.tableoid, h.ctid ${last})");
+    return one.steps(template, FINAL_IF_FOUND);
+  }
+
+  private Template parts(Template common) {
+    return common
+        .with("starts", versions.starts("h."))
+        .with("ends", versions.ends("h."))
+        .with("open", versions.isOpen("h."))
+        .with("valid_to", versions.column("", Option.DBT_VALID_TO))
+        .with("closed_by", versions.closedBy())
+        .with("after_open", start(versions.starts("h.")))
+        .with("after_closed", start(versions.closed("h.")))
+        .with("deleted_at", byClock(versions.starts("h.")))
+        .with("insert", insert(versionId(), "'False'"))
         .with(
-            "revived_rows",
-            versions.marksDeletes() ? "  " + COUNTED.formatted(revived, INSERTED) : "")
+            "insert_deletion",
+            insert(
+                "concat(%s, '|', s.hindsight_at::timestamp)"
+                    .formatted(versions.column("s.", Option.DBT_SCD_ID)),
+                "'True'"))
+        .with("k_fields", layout.eachKey(", ", (term, field) -> "k." + field))
+        .with("edited", layout.edited())
+        .withFilled("row", ROW)
+        .withFilled("last", LAST)
+        .withFilled("last_version", "LATERAL (SELECT h.tableoid, h.ctid, h.* ${last}) AS h");
+  }
+
+  /** {@code step} is a format that takes a statement and its place in {@code counts}. */
+  private String steps(Template template, String step) {
+    String changed = template.withFilled("condition", "${live} AND ${changed}").fill(REPLACE);
+    String revived = template.withFilled("condition", "${open} AND NOT (${live})").fill(REPLACE);
+    String deleted =
+        template.fill(layout.options().writesDeletionRecords() ? CLOSE_WITH_RECORD : CLOSE);
+    return template
+        .with("changed_rows", step.formatted(changed, CHANGED))
+        .with("new_rows", step.formatted(template.fill(OPEN), INSERTED))
+        .with(
+            "revived_rows", versions.marksDeletes() ? "  " + step.formatted(revived, INSERTED) : "")
         .with(
             "deleted_rows",
             layout.options().recordsDeletes()
-                ? "\n  -- Rows that are gone.\n  " + COUNTED.formatted(deleted, DELETED)
+                ? "\n  -- Rows that are gone.\n  " + step.formatted(deleted, DELETED)
                 : "")
-        .with("stale_rows", layout.options().byTimestamp() ? parts.fill(STALE) : "")
-        .fill(BODY);
+        .withFilled("stale_rows", layout.options().byTimestamp() ? STALE : "")
+        .fill(STEPS);
   }
 
   /**
@@ -201,7 +247,7 @@ final class Versions {
   }
 
   private String byClock(String boundary) {
-    return "GREATEST(clock, " + versions.fromType().after(boundary) + ")";
+    return "GREATEST(" + clock + ", " + versions.fromType().after(boundary) + ")";
   }
 
   /** As dbt does, it hashes updated_at in that column's own type. */

@@ -4,6 +4,7 @@ import dev.hindsight.internal.catalog.Database.Work;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.outline.Kind;
 import dev.hindsight.internal.pgjdbc.Script.Piece;
+import dev.hindsight.internal.pgjdbc.StandIns.Reader;
 import dev.hindsight.internal.plan.Plan;
 import dev.hindsight.internal.plan.Plan.Reply;
 import dev.hindsight.internal.plan.Request;
@@ -41,6 +42,7 @@ final class Execution {
   private final Call call;
   private final StatementFront owner;
   private final PgStatement client;
+  private final StandIns standIns;
   private final GeneratedKeys keys;
   private final Results results;
 
@@ -49,6 +51,7 @@ final class Execution {
     this.call = call;
     this.owner = owner;
     this.client = owner.raw();
+    this.standIns = owner.standIns();
     this.keys = keys;
     this.results = results;
   }
@@ -133,13 +136,12 @@ final class Execution {
   private long[] pipeline(Piece piece, Plan plan, List<Bindings> rows) throws SQLException {
     boolean countsAreRows = plan.reply() == Reply.COUNT_AS_ROW;
     PreparedStatement batch =
-        countsAreRows
-            ? prepare(plan.sql().text() + KEEP_ROWS, GeneratedKeys.ALL)
-            : prepare(plan.sql().text(), keys);
-    if (countsAreRows) {
-      // The client's limit is not meant for Hindsight's rows.
-      batch.setMaxRows(0);
-    }
+        plan.reply().standsForCount()
+            ? standIns.prepare(
+                plan.sql().text() + (countsAreRows ? KEEP_ROWS : ""),
+                GeneratedKeys.ALL,
+                Reader.HINDSIGHT)
+            : standIns.prepare(plan.sql().text(), keys, reader());
     for (Bindings row : rows) {
       row.replay(batch, 0, piece.parameters());
       batch.addBatch();
@@ -220,14 +222,18 @@ final class Execution {
       results.add(0);
       return;
     }
-    Statement query = create();
+    Statement query = standIns.create(reader());
     results.add(
         owner.result(link.backend().run(query, () -> query.executeQuery(answer.get())), false));
   }
 
   private Plan plan(Piece piece) throws SQLException {
-    boolean quote = link.raw().getQueryExecutor().getQuoteReturningIdentifiers();
-    return link.session().plan(piece.outline(), new Request(false, keys.returning(quote)));
+    Request request =
+        keys.wanted()
+            ? new Request(
+                false, keys.returning(link.raw().getQueryExecutor().getQuoteReturningIdentifiers()))
+            : Request.PLAIN;
+    return link.session().plan(piece.outline(), request);
   }
 
   private void run(Piece piece, Plan plan, GeneratedKeys wanted, @Nullable Bindings bindings)
@@ -235,46 +241,80 @@ final class Execution {
     call.parameters(
         number -> bindings == null ? null : bindings.value(piece.firstParameter() + number));
     boolean joinsOwnTransaction = call.ownsTransaction() && plan.outline().kind() == Kind.BEGIN;
-    Call.Sender<Statement> sender =
-        trailer -> {
-          String sql = plan.sql().text() + trailer;
-          if (bindings == null) {
-            Statement statement = create();
-            send(statement, plan, () -> wanted.execute(statement, sql));
-            return statement;
-          }
-          PreparedStatement statement = prepare(sql, wanted);
-          bindings.replay(statement, piece.firstParameter(), piece.parameters());
-          send(statement, plan, statement::execute);
-          return statement;
-        };
-    // In simple mode pgjdbc sends on after an error, and would report the errors that follow too.
-    boolean oneTrip =
-        plan.reply() == Reply.COUNT_AS_ROW
-            && link.raw().getPreferQueryMode() != PreferQueryMode.SIMPLE;
+    if (plan.reply().standsForCount()) {
+      results.add(count(piece, plan, bindings));
+      return;
+    }
     Statement statement =
-        retrying(
-            () ->
-                oneTrip ? call.runAndCommit(plan, sender) : call.run(plan, () -> sender.send("")));
+        retrying(() -> call.run(plan, () -> sendForResults(piece, plan, wanted, bindings)));
     if (joinsOwnTransaction) {
       link.backend().dropLastWarning();
     }
-
     ResultSet rows = statement.getResultSet();
-    if (plan.reply() == Reply.COUNT_AS_ROW) {
-      rows.next();
-      results.add(rows.getLong(1));
-    } else if (rows != null) {
+    if (rows != null) {
       results.add(owner.result(rows, plan.reply() == Reply.EXTRA_COLUMN));
       return;
-    } else {
-      results.add(statement.getLargeUpdateCount());
-      if (wanted.wanted()) {
-        keepGeneratedKeys(statement, plan, wanted);
-        return;
-      }
     }
-    statement.close();
+    results.add(statement.getLargeUpdateCount());
+    if (wanted.wanted()) {
+      keepGeneratedKeys(statement, plan, wanted);
+    } else if (bindings == null) {
+      statement.close();
+    }
+  }
+
+  private Statement sendForResults(
+      Piece piece, Plan plan, GeneratedKeys wanted, @Nullable Bindings bindings)
+      throws SQLException {
+    if (bindings == null) {
+      Statement statement = standIns.create(reader());
+      send(statement, plan, () -> wanted.execute(statement, plan.sql().text()));
+      return statement;
+    }
+    PreparedStatement statement = standIns.prepare(plan.sql().text(), wanted, reader());
+    bindings.replay(statement, piece.firstParameter(), piece.parameters());
+    send(statement, plan, statement::execute);
+    return statement;
+  }
+
+  /** Runs a write whose rows stand for its count. In autocommit, one round trip commits it too. */
+  private long count(Piece piece, Plan plan, @Nullable Bindings bindings) throws SQLException {
+    Call.Sender<Long> sender =
+        trailer -> {
+          String sql = plan.sql().text();
+          if (bindings == null) {
+            try (Statement statement = standIns.create(Reader.HINDSIGHT)) {
+              send(statement, plan, () -> statement.execute(sql + trailer));
+              return count(statement, plan);
+            }
+          }
+          PreparedStatement statement =
+              standIns.prepare(
+                  trailer.isEmpty() ? sql : link.backend().takeBegin() + sql + trailer,
+                  GeneratedKeys.NONE,
+                  Reader.HINDSIGHT);
+          bindings.replay(statement, piece.firstParameter(), piece.parameters());
+          send(statement, plan, statement::execute);
+          return count(statement, plan);
+        };
+    // In simple mode pgjdbc sends on after an error, and would report the errors that follow too.
+    boolean oneTrip = link.raw().getPreferQueryMode() != PreferQueryMode.SIMPLE;
+    return retrying(
+        () -> oneTrip ? call.runAndCommit(plan, sender) : call.run(plan, () -> sender.send("")));
+  }
+
+  private static long count(Statement statement, Plan plan) throws SQLException {
+    if (statement.getResultSet() == null) {
+      // The first result is that of BEGIN.
+      statement.getMoreResults();
+    }
+    try (ResultSet rows = statement.getResultSet()) {
+      long count = 0;
+      while (rows.next()) {
+        count += plan.reply() == Reply.COUNT_AS_ROW ? rows.getLong(1) : 1;
+      }
+      return count;
+    }
   }
 
   private void keepGeneratedKeys(Statement statement, Plan plan, GeneratedKeys wanted)
@@ -325,40 +365,7 @@ final class Execution {
     }
   }
 
-  private Statement create() throws SQLException {
-    Statement statement =
-        link.raw()
-            .createStatement(
-                client.getResultSetType(),
-                client.getResultSetConcurrency(),
-                client.getResultSetHoldability());
-    statement.setEscapeProcessing(false);
-    return configure(statement);
-  }
-
-  private PreparedStatement prepare(String sql, GeneratedKeys wanted) throws SQLException {
-    return configure(
-        wanted.wanted()
-            ? wanted.prepare(link.raw(), sql)
-            : link.raw()
-                .prepareStatement(
-                    sql,
-                    client.getResultSetType(),
-                    client.getResultSetConcurrency(),
-                    client.getResultSetHoldability()));
-  }
-
-  private <T extends Statement> T configure(T statement) throws SQLException {
-    PgStatement standIn = (PgStatement) results.own(statement);
-    standIn.setFetchSize(call.ownsTransaction() ? 0 : client.getFetchSize());
-    standIn.setFetchDirection(client.getFetchDirection());
-    standIn.setAdaptiveFetch(client.getAdaptiveFetch());
-    standIn.setMaxRows(client.getMaxRows());
-    standIn.setMaxFieldSize(client.getMaxFieldSize());
-    standIn.setQueryTimeoutMs(client.getQueryTimeoutMs());
-    if (standIn.getPrepareThreshold() != client.getPrepareThreshold()) {
-      standIn.setPrepareThreshold(client.getPrepareThreshold());
-    }
-    return statement;
+  private Reader reader() {
+    return call.ownsTransaction() ? Reader.CLIENT_AT_ONCE : Reader.CLIENT;
   }
 }

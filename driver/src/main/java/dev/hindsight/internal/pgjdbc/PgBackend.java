@@ -3,9 +3,11 @@ package dev.hindsight.internal.pgjdbc;
 import static java.util.stream.Collectors.joining;
 
 import dev.hindsight.internal.catalog.Database;
+import dev.hindsight.internal.catalog.Database.Work;
 import dev.hindsight.internal.catalog.Row;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.session.Backend;
+import dev.hindsight.internal.session.Backend.State;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -66,8 +68,21 @@ final class PgBackend implements Backend {
   @Override
   public void endLazily() throws SQLException {
     if (toggled) {
+      toggled = false;
       connection.setAutoCommit(true);
     }
+  }
+
+  /**
+   * The BEGIN that is still due, if one is, to go before the next SQL. pgjdbc would send its own as
+   * a query by itself, which costs PostgreSQL an answer of its own.
+   */
+  String takeBegin() throws SQLException {
+    if (!toggled || state() != State.IDLE) {
+      return "";
+    }
+    endLazily();
+    return "BEGIN;";
   }
 
   @Override

@@ -17,7 +17,7 @@ final class Results {
   private static final Result NONE = new Result(null, -1);
 
   private final List<Result> results = new ArrayList<>();
-  private final List<Statement> statements = new ArrayList<>();
+
   private @Nullable ResultSet generatedKeys;
   private int current;
 
@@ -35,12 +35,6 @@ final class Results {
 
   @Nullable ResultSet generatedKeys() {
     return generatedKeys;
-  }
-
-  /** The statement stays open as long as these results do. */
-  <T extends Statement> T own(T statement) {
-    statements.add(statement);
-    return statement;
   }
 
   @Nullable ResultSet rows() {
@@ -94,12 +88,6 @@ final class Results {
       }
     }
     return true;
-  }
-
-  void close() throws SQLException {
-    for (Statement statement : statements) {
-      statement.close();
-    }
   }
 
   static int narrow(long count) {

@@ -31,6 +31,7 @@ class StatementFront extends Front {
   private final ConnectionFront connection;
   private final Link link;
   private final PgStatement raw;
+  private final StandIns standIns;
   private final List<String> batch = new ArrayList<>();
   private @Nullable Results results;
   private @Nullable ResultSetFront lastResult;
@@ -42,6 +43,7 @@ class StatementFront extends Front {
     this.connection = connection;
     this.link = connection.link();
     this.raw = (PgStatement) raw;
+    this.standIns = new StandIns(link.raw(), this.raw);
   }
 
   public Connection getConnection() throws SQLException {
@@ -122,8 +124,9 @@ class StatementFront extends Front {
 
   public void close() throws SQLException {
     cancel();
+    results = null;
     try {
-      discardResults();
+      standIns.close();
     } finally {
       raw.close();
     }
@@ -224,6 +227,10 @@ class StatementFront extends Front {
     return raw;
   }
 
+  final StandIns standIns() {
+    return standIns;
+  }
+
   final Link link() {
     return link;
   }
@@ -231,7 +238,8 @@ class StatementFront extends Front {
   private Optional<Object> run(GeneratedKeys keys, Results rewritten, Body body)
       throws SQLException {
     int timeout = raw.getQueryTimeout();
-    discardResults();
+    results = null;
+    standIns.release();
     ResultSet previous = raw.getResultSet();
     if (previous != null && !raw.isCloseOnCompletion()) {
       previous.close();
@@ -246,18 +254,10 @@ class StatementFront extends Front {
             return body.run(new Execution(link, call, this, keys, rewritten));
           });
     } catch (SQLException | RuntimeException e) {
-      rewritten.close();
+      standIns.close();
       throw e;
     } finally {
       executing = false;
-    }
-  }
-
-  private void discardResults() throws SQLException {
-    Results old = results;
-    results = null;
-    if (old != null) {
-      old.close();
     }
   }
 

@@ -118,7 +118,11 @@ final class KeyCapture {
           returning.add(
               write,
               String.join(" AND ", after),
-              target.tracking().map(table -> Calls.repeats(table, column)).orElse("false"));
+              target.tracking().map(table -> Calls.repeats(table, column)).orElse("false"),
+              target
+                  .tracking()
+                  .filter(table -> FewRows.in(tokens, write, table.keyColumns()))
+                  .isPresent());
       reply = changed == Reply.SAME ? reply : changed;
     }
   }

@@ -36,10 +36,15 @@ public record Plan(
     SAME,
     /** Its rows have one more column at the end. */
     EXTRA_COLUMN,
-    /** It has rows where the user's has only a count. */
+    /** It has a row for each one written, where the user's has only their count. */
     EXTRA_ROWS,
     /** It is one row that holds the user's count. */
-    COUNT_AS_ROW
+    COUNT_AS_ROW;
+
+    /** Whether the user's statement has only a count, which the rows stand for. */
+    public boolean standsForCount() {
+      return this == EXTRA_ROWS || this == COUNT_AS_ROW;
+    }
   }
 
   /** Whether it can be sent as the client wrote it, with no need for the session to know. */

@@ -24,8 +24,11 @@ final class Returning {
     return !mustKeepColumns(write) || carrier(write).isPresent() || ownStar(write).isPresent();
   }
 
-  /** {@code repeats} is a condition that is true where the row is the one that was noted last. */
-  Reply add(Write write, String note, String repeats) {
+  /**
+   * @param repeats a condition that is true where the row is the one that was noted last
+   * @param fewRows whether a row for each written one is too little to be worth counting away
+   */
+  Reply add(Write write, String note, String repeats, boolean fewRows) {
     int last = write.span().to() - 1;
     if (mustKeepColumns(write)) {
       embed(write, note, repeats);
@@ -44,7 +47,7 @@ final class Returning {
     if (!toClient) {
       return Reply.SAME;
     }
-    if (request.byTag()) {
+    if (request.byTag() || fewRows) {
       return Reply.EXTRA_ROWS;
     }
     // Counting in the database keeps a row for each written one off the wire. The user's own WITH

@@ -25,9 +25,9 @@ import java.util.stream.Stream;
  *
  * <pre>
  * (SELECT h.id, h.price
- *  FROM (SELECT (SELECT CAST((x) AS timestamptz)) AS t1 WHERE NOT EXISTS (SELECT FROM plans WHERE false)) AS period,
+ *  FROM (SELECT (SELECT CAST((x) AS timestamptz)) AS t1, NOT EXISTS (SELECT FROM plans WHERE false) AS permitted) AS period,
  *       public.plans_snapshot AS h
- *  WHERE h.dbt_valid_from &lt;= period.t1 AND ...) AS plans
+ *  WHERE period.permitted AND h.dbt_valid_from &lt;= period.t1 AND ...) AS plans
  * </pre>
  *
  * <p>The user's time {@code x} stays where it is, once, out of sight of the history's columns.
@@ -103,7 +103,8 @@ final class TimeTravel {
             + notPurged(tracking, clause.period(), names);
     texts.add(
         text
-            + " WHERE NOT EXISTS (SELECT %sFROM %s WHERE false)) AS period, %s AS h WHERE %s"
+            + (names.isEmpty() ? "" : ",")
+            + " NOT EXISTS (SELECT %sFROM %s WHERE false) AS permitted) AS period, %s AS h WHERE period.permitted AND %s"
                 .formatted(
                     relation.readable() ? "" : Subquery.list("", columns.stream()) + " ",
                     // As the user wrote it, so that a name which is off the search_path still

@@ -1,14 +1,14 @@
 package dev.hindsight.cli;
 
-import static dev.hindsight.testing.Expect.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.internal.shell.Format;
 import dev.hindsight.internal.shell.Prompt;
-import dev.hindsight.testing.Expect;
+import dev.hindsight.testing.Await;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
+import dev.hindsight.testing.Threads;
 import dev.hindsight.testing.WayIn;
 import java.io.ByteArrayOutputStream;
 import java.nio.file.Path;
@@ -46,7 +46,7 @@ class PromptTest {
     type("\\format json\r", "format json");
     type("\\d invoices\r", "\"type\": \"integer\"");
     terminal.processInputBytes("SELECT pg_sleep(600);\r".getBytes(UTF_8));
-    Expect.awaitWaiting(observer, "PgSleep");
+    Await.waitEvent(observer, "PgSleep");
     type("\3", "57014");
     type("SELECT 111 * 3;\r", "333");
     type("SELECT 222 * 3 AS password;\r", "666");
@@ -63,7 +63,7 @@ class PromptTest {
     terminal.setSize(new Size(120, 40));
     screen.reset();
     prompt =
-        Expect.inBackground(
+        Threads.inBackground(
             new Prompt(
                     database.connect(WayIn.THIN), Format.TABLE, terminal, folder.resolve("history"))
                 ::run);
@@ -77,7 +77,7 @@ class PromptTest {
     }
     terminal.processInputBytes(keys.getBytes(UTF_8));
     try {
-      await(
+      Await.until(
           "the screen shows " + answer,
           () ->
               screen.toString(UTF_8).matches("(?s).*" + Pattern.quote(answer) + ".*hindsight> .*"));

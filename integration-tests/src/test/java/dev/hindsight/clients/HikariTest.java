@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariDataSource;
-import dev.hindsight.testing.Expect;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
+import dev.hindsight.testing.Threads;
 import dev.hindsight.testing.WayIn;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -48,7 +48,7 @@ class HikariTest {
       for (int i = 0; i < 20; i++) {
         boolean commits = i % 2 == 0;
         writers.add(
-            Expect.inBackground(
+            Threads.inBackground(
                 () -> {
                   try (Connection connection = pool.getConnection()) {
                     Sql.run(connection, "UPDATE t SET v = v + 1");

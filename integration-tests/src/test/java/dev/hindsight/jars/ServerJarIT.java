@@ -1,9 +1,9 @@
 package dev.hindsight.jars;
 
 import static dev.hindsight.testing.Expect.assertState;
-import static dev.hindsight.testing.Expect.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hindsight.testing.Await;
 import dev.hindsight.testing.Postgres;
 import dev.hindsight.testing.Program;
 import dev.hindsight.testing.Sql;
@@ -49,7 +49,7 @@ class ServerJarIT {
 
       Sql.run(client, "BEGIN", "INSERT INTO t (id) VALUES (2)");
       server.terminate();
-      await("it drains", () -> "57P03".equals(stateOfLogin(url)));
+      Await.until("it drains", () -> "57P03".equals(stateOfLogin(url)));
       Sql.run(client, "COMMIT");
       assertThat(server.finish().err())
           .contains("opened from 127.0.0.1", "Login refused", "Draining")

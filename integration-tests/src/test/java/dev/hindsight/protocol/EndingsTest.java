@@ -8,8 +8,7 @@ import static dev.hindsight.protocol.Wire.message;
 import static dev.hindsight.protocol.Wire.query;
 import static dev.hindsight.protocol.Wire.run;
 import static dev.hindsight.protocol.Wire.startup;
-import static dev.hindsight.testing.Expect.awaitWaiting;
-import static dev.hindsight.testing.Expect.inBackground;
+import static dev.hindsight.testing.Threads.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.testing.Await;
@@ -120,7 +119,7 @@ class EndingsTest {
   void aClientThatDoesNotReadHoldsUpItsOwnBackendAlone() throws Exception {
     try (Wire client = login(TestServer.shared())) {
       client.send(query("SELECT repeat('x', 1000), generate_series(1, 1000000000)"));
-      awaitWaiting(observer, "ClientWrite");
+      Await.waitEvent(observer, "ClientWrite");
       assertThat(bystander.ask(query("SELECT 7"))).contains("D 7");
     }
   }
@@ -129,7 +128,7 @@ class EndingsTest {
   void aBackendThatIsEndedEndsItsClientWithItsOwnError() throws Exception {
     try (Wire client = login(TestServer.shared())) {
       client.send(query(WRITE + " WHERE pg_sleep(60) IS NOT NULL"));
-      awaitWaiting(observer, "PgSleep");
+      Await.waitEvent(observer, "PgSleep");
       Sql.run(observer, "SELECT pg_terminate_backend(pid)" + CLIENTS);
       assertThat(client.untilReady())
           .hasSize(2)
@@ -169,7 +168,7 @@ class EndingsTest {
   void aCancelStopsAWriteAndTheConnectionGoesOn() throws Exception {
     try (Wire client = login(TestServer.shared())) {
       client.send(run(WRITE + " WHERE pg_sleep(60) IS NOT NULL"), SYNC);
-      awaitWaiting(observer, "PgSleep");
+      Await.waitEvent(observer, "PgSleep");
       cancel(client);
       assertThat(client.untilReady())
           .anyMatch(reply -> reply.startsWith("E ERROR 57014"))
@@ -236,7 +235,7 @@ class EndingsTest {
       assertThat(second.ask(startup(database.name())).get(0)).startsWith("E FATAL 53300");
       assertThat(server.metric("hindsight_protocol_connections")).isOne();
       first.send(query("SELECT pg_sleep(60)"));
-      awaitWaiting(observer, "PgSleep");
+      Await.waitEvent(observer, "PgSleep");
       canceller.send(first.cancelRequest());
       assertThat(first.untilReady()).anyMatch(reply -> reply.contains("57014"));
     }
@@ -266,7 +265,7 @@ class EndingsTest {
     TestServer server = new TestServer();
     try (Wire client = login(server)) {
       client.send(query(WRITE + " WHERE pg_sleep(600) IS NOT NULL"));
-      awaitWaiting(observer, "PgSleep");
+      Await.waitEvent(observer, "PgSleep");
       server.close();
       assertThat(client.untilReady().get(0)).startsWith("E FATAL 57P01");
     }

@@ -3,10 +3,10 @@ package dev.hindsight.recording;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.testing.Await;
-import dev.hindsight.testing.Expect;
 import dev.hindsight.testing.Invariants;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
+import dev.hindsight.testing.Threads;
 import dev.hindsight.testing.WayIn;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -54,7 +54,7 @@ class SettledReadsTest {
     assertThat(Sql.value(reader, settled)).as("a settled time needs no wait").isEqualTo("10");
     assertThat(Sql.rows(other, asOf("2001-01-01"))).as("nor does one from long before").isEmpty();
     String inTheWindow = asOf(now());
-    Future<String> answer = Expect.inBackground(() -> Sql.value(reader, inTheWindow));
+    Future<String> answer = Threads.inBackground(() -> Sql.value(reader, inTheWindow));
     Await.blocked(direct, 2);
     Sql.run(other, "UPDATE t SET v = 21 WHERE id = 2");
     Sql.run(direct, "SELECT pg_advisory_unlock(7)");
@@ -126,6 +126,6 @@ class SettledReadsTest {
 
   private Future<?> inBackground(String sql) throws SQLException {
     Connection connection = database.connect();
-    return Expect.inBackground(() -> connection.createStatement().execute(sql));
+    return Threads.inBackground(() -> connection.createStatement().execute(sql));
   }
 }

@@ -1,12 +1,11 @@
 package dev.hindsight.server;
 
 import static dev.hindsight.testing.Expect.assertState;
-import static dev.hindsight.testing.Expect.await;
-import static dev.hindsight.testing.Expect.awaitWaiting;
-import static dev.hindsight.testing.Expect.inBackground;
+import static dev.hindsight.testing.Threads.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import dev.hindsight.testing.Await;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
 import dev.hindsight.testing.TestServer;
@@ -30,7 +29,7 @@ class DrainTest {
     Connection busy = server.connect(database);
     Sql.run(busy, "CREATE TABLE t (v int)", "BEGIN", "INSERT INTO t VALUES (1)");
     Future<?> stopped = inBackground(Executors.callable(server::close));
-    await("it drains", () -> server.get("/health").statusCode() == 503);
+    Await.until("it drains", () -> server.get("/health").statusCode() == 503);
     assertState("57P03", () -> server.connect(database));
     assertThat(assertState("08003", () -> Sql.run(idle, "INSERT INTO t VALUES (9)")).getMessage())
         .contains("shutting down");
@@ -51,7 +50,7 @@ class DrainTest {
                 catchThrowableOfType(
                     SQLException.class,
                     () -> statement.execute("INSERT INTO t SELECT 1 FROM pg_sleep(600)")));
-    awaitWaiting(observer, "PgSleep");
+    Await.waitEvent(observer, "PgSleep");
     server.close();
     assertThat(running.get().getSQLState()).matches("57014|08...");
     Sql.run(observer, "BEGIN", "LOCK t");

@@ -1,9 +1,9 @@
 package dev.hindsight.server;
 
 import static dev.hindsight.testing.Expect.assertState;
-import static dev.hindsight.testing.Expect.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hindsight.testing.Await;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
 import dev.hindsight.testing.TestServer;
@@ -126,7 +126,7 @@ class PoolTest {
     Connection observer = database.direct();
     try (TestServer server = new TestServer("--pool-idle-timeout=100ms")) {
       server.connect(database).close();
-      await(
+      Await.until(
           "the backend is gone",
           () ->
               Sql.value(

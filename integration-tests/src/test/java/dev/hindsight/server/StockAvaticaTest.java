@@ -1,10 +1,10 @@
 package dev.hindsight.server;
 
 import static dev.hindsight.testing.Expect.assertState;
-import static dev.hindsight.testing.Expect.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import dev.hindsight.testing.Await;
 import dev.hindsight.testing.Relay;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
@@ -197,7 +197,7 @@ class StockAvaticaTest {
       PreparedStatement insert = client.prepareStatement("INSERT INTO t (v) VALUES (?)");
       insert.setInt(1, 1);
       insert.executeUpdate();
-      await("it expires", () -> server.metric("hindsight_connections") == 0);
+      Await.until("it expires", () -> server.metric("hindsight_connections") == 0);
       insert.addBatch();
       assertState("08003", insert::executeBatch);
       assertThat(

@@ -37,7 +37,7 @@ public final class Program implements AutoCloseable {
   /** Waits for the output to match, and returns the pattern's first group. */
   public String awaitOutput(String regex) throws Exception {
     Pattern pattern = Pattern.compile(regex);
-    Expect.await(
+    Await.until(
         "the program prints " + regex,
         () -> !process.isAlive() || pattern.matcher(Files.readString(out)).find());
     Matcher found = pattern.matcher(Files.readString(out));

@@ -1,11 +1,10 @@
 package dev.hindsight.thin;
 
 import static dev.hindsight.testing.Expect.assertState;
-import static dev.hindsight.testing.Expect.await;
-import static dev.hindsight.testing.Expect.awaitWaiting;
-import static dev.hindsight.testing.Expect.inBackground;
+import static dev.hindsight.testing.Threads.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hindsight.testing.Await;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
 import dev.hindsight.testing.WayIn;
@@ -38,7 +37,7 @@ class CancelTest {
     Statement statement = client.createStatement();
     Future<SQLException> running =
         inBackground(() -> assertState("57014", () -> statement.execute(sql)));
-    awaitWaiting(database.direct(), "PgSleep");
+    Await.waitEvent(database.direct(), "PgSleep");
     statement.cancel();
     running.get();
     assertThat(Sql.value(client, "SELECT count(*) FROM t")).isEqualTo("0");
@@ -62,7 +61,7 @@ class CancelTest {
     idle.execute("SELECT 1");
     Future<String> running =
         inBackground(() -> Sql.value(client, "SELECT 'done' FROM pg_advisory_lock(1)"));
-    awaitWaiting(holder, "Lock");
+    Await.waitEvent(holder, "Lock");
     idle.cancel();
     idle.close();
     holder.close();
@@ -88,7 +87,7 @@ class CancelTest {
       updates.add(inBackground(() -> statement.executeUpdate("UPDATE t SET v = v + 1")));
     }
     Connection observer = database.direct();
-    await(
+    Await.until(
         "all wait",
         () ->
             Sql.value(

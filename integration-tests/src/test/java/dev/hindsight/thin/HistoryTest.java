@@ -1,13 +1,13 @@
 package dev.hindsight.thin;
 
 import static dev.hindsight.testing.Expect.assertState;
-import static dev.hindsight.testing.Expect.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.hindsight.testing.Expect;
+import dev.hindsight.testing.Await;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
 import dev.hindsight.testing.TestServer;
+import dev.hindsight.testing.Threads;
 import dev.hindsight.testing.WayIn;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -151,15 +151,15 @@ class HistoryTest {
     statement.execute(
         "CREATE PROCEDURE slow() LANGUAGE plpgsql AS $$BEGIN INSERT INTO t VALUES ('early'); COMMIT; PERFORM pg_sleep(600); END$$");
     Future<SQLException> running =
-        Expect.inBackground(() -> assertState("57014", () -> statement.execute("CALL slow()")));
-    Expect.awaitWaiting(observer, "PgSleep");
+        Threads.inBackground(() -> assertState("57014", () -> statement.execute("CALL slow()")));
+    Await.waitEvent(observer, "PgSleep");
     try (Connection blocker = database.direct()) {
       // Holds up the recording for longer than the server takes to repeat a cancel.
       Sql.run(blocker, "BEGIN", "LOCK t_snapshot");
       statement.cancel();
       String heldUp =
           "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock' AND now() - query_start > '600ms'";
-      await(
+      Await.until(
           "the recording has waited",
           () -> running.isDone() || Sql.value(observer, heldUp).equals("1"));
     }

@@ -1,9 +1,9 @@
 package dev.hindsight.thin;
 
 import static dev.hindsight.testing.Expect.assertState;
-import static dev.hindsight.testing.Expect.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hindsight.testing.Await;
 import dev.hindsight.testing.Relay;
 import dev.hindsight.testing.Relay.Fault;
 import dev.hindsight.testing.Sql;
@@ -103,7 +103,7 @@ class WriteSafetyTest {
         Connection expiring = server.connect(database)) {
       PreparedStatement insert = expiring.prepareStatement("INSERT INTO t (v) VALUES (1)");
       insert.addBatch();
-      await("the connection expires", () -> server.metric("hindsight_connections") == 0);
+      Await.until("the connection expires", () -> server.metric("hindsight_connections") == 0);
       assertState("08003", insert::executeBatch);
     }
   }

@@ -2,7 +2,7 @@ package dev.hindsight.truth;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.hindsight.testing.Expect;
+import dev.hindsight.testing.Await;
 import dev.hindsight.testing.Program;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
@@ -68,7 +68,7 @@ final class Cluster implements AutoCloseable {
                 "--wal_level=logical"));
     builder.environment().putAll(environment);
     postmaster = new Program(builder);
-    Expect.await(
+    Await.until(
         "PostgreSQL accepts connections",
         () -> {
           // It gives up at once while a backend from before a crash still holds the shared memory.

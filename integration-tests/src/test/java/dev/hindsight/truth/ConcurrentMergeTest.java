@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.hindsight.testing.Await;
-import dev.hindsight.testing.Expect;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
+import dev.hindsight.testing.Threads;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.concurrent.Future;
@@ -37,7 +37,7 @@ class ConcurrentMergeTest {
       merger.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
       String merge = "MERGE INTO account USING (SELECT) s ON true WHEN MATCHED THEN " + action;
       Future<SQLException> failure =
-          Expect.inBackground(
+          Threads.inBackground(
               () -> catchThrowableOfType(SQLException.class, () -> Sql.run(merger, merge)));
       Await.blocked(direct, 1);
       Sql.run(updater, "COMMIT");

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.hindsight.testing.Await;
-import dev.hindsight.testing.Expect;
 import dev.hindsight.testing.Postgres;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
 import dev.hindsight.testing.TestServer;
+import dev.hindsight.testing.Threads;
 import dev.hindsight.truth.Client.Role;
 import java.io.IOException;
 import java.sql.Connection;
@@ -100,7 +100,7 @@ class CutConnectionsTest {
       write(client);
       // The account's version comes first, so the cut falls between two tables' versions.
       Sql.run(blocker, "BEGIN", "LOCK reading_snapshot IN EXCLUSIVE MODE");
-      Future<?> commit = Expect.inBackground(() -> assertLost(client::commit));
+      Future<?> commit = Threads.inBackground(() -> assertLost(client::commit));
       Await.blocked(direct, 1);
       link.cable().cut();
       commit.get();
@@ -174,7 +174,7 @@ class CutConnectionsTest {
 
   private static void assertRecovered(Link link) throws Exception {
     int before = Integer.parseInt(balance());
-    Expect.await(
+    Await.until(
         "a new connection commits",
         () -> {
           try (Connection client = link.connect()) {

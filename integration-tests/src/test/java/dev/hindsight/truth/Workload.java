@@ -2,7 +2,8 @@ package dev.hindsight.truth;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.hindsight.testing.Expect;
+import dev.hindsight.testing.Await;
+import dev.hindsight.testing.Threads;
 import dev.hindsight.truth.Client.Role;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -58,7 +59,7 @@ final class Workload implements AutoCloseable {
     Client client =
         new Client(role, seeds.nextLong(), journal, line -> trace.add(Instant.now() + name + line));
     AtomicInteger steps = new AtomicInteger();
-    clients.add(new Running(Expect.inBackground(() -> run(client, url, steps)), steps));
+    clients.add(new Running(Threads.inBackground(() -> run(client, url, steps)), steps));
   }
 
   /** Waits until every client has taken this many more steps. */
@@ -68,7 +69,7 @@ final class Workload implements AutoCloseable {
       Running client = clients.get(i);
       while (client.steps().get() < goals.get(i)) {
         int seen = client.steps().get();
-        Expect.await(
+        Await.until(
             "client " + i + " takes a step; errors so far: " + journal.errors(),
             () -> client.steps().get() > seen || client.thread().isDone());
         if (client.thread().isDone()) {

@@ -1,0 +1,19 @@
+package dev.hindsight.testing;
+
+import java.util.concurrent.Callable;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+
+/** Runs the other side of a race. */
+public final class Threads {
+  private Threads() {}
+
+  /** Runs a call on a thread of its own, which cannot keep the JVM alive. */
+  public static <T> Future<T> inBackground(Callable<T> call) {
+    FutureTask<T> task = new FutureTask<>(call);
+    Thread thread = new Thread(task);
+    thread.setDaemon(true);
+    thread.start();
+    return task;
+  }
+}

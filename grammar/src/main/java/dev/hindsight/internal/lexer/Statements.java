@@ -18,23 +18,33 @@ public final class Statements {
     int start = 0;
     int parentheses = 0;
     int blocks = 0;
-    for (int i = 0; i <= all.size(); i++) {
-      if (i == all.size() || (all.get(i).is(";") && parentheses == 0 && blocks == 0)) {
-        int end = i == all.size() ? text.length() : all.get(i).start();
-        if (i > first || !text.substring(start, end).isBlank()) {
-          statements.add(new Tokens(text, dialect, start, end, all.subList(first, i)));
+    for (int i = 0; i < all.size(); i++) {
+      Token token = all.get(i);
+      if (token.kind() != Token.Kind.PUNCTUATION) {
+        if (i > first && parentheses == 0 && all.get(first).is("create")) {
+          blocks += blockChange(all.get(i - 1), token, blocks);
         }
-        first = i + 1;
-        start = end + 1;
-      } else if (all.get(i).is("(")) {
+      } else if (token.is("(")) {
         parentheses++;
-      } else if (all.get(i).is(")")) {
+      } else if (token.is(")")) {
         parentheses--;
-      } else if (i > first && parentheses == 0 && all.get(first).is("create")) {
-        blocks += blockChange(all.get(i - 1), all.get(i), blocks);
+      } else if (token.is(";") && parentheses == 0 && blocks == 0) {
+        add(new Tokens(text, dialect, start, token.start(), all.subList(first, i)), statements);
+        first = i + 1;
+        start = token.end();
       }
     }
+    add(
+        new Tokens(text, dialect, start, text.length(), all.subList(first, all.size())),
+        statements);
     return statements;
+  }
+
+  private static void add(Tokens statement, List<Tokens> statements) {
+    if (statement.size() > 0
+        || !statement.source().substring(statement.start(), statement.end()).isBlank()) {
+      statements.add(statement);
+    }
   }
 
   /** A routine's BEGIN ATOMIC body holds semicolons, and ends at the END that follows one. */

@@ -12,7 +12,7 @@ public final class Tokens {
   private final Dialect dialect;
   private final int start;
   private final int end;
-  private final List<Token> tokens;
+  private final Token[] tokens;
   private final Token last;
   private final int[] closers;
   private final boolean wellFormed;
@@ -22,7 +22,7 @@ public final class Tokens {
     this.dialect = dialect;
     this.start = start;
     this.end = end;
-    this.tokens = tokens;
+    this.tokens = tokens.toArray(new Token[0]);
     int after = tokens.isEmpty() ? start : tokens.get(tokens.size() - 1).end();
     this.last = new Token(Kind.END, after, after, "");
     this.closers = new int[tokens.size()];
@@ -52,7 +52,7 @@ public final class Tokens {
   }
 
   public int size() {
-    return tokens.size();
+    return tokens.length;
   }
 
   public Span all() {
@@ -66,7 +66,12 @@ public final class Tokens {
 
   /** The token at the index, or an {@link Kind#END} token outside the statement. */
   public Token get(int i) {
-    return i >= 0 && i < tokens.size() ? tokens.get(i) : last;
+    return i >= 0 && i < tokens.length ? tokens[i] : last;
+  }
+
+  /** Whether this symbol or unquoted word stands at the index. */
+  public boolean is(int i, String symbol) {
+    return get(i).is(symbol);
   }
 
   /** Whether these symbols or unquoted words stand in a row from the index. */
@@ -86,12 +91,16 @@ public final class Tokens {
 
   /** The unquoted word at the index, or an empty string. */
   public String word(int i) {
-    return get(i).kind() == Kind.WORD ? get(i).value() : "";
+    Token token = get(i);
+    return token.kind() == Kind.WORD ? token.value() : "";
   }
 
   /** Like {@link #word}, but empty after a dot or AS, where even a reserved word is a name. */
   public String keyword(int i) {
-    return followsDotOrAs(i) && (is(i - 1, ".") || !followsDotOrAs(i - 1)) ? "" : word(i);
+    String word = word(i);
+    boolean isName =
+        !word.isEmpty() && followsDotOrAs(i) && (is(i - 1, ".") || !followsDotOrAs(i - 1));
+    return isName ? "" : word;
   }
 
   private boolean followsDotOrAs(int i) {
@@ -189,7 +198,7 @@ public final class Tokens {
     int open = -1;
     boolean valid = true;
     for (int i = 0; i < closers.length; i++) {
-      Token token = tokens.get(i);
+      Token token = tokens[i];
       valid &= token.kind() != Kind.INVALID;
       if (token.kind() != Kind.PUNCTUATION) {
         continue;

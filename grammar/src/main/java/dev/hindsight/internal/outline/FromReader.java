@@ -1,5 +1,6 @@
 package dev.hindsight.internal.outline;
 
+import com.google.common.collect.Sets;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Keywords;
@@ -52,12 +53,20 @@ final class FromReader {
   }
 
   Scope scope(Span span, List<Span> outputs) {
-    List<Span> stars =
-        outputs.stream()
-            .filter(entry -> !entry.isEmpty() && tokens.is(entry.to() - 1, "*"))
-            .filter(entry -> entry.size() == 1 || tokens.endOfName(entry.from()) == entry.to() - 2)
-            .toList();
-    return new Scope(span, List.copyOf(items), outputs, stars, Set.copyOf(joins));
+    List<Span> stars = new ArrayList<>();
+    for (Span entry : outputs) {
+      if (isStar(entry)) {
+        stars.add(entry);
+      }
+    }
+    return new Scope(
+        span, List.copyOf(items), outputs, List.copyOf(stars), Sets.immutableEnumSet(joins));
+  }
+
+  private boolean isStar(Span entry) {
+    return !entry.isEmpty()
+        && tokens.is(entry.to() - 1, "*")
+        && (entry.size() == 1 || tokens.endOfName(entry.from()) == entry.to() - 2);
   }
 
   /** Reads the clause that the span starts with, and returns the index after it. */
@@ -66,19 +75,23 @@ final class FromReader {
     while (i < span.to()) {
       int conditions = item(i, span.to());
       i = conditions;
-      while (i < span.to() && !tokens.is(i, ",") && !tokens.keyword(i).equals("join")) {
+      while (i < span.to() && !tokens.is(i, ",")) {
+        String keyword = tokens.keyword(i);
+        if (keyword.equals("join")) {
+          break;
+        }
         if (SystemTimeClause.startsAt(tokens, i)) {
           throw Problem.SYNTAX.because(
               "syntax error at " + tokens.location(i) + ": FOR SYSTEM_TIME must follow a table",
               "Give each tracked table one clause, right after its name or its alias.");
         }
-        if (AFTER_FROM.contains(tokens.keyword(i)) && !tokens.is(i - 1, "collation")) {
+        if (AFTER_FROM.contains(keyword) && !tokens.is(i - 1, "collation")) {
           queries.search(new Span(conditions, i));
           return i;
         }
-        if (tokens.keyword(i).equals("using")) {
+        if (keyword.equals("using")) {
           joins.add(Join.USING);
-        } else if (tokens.keyword(i).equals("natural")) {
+        } else if (keyword.equals("natural")) {
           joins.add(Join.NATURAL);
         }
         i = tokens.next(i);
@@ -91,6 +104,9 @@ final class FromReader {
 
   /** FOR UPDATE would lock rows of the history table, and so hold up its writers. */
   void rejectRowLocks(Span tail) throws HindsightException {
+    if (temporalTables == 0) {
+      return;
+    }
     Map<String, Name> temporal = new LinkedHashMap<>();
     for (TableReference table : scope(tail, List.of()).temporalTables()) {
       temporal.putIfAbsent(table.exposedName(), table.name());

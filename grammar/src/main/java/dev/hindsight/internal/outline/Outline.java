@@ -5,6 +5,7 @@ import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.syntax.Command;
 import dev.hindsight.internal.syntax.Revision;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -25,6 +26,8 @@ public record Outline(
     Set<String> functions,
     Optional<Command> command,
     Optional<Revision> revision) {
+  private static final Set<Kind> TRANSACTION_CONTROL =
+      Set.of(Kind.BEGIN, Kind.COMMIT, Kind.ROLLBACK, Kind.ROLLBACK_TO_SAVEPOINT);
 
   /** Fails only for faults in Hindsight's own syntax; all others are PostgreSQL's to report. */
   public static Outline of(Tokens tokens) throws HindsightException {
@@ -33,15 +36,18 @@ public record Outline(
 
   /** The tables that are read with a {@code FOR SYSTEM_TIME} clause. */
   public List<Name> temporalTables() {
-    return scopes.stream()
-        .flatMap(scope -> scope.temporalTables().stream())
-        .map(TableReference::name)
-        .toList();
+    List<Name> names = new ArrayList<>();
+    for (Scope scope : scopes) {
+      scope.temporalTables().forEach(table -> names.add(table.name()));
+    }
+    return names;
   }
 
   /** Every table and view that it names. */
   public List<TableReference> tables() {
-    return scopes.stream().flatMap(scope -> scope.tables().stream()).toList();
+    List<TableReference> tables = new ArrayList<>();
+    scopes.forEach(scope -> tables.addAll(scope.tables()));
+    return tables;
   }
 
   /** The scope itself and those inside it, found without passing over the others. */
@@ -104,7 +110,7 @@ public record Outline(
 
   /** Whether it starts, ends or sets up a transaction or a savepoint. */
   public boolean controlsTransaction() {
-    return Set.of(Kind.BEGIN, Kind.COMMIT, Kind.ROLLBACK, Kind.ROLLBACK_TO_SAVEPOINT).contains(kind)
+    return TRANSACTION_CONTROL.contains(kind)
         || tokens.is(0, "savepoint")
         || tokens.is(0, "release")
         || tokens.is(0, "set", "transaction");

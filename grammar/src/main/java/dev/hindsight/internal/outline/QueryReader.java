@@ -37,7 +37,8 @@ final class QueryReader {
   }
 
   List<Scope> scopes() {
-    return scopes.stream().sorted(Comparator.comparingInt(scope -> scope.span().to())).toList();
+    scopes.sort(Comparator.comparingInt(scope -> scope.span().to()));
+    return List.copyOf(scopes);
   }
 
   boolean merges() {

@@ -2,6 +2,7 @@ package dev.hindsight.internal.outline;
 
 import dev.hindsight.internal.lexer.Span;
 import dev.hindsight.internal.lexer.Tokens;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
@@ -24,19 +25,25 @@ public record Scope(
   }
 
   public List<TableReference> tables() {
-    return items.stream()
-        .filter(TableReference.class::isInstance)
-        .map(TableReference.class::cast)
-        .toList();
+    List<TableReference> tables = new ArrayList<>(items.size());
+    for (FromItem item : items) {
+      if (item instanceof TableReference table) {
+        tables.add(table);
+      }
+    }
+    return tables;
   }
 
   /** Its tables, but for the target of a write or a COPY. */
   public List<TableReference> tablesRead(Tokens tokens) {
     boolean writes = !tokens.is(span.from(), "select") && !tokens.is(span.from(), "table");
-    return tables().subList(writes ? 1 : 0, tables().size());
+    List<TableReference> tables = tables();
+    return tables.subList(writes ? 1 : 0, tables.size());
   }
 
   public List<TableReference> temporalTables() {
-    return tables().stream().filter(table -> table.clause().isPresent()).toList();
+    List<TableReference> tables = tables();
+    tables.removeIf(table -> table.clause().isEmpty());
+    return tables;
   }
 }

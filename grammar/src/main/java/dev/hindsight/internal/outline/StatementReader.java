@@ -8,6 +8,7 @@ import dev.hindsight.internal.outline.Write.Position;
 import dev.hindsight.internal.syntax.Command;
 import dev.hindsight.internal.syntax.CommandParser;
 import dev.hindsight.internal.syntax.Revision;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -197,6 +198,6 @@ final class StatementReader {
         names.add(tokens.get(i).value());
       }
     }
-    return Set.copyOf(names);
+    return Collections.unmodifiableSet(names);
   }
 }

@@ -9,6 +9,7 @@ import dev.hindsight.internal.outline.Write.ExistingRows;
 import dev.hindsight.internal.outline.Write.Position;
 import dev.hindsight.internal.outline.Write.Verb;
 import dev.hindsight.internal.syntax.SystemTimeClause;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -151,7 +152,7 @@ final class WriteReader {
           tokens.is(entry.from(), "(") ? tokens.split(tokens.inside(entry.from())) : List.of(entry);
       targets.forEach(target -> columns.add(tokens.get(target.from()).value()));
     }
-    return Set.copyOf(columns);
+    return Collections.unmodifiableSet(columns);
   }
 
   private Optional<Span> returning(int keyword, int end) throws HindsightException {

@@ -62,12 +62,14 @@ class LongStatementsTest {
   @EnumSource
   void whatIsPastALimitIsRefusedAndTheConnectionGoesOn(WayIn way) throws SQLException {
     Connection connection = database.connect(way);
-    int depth = Limits.MAX_NESTING;
-    assertState(
-        "54001", () -> Sql.run(connection, "SELECT (".repeat(depth) + "1" + ")".repeat(depth)));
+    int around = Limits.MAX_NESTING - 1;
+    String deepest =
+        "SELECT * FROM (".repeat(around)
+            + "SELECT count(*) FROM t FOR SYSTEM_TIME ALL"
+            + ") s".repeat(around);
+    assertState("54001", () -> Sql.run(connection, "SELECT (" + deepest + ")"));
     assertState("54000", () -> Sql.run(connection, "SELECT " + "1,".repeat(Limits.MAX_TOKENS / 2)));
-    assertThat(Sql.value(connection, "SELECT (".repeat(depth - 2) + "1" + ")".repeat(depth - 2)))
-        .isEqualTo("1");
+    assertThat(Sql.value(connection, deepest)).isEqualTo("0");
   }
 
   @Test

@@ -72,7 +72,7 @@ final class QueryReader {
         merges = true;
         new WriteReader(tokens, this).merge(body);
       }
-      default -> search(body);
+      default -> search(body, 0);
     }
     declared.forEach(visibleCtes::remove);
     ascend();
@@ -80,6 +80,11 @@ final class QueryReader {
 
   /** Reads every query that starts in the span. */
   void search(Span span) throws HindsightException {
+    search(span, 1);
+  }
+
+  /** The SELECTs of a query's own body lie no deeper than the query, so they add no level. */
+  private void search(Span span, int levels) throws HindsightException {
     int i = span.from();
     while (i < span.to()) {
       String word = i == span.from() ? tokens.word(i) : tokens.keyword(i);
@@ -88,11 +93,11 @@ final class QueryReader {
         i = tokens.next(i);
       } else if (startsSelect(word, i)) {
         Span select = new Span(i, endOfSelect(i, span.to()));
-        descend();
+        descend(levels);
         openSelects++;
         select(select);
         openSelects--;
-        ascend();
+        nesting -= levels;
         i = select.to();
       } else {
         i++;
@@ -112,7 +117,12 @@ final class QueryReader {
   }
 
   void descend() throws HindsightException {
-    if (++nesting > Limits.MAX_NESTING) {
+    descend(1);
+  }
+
+  private void descend(int levels) throws HindsightException {
+    nesting += levels;
+    if (nesting > Limits.MAX_NESTING) {
       throw Problem.TOO_COMPLEX.because(
           "queries or joins are nested more than " + Limits.MAX_NESTING + " deep",
           "Move some of them into a WITH clause or a view.");

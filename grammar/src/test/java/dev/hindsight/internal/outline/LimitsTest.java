@@ -1,5 +1,6 @@
 package dev.hindsight.internal.outline;
 
+import org.junit.jupiter.params.provider.CsvSource;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -101,11 +102,36 @@ class LimitsTest {
     assertRefused("54000", "268435456 characters", () -> Limits.check(text, Dialect.POSTGRES));
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          SELECT (                             | )
+          SELECT FROM (                        | ) s
+          SELECT UNION SELECT FROM (           | ) s
+          WITH c AS (                          | ) SELECT
+          WITH c AS (VALUES (1)) SELECT FROM ( | ) s
+          SELECT FROM t FOR SYSTEM_TIME AS OF (| )
+          """)
+  void eachQueryInsideAnotherIsOneLevel(String open, String close) throws HindsightException {
+    int around = Limits.MAX_NESTING - 1;
+    String deepest = open.repeat(around) + "SELECT" + close.repeat(around);
+    assertThat(outline(deepest).scopes()).hasSizeGreaterThanOrEqualTo(Limits.MAX_NESTING);
+    assertRefused("54001", "more than 400 deep", () -> outline(open + deepest + close));
+  }
+
+  @Test
+  void parenthesesInAnExpressionAreNoLevels() throws HindsightException {
+    assertThat(outline("SELECT " + nest("(", "1", ")")).scopes()).hasSize(1);
+  }
+
   @Test
   @Tag("slow")
   void everyKindOfNestingIsRefusedBeforeTheStackOverflows() {
     Stream.of(
             nest("SELECT (", "1", ")"),
+            nest("SELECT FROM (", "SELECT", ") s"),
             nest("WITH c AS (", "SELECT", ") SELECT"),
             "SELECT FROM " + nest("(a JOIN ", "b", " ON true)"),
             nest("SELECT FROM t FOR SYSTEM_TIME AS OF (", "1", ")"))

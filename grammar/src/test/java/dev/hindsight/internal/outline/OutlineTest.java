@@ -111,22 +111,6 @@ class OutlineTest {
   }
 
   @Test
-  void refusesQueriesThatAreNestedTooDeepButNotParentheses() throws HindsightException {
-    int depth = Limits.MAX_NESTING;
-    assertThat(outline("SELECT " + "(".repeat(100_000) + 1 + ")".repeat(100_000)).scopes())
-        .hasSize(1);
-    assertThat(
-            outline(
-                    "SELECT * FROM (".repeat(depth / 2 - 1)
-                        + "SELECT 1"
-                        + ") s".repeat(depth / 2 - 1))
-                .scopes())
-        .hasSize(depth / 2);
-    assertThatThrownBy(() -> outline("SELECT (".repeat(depth + 1) + 1 + ")".repeat(depth + 1)))
-        .hasFieldOrPropertyWithValue("SQLState", "54001");
-  }
-
-  @Test
   void anyJumbleOfTokensGivesAnOutlineOrASyntaxError() {
     List<String> words =
         List.of(

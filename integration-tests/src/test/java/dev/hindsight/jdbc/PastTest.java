@@ -87,6 +87,25 @@ class PastTest {
         .containsExactly("1|10", "2|21");
   }
 
+  @ParameterizedTest
+  @EnumSource
+  void aWriteInARoutinesBodyReadsThePastWhenItIsCalled(WayIn way) throws SQLException {
+    Connection connection = database.connect(way);
+    Sql.run(
+        connection,
+        """
+        CREATE PROCEDURE undo(at timestamptz) BEGIN ATOMIC
+          UPDATE t SET v = past.v FROM t FOR SYSTEM_TIME AS OF at past WHERE past.id = t.id;
+          DELETE FROM t USING t past FOR SYSTEM_TIME AS OF at WHERE past.id = t.id AND past.v = 20;
+        END""");
+    assertThat(Sql.rows(connection, "SELECT v FROM t ORDER BY id")).containsExactly("11", "21");
+
+    Sql.run(connection, "CALL undo('" + then + "')");
+
+    assertThat(Sql.rows(connection, "SELECT id, v FROM t")).containsExactly("1|10");
+    Invariants.check(owner);
+  }
+
   @Test
   void aBadAsOfIsRefusedAtOnceAndCopyObeysAGoodOne() throws Exception {
     Expect.assertState("22007", () -> database.connect("asOf=teatime"));

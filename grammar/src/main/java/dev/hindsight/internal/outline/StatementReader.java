@@ -148,12 +148,37 @@ final class StatementReader {
     if (createsTable(tokens, at) && tokens.is(as + 1, "execute")) {
       return Kind.OPAQUE_WRITE;
     }
-    // The body of a rule, policy or routine can read the past too, so the search covers them.
-    queries.query(rest(QueryStart.isAt(tokens, as + 1) ? as + 1 : at), Position.NESTED);
+    int body = atomicBody(at);
+    if (body < tokens.size()) {
+      statementsOf(rest(body));
+    } else {
+      // A rule, a policy or a routine's RETURN can read the past too, so the search covers them.
+      queries.query(rest(QueryStart.isAt(tokens, as + 1) ? as + 1 : at), Position.NESTED);
+    }
     if (tokens.is(at + 1, "policy")) {
       return Kind.MIGRATION;
     }
     return tokens.is(at + 1, "temp") || tokens.is(at + 1, "temporary") ? Kind.SESSION : Kind.CREATE;
+  }
+
+  /** The index after a routine's BEGIN ATOMIC, or the statement's end. */
+  private int atomicBody(int at) {
+    int object = tokens.skip(at + 1, "or", "replace");
+    int i = tokens.is(object, "function") || tokens.is(object, "procedure") ? object : tokens.size();
+    while (i < tokens.size() && !tokens.is(i, "begin", "atomic")) {
+      i = tokens.next(i);
+    }
+    return Math.min(i + 2, tokens.size());
+  }
+
+  private void statementsOf(Span body) throws HindsightException {
+    int from = body.from();
+    for (int i = from; i < body.to(); i = tokens.next(i)) {
+      if (tokens.is(i, ";")) {
+        queries.query(new Span(from, i), Position.NESTED);
+        from = i + 1;
+      }
+    }
   }
 
   /** CREATE TABLE AS runs its query. Other CREATE statements only keep theirs. */

@@ -1,5 +1,7 @@
 package dev.hindsight.internal.outline;
 
+import dev.hindsight.internal.lexer.Name;
+import org.junit.jupiter.params.provider.ValueSource;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -36,6 +38,7 @@ class OutlineTest {
           PREPARE p AS DELETE FROM t                                         => OTHER
           CREATE RULE r AS ON INSERT TO t DO INSTEAD DELETE FROM u           => CREATE
           CREATE TABLE c AS WITH d AS (DELETE FROM t RETURNING *) TABLE d    => CREATE DELETE t
+          CREATE PROCEDURE p() BEGIN ATOMIC DELETE FROM t; MERGE INTO t USING s ON true WHEN MATCHED THEN DELETE; END => CREATE
           COPY (DELETE FROM t RETURNING *) TO STDOUT                         => ROWS DELETE t
           COPY t (a) FROM STDIN                                              => OPAQUE_WRITE
           WITH s AS (SELECT 1) MERGE INTO t USING s ON true WHEN MATCHED THEN DELETE => OPAQUE_WRITE
@@ -108,6 +111,25 @@ class OutlineTest {
     assertThatThrownBy(() -> outline(sql))
         .hasFieldOrPropertyWithValue("SQLState", "42601")
         .hasMessageStartingWith("ERROR: syntax error at " + message + "\n");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT FROM t FOR SYSTEM_TIME ALL",
+        "TABLE t FOR SYSTEM_TIME ALL",
+        "UPDATE u SET v = p.v FROM t FOR SYSTEM_TIME ALL p",
+        "DELETE FROM u USING t FOR SYSTEM_TIME ALL",
+        "MERGE INTO u USING t FOR SYSTEM_TIME ALL ON true WHEN MATCHED THEN DELETE",
+        "INSERT INTO u SELECT FROM t FOR SYSTEM_TIME ALL ON CONFLICT (a) DO UPDATE SET a = 1, b = 2",
+        "RETURN (SELECT FROM t FOR SYSTEM_TIME ALL)"
+      })
+  void everyStatementOfARoutinesBodyCanReadThePast(String statement) throws HindsightException {
+    Outline outline =
+        outline("CREATE OR REPLACE FUNCTION f() BEGIN ATOMIC %1$s; %1$s; END".formatted(statement));
+
+    assertThat(outline.temporalTables()).containsExactly(Name.of("t"), Name.of("t"));
+    assertThat(outline.writes()).isEmpty();
   }
 
   @Test

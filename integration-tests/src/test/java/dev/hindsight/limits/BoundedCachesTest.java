@@ -1,0 +1,119 @@
+package dev.hindsight.limits;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hindsight.internal.catalog.Catalog;
+import dev.hindsight.internal.catalog.Database;
+import dev.hindsight.internal.lexer.Name;
+import dev.hindsight.testing.Await;
+import dev.hindsight.testing.Invariants;
+import dev.hindsight.testing.Sql;
+import dev.hindsight.testing.TestDatabase;
+import java.lang.ref.WeakReference;
+import java.lang.reflect.Constructor;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.postgresql.jdbc.PgConnection;
+
+/** A connection lets go of what it has cached, and is no less right for it. */
+class BoundedCachesTest {
+  /** Statements that a connection keeps, with their plans. */
+  private static final int STATEMENTS = 256;
+
+  @AutoClose private final TestDatabase database = new TestDatabase();
+  private Connection connection;
+
+  @BeforeEach
+  void track() throws SQLException {
+    connection = database.connect();
+    Sql.run(
+        connection,
+        "CREATE TABLE t (id int PRIMARY KEY, v int)",
+        "INSERT INTO t VALUES (1, 10)",
+        "ALTER TABLE t ADD SYSTEM VERSIONING");
+  }
+
+  @Test
+  void aStatementIsKeptUntilEnoughOthersHaveRun() throws SQLException {
+    WeakReference<String> first = runWrite("first");
+    runWrite("second");
+    assertThat(isCollected(first)).isFalse();
+
+    for (int i = 0; i < STATEMENTS; i++) {
+      runWrite("other " + i);
+    }
+
+    Await.until("the first statement is let go", () -> isCollected(first));
+  }
+
+  @Test
+  void aLongStatementIsNotKept() throws SQLException {
+    WeakReference<String> text = runWrite("x".repeat(8192));
+    runWrite("next");
+
+    Await.until("the long statement is let go", () -> isCollected(text));
+  }
+
+  /** A relation that was fetched anew is another object. Nothing here lets the catalog age. */
+  @Test
+  void theCatalogDropsTheRelationThatWasUsedLongestAgo() throws Exception {
+    createTables(Catalog.MAX_RELATIONS);
+    Catalog catalog = new Catalog(backendOf(database.direct()));
+    Object oldest = catalog.relation(Name.of("t")).orElseThrow();
+    Object next = catalog.relation(Name.of("u0")).orElseThrow();
+    for (int i = 1; i < Catalog.MAX_RELATIONS; i++) {
+      assertThat(catalog.relation(Name.of("u" + i))).isPresent();
+    }
+
+    assertThat(catalog.relation(Name.of("u0")).orElseThrow()).isSameAs(next);
+    assertThat(catalog.relation(Name.of("t")).orElseThrow()).isNotSameAs(oldest);
+  }
+
+  @Test
+  void oneStatementCanWriteMoreRelationsThanTheCatalogKeeps() throws SQLException {
+    createTables(Catalog.MAX_RELATIONS);
+    String others =
+        IntStream.range(0, Catalog.MAX_RELATIONS)
+            .mapToObj(i -> "w%1$s AS (DELETE FROM u%1$s)".formatted(i))
+            .collect(joining(", "));
+
+    Sql.run(connection, "WITH first AS (UPDATE t SET v = 11), " + others + " SELECT");
+
+    assertThat(Sql.rows(connection, "SELECT v FROM t FOR SYSTEM_TIME ALL ORDER BY v"))
+        .containsExactly("10", "11");
+    Invariants.check(connection);
+  }
+
+  private WeakReference<String> runWrite(String comment) throws SQLException {
+    String sql = "UPDATE t SET v = v /* " + comment + " */";
+    Sql.run(connection, sql);
+    return new WeakReference<>(sql);
+  }
+
+  private static boolean isCollected(WeakReference<String> text) {
+    System.gc();
+    return text.refersTo(null);
+  }
+
+  private void createTables(int count) throws SQLException {
+    Sql.run(
+        database.direct(),
+        IntStream.range(0, count)
+            .mapToObj(i -> "CREATE TABLE u" + i + " ()")
+            .collect(joining(";")));
+  }
+
+  /** The in-process driver's own, which is not public. */
+  private static Database backendOf(Connection direct) throws Exception {
+    Constructor<?> constructor =
+        Class.forName("dev.hindsight.internal.pgjdbc.PgBackend")
+            .getDeclaredConstructor(PgConnection.class);
+    constructor.setAccessible(true);
+    return (Database) constructor.newInstance(direct.unwrap(PgConnection.class));
+  }
+}

@@ -72,6 +72,31 @@ class BrokenRecordingTest {
   }
 
   @Test
+  void aChildFromBeforeItsParentFails() throws SQLException {
+    Sql.run(
+        direct,
+        "BEGIN",
+        "UPDATE entry_snapshot SET dbt_valid_from = dbt_valid_from - interval '1 hour'");
+    try {
+      assertThatThrownBy(() -> Audit.ofVersions(model, direct).checkOrder())
+          .hasMessageContaining("has no parent");
+    } finally {
+      Sql.run(direct, "ROLLBACK");
+    }
+  }
+
+  @Test
+  void timeTravelThatGivesOtherRowsFails() throws SQLException {
+    Audit audit = Audit.ofVersions(model, direct);
+    try (Connection reader = database.connect()) {
+      Sql.run(reader, "BEGIN", "DELETE FROM entry_snapshot");
+      assertThatThrownBy(() -> audit.checkTimeTravel(List.of(reader)))
+          .isInstanceOf(AssertionError.class)
+          .hasMessageContaining("AS OF");
+    }
+  }
+
+  @Test
   void aLostCommitAndAChangedAnswerFail() throws SQLException {
     Audit audit = Audit.ofVersions(model, direct);
     Journal journal = new Journal();

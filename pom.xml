@@ -26,7 +26,7 @@
   </modules>
 
   <properties>
-    <!-- .ci/run runs these. -->
+    <!-- Tests with this tag are left to .ci/run. -->
     <excludedGroups>slow</excludedGroups>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>

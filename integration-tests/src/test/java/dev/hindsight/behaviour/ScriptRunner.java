@@ -38,6 +38,9 @@ final class ScriptRunner {
   private static final Pattern PRESENT =
       Pattern.compile("2\\d{3}-\\d\\d-\\d\\d \\d\\d:\\d\\d:\\d\\d\\.\\d+(\\+00)?");
 
+  /** The name of the connection that goes around Hindsight. */
+  private static final String DIRECT = "\\direct";
+
   private final TestDatabase database;
   private final WayIn way;
   private final Map<String, Connection> connections = new HashMap<>();
@@ -80,23 +83,16 @@ final class ScriptRunner {
       case "\\mark" ->
           marks.put(":" + words.get(1), Sql.value(connection, "SELECT clock_timestamp()::text"));
       case "\\quiet" -> quiet = true;
-      case "\\direct" -> use("\\direct", database::direct);
-      case "\\connect" ->
-          use(
-              words.get(1),
-              properties ->
-                  database.connect(way, "user=" + (words.size() > 2 ? words.get(2) : "postgres")));
+      case "\\direct" -> use(DIRECT, "postgres");
+      case "\\connect" -> use(words.get(1), words.size() > 2 ? words.get(2) : "postgres");
       default -> throw new IllegalArgumentException("Unknown directive " + line);
     }
   }
 
-  private interface Opener {
-    Connection open(String... properties) throws SQLException;
-  }
-
-  private void use(String name, Opener opener) throws SQLException {
+  private void use(String name, String role) throws SQLException {
     if (!connections.containsKey(name)) {
-      connections.put(name, opener.open());
+      connections.put(
+          name, name.equals(DIRECT) ? database.direct() : database.connect(way, "user=" + role));
       Sql.run(connections.get(name), "SET TIME ZONE 'UTC'");
     }
     connection = connections.get(name);
@@ -139,7 +135,7 @@ final class ScriptRunner {
 
   /** Whether the driver sends a string of statements as one. */
   private boolean sendsWhole() {
-    return way == WayIn.SIMPLE_PROTOCOL && connection != connections.get("\\direct");
+    return way == WayIn.SIMPLE_PROTOCOL && connection != connections.get(DIRECT);
   }
 
   /** PostgreSQL counts from the start of what it was sent, and the scripts from the statement's. */

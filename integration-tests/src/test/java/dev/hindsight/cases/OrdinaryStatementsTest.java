@@ -28,6 +28,10 @@ import org.postgresql.PGConnection;
 class OrdinaryStatementsTest {
   private static final List<String> TRACKED = List.of("customers", "orders", "readings", "events");
 
+  /** Matches a node of a plan in JSON. */
+  private static final String ON_TRACKED =
+      "\"Relation Name\": \"(" + String.join("|", TRACKED) + ")\"";
+
   @ParameterizedTest(name = "prepared {0}, autocommit {1}, {2}")
   @CsvSource({
     "false, true,  preferQueryMode=extended",
@@ -46,13 +50,7 @@ class OrdinaryStatementsTest {
       Connection observer = tracked.direct();
       Sql.run(direct, Cases.strings(corpus.get("setup")));
       Sql.run(through, Cases.strings(corpus.get("setup")));
-      Sql.run(
-          through,
-          String.join(
-              ";",
-              TRACKED.stream()
-                  .map(table -> "ALTER TABLE " + table + " ADD SYSTEM VERSIONING")
-                  .toList()));
+      track(through);
       direct.setAutoCommit(autoCommit);
       through.setAutoCommit(autoCommit);
 
@@ -71,11 +69,7 @@ class OrdinaryStatementsTest {
     try (TestDatabase database = new TestDatabase()) {
       Connection past = database.connect();
       Sql.run(past, Cases.strings(corpus.get("setup")));
-      Sql.run(
-          past,
-          TRACKED.stream()
-              .map(table -> "ALTER TABLE " + table + " ADD SYSTEM VERSIONING")
-              .collect(joining(";")));
+      track(past);
       Sql.run(past, "SET hindsight.as_of = 'infinity'");
       Connection direct = database.direct();
       List<String> refused = new ArrayList<>();
@@ -84,23 +78,14 @@ class OrdinaryStatementsTest {
         if (catchThrowable(() -> Sql.run(direct, "EXPLAIN " + sql)) != null) {
           continue;
         }
-        String plan = Sql.value(direct, "EXPLAIN (FORMAT JSON) " + sql);
-        boolean writes =
-            TRACKED.stream()
-                .anyMatch(
-                    table ->
-                        plan.matches(
-                            "(?s).*\"Operation\": \"(Insert|Update|Delete|Merge)\",[^{]*?\"Relation Name\": \""
-                                + table
-                                + "\".*"));
+        if (writesATrackedTable(Sql.value(direct, "EXPLAIN (FORMAT JSON) " + sql))) {
+          Expect.assertState("25006", () -> Sql.run(past, sql));
+          continue;
+        }
         try {
-          if (writes) {
-            Expect.assertState("25006", () -> Sql.run(past, sql));
-            continue;
-          }
           assertThat(Sql.value(past, "EXPLAIN (FORMAT JSON) " + sql))
               .as(sql)
-              .doesNotContainPattern("\"Relation Name\": \"(" + String.join("|", TRACKED) + ")\"");
+              .doesNotContainPattern(ON_TRACKED);
           plans++;
           if (sql.startsWith("SELECT") && !sql.contains(" INTO ")) {
             assertThat(Sql.rows(past, sql))
@@ -116,6 +101,19 @@ class OrdinaryStatementsTest {
           .as("the past cannot be locked or sampled")
           .allMatch(line -> line.matches("0A000 .*(FOR (UPDATE|SHARE|NO KEY|KEY)|TABLESAMPLE).*"));
     }
+  }
+
+  private static void track(Connection connection) throws SQLException {
+    Sql.run(
+        connection,
+        TRACKED.stream()
+            .map(table -> "ALTER TABLE " + table + " ADD SYSTEM VERSIONING")
+            .collect(joining(";")));
+  }
+
+  private static boolean writesATrackedTable(String plan) {
+    return plan.matches(
+        "(?s).*\"Operation\": \"(Insert|Update|Delete|Merge)\",[^{]*?" + ON_TRACKED + ".*");
   }
 
   private static List<String> run(Connection connection, String sql, boolean prepared)

@@ -15,7 +15,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -44,7 +44,7 @@ class LexerAgreesWithPostgresTest {
           List.of("Xé", ""),
           List.of("é".repeat(30), ""));
 
-  private final TestDatabase database = new TestDatabase();
+  @AutoClose private final TestDatabase database = new TestDatabase();
   private Connection connection;
 
   @BeforeEach
@@ -59,11 +59,6 @@ class LexerAgreesWithPostgresTest {
         EXCEPTION WHEN OTHERS THEN
           RETURN;
         END $$""");
-  }
-
-  @AfterEach
-  void dropDatabase() throws SQLException {
-    database.close();
   }
 
   @ParameterizedTest

@@ -12,7 +12,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 @Tag("slow")
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class LongStatementsTest {
-  private final TestDatabase database = new TestDatabase();
+  @AutoClose private final TestDatabase database = new TestDatabase();
 
   @BeforeEach
   void track() throws SQLException {
@@ -34,11 +34,6 @@ class LongStatementsTest {
         database.connect(),
         "CREATE TABLE t (id int PRIMARY KEY, v text)",
         "ALTER TABLE t ADD SYSTEM VERSIONING");
-  }
-
-  @AfterEach
-  void dropDatabase() throws SQLException {
-    database.close();
   }
 
   @ParameterizedTest

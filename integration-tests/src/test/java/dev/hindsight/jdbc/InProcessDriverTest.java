@@ -1,5 +1,6 @@
 package dev.hindsight.jdbc;
 
+import static dev.hindsight.testing.Expect.assertState;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -7,6 +8,7 @@ import dev.hindsight.testing.Await;
 import dev.hindsight.testing.Invariants;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
+import dev.hindsight.testing.Threads;
 import java.io.StringReader;
 import java.sql.Array;
 import java.sql.Connection;
@@ -23,9 +25,10 @@ import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TimeZone;
-import java.util.concurrent.FutureTask;
+import java.util.concurrent.Future;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -37,8 +40,9 @@ import org.postgresql.core.BaseStatement;
 import org.postgresql.jdbc.PgConnection;
 import org.postgresql.jdbc.PgResultSet;
 
+/** What the in-process driver does that pgjdbc has no counterpart for. */
 class InProcessDriverTest {
-  private final TestDatabase database = new TestDatabase();
+  @AutoClose private final TestDatabase database = new TestDatabase();
   private Connection connection;
 
   @BeforeEach
@@ -53,9 +57,8 @@ class InProcessDriverTest {
   }
 
   @AfterEach
-  void dropDatabase() throws SQLException {
+  void checkTheHistory() throws SQLException {
     Invariants.check(database.direct());
-    database.close();
   }
 
   @Test
@@ -219,16 +222,14 @@ class InProcessDriverTest {
     Connection blocker = database.direct();
     Sql.run(blocker, "BEGIN", "UPDATE t SET v = v");
     Statement statement = connection.createStatement();
-    FutureTask<Boolean> waiting = new FutureTask<>(() -> statement.execute(sql));
-    new Thread(waiting).start();
+    Future<Boolean> waiting = Threads.inBackground(() -> statement.execute(sql));
     Await.blocked(database.direct(), 1);
 
     statement.cancel();
 
     assertThatThrownBy(waiting::get).cause().hasFieldOrPropertyWithValue("SQLState", "57014");
     statement.setQueryTimeout(1);
-    assertThatThrownBy(() -> statement.execute(sql))
-        .hasFieldOrPropertyWithValue("SQLState", "57014");
+    assertState("57014", () -> statement.execute(sql));
     Sql.run(blocker, "ROLLBACK");
     assertThat(connection.getAutoCommit()).isTrue();
     assertThat(Sql.rows(connection, "SELECT v FROM t FOR SYSTEM_TIME ALL ORDER BY v"))
@@ -242,10 +243,9 @@ class InProcessDriverTest {
     saving.setAutoCommit(false);
     Sql.run(saving, "UPDATE t SET v = 13");
 
-    assertThatThrownBy(saving::commit).hasFieldOrPropertyWithValue("SQLState", "23514");
+    assertState("23514", saving::commit);
     saving.commit();
-    assertThatThrownBy(() -> Sql.run(connection, "UPDATE t SET v = 13 RETURNING id"))
-        .hasFieldOrPropertyWithValue("SQLState", "23514");
+    assertState("23514", () -> Sql.run(connection, "UPDATE t SET v = 13 RETURNING id"));
 
     assertThat(Sql.value(connection, "SELECT v FROM t")).isEqualTo("11");
   }
@@ -299,6 +299,6 @@ class InProcessDriverTest {
   }
 
   private static void assertRefused(ThrowingCallable call) {
-    assertThatThrownBy(call).hasFieldOrPropertyWithValue("SQLState", "0A000");
+    assertState("0A000", call);
   }
 }

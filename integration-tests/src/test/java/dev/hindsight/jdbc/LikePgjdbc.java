@@ -8,7 +8,7 @@ import dev.hindsight.testing.TestDatabase;
 import dev.hindsight.testing.Transcript;
 import java.sql.Connection;
 import java.util.List;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -35,14 +35,8 @@ abstract class LikePgjdbc {
   @Parameter(1)
   String property;
 
-  private final TestDatabase plain = new TestDatabase();
-  private final TestDatabase tracked = new TestDatabase();
-
-  @AfterEach
-  void dropDatabases() throws Exception {
-    plain.close();
-    tracked.close();
-  }
+  @AutoClose private final TestDatabase plain = new TestDatabase();
+  @AutoClose private final TestDatabase tracked = new TestDatabase();
 
   void compare(Calls calls) throws Exception {
     Connection direct = plain.direct(property);

@@ -1,5 +1,6 @@
 package dev.hindsight.testing;
 
+import static dev.hindsight.testing.Threads.untilClosed;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.ByteArrayOutputStream;
@@ -10,9 +11,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Matcher;
@@ -38,12 +37,12 @@ public final class Relay implements AutoCloseable {
   private final AtomicReference<Fault> next = new AtomicReference<>(Fault.NONE);
 
   public Relay(int serverPort) throws IOException {
-    daemon(
+    untilClosed(
         () -> {
           while (true) {
             Socket client = listener.accept();
             sockets.add(client);
-            daemon(() -> pass(client, serverPort));
+            untilClosed(() -> pass(client, serverPort));
           }
         });
   }
@@ -107,12 +106,5 @@ public final class Relay implements AutoCloseable {
         Pattern.compile("(?i)content-length: (\\d+)").matcher(message.toString(ISO_8859_1));
     message.write(in.readNBytes(length.find() ? Integer.parseInt(length.group(1)) : 0));
     return message.toByteArray();
-  }
-
-  /** Each thread ends with the exception of its socket's closing. */
-  private static void daemon(Callable<?> work) {
-    Thread thread = new Thread(new FutureTask<>(work));
-    thread.setDaemon(true);
-    thread.start();
   }
 }

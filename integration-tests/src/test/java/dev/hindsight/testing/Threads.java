@@ -11,9 +11,18 @@ public final class Threads {
   /** Runs a call on a thread of its own, which cannot keep the JVM alive. */
   public static <T> Future<T> inBackground(Callable<T> call) {
     FutureTask<T> task = new FutureTask<>(call);
+    start(task);
+    return task;
+  }
+
+  /** The same for work on a socket, whose usual end is the exception of that socket's closing. */
+  public static void untilClosed(Callable<?> work) {
+    start(new FutureTask<>(work));
+  }
+
+  private static void start(Runnable task) {
     Thread thread = new Thread(task);
     thread.setDaemon(true);
     thread.start();
-    return task;
   }
 }

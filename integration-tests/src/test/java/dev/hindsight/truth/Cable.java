@@ -1,5 +1,7 @@
 package dev.hindsight.truth;
 
+import static dev.hindsight.testing.Threads.untilClosed;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;
@@ -8,7 +10,6 @@ import java.net.Socket;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.FutureTask;
 
 /** Passes bytes of any protocol to a port on loopback, and breaks when it is told to. */
 final class Cable implements AutoCloseable {
@@ -18,13 +19,13 @@ final class Cable implements AutoCloseable {
   private volatile Callable<Boolean> losesReply = () -> false;
 
   Cable(int port) throws IOException {
-    daemon(
+    untilClosed(
         () -> {
           while (true) {
             Socket client = listener.accept();
             Socket server = new Socket(InetAddress.getLoopbackAddress(), port);
-            daemon(() -> pass(client, server, () -> losesRequest.call()));
-            daemon(() -> pass(server, client, () -> losesReply.call()));
+            untilClosed(() -> pass(client, server, () -> losesRequest.call()));
+            untilClosed(() -> pass(server, client, () -> losesReply.call()));
           }
         });
   }
@@ -54,13 +55,6 @@ final class Cable implements AutoCloseable {
   public void close() throws IOException {
     listener.close();
     cut();
-  }
-
-  /** Each thread ends with the exception of its socket's closing. */
-  private static void daemon(Callable<?> work) {
-    Thread thread = new Thread(new FutureTask<>(work));
-    thread.setDaemon(true);
-    thread.start();
   }
 
   private Void pass(Socket from, Socket to, Callable<Boolean> loses) throws Exception {

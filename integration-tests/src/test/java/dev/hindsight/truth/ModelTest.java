@@ -33,8 +33,8 @@ class ModelTest {
       WayIn[] ways = WayIn.values();
       Journal journal = new Journal();
       try (Workload workload = new Workload(seed, journal)) {
-        for (int i = 0; i < Math.max(ways.length, 4); i++) {
-          workload.start(Role.WRITER, ways[i % ways.length].url(database.name()));
+        for (WayIn way : ways) {
+          workload.start(Role.WRITER, way.url(database.name()));
         }
         workload.start(Role.MIGRATOR, ways[Math.floorMod(seed, ways.length)].url(database.name()));
         workload.start(

@@ -164,7 +164,8 @@ final class StatementReader {
   /** The index after a routine's BEGIN ATOMIC, or the statement's end. */
   private int atomicBody(int at) {
     int object = tokens.skip(at + 1, "or", "replace");
-    int i = tokens.is(object, "function") || tokens.is(object, "procedure") ? object : tokens.size();
+    int i =
+        tokens.is(object, "function") || tokens.is(object, "procedure") ? object : tokens.size();
     while (i < tokens.size() && !tokens.is(i, "begin", "atomic")) {
       i = tokens.next(i);
     }

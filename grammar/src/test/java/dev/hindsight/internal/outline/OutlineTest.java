@@ -1,20 +1,19 @@
 package dev.hindsight.internal.outline;
 
-import dev.hindsight.internal.lexer.Name;
-import org.junit.jupiter.params.provider.ValueSource;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.lexer.Dialect;
-import dev.hindsight.internal.lexer.Limits;
+import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Tokens;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class OutlineTest {
   @ParameterizedTest

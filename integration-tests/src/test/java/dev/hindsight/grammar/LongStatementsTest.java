@@ -12,7 +12,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 @Tag("slow")
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class LongStatementsTest {
-  private final TestDatabase database = new TestDatabase();
+  @AutoClose private final TestDatabase database = new TestDatabase();
 
   @BeforeEach
   void track() throws SQLException {
@@ -34,11 +34,6 @@ class LongStatementsTest {
         database.connect(),
         "CREATE TABLE t (id int PRIMARY KEY, v text)",
         "ALTER TABLE t ADD SYSTEM VERSIONING");
-  }
-
-  @AfterEach
-  void dropDatabase() throws SQLException {
-    database.close();
   }
 
   @ParameterizedTest
@@ -62,12 +57,14 @@ class LongStatementsTest {
   @EnumSource
   void whatIsPastALimitIsRefusedAndTheConnectionGoesOn(WayIn way) throws SQLException {
     Connection connection = database.connect(way);
-    int depth = Limits.MAX_NESTING;
-    assertState(
-        "54001", () -> Sql.run(connection, "SELECT (".repeat(depth) + "1" + ")".repeat(depth)));
+    int around = Limits.MAX_NESTING - 1;
+    String deepest =
+        "SELECT * FROM (".repeat(around)
+            + "SELECT count(*) FROM t FOR SYSTEM_TIME ALL"
+            + ") s".repeat(around);
+    assertState("54001", () -> Sql.run(connection, "SELECT (" + deepest + ")"));
     assertState("54000", () -> Sql.run(connection, "SELECT " + "1,".repeat(Limits.MAX_TOKENS / 2)));
-    assertThat(Sql.value(connection, "SELECT (".repeat(depth - 2) + "1" + ")".repeat(depth - 2)))
-        .isEqualTo("1");
+    assertThat(Sql.value(connection, deepest)).isEqualTo("0");
   }
 
   @Test

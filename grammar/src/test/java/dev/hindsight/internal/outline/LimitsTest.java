@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
@@ -101,11 +102,36 @@ class LimitsTest {
     assertRefused("54000", "268435456 characters", () -> Limits.check(text, Dialect.POSTGRES));
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          SELECT (                             | )
+          SELECT FROM (                        | ) s
+          SELECT UNION SELECT FROM (           | ) s
+          WITH c AS (                          | ) SELECT
+          WITH c AS (VALUES (1)) SELECT FROM ( | ) s
+          SELECT FROM t FOR SYSTEM_TIME AS OF (| )
+          """)
+  void eachQueryInsideAnotherIsOneLevel(String open, String close) throws HindsightException {
+    int around = Limits.MAX_NESTING - 1;
+    String deepest = open.repeat(around) + "SELECT" + close.repeat(around);
+    assertThat(outline(deepest).scopes()).hasSizeGreaterThanOrEqualTo(Limits.MAX_NESTING);
+    assertRefused("54001", "more than 400 deep", () -> outline(open + deepest + close));
+  }
+
+  @Test
+  void parenthesesInAnExpressionAreNoLevels() throws HindsightException {
+    assertThat(outline("SELECT " + nest("(", "1", ")")).scopes()).hasSize(1);
+  }
+
   @Test
   @Tag("slow")
   void everyKindOfNestingIsRefusedBeforeTheStackOverflows() {
     Stream.of(
             nest("SELECT (", "1", ")"),
+            nest("SELECT FROM (", "SELECT", ") s"),
             nest("WITH c AS (", "SELECT", ") SELECT"),
             "SELECT FROM " + nest("(a JOIN ", "b", " ON true)"),
             nest("SELECT FROM t FOR SYSTEM_TIME AS OF (", "1", ")"))

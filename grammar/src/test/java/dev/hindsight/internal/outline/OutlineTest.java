@@ -6,13 +6,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.lexer.Dialect;
-import dev.hindsight.internal.lexer.Limits;
+import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Tokens;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class OutlineTest {
   @ParameterizedTest
@@ -36,6 +37,7 @@ class OutlineTest {
           PREPARE p AS DELETE FROM t                                         => OTHER
           CREATE RULE r AS ON INSERT TO t DO INSTEAD DELETE FROM u           => CREATE
           CREATE TABLE c AS WITH d AS (DELETE FROM t RETURNING *) TABLE d    => CREATE DELETE t
+          CREATE PROCEDURE p() BEGIN ATOMIC DELETE FROM t; MERGE INTO t USING s ON true WHEN MATCHED THEN DELETE; END => CREATE
           COPY (DELETE FROM t RETURNING *) TO STDOUT                         => ROWS DELETE t
           COPY t (a) FROM STDIN                                              => OPAQUE_WRITE
           WITH s AS (SELECT 1) MERGE INTO t USING s ON true WHEN MATCHED THEN DELETE => OPAQUE_WRITE
@@ -110,20 +112,23 @@ class OutlineTest {
         .hasMessageStartingWith("ERROR: syntax error at " + message + "\n");
   }
 
-  @Test
-  void refusesQueriesThatAreNestedTooDeepButNotParentheses() throws HindsightException {
-    int depth = Limits.MAX_NESTING;
-    assertThat(outline("SELECT " + "(".repeat(100_000) + 1 + ")".repeat(100_000)).scopes())
-        .hasSize(1);
-    assertThat(
-            outline(
-                    "SELECT * FROM (".repeat(depth / 2 - 1)
-                        + "SELECT 1"
-                        + ") s".repeat(depth / 2 - 1))
-                .scopes())
-        .hasSize(depth / 2);
-    assertThatThrownBy(() -> outline("SELECT (".repeat(depth + 1) + 1 + ")".repeat(depth + 1)))
-        .hasFieldOrPropertyWithValue("SQLState", "54001");
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT FROM t FOR SYSTEM_TIME ALL",
+        "TABLE t FOR SYSTEM_TIME ALL",
+        "UPDATE u SET v = p.v FROM t FOR SYSTEM_TIME ALL p",
+        "DELETE FROM u USING t FOR SYSTEM_TIME ALL",
+        "MERGE INTO u USING t FOR SYSTEM_TIME ALL ON true WHEN MATCHED THEN DELETE",
+        "INSERT INTO u SELECT FROM t FOR SYSTEM_TIME ALL ON CONFLICT (a) DO UPDATE SET a = 1, b = 2",
+        "RETURN (SELECT FROM t FOR SYSTEM_TIME ALL)"
+      })
+  void everyStatementOfARoutinesBodyCanReadThePast(String statement) throws HindsightException {
+    Outline outline =
+        outline("CREATE OR REPLACE FUNCTION f() BEGIN ATOMIC %1$s; %1$s; END".formatted(statement));
+
+    assertThat(outline.temporalTables()).containsExactly(Name.of("t"), Name.of("t"));
+    assertThat(outline.writes()).isEmpty();
   }
 
   @Test

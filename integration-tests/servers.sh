@@ -1,7 +1,7 @@
-# Sourced by the scripts beside it. Starts servers on loopback, and stops them when the script ends.
+# For scripts to source. Starts servers on loopback, and stops them when the script ends.
 # It uses the machine's PostgreSQL, because pg_dump refuses a server that is newer than itself.
 
-repository=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+repository=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 work=$(mktemp -d)
 children=()
 unset "${!PG@}"

@@ -9,6 +9,7 @@ import java.util.function.LongSupplier;
 import javax.net.ssl.SSLContext;
 import org.apache.calcite.avatica.server.DelegatingAvaticaHandler;
 import org.apache.calcite.avatica.server.HttpServer;
+import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.server.handler.ErrorHandler;
@@ -50,6 +51,9 @@ public final class HttpEndpoint implements AutoCloseable {
           protected ServerConnector getServerConnector() {
             ServerConnector connector = super.getServerConnector();
             connector.setHost(settings.bind().getHostAddress());
+            connector.addConnectionFactory(
+                new LingeringConnection.Factory(
+                    connector.getConnectionFactory(HttpConnectionFactory.class)));
             configure(connector.getServer(), settings);
             // Avatica's wrapper hides the handler from Jetty's search for what to wait on.
             connector.getServer().addBean(awaited, false);

@@ -106,6 +106,7 @@ final class ThinProtocol {
             sessions.endSoon(session, Ending.DISCONNECTED);
           }
         });
+    ((LingeringConnection) socket).startLingering();
     // The socket outlasts an idle session, so that a client which comes back is told what happened.
     socket.getEndPoint().setIdleTimeout(settings.idleTimeout().plusHours(1).toMillis());
     return session.serve(

@@ -64,7 +64,7 @@ final class StockConnection {
       connection.setTransactionIsolation(wanted.getTransactionIsolation());
     }
     if (changes(properties.getSchema(), wanted.getSchema())) {
-      connection.setSchema(wanted.getSchema());
+      operations.setSchema(wanted.getSchema());
     }
     if (Boolean.FALSE.equals(wanted.isAutoCommit())) {
       connection.setAutoCommit(false);

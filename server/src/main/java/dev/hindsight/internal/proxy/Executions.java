@@ -28,19 +28,22 @@ import org.postgresql.util.ServerErrorMessage;
  *
  * <p>pgjdbc reads a result in parts only inside a transaction. A query in autocommit therefore gets
  * a transaction of its own, which is committed before the client hears anything: it sees no row of
- * a statement that then fails, and loses no write by not reading to the end.
+ * a statement that then fails, and loses no write by not reading to the end. A lookup by a unique
+ * key has no parts to read, and is spared that commit's round trip.
  */
 public final class Executions {
   private final Backend backend;
   private final Connection connection;
   private final Interrupter interrupter;
   private final Cursors cursors;
+  private final UniqueKeys uniqueKeys;
 
   Executions(Backend backend, Interrupter interrupter, Cursors cursors) {
     this.backend = backend;
     this.interrupter = interrupter;
     this.cursors = cursors;
     connection = backend.connection();
+    uniqueKeys = new UniqueKeys(connection);
   }
 
   /** Runs a statement, and adds its warnings to the list even if it fails. */
@@ -49,8 +52,9 @@ public final class Executions {
     cursors.checkRoom();
     interrupter.check();
     interrupter.limit(request.limits().timeoutSeconds());
+    Shape shape = admit(request.command().sql());
     boolean streams =
-        admit(request.command().sql()).streams()
+        shape.streams()
             && backend.usesCursors()
             && request.expect() != Request.Expect.COUNT
             && request.command().keys() == null;
@@ -59,6 +63,9 @@ public final class Executions {
     }
     if (!connection.getAutoCommit() || backend.transactionState() != TransactionState.IDLE) {
       return runStreamed(request, request.limits().fetchSize(), warnings);
+    }
+    if (shape.lookup().isPresent() && uniqueKeys.limitToOneRow(shape.lookup().get())) {
+      return runBuffered(request, warnings);
     }
     try {
       return runInOwnTransaction(request, warnings);
@@ -105,6 +112,10 @@ public final class Executions {
     }
   }
 
+  void namesChanged() {
+    uniqueKeys.forget();
+  }
+
   /** Looks a text over before it runs. */
   private Shape admit(String sql) throws SQLException {
     Shape shape = Shape.of(sql, backend);
@@ -112,6 +123,9 @@ public final class Executions {
       throw new SQLFeatureNotSupportedException(
           "COPY from or to the client does not go through this port. Use a batch, or the in-process driver.",
           "0A000");
+    }
+    if (shape.changesNames()) {
+      namesChanged();
     }
     if (shape.changesSchema()) {
       backend.noteSchemaChange();

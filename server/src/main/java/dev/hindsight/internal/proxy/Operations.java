@@ -48,6 +48,11 @@ public final class Operations {
     return backend.transactionState() != TransactionState.IDLE;
   }
 
+  public void setSchema(@Nullable String schema) throws SQLException {
+    executions.namesChanged();
+    connection().setSchema(schema);
+  }
+
   /** Removes and returns the connection's warnings. */
   public List<Failure> takeWarnings() throws SQLException {
     if (backend.isClosed()) {
@@ -69,7 +74,7 @@ public final class Operations {
       case SET_ISOLATION ->
           done(() -> connection.setTransactionIsolation(argument(call, Integer.class)));
       case GET_SCHEMA -> connection.getSchema();
-      case SET_SCHEMA -> done(() -> connection.setSchema(optionalText(call)));
+      case SET_SCHEMA -> done(() -> setSchema(optionalText(call)));
       case GET_CATALOG -> connection.getCatalog();
       case SET_APPLICATION_NAME ->
           done(

@@ -5,6 +5,7 @@ import dev.hindsight.internal.lexer.Statements;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.pool.Backend;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 
@@ -13,11 +14,19 @@ import java.util.stream.IntStream;
  *
  * @param streams whether it is one statement that may return many rows, and means the same inside a
  *     transaction block
+ * @param lookup what it compares, if it is one simple query of one table
+ * @param changesNames whether a table's name may stand for other rows afterwards
  * @param changesSchema whether it may define or redefine a type or a column
  * @param copies whether it copies from or to the client
  * @param mayCommit whether it runs a procedure or a block, which can commit by itself
  */
-record Shape(boolean streams, boolean changesSchema, boolean copies, boolean mayCommit) {
+record Shape(
+    boolean streams,
+    Optional<KeyLookup> lookup,
+    boolean changesNames,
+    boolean changesSchema,
+    boolean copies,
+    boolean mayCommit) {
   private static final Set<String> QUERIES =
       Set.of("select", "with", "table", "values", "fetch", "execute");
   private static final Set<String> WRITES = Set.of("insert", "update", "delete", "merge");
@@ -27,14 +36,21 @@ record Shape(boolean streams, boolean changesSchema, boolean copies, boolean may
     boolean standard =
         !"off".equals(backend.postgres().getParameterStatus("standard_conforming_strings"));
     List<Tokens> statements =
-        Statements.split(sql, new Dialect(standard, false)).stream()
+        Statements.split(sql, new Dialect(standard, true)).stream()
             .filter(tokens -> tokens.size() > 0)
             .toList();
     return new Shape(
         statements.size() == 1 && returnsRows(statements.get(0)),
+        statements.size() == 1 ? KeyLookup.of(statements.get(0)) : Optional.empty(),
+        statements.stream().anyMatch(Shape::changesNames),
         statements.stream().anyMatch(tokens -> DEFINITIONS.contains(tokens.word(0))),
         statements.stream().anyMatch(Shape::copies),
         statements.stream().anyMatch(Shape::mayCommit));
+  }
+
+  private static boolean changesNames(Tokens tokens) {
+    return !(QUERIES.contains(tokens.word(0)) || WRITES.contains(tokens.word(0)))
+        || IntStream.range(0, tokens.size()).anyMatch(i -> tokens.is(i, "set_config"));
   }
 
   /** JDBC's {call} and {? = call} have the word a little later. */

@@ -23,7 +23,10 @@ import org.apache.calcite.avatica.server.HttpServer;
  * A point query through Hindsight's server and through stock Avatica's, each a process of its own.
  */
 final class Servers {
-  private static final String QUERY = "SELECT * FROM served.t WHERE id = ";
+  private static final String QUERY = "SELECT * FROM served.t WHERE id = ?";
+
+  /** On two cores a server's JIT is still at work when a race's own warm-up ends. */
+  private static final int WARM_UP = 20_000;
 
   /** Avatica's own server over pgjdbc. */
   static final class StockAvatica {
@@ -88,18 +91,22 @@ final class Servers {
     Race reused = new Race("Point SELECT, a prepared statement reused", 20, 300);
     Race oneOff = new Race("Point SELECT, prepared for one use", 15, 200);
     for (Map.Entry<String, Connection> way : connections.entrySet()) {
-      PreparedStatement kept = way.getValue().prepareStatement(QUERY + "?");
+      PreparedStatement kept = way.getValue().prepareStatement(QUERY);
       reused.add(way.getKey(), () -> query(kept));
-      oneOff.add(
-          way.getKey(),
-          () -> {
-            try (PreparedStatement once = way.getValue().prepareStatement(QUERY + "?")) {
-              query(once);
-            }
-          });
+      oneOff.add(way.getKey(), () -> queryOnce(way.getValue()));
+      for (int i = 0; i < WARM_UP; i++) {
+        query(kept);
+        queryOnce(way.getValue());
+      }
     }
     reused.run();
     oneOff.run();
+  }
+
+  private void queryOnce(Connection connection) throws SQLException {
+    try (PreparedStatement once = connection.prepareStatement(QUERY)) {
+      query(once);
+    }
   }
 
   private void query(PreparedStatement statement) throws SQLException {

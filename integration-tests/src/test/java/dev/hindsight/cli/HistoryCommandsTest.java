@@ -159,6 +159,9 @@ class HistoryCommandsTest {
     assertThat(run("log", "t", "3"))
         .isEqualTo(new Program.Result(1, "", "hindsight: public.t (id) = (3) has no history.\n"));
     assertCannotRun(run("log", "t", "1' OR true --"), "invalid input syntax for type integer");
+    assertThat(run("log", "t", "one").err())
+        .contains("integer: \"one\"", "the key of public.t, which is (id)")
+        .doesNotContain("Position");
     assertCannotRun(run("log", "t", "1", "2"), "the key of public.t is (id)");
   }
 

@@ -19,6 +19,8 @@ import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
 
 /**
  * The events of one key, newest first. They are read with FOR SYSTEM_TIME ALL, so the table's
@@ -83,20 +85,37 @@ public final class Story {
     // Only in a transaction are the rows read in parts.
     client.connection().setAutoCommit(false);
     client.execute("SET LOCAL TimeZone = " + Quote.literal(zone()));
-    return client.stream(
-        query(),
-        rows -> {
-          Version newer = next(rows);
-          boolean any = newer != null;
-          while (newer != null) {
-            Version older = next(rows);
-            if (!events(newer, older).stream().allMatch(listener)) {
-              break;
-            }
-            newer = older;
-          }
-          return any;
-        });
+    try {
+      return client.stream(query(), rows -> tell(rows, listener));
+    } catch (PSQLException e) {
+      throw explain(e);
+    }
+  }
+
+  private static boolean tell(ResultSet rows, Predicate<Event> listener) throws SQLException {
+    Version newer = next(rows);
+    boolean any = newer != null;
+    while (newer != null) {
+      Version older = next(rows);
+      if (!events(newer, older).stream().allMatch(listener)) {
+        break;
+      }
+      newer = older;
+    }
+    return any;
+  }
+
+  /** A bad constant in the query is the user's key, and its position would mean nothing to them. */
+  private SQLException explain(PSQLException e) {
+    ServerErrorMessage report = e.getServerErrorMessage();
+    return report != null
+            && report.getPosition() > 0
+            && String.valueOf(e.getSQLState()).startsWith("22")
+        ? Problem.INVALID_OPTION.because(
+            String.valueOf(report.getMessage()),
+            "Give a value that fits the key of %s, which is (%s)."
+                .formatted(table.name(), String.join(", ", terms)))
+        : e;
   }
 
   private String query() {

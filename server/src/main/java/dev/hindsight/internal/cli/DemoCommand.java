@@ -13,7 +13,7 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "demo",
-    description = "Plays two short stories on an embedded PostgreSQL, and removes it afterwards.",
+    description = "Plays short stories on an embedded PostgreSQL, and removes it afterwards.",
     footerHeading = "%nExamples:%n",
     footer = "  hindsight demo")
 final class DemoCommand implements Callable<Integer> {

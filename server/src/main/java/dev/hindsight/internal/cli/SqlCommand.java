@@ -1,17 +1,15 @@
 package dev.hindsight.internal.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_16;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.internal.shell.Format;
 import dev.hindsight.internal.shell.Prompt;
 import dev.hindsight.internal.shell.Shell;
+import dev.hindsight.internal.text.SavedText;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
-import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -113,10 +111,8 @@ final class SqlCommand implements Callable<Integer> {
     if (bytes.length > MAX_SCRIPT_BYTES) {
       throw new IOException(source + " is over 64 MB. Split it into smaller files.");
     }
-    // Only UTF-16's byte order mark starts with FE or FF.
-    Charset charset = bytes.length > 0 && (bytes[0] & 0xfe) == 0xfe ? UTF_16 : UTF_8;
     try {
-      return charset
+      return SavedText.charset(bytes)
           .newDecoder()
           .decode(ByteBuffer.wrap(bytes))
           .toString()

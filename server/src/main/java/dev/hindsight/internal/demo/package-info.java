@@ -1,4 +1,4 @@
-/** The demo: two short stories, played through the real driver. */
+/** The demo: short stories, played through the real driver. */
 @NullMarked
 package dev.hindsight.internal.demo;
 

@@ -63,7 +63,7 @@ public interface Settings {
       paramLabel = "TIME",
       defaultValue = "1m",
       converter = Values.AsDuration.class,
-      description = "How long a client of that port may take to log in.")
+      description = "How long a client of --pg-port may take to log in.")
   Duration loginTimeout();
 
   @Option(
@@ -91,7 +91,7 @@ public interface Settings {
       paramLabel = "N",
       defaultValue = "100",
       converter = Values.AsCount.class,
-      description = "Clients at once.")
+      description = "Clients at once, on each port.")
   int maxConnections();
 
   @Option(

@@ -1,5 +1,6 @@
 package dev.hindsight.internal.shell;
 
+import dev.hindsight.internal.client.Client;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.lexer.Dialect;
 import dev.hindsight.internal.lexer.Statements;
@@ -87,8 +88,7 @@ public final class Shell {
 
   void report(@Nullable String message) {
     out.flush();
-    String.valueOf(message).lines().map(HindsightException::printable).forEach(err::println);
-    err.flush();
+    Client.say(err, String.valueOf(message));
   }
 
   private void execute(String sql, String verb) throws SQLException, IOException {

@@ -3,6 +3,7 @@ package dev.hindsight.internal.text;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.nio.charset.Charset;
 import java.util.regex.Pattern;
 
 /** Undoes what editors and web pages do to a file. Every line keeps its number. */
@@ -17,11 +18,14 @@ public final class SavedText {
    * harmless in a comment, so they are only marked, for {@link #isGarbled} to find in a value.
    */
   public static String decode(byte[] bytes) {
-    // Only UTF-16's byte order mark starts with FE or FF.
-    boolean wide = bytes.length > 0 && (bytes[0] & 0xfe) == 0xfe;
-    return new String(bytes, wide ? UTF_16 : UTF_8)
+    return new String(bytes, charset(bytes))
         .replaceAll("(?m)^\uFEFF++", "")
         .replaceAll("\r\n?", "\n");
+  }
+
+  /** Only UTF-16's byte order mark starts with FE or FF. */
+  public static Charset charset(byte[] bytes) {
+    return bytes.length > 0 && (bytes[0] & 0xfe) == 0xfe ? UTF_16 : UTF_8;
   }
 
   public static boolean isGarbled(String value) {

@@ -2,6 +2,7 @@ package dev.hindsight.internal.relay;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.pgwire.Diagnostic;
 import dev.hindsight.internal.pgwire.Fields;
 import dev.hindsight.internal.pgwire.Message;
@@ -11,6 +12,7 @@ import dev.hindsight.internal.pgwire.Step.Route;
 import dev.hindsight.internal.plan.Plan;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -61,8 +63,9 @@ final class Answer implements Step.Reader {
     return this;
   }
 
-  Answer tagged(String replacement) {
-    tag = replacement;
+  /** Gives it the tag of one of Hindsight's commands that have no rows, such as ALTER TABLE. */
+  Answer taggedAs(Outline command) {
+    tag = (command.tokens().word(0) + " " + command.tokens().word(1)).toUpperCase(Locale.ROOT);
     return this;
   }
 

@@ -1,10 +1,8 @@
 package dev.hindsight.internal.relay;
 
 import dev.hindsight.internal.error.HindsightException;
-import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.Kind;
 import dev.hindsight.internal.outline.Outline;
-import dev.hindsight.internal.pgwire.Diagnostic;
 import dev.hindsight.internal.pgwire.Frontend;
 import dev.hindsight.internal.pgwire.Frontend.Target;
 import dev.hindsight.internal.pgwire.ProtocolViolation;
@@ -19,10 +17,7 @@ import dev.hindsight.internal.session.Call;
 import dev.hindsight.internal.session.Session;
 import io.netty.buffer.ByteBuf;
 import java.sql.SQLException;
-import java.util.EnumSet;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -35,9 +30,6 @@ import org.jspecify.annotations.Nullable;
 final class Cycle {
   /** Drivers take a write's count from its tag, so the tag must stay. */
   private static final Request BY_TAG = new Request(true, Optional.empty());
-
-  private static final Set<Kind> MOVE_STATE =
-      EnumSet.of(Kind.BEGIN, Kind.COMMIT, Kind.ROLLBACK, Kind.ROLLBACK_TO_SAVEPOINT);
 
   /** Sends a statement's messages. */
   interface Sender {
@@ -129,7 +121,7 @@ final class Cycle {
       case ROWS, OTHER ->
           !Namespace.isChangedBy(outline)
               && !TextSettings.mayChangeBy(outline)
-              && !(isInOwnBlock() && needsClientsBlock(outline));
+              && !(isInOwnBlock() && TransactionControl.needsBlock(outline));
       case BEGIN -> backend.state() == State.IDLE;
       default -> false;
     };
@@ -223,11 +215,6 @@ final class Cycle {
     }
   }
 
-  /** That of a command which gives no rows, such as ALTER TABLE. */
-  static String tag(Outline command) {
-    return (command.tokens().word(0) + " " + command.tokens().word(1)).toUpperCase(Locale.ROOT);
-  }
-
   /** Records and commits the block that stands for an implicit transaction, if there is one. */
   void commit() throws SQLException {
     pipeline.needWorker();
@@ -303,7 +290,7 @@ final class Cycle {
     try {
       imitateImplicit(outline, answer);
       sender.send();
-      if (MOVE_STATE.contains(kind) || outline.tokens().is(0, "discard", "all")) {
+      if (TransactionControl.movesState(outline) || outline.tokens().is(0, "discard", "all")) {
         pipeline.sync();
       } else {
         pipeline.settle();
@@ -327,34 +314,12 @@ final class Cycle {
     Kind kind = outline.kind();
     if (kind == Kind.BEGIN && pipeline.isAdopted()) {
       answer.dropWarning("25001");
-    } else if (isInOwnBlock() && needsClientsBlock(outline)) {
+    } else if (isInOwnBlock() && TransactionControl.needsBlock(outline)) {
       rollBack();
-      // A portal that was bound earlier has gone with the block.
-      String message = controlName(outline) + " can only be used in transaction blocks";
-      answer.reworded(
-          error ->
-              error.get(Diagnostic.STATE).equals("34000")
-                  ? error.with(Diagnostic.STATE, "25P01").with(Diagnostic.MESSAGE, message)
-                  : error);
+      answer.reworded(error -> TransactionControl.outsideBlock(outline, error));
     } else if (isInOwnBlock() && (kind == Kind.COMMIT || kind == Kind.ROLLBACK)) {
       answer.addWarning("25P01", "there is no transaction in progress");
     }
-  }
-
-  private static boolean needsClientsBlock(Outline outline) {
-    Tokens tokens = outline.tokens();
-    return outline.kind() == Kind.ROLLBACK_TO_SAVEPOINT
-        || tokens.is(0, "savepoint")
-        || tokens.is(0, "release")
-        || (MOVE_STATE.contains(outline.kind()) && tokens.is(tokens.size() - 2, "and", "chain"));
-  }
-
-  private static String controlName(Outline outline) {
-    return switch (outline.kind()) {
-      case COMMIT, ROLLBACK -> outline.kind() + " AND CHAIN";
-      case ROLLBACK_TO_SAVEPOINT -> "ROLLBACK TO SAVEPOINT";
-      default -> outline.tokens().is(0, "release") ? "RELEASE SAVEPOINT" : "SAVEPOINT";
-    };
   }
 
   private void closeUnnamedPortal() {

@@ -7,7 +7,6 @@ import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.outline.Kind;
 import dev.hindsight.internal.outline.Outline;
-import dev.hindsight.internal.pgwire.Diagnostic;
 import dev.hindsight.internal.pgwire.Frontend;
 import dev.hindsight.internal.pgwire.Frontend.Bind;
 import dev.hindsight.internal.pgwire.Frontend.Target;
@@ -19,7 +18,6 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.sql.SQLException;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -113,7 +111,7 @@ final class ExtendedQueries {
     Prepared statement = ofPortal ? null : names.statements().get(describe.name());
     Answer answer = statement == null ? pipeline.plain() : statement.description(pipeline);
     if (ofPortal && names.portals().get(describe.name()) instanceof Portal.Planned portal) {
-      answer = answer(portal.text());
+      answer = portal.text().answer(pipeline);
     }
     pipeline.send(Request.DESCRIBE, describe, answer);
   }
@@ -141,9 +139,9 @@ final class ExtendedQueries {
     PlannedText text =
         portal instanceof Portal.Planned planned ? current(planned) : plan(Outlines.HARMLESS);
     Plan plan = text.plan();
-    Answer answer = answer(text);
+    Answer answer = text.answer(pipeline);
     boolean again = portal instanceof Portal.Planned planned && planned.started();
-    if (again && !showsRows(plan)) {
+    if (again && !text.showsRows()) {
       throw Problem.WRONG_STATE.because(
           "portal \"" + execute.portal() + "\" cannot be run", "Bind it again.");
     }
@@ -205,7 +203,7 @@ final class ExtendedQueries {
       cycle.announce(text.plan());
     }
     sendBind(bind, statement, text);
-    return answer(text);
+    return text.answer(pipeline);
   }
 
   private void bindAndExecute(Bind bind, boolean describe, Frontend.Execute execute)
@@ -221,7 +219,7 @@ final class ExtendedQueries {
             outline,
             plan -> {
               PlannedText text = new PlannedText(outline, plan, settings);
-              Answer answer = answer(text);
+              Answer answer = text.answer(pipeline);
               cycle.parameters(bind::shortText);
               cycle.run(
                   plan,
@@ -258,8 +256,7 @@ final class ExtendedQueries {
     if (describe) {
       sendDescribe(bind, answer);
     }
-    pipeline.send(
-        Request.EXECUTE, execute, rows.isPresent() ? answer : answer.tagged(Cycle.tag(outline)));
+    pipeline.send(Request.EXECUTE, execute, rows.isPresent() ? answer : answer.taggedAs(outline));
   }
 
   /** Tracking can change between a Bind and its Execute, and the portal cannot. */
@@ -295,8 +292,9 @@ final class ExtendedQueries {
       bound =
           pipeline.send(
               Request.BIND,
-              new Bind(bind.portal(), standIn, bind.values(), formats(bind, plan), bind.missing()),
-              new Answer(pipeline).reworded(renaming(standIn, bind.statement(), planned)));
+              new Bind(
+                  bind.portal(), standIn, bind.values(), planned.formats(bind), bind.missing()),
+              new Answer(pipeline).reworded(planned.renaming(standIn, bind.statement())));
       statement.boundStandIn(bound);
     }
     names.portals().change(bind.portal(), new Portal.Planned(planned, false), bound);
@@ -311,24 +309,12 @@ final class ExtendedQueries {
   private void sendExecute(Frontend.Execute execute, PlannedText text, Answer answer) {
     pipeline.send(
         Request.EXECUTE,
-        showsRows(text.plan()) ? execute : new Frontend.Execute(execute.portal(), 0),
+        text.showsRows() ? execute : new Frontend.Execute(execute.portal(), 0),
         answer);
     if (names.portals().get(execute.portal()) instanceof Portal.Planned) {
       names.portals().set(execute.portal(), new Portal.Planned(text, true));
     }
     pipeline.bound();
-  }
-
-  /** Whether the rows of what is sent, if it has any, are the client's. */
-  private static boolean showsRows(Plan plan) {
-    return plan.reply() == Plan.Reply.SAME || plan.reply() == Plan.Reply.EXTRA_COLUMN;
-  }
-
-  private Answer answer(PlannedText text) {
-    Answer answer = new Answer(pipeline);
-    return text.plan().sql().isChanged()
-        ? answer.shapedBy(text.plan()).reworded(text::inClientTerms)
-        : answer;
   }
 
   /** One that is not known was made by SQL's PREPARE, or does not exist. */
@@ -343,28 +329,5 @@ final class ExtendedQueries {
       pipeline.needWorker();
     }
     return statement.outline();
-  }
-
-  /** No code and one code stand for every column. More must match the columns in number. */
-  private static ByteBuf formats(Bind bind, Plan plan) {
-    ByteBuf formats = bind.formats();
-    if (bind.missing() > 0 || plan.reply() == Plan.Reply.SAME) {
-      return formats;
-    }
-    if (plan.reply() != Plan.Reply.EXTRA_COLUMN) {
-      return Frontend.NONE;
-    }
-    int count = formats.getUnsignedShort(formats.readerIndex());
-    return count < 2
-        ? formats
-        : Unpooled.buffer().writeBytes(formats.duplicate()).writeShort(0).setShort(0, count + 1);
-  }
-
-  private static UnaryOperator<Diagnostic> renaming(String standIn, String name, PlannedText text) {
-    return diagnostic ->
-        text.inClientTerms(
-            diagnostic.with(
-                Diagnostic.MESSAGE,
-                diagnostic.get(Diagnostic.MESSAGE).replace('"' + standIn + '"', '"' + name + '"')));
   }
 }

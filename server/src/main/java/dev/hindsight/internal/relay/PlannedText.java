@@ -9,13 +9,17 @@ import dev.hindsight.internal.lexer.Token;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.pgwire.Diagnostic;
+import dev.hindsight.internal.pgwire.Frontend;
 import dev.hindsight.internal.plan.Plan;
 import dev.hindsight.internal.splice.Rewrite;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /**
- * A plan's SQL as it goes to PostgreSQL, and the way back from there to the client's text.
+ * A plan's SQL as it goes to PostgreSQL, and the way back from there to the client's text and
+ * columns.
  *
  * @param written the client's statement, of which the plan's outline may be an expansion
  */
@@ -27,6 +31,40 @@ record PlannedText(Outline written, Plan plan, TextSettings settings) {
           "Change the setting by itself, and then send or prepare the statement.");
     }
     return settings.encoding().encode(text());
+  }
+
+  /** Whether the rows of what is sent, if it has any, are the client's. */
+  boolean showsRows() {
+    return plan.reply() == Plan.Reply.SAME || plan.reply() == Plan.Reply.EXTRA_COLUMN;
+  }
+
+  Answer answer(Pipeline pipeline) {
+    Answer answer = new Answer(pipeline);
+    return plan.sql().isChanged() ? answer.shapedBy(plan).reworded(this::inClientTerms) : answer;
+  }
+
+  /** A Bind's result formats. No code and one code stand for every column; more must match them. */
+  ByteBuf formats(Frontend.Bind bind) {
+    ByteBuf formats = bind.formats();
+    if (bind.missing() > 0 || plan.reply() == Plan.Reply.SAME) {
+      return formats;
+    }
+    if (plan.reply() != Plan.Reply.EXTRA_COLUMN) {
+      return Frontend.NONE;
+    }
+    int count = formats.getUnsignedShort(formats.readerIndex());
+    return count < 2
+        ? formats
+        : Unpooled.buffer().writeBytes(formats.duplicate()).writeShort(0).setShort(0, count + 1);
+  }
+
+  /** Like {@link #inClientTerms}, and with the client's name for the stand-in. */
+  UnaryOperator<Diagnostic> renaming(String standIn, String name) {
+    return diagnostic ->
+        inClientTerms(
+            diagnostic.with(
+                Diagnostic.MESSAGE,
+                diagnostic.get(Diagnostic.MESSAGE).replace('"' + standIn + '"', '"' + name + '"')));
   }
 
   /** PostgreSQL counts code points from 1. */

@@ -96,7 +96,7 @@ final class SimpleQueries {
       answer.reworded(diagnostic -> diagnostic.without(Diagnostic.POSITION)).holdEnd();
       send(
           settings.encoding().encode(rows.orElse("")),
-          rows.isPresent() ? answer : answer.tagged(Cycle.tag(outline)));
+          rows.isPresent() ? answer : answer.taggedAs(outline));
       pipeline.settle();
       return answer;
     }

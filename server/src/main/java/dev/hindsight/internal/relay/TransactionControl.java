@@ -1,0 +1,49 @@
+package dev.hindsight.internal.relay;
+
+import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.Kind;
+import dev.hindsight.internal.outline.Outline;
+import dev.hindsight.internal.pgwire.Diagnostic;
+import java.util.EnumSet;
+import java.util.Set;
+
+/** PostgreSQL's rules for the statements that control a transaction. */
+final class TransactionControl {
+  private static final Set<Kind> MOVE_STATE =
+      EnumSet.of(Kind.BEGIN, Kind.COMMIT, Kind.ROLLBACK, Kind.ROLLBACK_TO_SAVEPOINT);
+
+  private static final String NO_SUCH_PORTAL = "34000";
+
+  private TransactionControl() {}
+
+  /** Whether the state after the statement is known only from a ReadyForQuery. */
+  static boolean movesState(Outline outline) {
+    return MOVE_STATE.contains(outline.kind());
+  }
+
+  /** Whether PostgreSQL refuses the statement in an implicit transaction. */
+  static boolean needsBlock(Outline outline) {
+    Tokens tokens = outline.tokens();
+    return outline.kind() == Kind.ROLLBACK_TO_SAVEPOINT
+        || tokens.is(0, "savepoint")
+        || tokens.is(0, "release")
+        || (movesState(outline) && tokens.is(tokens.size() - 2, "and", "chain"));
+  }
+
+  /** Words that refusal, for a statement whose portal went when Hindsight ended its own block. */
+  static Diagnostic outsideBlock(Outline outline, Diagnostic error) {
+    return error.get(Diagnostic.STATE).equals(NO_SUCH_PORTAL)
+        ? error
+            .with(Diagnostic.STATE, "25P01")
+            .with(Diagnostic.MESSAGE, name(outline) + " can only be used in transaction blocks")
+        : error;
+  }
+
+  private static String name(Outline outline) {
+    return switch (outline.kind()) {
+      case COMMIT, ROLLBACK -> outline.kind() + " AND CHAIN";
+      case ROLLBACK_TO_SAVEPOINT -> "ROLLBACK TO SAVEPOINT";
+      default -> outline.tokens().is(0, "release") ? "RELEASE SAVEPOINT" : "SAVEPOINT";
+    };
+  }
+}

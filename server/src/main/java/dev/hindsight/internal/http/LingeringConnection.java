@@ -53,7 +53,7 @@ final class LingeringConnection extends HttpConnection {
     try {
       Selector selector = Selector.open();
       readable = selector;
-      ((SelectableChannel) getEndPoint().getTransport()).register(selector, SelectionKey.OP_READ);
+      channelOf(getEndPoint()).register(selector, SelectionKey.OP_READ);
     } catch (IOException | ClosedSelectorException e) {
       // The socket has closed, or there is no file descriptor to spare.
       stopLingering();
@@ -102,5 +102,11 @@ final class LingeringConnection extends HttpConnection {
     Selector selector = readable;
     readable = null;
     IO.close(selector);
+  }
+
+  /** With TLS, one end point wraps another. */
+  private static SelectableChannel channelOf(EndPoint endPoint) {
+    Object transport = endPoint.getTransport();
+    return transport instanceof EndPoint inner ? channelOf(inner) : (SelectableChannel) transport;
   }
 }

@@ -58,6 +58,8 @@ final class ServeCommand implements Callable<Integer> {
           .forEach(line.getOut()::println);
       return 0;
     }
+    // Netty would take a stack trace for a sample of its buffers. The tests leave that on.
+    System.getProperties().putIfAbsent("io.netty.leakDetection.level", "disabled");
     Server server = Server.start(chosen);
     CountDownLatch stopped = new CountDownLatch(1);
     Runtime.getRuntime()

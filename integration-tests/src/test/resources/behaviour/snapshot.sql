@@ -153,6 +153,25 @@ SNAPSHOT total;
 > table_name | inserted | changed | deleted
 > public.total | 0 | 1 | 0
 
+-- A key that has a value even for a row of NULLs, which is how a join shows a deleted one.
+CREATE TABLE pairs (a text, b text);
+ALTER TABLE pairs ADD SYSTEM VERSIONING WITH (unique_key = 'concat(a, ''-'', b), coalesce(b, '''')');
+INSERT INTO pairs VALUES ('x', '1'), ('y', NULL), ('z', '3');
+> count 3
+\direct
+DELETE FROM pairs WHERE a = 'x';
+> count 1
+\connect main
+SNAPSHOT pairs;
+> table_name | inserted | changed | deleted
+> public.pairs | 0 | 0 | 1
+TRUNCATE pairs;
+> warning: public.pairs was compared whole, because the keys that changed are not known after TRUNCATE
+SELECT count(*) AS versions, count(dbt_valid_to) AS closed FROM pairs_snapshot;
+> versions | closed
+> 3 | 3
+ALTER TABLE pairs DROP SYSTEM VERSIONING;
+
 -- Bad input.
 SNAPSHOT plain;
 > error 55000: plain has no system versioning

@@ -22,7 +22,10 @@ final class Race {
   private final int repeats;
   private final List<Entrant> entrants = new ArrayList<>();
 
-  /** A turn does the work {@code repeats} times. */
+  /**
+   * A turn does the work {@code repeats} times. It should last 300 ms or more, so that each has its
+   * share of Hindsight's reads of the catalog.
+   */
   Race(String title, int rounds, int repeats) {
     this.title = title;
     this.rounds = rounds;
@@ -40,7 +43,7 @@ final class Race {
 
   void run() throws Exception {
     // Rounds for the JIT and the caches go first, untimed. Long work needs only one.
-    int warmUp = repeats < 10 ? 1 : 3 * rounds;
+    int warmUp = repeats < 10 ? 1 : rounds;
     double[][] micros = new double[entrants.size()][rounds];
     for (int round = -warmUp; round < rounds; round++) {
       for (int turn = 0; turn < entrants.size(); turn++) {

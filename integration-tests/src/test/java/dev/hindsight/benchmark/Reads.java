@@ -30,7 +30,7 @@ final class Reads {
         List.of("SELECT * FROM t WHERE id = ?", "UPDATE t SET n = n + 1 WHERE id = ?")) {
       PreparedStatement plain = direct.prepareStatement(sql);
       PreparedStatement wrapped = through.prepareStatement(sql);
-      new Race("Untracked: " + sql, 25, 400)
+      new Race("Untracked: " + sql, 15, sql.startsWith("SELECT") ? 6000 : 1200)
           .add("pgjdbc", () -> Site.execute(plain, key()))
           .add("Hindsight", () -> Site.execute(wrapped, key()))
           .run();
@@ -47,7 +47,7 @@ final class Reads {
     PreparedStatement rowByHand = direct.prepareStatement(BY_HAND + " AND id = ?");
     PreparedStatement row =
         through.prepareStatement("SELECT * FROM t FOR SYSTEM_TIME AS OF ? WHERE id = ?");
-    new Race("AS OF, by key", 25, 600)
+    new Race("AS OF, by key", 15, 5000)
         .add("the predicate by hand, on pgjdbc", () -> Site.execute(rowByHand, then, then, key()))
         .add("Hindsight", () -> Site.execute(row, then, key()))
         .run();

@@ -2,6 +2,7 @@ package dev.hindsight.benchmark;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.hindsight.internal.catalog.Catalog;
 import dev.hindsight.testing.Sql;
 import java.io.StringReader;
 import java.sql.Connection;
@@ -36,24 +37,29 @@ final class Writes {
   }
 
   void small() throws Exception {
-    race("1-row UPDATE, autocommit", 20, 200, connection -> update(connection, Site.ROWS));
+    race("1-row UPDATE, autocommit", 15, 1000, connection -> update(connection, Site.ROWS));
+    Race.Work pause = () -> Thread.sleep(Catalog.MAX_AGE.toMillis() + 20);
+    new Race("1-row UPDATE, after the connection has been idle", 21, 1)
+        .add(Keeper.NONE.label(), pause, update(connections.get(Keeper.NONE), Site.ROWS))
+        .add(Keeper.HINDSIGHT.label(), pause, update(connections.get(Keeper.HINDSIGHT), Site.ROWS))
+        .run();
     race(
         "1-row INSERT, autocommit",
-        10,
-        200,
+        7,
+        1000,
         connection ->
             each(
                 connection,
                 "INSERT INTO t (id, name, status, amount, n) VALUES (?, 'new', 'active', 1, 0)"));
     race(
         "1-row DELETE, autocommit",
-        10,
-        200,
+        7,
+        1000,
         connection -> each(connection, "DELETE FROM t WHERE id = ?"));
     race(
         "10 1-row UPDATEs in a transaction",
-        20,
-        50,
+        15,
+        200,
         connection -> {
           Race.Work update = update(connection, Site.ROWS);
           return () -> {
@@ -70,7 +76,7 @@ final class Writes {
   void bulk() throws Exception {
     race(
         "50,000 rows in one UPDATE",
-        5,
+        9,
         1,
         connection -> {
           PreparedStatement update =
@@ -123,7 +129,7 @@ final class Writes {
         FROM generate_series(1, 100000) AS i, LATERAL (SELECT timestamptz '2020-01-01' + i * interval '1 second') AS x (at)""",
         "VACUUM ANALYZE t_snapshot",
         "CHECKPOINT");
-    new Race("1-row UPDATE through Hindsight, as the data grows", 20, 200)
+    new Race("1-row UPDATE through Hindsight, as the data grows", 15, 1000)
         .add("the usual write", update(usual, Site.ROWS))
         .add("a key with 100,000 versions", update(deep, 1))
         .add("a table ten times larger", update(large, 10 * Site.ROWS))

@@ -12,6 +12,7 @@ import java.sql.Savepoint;
 import java.sql.Statement;
 import java.sql.Timestamp;
 import java.sql.Types;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -39,6 +40,59 @@ class LikePgjdbcTest extends LikePgjdbc {
           statement.close();
           seen.note(statement::getUpdateCount);
           seen.note(() -> statement.execute("DELETE FROM e"));
+        });
+  }
+
+  @Test
+  void countsOfFewRowsWhateverTheLimitsOnRows() throws Exception {
+    compare(
+        (connection, seen) -> {
+          for (String sql :
+              List.of(
+                  "INSERT INTO e (n) VALUES (?), (2), (3)",
+                  "INSERT INTO e (n) VALUES (?) UNION ALL SELECT generate_series(1, 3)",
+                  "UPDATE e SET n = n + 1 WHERE e.id = ?",
+                  "UPDATE e SET n = n + 1 WHERE id = ? OR id = 2",
+                  "DELETE FROM e WHERE id = ? AND n = 100")) {
+            PreparedStatement statement = connection.prepareStatement(sql);
+            statement.setMaxRows(1);
+            statement.setFetchSize(1);
+            for (int i = 0; i < 7; i++) {
+              statement.setInt(1, i);
+              seen.note(statement::executeUpdate);
+              seen.results(statement);
+              statement.addBatch();
+            }
+            seen.note(() -> Arrays.toString(statement.executeBatch()));
+          }
+        });
+  }
+
+  @Test
+  void anExecutionClosesTheRowsOfTheLastAndSurvivesItsFailure() throws Exception {
+    compare(
+        (connection, seen) -> {
+          String sql = "UPDATE e SET n = 6 / ? WHERE id = 1";
+          PreparedStatement returning = connection.prepareStatement(sql + " RETURNING n");
+          returning.setInt(1, 1);
+          ResultSet first = returning.executeQuery();
+          returning.setInt(1, 2);
+          ResultSet second = returning.executeQuery();
+          seen.note(first::isClosed);
+          seen.note(second::isClosed);
+          returning.close();
+          seen.note(second::isClosed);
+
+          PreparedStatement counting = connection.prepareStatement(sql);
+          for (int divisor : List.of(1, 0, 2, 3, 0, 6, 1, 2, 0, 3)) {
+            counting.setInt(1, divisor);
+            seen.note(counting::executeUpdate);
+            seen.note(connection::getAutoCommit);
+            if (!autoCommit) {
+              connection.commit();
+            }
+            seen.note(() -> Sql.rows(connection, "SELECT n FROM e WHERE id = 1"));
+          }
         });
   }
 

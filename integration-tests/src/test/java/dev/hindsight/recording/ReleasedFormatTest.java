@@ -9,6 +9,8 @@ import dev.hindsight.testing.TestDatabase;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.Statement;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -17,11 +19,16 @@ import org.junit.jupiter.params.provider.ValueSource;
  * that release, and must never be edited.
  */
 class ReleasedFormatTest {
+  private static final String GENERATIONS =
+      """
+      SELECT source::text, coalesce(substring(prosrc FROM '^-- Generation ([0-9]+)'), '1')
+      FROM hindsight.tracking JOIN pg_proc ON proname = 'record_' || id WHERE ended_at IS NULL ORDER BY 1""";
+
   @ParameterizedTest
-  @ValueSource(strings = "format-1.sql")
+  @ValueSource(strings = {"format-1.sql", "format-1-generation-2.sql"})
   void opensWholeAndGoesOnRecording(String dump) throws Exception {
     try (TestDatabase database = new TestDatabase()) {
-      Sql.run(database.direct(), Files.readString(Path.of("src/test/resources/formats", dump)));
+      restore(database, dump);
       Connection connection = database.connect();
 
       assertThat(Sql.rows(connection, "VERIFY SYSTEM VERSIONING"))
@@ -52,5 +59,57 @@ class ReleasedFormatTest {
       assertThat(Sql.rows(connection, "SNAPSHOT rich")).containsExactly("public.rich|0|1|0");
       Invariants.check(database.direct());
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"UPDATE members SET level = level WHERE false", "SNAPSHOT members"})
+  void theOwnersFirstUseReplacesTheFunctionsOfAnExpressionKeyAndCatchesUp(String use)
+      throws Exception {
+    try (TestDatabase database = new TestDatabase()) {
+      restore(database, "format-1.sql");
+      Connection direct = database.direct();
+      Sql.run(direct, "DELETE FROM public.members");
+      Connection connection = database.connect();
+
+      Sql.run(connection, use, "UPDATE accounts SET balance = 12", use);
+
+      assertThat(Sql.rows(direct, GENERATIONS))
+          .containsExactly("accounts|1", "members|2", "rich|1");
+      assertThat(
+              Sql.rows(
+                  connection,
+                  "SELECT level, dbt_is_deleted FROM members_snapshot ORDER BY dbt_valid_from"))
+          .containsExactly("2|False", "3|False", "3|True");
+      assertThat(
+              Sql.value(
+                  direct,
+                  "SELECT count(*) FROM hindsight.tracking WHERE source = 'members'::regclass"))
+          .isEqualTo("2");
+
+      Sql.run(
+          connection,
+          "ALTER TABLE accounts SET SYSTEM VERSIONING (strategy = 'check')",
+          "SNAPSHOT rich");
+      assertThat(Sql.rows(direct, GENERATIONS)).contains("accounts|2");
+      Invariants.check(direct);
+    }
+  }
+
+  @Test
+  void anotherRolesSnapshotWarnsOfFunctionsThatItCannotReplace() throws Exception {
+    try (TestDatabase database = new TestDatabase()) {
+      restore(database, "format-1.sql");
+      Statement statement = database.connect().createStatement();
+
+      statement.execute("SET ROLE pg_read_all_data");
+      statement.execute("SNAPSHOT members");
+
+      assertThat(statement.getWarnings().getMessage())
+          .contains("may miss its deletes", "ALTER TABLE public.members SET SYSTEM VERSIONING");
+    }
+  }
+
+  private static void restore(TestDatabase database, String dump) throws Exception {
+    Sql.run(database.direct(), Files.readString(Path.of("src/test/resources/formats", dump)));
   }
 }

@@ -3,6 +3,7 @@ package dev.hindsight.internal.catalog;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Name;
+import java.sql.SQLException;
 
 /** The errors that several parts of Hindsight give. */
 public final class Refusals {
@@ -17,6 +18,12 @@ public final class Refusals {
     return Problem.READ_ONLY.because(
         "cannot " + what + " while hindsight.as_of is set",
         "Run SET hindsight.as_of = '' first, or use a connection without asOf.");
+  }
+
+  /** For a name that is not that of a tracked table. */
+  public static HindsightException missingOrUntracked(Database database, Name name)
+      throws SQLException {
+    return database.holds("to_regclass(?) IS NULL", name) ? noSuchTable(name) : untracked(name);
   }
 
   public static HindsightException untracked(Name name) {

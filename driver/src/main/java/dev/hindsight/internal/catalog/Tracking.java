@@ -14,6 +14,7 @@ import java.util.List;
  * @param columns the source's columns that the history holds
  * @param addedColumns those whose values the history has not held from its start
  * @param keyColumns the columns that the key is made from
+ * @param superseded whether its functions are an earlier release's, and may miss a version
  * @param repairable whether the current role may generate the functions anew
  * @param continued whether the history table was made by somebody else, and keeps its own grants
  * @param accessChanged whether the history has yet to copy a change of grants or policies
@@ -28,15 +29,26 @@ public record Tracking(
     List<String> keyColumns,
     VersionColumns versions,
     Fit fit,
+    boolean superseded,
     boolean repairable,
     boolean continued,
     boolean accessChanged) {
+
+  /**
+   * Stands in the first line of {@code record_N}. Generation 1 has no such line. Its whole
+   * comparison misses deletes where the key is an expression that gives a value for NULLs.
+   */
+  public static final int GENERATION = 2;
 
   /** The select list that {@link #of} reads, over {@code hindsight.tracking t}. */
   public static final String FIELDS =
       """
       t.id, t.column_names, t.key_columns, t.valid_from_type, t.valid_to_type, t.open_end,
       t.marks_deletes, t.continued, t.is_view, hindsight.fit(t.id) AS fit,
+      NOT t.key_is_plain AND EXISTS (
+        SELECT FROM pg_catalog.pg_proc
+        WHERE proname = ('record_' || t.id)::name AND pronamespace = 'hindsight'::regnamespace
+          AND NOT starts_with(prosrc, '-- Generation') OFFSET 0) AS superseded,
       ARRAY(SELECT name FROM unnest(t.column_names, t.column_since) AS c (name, since)
             WHERE since > 0) AS added_columns,
       NOT t.continued AND t.shared_access IS DISTINCT FROM hindsight.access(t.source, t.history) AS access_changed,
@@ -79,6 +91,7 @@ public record Tracking(
             row.optional("open_end"),
             row.flag("marks_deletes")),
         Fit.valueOf(Ascii.toUpperCase(row.text("fit"))),
+        row.flag("superseded"),
         row.flag("repairable"),
         row.flag("continued"),
         row.flag("access_changed"));
@@ -93,6 +106,11 @@ public record Tracking(
     return "SET SYSTEM VERSIONING (strategy = "
         + Quote.literal(options.choice(Option.STRATEGY))
         + ")";
+  }
+
+  /** Whether its functions should be generated anew. */
+  public boolean needsRepair() {
+    return fit != Fit.EXACT || superseded;
   }
 
   public void requireWorking() throws HindsightException {

@@ -13,12 +13,15 @@ final class Parts {
   static final String FREE_PLANS =
       " SET plan_cache_mode = force_custom_plan SET enable_seqscan = on SET enable_hashagg = on";
 
-  /** The rows {@code s} and open versions {@code h} that disagree. */
+  /**
+   * The rows {@code s} and open versions {@code h} that disagree. Keys are computed before the
+   * join, because an expression can give a value for the NULLs of a missing row.
+   */
   private static final String DRIFT =
       """
-      FROM (SELECT true AS hindsight_present, s.* FROM ${source} AS s) AS s
-          ${join} JOIN (SELECT h.tableoid, h.* FROM ${history} AS h WHERE ${live}) AS h ON ${same_key}
-          WHERE s.hindsight_present IS NULL OR h.tableoid IS NULL OR ${changed}""";
+      FROM (SELECT true AS hindsight_present, ${source_keys}, s.* FROM ${source} AS s) AS s
+          ${join} JOIN (SELECT h.tableoid, ${history_keys}, h.* FROM ${history} AS h WHERE ${live}) AS h ON ${same_key}
+          WHERE num_nulls(s.hindsight_k1, h.hindsight_k1) > 0 OR ${changed}""";
 
   static final String TAKE_GATE =
       "ON CONFLICT (${fields}) DO UPDATE SET writer = excluded.writer WHERE gate.writer <> excluded.writer";
@@ -53,7 +56,19 @@ final class Parts {
                 layout.eachKey(
                     " AND ", (term, k) -> "gate." + k + " " + term.value().equals() + " k." + k))
             .with("has_null_key", layout.eachKey(" OR ", (term, k) -> term.on("s.") + " IS NULL"))
-            .with("same_key", layout.sameKey("s.", "h."))
+            .with(
+                "source_keys",
+                layout.eachKey(", ", (term, k) -> term.on("s.") + " AS hindsight_" + k))
+            .with(
+                "history_keys",
+                layout.eachKey(", ", (term, k) -> term.on("h.") + " AS hindsight_" + k))
+            .with(
+                "same_key",
+                layout.eachKey(
+                    " AND ",
+                    (term, k) ->
+                        "s.hindsight_%1$s %2$s h.hindsight_%1$s"
+                            .formatted(k, term.value().equals())))
             // The fence forces one index probe a key, whatever the table's size was at planning.
             .with("fence", indexed ? " OFFSET 0" : "")
             .with("changed", layout.changed())

@@ -14,6 +14,7 @@ final class Recorder {
   /** PostgreSQL sets each expression up anew in every transaction, so one key passes few. */
   private static final String RECORD =
       """
+      -- Generation ${generation}
       #variable_conflict use_variable
       DECLARE
         keys hindsight.key_${id}[] := hindsight.stashed('hindsight.written_${id}', 0)::hindsight.key_${id}[];
@@ -291,6 +292,7 @@ final class Recorder {
             .withFilled("after_merge", layout.isView() ? "" : AFTER_MERGE)
             .withFilled("changed_since", CHANGED_SINCE)
             .withFilled("left", LEFT)
+            .with("generation", Tracking.GENERATION)
             .withFilled("present", PRESENT)
             .withFilled("fit", FIT)
             .withFilled("row_locks_order", ROW_LOCKS_ORDER)
@@ -300,7 +302,7 @@ final class Recorder {
             .with(
                 "either_key",
                 layout.eachKey(
-                    ", ", (term, k) -> "COALESCE(" + term.on("s.") + ", " + term.on("h.") + ")"))
+                    ", ", (term, k) -> "COALESCE(s.hindsight_%1$s, h.hindsight_%1$s)".formatted(k)))
             .withFilled("duplicates", layout.keyIndex().isUnique() ? "" : DUPLICATES);
     return List.of(
         function(

@@ -1,6 +1,5 @@
 package dev.hindsight.internal.session;
 
-import com.google.common.cache.CacheBuilder;
 import dev.hindsight.internal.catalog.Catalog;
 import dev.hindsight.internal.catalog.Overview;
 import dev.hindsight.internal.catalog.Refusals;
@@ -8,6 +7,7 @@ import dev.hindsight.internal.catalog.Relation;
 import dev.hindsight.internal.catalog.Structure;
 import dev.hindsight.internal.catalog.Tracking;
 import dev.hindsight.internal.lexer.Name;
+import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.outline.Write;
 import dev.hindsight.internal.plan.Expansion;
@@ -19,7 +19,7 @@ import dev.hindsight.internal.session.Backend.State;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,27 +29,24 @@ import java.util.Set;
 final class Lookups {
   private static final int MAX_PLANS = 256;
 
-  /** What was made of a statement: an expansion, or else a plan. */
-  private record Known(
-      Facts facts, Request request, Optional<Expansion> expansion, Optional<Plan> plan) {}
+  /** An edition that the catalog never has. */
+  private static final long NO_EDITION = -1;
 
-  /** A plan that needs no look at the facts while the catalog keeps its edition. */
-  private record Recent(long edition, Request request, Plan plan) {}
+  /** A plan and what it was made from. It needs no look at the facts while the edition lasts. */
+  private record Known(
+      Outline outline,
+      Request request,
+      long edition,
+      Facts facts,
+      Optional<Expansion> expansion,
+      Plan plan) {}
 
   private final Backend backend;
   private final Catalog catalog;
   private final Upkeep upkeep;
 
-  /** Weak keys compare by identity, which spares hashing an outline. */
-  private final Map<Outline, Known> known =
-      CacheBuilder.newBuilder()
-          .concurrencyLevel(1)
-          .weakKeys()
-          .maximumSize(MAX_PLANS)
-          .<Outline, Known>build()
-          .asMap();
-
-  private final IdentityHashMap<Outline, Recent> recent = new IdentityHashMap<>();
+  /** In the order of their use. Tokens compare by identity, which spares hashing an outline. */
+  private final Map<Tokens, Known> known = new LinkedHashMap<>(16, 0.75f, true);
 
   Lookups(Backend backend, Catalog catalog, Upkeep upkeep) {
     this.backend = backend;
@@ -57,50 +54,39 @@ final class Lookups {
     this.upkeep = upkeep;
   }
 
+  @SuppressWarnings("ReferenceEquality") // An outline for describing has the same tokens.
   Plan plan(Outline outline, Request request) throws SQLException {
     long edition = catalog.edition();
-    Recent last = recent.get(outline);
-    if (last != null
-        && last.edition() == edition
-        && last.request().equals(request)
-        && backend.state() != State.FAILED) {
+    Known last = known.get(outline.tokens());
+    if (last != null && (last.outline() != outline || !last.request().equals(request))) {
+      last = null;
+    }
+    if (last != null && last.edition() == edition && backend.state() != State.FAILED) {
       upkeep.writing(last.plan().outline(), catalog.overview());
       return last.plan();
     }
-    Plan plan = planAnew(outline, request);
-    if (outline.isSmall()
-        && backend.state() != State.FAILED
-        && Planner.needsFacts(outline)
-        && !upkeep.hasRepairsDue()) {
-      if (recent.size() >= MAX_PLANS) {
-        recent.clear();
-      }
-      recent.put(outline, new Recent(edition, request, plan));
+    Facts facts = facts(outline);
+    Known same = last != null && last.facts().equals(facts) ? last : null;
+    Optional<Expansion> expansion = same == null ? Expansion.of(outline, facts) : same.expansion();
+    Plan plan;
+    if (expansion.isPresent()) {
+      plan = expansion.get().around(plan(expansion.get().outline(), request));
+    } else {
+      plan = same == null ? Planner.plan(outline, facts, request) : same.plan();
     }
+    boolean lasts =
+        backend.state() != State.FAILED && Planner.needsFacts(outline) && !upkeep.hasRepairsDue();
+    keep(new Known(outline, request, lasts ? edition : NO_EDITION, facts, expansion, plan));
     return plan;
   }
 
-  private Plan planAnew(Outline outline, Request request) throws SQLException {
-    Facts facts = facts(outline);
-    Known last = known.get(outline);
-    if (last == null || !last.facts().equals(facts) || !last.request().equals(request)) {
-      Optional<Expansion> expansion = Expansion.of(outline, facts);
-      last =
-          new Known(
-              facts,
-              request,
-              expansion,
-              expansion.isPresent()
-                  ? Optional.empty()
-                  : Optional.of(Planner.plan(outline, facts, request)));
-      if (outline.isSmall()) {
-        known.put(outline, last);
-      }
+  private void keep(Known plan) {
+    if (plan.outline().isSmall()) {
+      known.put(plan.outline().tokens(), plan);
     }
-    Expansion expansion = last.expansion().orElse(null);
-    return expansion == null
-        ? last.plan().orElseThrow()
-        : expansion.around(planAnew(expansion.outline(), request));
+    if (known.size() > MAX_PLANS) {
+      known.remove(known.keySet().iterator().next());
+    }
   }
 
   private Facts facts(Outline outline) throws SQLException {
@@ -120,7 +106,7 @@ final class Lookups {
     upkeep.writing(outline, overview);
     if (!overview.tracksAnything()) {
       if (!past.isEmpty()) {
-        throw untracked(past.get(0));
+        throw Refusals.missingOrUntracked(backend.aside(), past.get(0));
       }
       return Facts.NONE;
     }
@@ -185,11 +171,5 @@ final class Lookups {
         }
       }
     }
-  }
-
-  private SQLException untracked(Name name) throws SQLException {
-    return backend.aside().holds("to_regclass(?) IS NULL", name)
-        ? Refusals.noSuchTable(name)
-        : Refusals.untracked(name);
   }
 }

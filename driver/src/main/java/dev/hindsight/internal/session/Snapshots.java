@@ -26,6 +26,12 @@ final class Snapshots {
   private static final String NAME_ACTOR =
       "SELECT set_config('hindsight.actor', COALESCE(hindsight.actor(), 'SNAPSHOT'), true)";
 
+  /** Like building an index, it is maintenance, and may use that much memory for its join. */
+  private static final String MORE_MEMORY =
+      """
+      SELECT set_config('work_mem', current_setting('maintenance_work_mem'), true)
+      WHERE pg_size_bytes(current_setting('maintenance_work_mem')) > pg_size_bytes(current_setting('work_mem'))""";
+
   private final Backend backend;
   private final Session session;
   private final Audit audit;
@@ -51,6 +57,13 @@ final class Snapshots {
         command.dryRun() ? audit.tables(command.tables()) : mended(command.tables())) {
       try {
         table.requireWorking();
+        if (table.superseded() && !command.dryRun()) {
+          backend.warn(
+              "an earlier release's functions record "
+                  + table.source()
+                  + ", and may miss its deletes until its owner runs: "
+                  + table.repairCommand());
+        }
         List<String> counts = command.dryRun() ? audit.drift(table) : record(table, alone);
         answer.add(
             "SELECT "
@@ -119,7 +132,8 @@ final class Snapshots {
 
   private List<String> recordIn(String isolation, Tracking table) throws SQLException {
     try {
-      backend.execute("BEGIN ISOLATION LEVEL " + isolation + "; " + NAME_ACTOR);
+      backend.execute(
+          "BEGIN ISOLATION LEVEL " + isolation + "; " + NAME_ACTOR + "; " + MORE_MEMORY);
       List<String> counts =
           backend
               .query("SELECT " + Calls.recordFunction(table.id()) + "(true)::text[] AS counts")

@@ -93,7 +93,7 @@ final class Upkeep {
 
   /** Returns whether it changed anything. Inside a transaction, it waits for the end. */
   boolean mend(Tracking table) {
-    boolean misfit = table.fit() != Tracking.Fit.EXACT;
+    boolean misfit = table.needsRepair();
     if (misfit
         ? !table.repairable() || beyondRepair.contains(table.id())
         : !table.accessChanged()) {
@@ -107,7 +107,9 @@ final class Upkeep {
         repair(
             "bring the history of "
                 + table.source()
-                + " up to date with changes made around Hindsight",
+                + (table.superseded()
+                    ? " up to date with this release"
+                    : " up to date with changes made around Hindsight"),
             migrations -> {
               if (misfit) {
                 migrations.repair(table);

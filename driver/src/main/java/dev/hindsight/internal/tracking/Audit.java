@@ -43,16 +43,21 @@ public final class Audit {
   public static final String NO_FINDINGS =
       "SELECT '' AS table_name, '' AS finding, '' AS key, 0::bigint AS total WHERE false";
 
-  private static final String READABLE =
-      """
-      (SELECT has_table_privilege(c.oid, 'SELECT') AND has_schema_privilege(c.relnamespace, 'USAGE')
-              AND NOT row_security_active(c.oid)
-       FROM pg_catalog.pg_class c WHERE c.oid = t.source)""";
+  private static final String READABLE = readable("t.source");
 
   private final Database database;
 
   public Audit(Database database) {
     this.database = database;
+  }
+
+  /** SQL for whether the current role may read all of the relation whose oid is given as SQL. */
+  public static String readable(String oid) {
+    return """
+        (SELECT has_table_privilege(c.oid, 'SELECT') AND has_schema_privilege(c.relnamespace, 'USAGE')
+                AND NOT row_security_active(c.oid)
+         FROM pg_catalog.pg_class c WHERE c.oid = %s)"""
+        .formatted(oid);
   }
 
   /** The tracked tables named, or all that the role can read if none is. */
@@ -63,22 +68,23 @@ public final class Audit {
     }
     Set<Tracking> tables = new LinkedHashSet<>();
     for (Name name : names) {
-      if (database.holds("to_regclass(?) IS NULL", name)) {
-        throw Refusals.noSuchTable(name);
+      List<Tracking> found =
+          installed ? where("t.source = to_regclass(?) AND " + READABLE, name) : List.of();
+      if (found.isEmpty()) {
+        throw refusal(name, installed);
       }
-      if (!installed || where("t.source = ?::regclass", name).isEmpty()) {
-        throw Refusals.untracked(name);
-      }
-      tables.add(
-          where("t.source = ?::regclass AND " + READABLE, name).stream()
-              .findFirst()
-              .orElseThrow(
-                  () ->
-                      Problem.NOT_PERMITTED.because(
-                          "this role may not read all of " + name,
-                          "Run the statement as its owner, or as a role with SELECT on it that no policy binds.")));
+      tables.addAll(found);
     }
     return List.copyOf(tables);
+  }
+
+  private SQLException refusal(Name name, boolean installed) throws SQLException {
+    if (!installed || where("t.source = to_regclass(?)", name).isEmpty()) {
+      return Refusals.missingOrUntracked(database, name);
+    }
+    return Problem.NOT_PERMITTED.because(
+        "this role may not read all of " + name,
+        "Run the statement as its owner, or as a role with SELECT on it that no policy binds.");
   }
 
   public void warnOfUnreadable() throws SQLException {

@@ -84,11 +84,13 @@ public final class Migrations {
     return result;
   }
 
-  /** Brings a table's tracking up to date with changes that were made around Hindsight. */
+  /**
+   * Brings a table's tracking up to date with this release, and with changes made around Hindsight.
+   */
   public void repair(Tracking tracking) throws SQLException {
     Optional<Source> source = Source.lock(database, tracking.source());
     for (Entry entry : Entry.where(database, "t.id = ?::int", tracking.id())) {
-      if (source.isPresent() && entry.tracking().fit() != Fit.EXACT) {
+      if (source.isPresent() && entry.tracking().needsRepair()) {
         catchUp(retrack(entry, source.get()));
       }
     }

@@ -8,6 +8,7 @@ import dev.hindsight.internal.lexer.Dialect;
 import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.tracking.Audit;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -31,16 +32,15 @@ public record TrackedTable(
   /** A table that dbt has rebuilt counts as tracked, since the next SNAPSHOT takes it up. */
   private static final String ALL =
       """
-      SELECT sn.nspname, s.relname, hn.nspname, h.relname, t.options::text, t.open_end,
-             has_table_privilege(s.oid, 'SELECT') AND has_schema_privilege(sn.oid, 'USAGE')
-               AND NOT row_security_active(s.oid)
+      SELECT sn.nspname, s.relname, hn.nspname, h.relname, t.options::text, t.open_end, %s
       FROM hindsight.tracking t
       LEFT JOIN hindsight.rebuilt() r ON r.id = t.id
       JOIN pg_catalog.pg_class s ON s.oid = COALESCE(r.successor, t.source)
       JOIN pg_catalog.pg_namespace sn ON sn.oid = s.relnamespace
       LEFT JOIN pg_catalog.pg_class h ON h.oid = t.history
       LEFT JOIN pg_catalog.pg_namespace hn ON hn.oid = h.relnamespace
-      WHERE t.ended_at IS NULL ORDER BY 1, 2""";
+      WHERE t.ended_at IS NULL ORDER BY 1, 2"""
+          .formatted(Audit.readable("s.oid"));
 
   private static final String RESOLVE =
       """

@@ -5,7 +5,7 @@ import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Span;
 import dev.hindsight.internal.lexer.Token;
 import dev.hindsight.internal.lexer.Tokens;
-import java.util.HashSet;
+import dev.hindsight.internal.outline.Equalities;
 import java.util.Optional;
 import java.util.Set;
 
@@ -14,8 +14,6 @@ import java.util.Set;
  * gives at most one row if the columns that it compares hold a unique key.
  */
 record KeyLookup(Name table, Set<String> compared) {
-  private static final Set<Token.Kind> VALUES =
-      Set.of(Token.Kind.PARAMETER, Token.Kind.NUMBER, Token.Kind.STRING);
 
   static Optional<KeyLookup> of(Tokens tokens) {
     int from = 1;
@@ -28,16 +26,8 @@ record KeyLookup(Name table, Set<String> compared) {
     Span table = new Span(from + 1, tokens.endOfName(from + 1));
     int alias = tokens.skip(table.to(), "as");
     int at = isName(tokens, alias) ? alias + 1 : alias;
-    Set<String> compared = new HashSet<>();
-    for (String lead = "where"; tokens.is(at, lead) && isName(tokens, at + 1); lead = "and") {
-      int column = tokens.is(at + 2, ".") ? at + 3 : at + 1;
-      if (!tokens.is(column + 1, "=") || !VALUES.contains(tokens.get(column + 2).kind())) {
-        return Optional.empty();
-      }
-      compared.add(tokens.get(column).value());
-      at = column + 3;
-    }
-    return at == tokens.size() && !compared.isEmpty()
+    Set<String> compared = Equalities.columns(tokens, new Span(at + 1, tokens.size()));
+    return tokens.is(at, "where") && !compared.isEmpty()
         ? Optional.of(new KeyLookup(tokens.name(table), compared))
         : Optional.empty();
   }

@@ -46,7 +46,7 @@ WITH past AS (SELECT * FROM t FOR SYSTEM_TIME AS OF :t0)
 MERGE INTO t USING past ON t.id = past.id
 WHEN MATCHED THEN UPDATE SET v = past.v WHEN NOT MATCHED THEN INSERT VALUES (past.id, past.v);
 > count 4
-> warning: public.t was compared whole, because the keys that changed are not known after WITH
+> warning: public.t was compared whole, because the keys that changed are not known after MERGE
 SELECT * FROM t FOR SYSTEM_TIME AS OF now() ORDER BY id;
 > id | v
 > 1 | updated

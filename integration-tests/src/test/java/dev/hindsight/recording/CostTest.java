@@ -72,6 +72,20 @@ class CostTest {
   }
 
   @Test
+  void thePlannerSeesAConstantTime() throws SQLException {
+    Sql.run(
+        connection,
+        "CREATE TABLE past (id int PRIMARY KEY)",
+        "INSERT INTO past SELECT generate_series(1, 1000)",
+        "ALTER TABLE past ADD SYSTEM VERSIONING",
+        "ANALYZE past_snapshot");
+    assertThat(
+            Sql.rows(connection, "EXPLAIN SELECT * FROM past FOR SYSTEM_TIME AS OF '2001-01-01Z'")
+                .get(0))
+        .contains(" rows=1 ");
+  }
+
+  @Test
   void aRouteWithoutKeysReadsTheWholeTable() throws SQLException {
     assertThat(rowsRead("DO $$ BEGIN UPDATE parent SET v = 1 WHERE id = 12; END $$"))
         .isGreaterThan(ROWS);

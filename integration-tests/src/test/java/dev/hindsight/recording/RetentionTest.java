@@ -2,6 +2,7 @@ package dev.hindsight.recording;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hindsight.testing.Expect;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
 import java.sql.Connection;
@@ -9,6 +10,25 @@ import java.sql.SQLException;
 import org.junit.jupiter.api.Test;
 
 class RetentionTest {
+  @Test
+  void aPurgedTimeIsAnErrorAlsoWhereNoPartitionOfTheHistoryCoversIt() throws SQLException {
+    try (TestDatabase database = new TestDatabase()) {
+      Connection connection = database.connect();
+      Sql.run(
+          connection,
+          """
+          CREATE TABLE t (id int PRIMARY KEY);
+          CREATE TABLE t_snapshot (id int, dbt_scd_id text, dbt_valid_from timestamptz, dbt_valid_to timestamptz)
+            PARTITION BY RANGE (dbt_valid_from);
+          CREATE TABLE lately PARTITION OF t_snapshot FOR VALUES FROM ('2024-01-01') TO (MAXVALUE)""",
+          "ALTER TABLE t ADD SYSTEM VERSIONING",
+          "DELETE HISTORY FROM t BEFORE SYSTEM_TIME '2024-01-01'");
+
+      Expect.assertState(
+          "55000", () -> Sql.run(connection, "SELECT * FROM t FOR SYSTEM_TIME AS OF '2020-01-01'"));
+    }
+  }
+
   @Test
   void aLargePurgeCommitsInBatchesUntilNothingOldIsLeft() throws SQLException {
     try (TestDatabase database = new TestDatabase()) {

@@ -8,6 +8,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.List;
 
 /** An application in a process of its own, with the in-process driver and 256 MB of heap. */
 final class Writer {
@@ -15,17 +16,10 @@ final class Writer {
 
   /** Prepares a write once, and commits it this often or until it touches no row. */
   static Program start(TestDatabase database, String sql, int times) throws IOException {
-    return new Program(
-        new ProcessBuilder(
-            Program.jdkTool("java"),
-            "-Xmx256m",
-            "-XX:TieredStopAtLevel=1",
-            "-cp",
-            System.getProperty("java.class.path"),
-            Writer.class.getName(),
-            WayIn.IN_PROCESS.url(database.name()),
-            sql,
-            Integer.toString(times)));
+    return Program.java(
+        List.of("-Xmx256m"),
+        Writer.class,
+        List.of(WayIn.IN_PROCESS.url(database.name()), sql, Integer.toString(times)));
   }
 
   /** Prints the number of rows written. */

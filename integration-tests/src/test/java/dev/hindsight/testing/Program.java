@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
@@ -28,6 +29,16 @@ public final class Program implements AutoCloseable {
     try (Program program = new Program(new ProcessBuilder(command))) {
       return program.finish();
     }
+  }
+
+  /** Starts a class on this JVM's class path. */
+  public static Program java(List<String> options, Class<?> main, List<String> arguments)
+      throws IOException {
+    List<String> command = new ArrayList<>(List.of(jdkTool("java"), "-XX:TieredStopAtLevel=1"));
+    command.addAll(options);
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+    command.addAll(arguments);
+    return new Program(new ProcessBuilder(command));
   }
 
   public static String jdkTool(String name) {

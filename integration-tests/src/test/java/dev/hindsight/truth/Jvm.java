@@ -3,7 +3,6 @@ package dev.hindsight.truth;
 import dev.hindsight.internal.cli.Main;
 import dev.hindsight.testing.Program;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 
 /** Starts the processes that the fault tests kill, on this JVM's class path. */
@@ -30,16 +29,6 @@ final class Jvm {
   }
 
   static Program start(Class<?> main, List<String> arguments) throws IOException {
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                Program.jdkTool("java"),
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
-                "-cp",
-                System.getProperty("java.class.path"),
-                main.getName()));
-    command.addAll(arguments);
-    return new Program(new ProcessBuilder(command));
+    return Program.java(List.of("-XX:+UseSerialGC"), main, arguments);
   }
 }

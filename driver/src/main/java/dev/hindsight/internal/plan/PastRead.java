@@ -13,6 +13,7 @@ import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.outline.TableReference;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -47,14 +48,20 @@ public record PastRead(String oid, Time time) {
         for (Span time : table.clause().get().times()) {
           reads.add(
               new PastRead(
-                  facts.relation(table.name()).oid(), time(outline.tokens(), time, numbers)));
+                  facts.relation(table.name()).oid(),
+                  time(outline.tokens(), time, i -> numbers[i])));
         }
       }
     }
     return reads.stream().distinct().toList();
   }
 
-  private static Time time(Tokens tokens, Span span, int[] numbers) {
+  /** Whether PostgreSQL reads the time as a constant of type timestamptz. */
+  static boolean isInstantConstant(Tokens tokens, Span time) {
+    return time(tokens, time, unused -> 0) instanceof Constant constant && constant.zoned();
+  }
+
+  private static Time time(Tokens tokens, Span span, IntUnaryOperator parameterAt) {
     if (span.size() == 6 && tokens.text(span).equals(SessionTime.VALUE)) {
       return new Setting();
     }
@@ -69,8 +76,8 @@ public record PastRead(String oid, Time time) {
       return new Unknown();
     }
     boolean zoned = form.group(1) == null;
-    if (numbers[value] > 0 && zoned) {
-      return new Parameter(numbers[value]);
+    if (parameterAt.applyAsInt(value) > 0 && zoned) {
+      return new Parameter(parameterAt.applyAsInt(value));
     }
     return tokens.string(value).<Time>map(text -> new Constant(text, zoned)).orElse(new Unknown());
   }

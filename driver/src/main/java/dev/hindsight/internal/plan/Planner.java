@@ -125,7 +125,9 @@ public final class Planner {
   /** The kinds of statement that write without showing which rows. */
   private static Optional<String> route(Outline outline) {
     Tokens tokens = outline.tokens();
-    String verb = tokens.word(0).isEmpty() ? "a call" : tokens.word(0).toUpperCase(Locale.ROOT);
+    // Only a MERGE makes a statement that starts with WITH one of these.
+    String word = tokens.is(0, "with") ? "merge" : tokens.word(0);
+    String verb = word.isEmpty() ? "a call" : word.toUpperCase(Locale.ROOT);
     return switch (outline.kind()) {
       case OPAQUE_WRITE, TRUNCATE, ROUTINE, MIGRATION, STANDALONE_WRITE -> Optional.of(verb);
       case ROWS,

@@ -6,6 +6,7 @@ import dev.hindsight.internal.catalog.VersionColumns;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Quote;
+import dev.hindsight.internal.lexer.Span;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.outline.Scope;
@@ -91,8 +92,19 @@ final class TimeTravel {
         "SELECT "
             + Subquery.list("h.", Stream.concat(columns.stream(), versionColumns.stream()))
             + " FROM (SELECT";
-    while (names.size() < clause.times().size()) {
-      texts.add(text + (names.isEmpty() ? " " : ", ") + "(SELECT " + versions.beforeTime());
+    for (Span time : clause.times()) {
+      // A subquery converts the time once rather than for each row, but hides it from the planner.
+      // That is needed for a continued table: pruning all its partitions would drop the purge
+      // check.
+      boolean constant =
+          versions.fromType().hasZone()
+              && !tracking.continued()
+              && PastRead.isInstantConstant(tokens, time);
+      texts.add(
+          text
+              + (names.isEmpty() ? " " : ", ")
+              + (constant ? "(" : "(SELECT ")
+              + versions.beforeTime());
       names.add("period.t" + (names.size() + 1));
       text = versions.afterTime() + ") AS t" + names.size();
     }

@@ -31,7 +31,20 @@ final class Parts {
       "SELECT hindsight.stashed('hindsight.%1$s_${id}', n)::hindsight.key_${id}[]"
           + " FROM generate_series(0, hindsight.spilled('hindsight.%1$s_${id}')) AS n";
 
+  private static final String CHANGED_SINCE =
+      """
+      RAISE serialization_failure USING
+              MESSAGE = format('the tracking of %s changed after this transaction began', ${source_text}),
+              HINT = 'Retry the transaction.'\
+      """;
+
   private Parts() {}
+
+  /** Creates a function in PL/pgSQL. The head is its name, parameters, result and settings. */
+  static String function(Template template, String head, String body) {
+    return template.fill("CREATE FUNCTION hindsight." + head + " LANGUAGE plpgsql AS ")
+        + Quote.body(template.fill(body));
+  }
 
   /** {@code s} is a source row, {@code h} a version and {@code k} a key. */
   static Template of(Layout layout) {
@@ -88,6 +101,7 @@ final class Parts {
     }
     return template
         .withFilled("drift", DRIFT)
+        .withFilled("changed_since", CHANGED_SINCE)
         .withFilled("take_gates", "ORDER BY ${fields}\n    " + TAKE_GATE);
   }
 }

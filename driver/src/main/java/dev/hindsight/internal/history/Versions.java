@@ -162,10 +162,10 @@ final class Versions {
             .withFilled(
                 "is_last",
                 ",\n         ${last_version}\n    WHERE last.ctid = h.ctid AND last.tableoid = h.tableoid");
-    return common.fill(
-            "CREATE FUNCTION hindsight.versions_${id}(keys hindsight.key_${id}[], clock ${time_type},"
-                + " gated boolean, check_keys boolean, counts bigint[]) RETURNS bigint[] LANGUAGE plpgsql AS ")
-        + Quote.body(template.with("steps", many.steps(template, COUNTED)).fill(FUNCTION));
+    return Parts.function(
+        template.with("steps", many.steps(template, COUNTED)),
+        "versions_${id}(keys hindsight.key_${id}[], clock ${time_type}, gated boolean, check_keys boolean, counts bigint[]) RETURNS bigint[]",
+        FUNCTION);
   }
 
   /**

@@ -75,7 +75,7 @@ final class Errors {
     SQLException cause = inClientTerms(batch.getNextException(), plan, detail);
     String message =
         String.valueOf(batch.getMessage())
-            .replace(Execution.KEEP_ROWS, "")
+            .replace(Batch.KEEP_ROWS, "")
             .replace(
                 String.valueOf(batch.getNextException().getMessage()),
                 String.valueOf(cause.getMessage()));

@@ -1,7 +1,6 @@
 package dev.hindsight.internal.pgjdbc;
 
 import dev.hindsight.internal.catalog.Database.Work;
-import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.outline.Kind;
 import dev.hindsight.internal.pgjdbc.Script.Piece;
 import dev.hindsight.internal.pgjdbc.StandIns.Reader;
@@ -32,12 +31,6 @@ final class Execution {
   /** Kinds that change nothing which a later statement's plan depends on. */
   private static final Set<Kind> PLAIN = Set.of(Kind.ROWS, Kind.OTHER);
 
-  /**
-   * pgjdbc keeps a batch's rows only as generated keys, and only if the text has the word RETURNING
-   * outside all parentheses. This adds the word and no row.
-   */
-  static final String KEEP_ROWS = "\nUNION ALL SELECT 0 AS returning WHERE false";
-
   private final Link link;
   private final Call call;
   private final StatementFront owner;
@@ -54,6 +47,10 @@ final class Execution {
     this.standIns = owner.standIns();
     this.keys = keys;
     this.results = results;
+  }
+
+  Batch asBatch() {
+    return new Batch(this, link, call, owner, keys, results);
   }
 
   /**
@@ -100,67 +97,8 @@ final class Execution {
     return Optional.empty();
   }
 
-  /** Runs a plain statement's batch. */
-  long[] batch(List<Piece> entries, Work<long[]> asWritten) throws SQLException {
-    if (leavesNoTrace(entries)) {
-      return onClient(asWritten);
-    }
-    client.clearBatch();
-    return oneByOne(entries.stream().map(entry -> new BatchEntry(entry, null)).toList());
-  }
-
-  /** Runs a prepared statement's batch, in one pipeline. */
-  long[] batch(Script script, List<Bindings> rows, Work<long[]> asWritten) throws SQLException {
-    if (script.pieces().size() != 1
-        || script.pieces().get(0).outline().kind() == Kind.COMMAND
-        || script.pieces().get(0).outline().revision().isPresent()) {
-      if (leavesNoTrace(script.pieces())) {
-        return onClient(asWritten);
-      }
-      if (script.pieces().size() > 1) {
-        throw Problem.NOT_SUPPORTED.because(
-            "a batch cannot hold several statements in one entry",
-            "Prepare each statement by itself.");
-      }
-      return oneByOne(
-          rows.stream().map(row -> new BatchEntry(script.pieces().get(0), row)).toList());
-    }
-    Piece piece = script.pieces().get(0);
-    Plan plan = plan(piece);
-    if (!plan.sql().isChanged()) {
-      return call.run(plan, () -> onClient(asWritten));
-    }
-    return call.run(plan, () -> pipeline(piece, plan, rows));
-  }
-
-  private long[] pipeline(Piece piece, Plan plan, List<Bindings> rows) throws SQLException {
-    boolean countsAreRows = plan.reply() == Reply.COUNT_AS_ROW;
-    PreparedStatement batch =
-        plan.reply().standsForCount()
-            ? standIns.prepare(
-                plan.sql().text() + (countsAreRows ? KEEP_ROWS : ""),
-                GeneratedKeys.ALL,
-                Reader.HINDSIGHT)
-            : standIns.prepare(plan.sql().text(), keys, reader());
-    for (Bindings row : rows) {
-      row.replay(batch, 0, piece.parameters());
-      batch.addBatch();
-    }
-    long[] counts = send(batch, plan, batch::executeLargeBatch);
-    if (countsAreRows) {
-      ResultSet answers = batch.getGeneratedKeys();
-      for (int i = 0; answers.next(); i++) {
-        counts[i] = answers.getLong(1);
-      }
-    }
-    keepGeneratedKeys(batch, plan, keys);
-    return counts;
-  }
-
-  private record BatchEntry(Piece piece, @Nullable Bindings bindings) {}
-
   /** Runs statements one at a time, where pgjdbc would have sent them, and undone them, as one. */
-  private <T> T together(List<Piece> pieces, Work<T> steps) throws SQLException {
+  <T> T together(List<Piece> pieces, Work<T> steps) throws SQLException {
     if (pieces.size() == 1) {
       return steps.run();
     }
@@ -171,33 +109,8 @@ final class Execution {
     return undoable ? call.atomically(steps) : steps.run();
   }
 
-  private long[] oneByOne(List<BatchEntry> entries) throws SQLException {
-    return together(entries.stream().map(BatchEntry::piece).toList(), () -> counts(entries));
-  }
-
-  private long[] counts(List<BatchEntry> entries) throws SQLException {
-    long[] counts = new long[entries.size()];
-    for (int i = 0; i < counts.length; i++) {
-      Piece piece = entries.get(i).piece();
-      try {
-        step(piece, entries.get(i).bindings());
-      } catch (SQLException e) {
-        String sql = piece.outline().tokens().source();
-        throw Errors.batchFailure(
-            "Batch entry %s %s was aborted: %s  Call getNextException to see other errors in the batch."
-                .formatted(
-                    i, link.raw().getLogServerErrorDetail() ? sql : "<unknown>", e.getMessage()),
-            counts.length,
-            e);
-      }
-      counts[i] = Math.max(results.count(), 0);
-      results.next(Statement.CLOSE_CURRENT_RESULT);
-    }
-    return counts;
-  }
-
   /** Whether the statements can go to pgjdbc together, as if Hindsight were not there. */
-  private boolean leavesNoTrace(List<Piece> pieces) throws SQLException {
+  boolean leavesNoTrace(List<Piece> pieces) throws SQLException {
     if (!pieces.stream().allMatch(piece -> PLAIN.contains(piece.outline().kind()))) {
       return false;
     }
@@ -211,7 +124,7 @@ final class Execution {
   }
 
   /** Plans a statement only now, because the one before it may have changed what its names mean. */
-  private void step(Piece piece, @Nullable Bindings bindings) throws SQLException {
+  void step(Piece piece, @Nullable Bindings bindings) throws SQLException {
     Optional<Command> command = piece.outline().command();
     if (command.isEmpty()) {
       run(piece, link.session().plan(piece.outline(), Request.PLAIN), GeneratedKeys.NONE, bindings);
@@ -227,7 +140,7 @@ final class Execution {
         owner.result(link.backend().run(query, () -> query.executeQuery(answer.get())), false));
   }
 
-  private Plan plan(Piece piece) throws SQLException {
+  Plan plan(Piece piece) throws SQLException {
     Request request =
         keys.wanted()
             ? new Request(
@@ -317,8 +230,7 @@ final class Execution {
     }
   }
 
-  private void keepGeneratedKeys(Statement statement, Plan plan, GeneratedKeys wanted)
-      throws SQLException {
+  void keepGeneratedKeys(Statement statement, Plan plan, GeneratedKeys wanted) throws SQLException {
     if (wanted.wanted()) {
       ResultSet rows = statement.getGeneratedKeys();
       boolean extra = plan.reply() == Reply.EXTRA_COLUMN && rows.getMetaData().getColumnCount() > 0;
@@ -326,7 +238,7 @@ final class Execution {
     }
   }
 
-  private <T> T send(Statement statement, Plan plan, Work<T> execution) throws SQLException {
+  <T> T send(Statement statement, Plan plan, Work<T> execution) throws SQLException {
     try {
       return link.backend().run(statement, execution);
     } catch (SQLException e) {
@@ -352,7 +264,7 @@ final class Execution {
   }
 
   /** A cursor would not outlive Hindsight's own transaction. */
-  private <T> T onClient(Work<T> asWritten) throws SQLException {
+  <T> T onClient(Work<T> asWritten) throws SQLException {
     int fetchSize = client.getFetchSize();
     if (fetchSize == 0 || !call.ownsTransaction()) {
       return asWritten.run();
@@ -365,7 +277,7 @@ final class Execution {
     }
   }
 
-  private Reader reader() {
+  Reader reader() {
     return call.ownsTransaction() ? Reader.CLIENT_AT_ONCE : Reader.CLIENT;
   }
 }

@@ -96,7 +96,8 @@ final class PreparedFront extends StatementFront {
         keys,
         size,
         execution ->
-            Optional.of(size == 0 ? asWritten.run() : execution.batch(script(), rows, asWritten)));
+            Optional.of(
+                size == 0 ? asWritten.run() : execution.asBatch().run(script(), rows, asWritten)));
   }
 
   public @Nullable ResultSetMetaData getMetaData() throws SQLException {

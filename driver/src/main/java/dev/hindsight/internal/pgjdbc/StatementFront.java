@@ -82,7 +82,7 @@ class StatementFront extends Front {
             List<Piece> entry = link.script(sql, false, escapes).pieces();
             pieces.add((entry.isEmpty() ? link.script("--", false, false).pieces() : entry).get(0));
           }
-          return Optional.of(execution.batch(pieces, raw::executeLargeBatch));
+          return Optional.of(execution.asBatch().run(pieces, raw::executeLargeBatch));
         });
   }
 

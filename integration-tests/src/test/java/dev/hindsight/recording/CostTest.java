@@ -11,6 +11,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Counts the rows that a write and its recording read, by PostgreSQL's own counters. */
@@ -69,6 +70,27 @@ class CostTest {
       })
   void aWriteOfAFewRowsReadsAFewRows(String sql) throws SQLException {
     assertThat(rowsRead(sql)).isBetween(1L, (long) FEW);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          false | UPDATE parent p SET v = 1 WHERE p.id = ? AND v = 0
+          false | DELETE FROM child WHERE no = 1 AND parent = '2'
+          false | INSERT INTO parent (id, v) VALUES (1, abs(2)), (?, ?) ON CONFLICT DO NOTHING
+          true  | UPDATE parent SET v = 1 WHERE id = 1 OR v = 0
+          true  | UPDATE parent SET v = 1 WHERE id = 1 + v
+          true  | UPDATE parent SET v = 1 FROM (SELECT 1 AS id) AS o WHERE o.id = 1
+          true  | DELETE FROM child WHERE parent = 2
+          true  | INSERT INTO parent VALUES (generate_series(1, 1000000), 0)
+          true  | INSERT INTO parent VALUES (1, 0) UNION ALL SELECT id, v FROM parent
+          """)
+  void aWriteThatMayTouchManyRowsIsCountedInTheDatabase(boolean counted, String sql)
+      throws SQLException {
+    assertThat(connection.nativeSQL(sql).endsWith("SELECT count(*) FROM hindsight_written"))
+        .isEqualTo(counted);
   }
 
   @Test

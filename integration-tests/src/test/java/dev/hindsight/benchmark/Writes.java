@@ -26,77 +26,88 @@ final class Writes {
   }
 
   private final Site site;
+  private final Floor floor;
   private final Random random = new Random(1);
   private final Map<Keeper, Connection> connections = new EnumMap<>(Keeper.class);
 
   Writes(Site site) throws SQLException {
     this.site = site;
+    this.floor = new Floor(site);
     for (Keeper keeper : Keeper.values()) {
       connections.put(keeper, keeper.table(site, "writes_" + keeper, Site.ROWS));
     }
   }
 
   void small() throws Exception {
-    race("1-row UPDATE, autocommit", 15, 1000, connection -> update(connection, Site.ROWS));
+    race("1-row UPDATE, autocommit", 15, 1000, connection -> update(connection, Site.ROWS))
+        .add(Floor.LABEL, floor.update("= ?", this::key))
+        .run();
     Race.Work pause = () -> Thread.sleep(Catalog.MAX_AGE.toMillis() + 20);
     new Race("1-row UPDATE, after the connection has been idle", 21, 1)
         .add(Keeper.NONE.label(), pause, update(connections.get(Keeper.NONE), Site.ROWS))
         .add(Keeper.HINDSIGHT.label(), pause, update(connections.get(Keeper.HINDSIGHT), Site.ROWS))
         .run();
     race(
-        "1-row INSERT, autocommit",
-        7,
-        1000,
-        connection ->
-            each(
-                connection,
-                "INSERT INTO t (id, name, status, amount, n) VALUES (?, 'new', 'active', 1, 0)"));
+            "1-row INSERT, autocommit",
+            7,
+            1000,
+            connection ->
+                each(
+                    connection,
+                    "INSERT INTO t (id, name, status, amount, n) VALUES (?, 'new', 'active', 1, 0)"))
+        .run();
     race(
-        "1-row DELETE, autocommit",
-        7,
-        1000,
-        connection -> each(connection, "DELETE FROM t WHERE id = ?"));
+            "1-row DELETE, autocommit",
+            7,
+            1000,
+            connection -> each(connection, "DELETE FROM t WHERE id = ?"))
+        .run();
     race(
-        "10 1-row UPDATEs in a transaction",
-        15,
-        200,
-        connection -> {
-          Race.Work update = update(connection, Site.ROWS);
-          return () -> {
-            connection.setAutoCommit(false);
-            for (int i = 0; i < 10; i++) {
-              update.run();
-            }
-            connection.commit();
-            connection.setAutoCommit(true);
-          };
-        });
+            "10 1-row UPDATEs in a transaction",
+            15,
+            200,
+            connection -> {
+              Race.Work update = update(connection, Site.ROWS);
+              return () -> {
+                connection.setAutoCommit(false);
+                for (int i = 0; i < 10; i++) {
+                  update.run();
+                }
+                connection.commit();
+                connection.setAutoCommit(true);
+              };
+            })
+        .add(Floor.LABEL, floor.transaction(10, this::key))
+        .run();
   }
 
   void bulk() throws Exception {
     race(
-        "50,000 rows in one UPDATE",
-        9,
-        1,
-        connection -> {
-          PreparedStatement update =
-              connection.prepareStatement("UPDATE t SET n = n + 1 WHERE id <= ?");
-          return () -> Site.execute(update, BULK);
-        });
+            "50,000 rows in one UPDATE",
+            9,
+            1,
+            connection -> {
+              PreparedStatement update =
+                  connection.prepareStatement("UPDATE t SET n = n + 1 WHERE id <= ?");
+              return () -> Site.execute(update, BULK);
+            })
+        .add(Floor.LABEL, floor.update("<= ?", () -> BULK))
+        .run();
     race(
-        "A batch of 1,000 UPDATEs",
-        15,
-        2,
-        connection -> {
-          PreparedStatement update = connection.prepareStatement(UPDATE);
-          return () -> {
-            for (int i = 0; i < 1000; i++) {
-              update.setInt(1, 1 + random.nextInt(Site.ROWS));
-              update.addBatch();
-            }
-            update.executeBatch();
-          };
-        });
+            "A batch of 1,000 UPDATEs",
+            15,
+            2,
+            connection -> {
+              PreparedStatement update = connection.prepareStatement(UPDATE);
+              return () -> {
+                for (int i = 0; i < 1000; i++) {
+                  update.setInt(1, key());
+                  update.addBatch();
+                }
+                update.executeBatch();
+              };
+            })
+        .run();
     Race copy = new Race("COPY of 50,000 rows", 5, 1);
     String rows =
         IntStream.rangeClosed(1, BULK)
@@ -157,11 +168,15 @@ final class Writes {
     return () -> Site.execute(statement, key.incrementAndGet());
   }
 
-  private void race(String title, int rounds, int repeats, Recipe recipe) throws Exception {
+  private int key() {
+    return 1 + random.nextInt(Site.ROWS);
+  }
+
+  private Race race(String title, int rounds, int repeats, Recipe recipe) throws Exception {
     Race race = new Race(title, rounds, repeats);
     for (Map.Entry<Keeper, Connection> keeper : connections.entrySet()) {
       race.add(keeper.getKey().label(), recipe.on(keeper.getValue()));
     }
-    race.run();
+    return race;
   }
 }

@@ -99,6 +99,28 @@ SELECT *, dbt_valid_to IS NULL AS open FROM account FOR SYSTEM_TIME ALL ORDER BY
 > ANN | 2024-01-02 | 1 | f
 > ANN | 2024-01-03 | 1 | t
 
+-- A unique index that tells apart what its column takes for one key.
+CREATE TABLE nick (name text COLLATE blind);
+CREATE UNIQUE INDEX ON nick (name COLLATE "C");
+ALTER TABLE nick ADD SYSTEM VERSIONING WITH (unique_key = 'name');
+INSERT INTO nick VALUES ('a');
+> count 1
+INSERT INTO nick VALUES ('A');
+> error 23505: duplicate key in public.nick: more than one row has (name) = (A)
+>   Hint: A tracked table needs one row a key. Remove the duplicate, or choose another unique_key.
+
+-- Columns with names like those in the recording's own SQL.
+CREATE TABLE lookalike (keys int PRIMARY KEY, hindsight_k1 int, hindsight_at int, hindsight_present int);
+INSERT INTO lookalike VALUES (1, 1, 1, 1);
+> count 1
+ALTER TABLE lookalike ADD SYSTEM VERSIONING;
+UPDATE lookalike SET hindsight_at = 2;
+> count 1
+SELECT * FROM lookalike FOR SYSTEM_TIME ALL ORDER BY dbt_valid_from;
+> keys | hindsight_k1 | hindsight_at | hindsight_present
+> 1 | 1 | 1 | 1
+> 1 | 1 | 2 | 1
+
 -- A key that a trigger or a generation expression changes.
 CREATE TABLE slugs (title text, slug text GENERATED ALWAYS AS (lower(title)) STORED PRIMARY KEY);
 CREATE TABLE bumped (id int PRIMARY KEY, v int);

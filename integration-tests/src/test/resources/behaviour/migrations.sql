@@ -135,6 +135,21 @@ SELECT max(w), count(*) FILTER (WHERE dbt_valid_to IS NULL) AS open FROM u_histo
 SHOW SYSTEM VERSIONING;
 > table_name | history_table | unique_key | strategy | updated_at | check_cols | hard_deletes | other_options
 
+-- A route that names no table is followed by the repair.
+CREATE TABLE narrowed (id int PRIMARY KEY, v int);
+ALTER TABLE narrowed ADD SYSTEM VERSIONING;
+\direct
+ALTER TABLE narrowed DROP v;
+\connect unaware owner
+DO $$ BEGIN INSERT INTO narrowed VALUES (1); END $$;
+> warning: public.narrowed was compared whole, because the keys that changed are not known after DO
+> warning: public.narrowed was changed around Hindsight, and is not recorded until its owner runs: ALTER TABLE public.narrowed SET SYSTEM VERSIONING (strategy = 'check')
+\direct
+SELECT id FROM narrowed_snapshot;
+> id
+> 1
+\connect unaware owner
+
 -- A change made around Hindsight fails no write. Other roles are warned, and the owner repairs it.
 CREATE TABLE s (id int PRIMARY KEY, v int);
 GRANT ALL ON s TO writer;

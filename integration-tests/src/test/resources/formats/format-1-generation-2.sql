@@ -324,10 +324,10 @@ CREATE FUNCTION hindsight.compare_2() RETURNS void
   END IF;
   INSERT INTO hindsight.gate_2 AS gate
   SELECT DISTINCT k.*, pg_current_xact_id() FROM (
-    SELECT COALESCE(s.hindsight_k1, h.hindsight_k1)
-    FROM (SELECT true AS hindsight_present, s.id AS hindsight_k1, s.* FROM public.accounts AS s) AS s
-    FULL JOIN (SELECT h.tableoid, h.id AS hindsight_k1, h.* FROM public.accounts_snapshot AS h WHERE COALESCE(h.dbt_valid_to, 'infinity') = 'infinity') AS h ON s.hindsight_k1 = h.hindsight_k1
-    WHERE num_nulls(s.hindsight_k1, h.hindsight_k1) > 0 OR (s.balance IS DISTINCT FROM h.balance
+    SELECT COALESCE(s."hindsight k1", h."hindsight k1")
+    FROM (SELECT true AS "hindsight present", s.id AS "hindsight k1", s.* FROM public.accounts AS s) AS s
+    FULL JOIN (SELECT h.tableoid, h.id AS "hindsight k1", h.* FROM public.accounts_snapshot AS h WHERE COALESCE(h.dbt_valid_to, 'infinity') = 'infinity') AS h ON s."hindsight k1" = h."hindsight k1"
+    WHERE num_nulls(s."hindsight k1", h."hindsight k1") > 0 OR (s.balance IS DISTINCT FROM h.balance
              OR s.note IS DISTINCT FROM h.note)
   ) AS k (k1)
   WHERE num_nulls(k1) = 0
@@ -367,10 +367,10 @@ CREATE FUNCTION hindsight.compare_3() RETURNS void
   END IF;
   INSERT INTO hindsight.gate_3 AS gate
   SELECT DISTINCT k.*, pg_current_xact_id() FROM (
-    SELECT COALESCE(s.hindsight_k1, h.hindsight_k1)
-    FROM (SELECT true AS hindsight_present, hindsight.term_3_1(s.email) AS hindsight_k1, s.* FROM public.members AS s) AS s
-    FULL JOIN (SELECT h.tableoid, hindsight.term_3_1(h.email) AS hindsight_k1, h.* FROM public.members_snapshot AS h WHERE COALESCE(NULLIF(h.dbt_valid_to, '9999-12-31 00:00:00'::timestamp without time zone), 'infinity') = 'infinity' AND h.dbt_is_deleted IS DISTINCT FROM 'True') AS h ON s.hindsight_k1 = h.hindsight_k1
-    WHERE num_nulls(s.hindsight_k1, h.hindsight_k1) > 0 OR COALESCE(s.at > h.at, s.at IS NOT NULL)
+    SELECT COALESCE(s."hindsight k1", h."hindsight k1")
+    FROM (SELECT true AS "hindsight present", hindsight.term_3_1(s.email) AS "hindsight k1", s.* FROM public.members AS s) AS s
+    FULL JOIN (SELECT h.tableoid, hindsight.term_3_1(h.email) AS "hindsight k1", h.* FROM public.members_snapshot AS h WHERE COALESCE(NULLIF(h.dbt_valid_to, '9999-12-31 00:00:00'::timestamp without time zone), 'infinity') = 'infinity' AND h.dbt_is_deleted IS DISTINCT FROM 'True') AS h ON s."hindsight k1" = h."hindsight k1"
+    WHERE num_nulls(s."hindsight k1", h."hindsight k1") > 0 OR COALESCE(s.at > h.at, s.at IS NOT NULL)
     UNION ALL
     SELECT hindsight.term_3_1(s.email) FROM public.members AS s GROUP BY hindsight.term_3_1(s.email) HAVING count(*) > 1
   ) AS k (k1)
@@ -404,10 +404,10 @@ CREATE FUNCTION hindsight.compare_4() RETURNS void
   END IF;
   INSERT INTO hindsight.gate_4 AS gate
   SELECT DISTINCT k.*, pg_current_xact_id() FROM (
-    SELECT COALESCE(s.hindsight_k1, h.hindsight_k1)
-    FROM (SELECT true AS hindsight_present, s.id AS hindsight_k1, s.* FROM public.rich AS s) AS s
-    FULL JOIN (SELECT h.tableoid, h.id AS hindsight_k1, h.* FROM public.rich_snapshot AS h WHERE COALESCE(h.dbt_valid_to, 'infinity') = 'infinity') AS h ON s.hindsight_k1 = h.hindsight_k1
-    WHERE num_nulls(s.hindsight_k1, h.hindsight_k1) > 0 OR (s.balance IS DISTINCT FROM h.balance)
+    SELECT COALESCE(s."hindsight k1", h."hindsight k1")
+    FROM (SELECT true AS "hindsight present", s.id AS "hindsight k1", s.* FROM public.rich AS s) AS s
+    FULL JOIN (SELECT h.tableoid, h.id AS "hindsight k1", h.* FROM public.rich_snapshot AS h WHERE COALESCE(h.dbt_valid_to, 'infinity') = 'infinity') AS h ON s."hindsight k1" = h."hindsight k1"
+    WHERE num_nulls(s."hindsight k1", h."hindsight k1") > 0 OR (s.balance IS DISTINCT FROM h.balance)
     UNION ALL
     SELECT s.id FROM public.rich AS s GROUP BY s.id HAVING count(*) > 1
   ) AS k (k1)
@@ -455,13 +455,13 @@ CREATE FUNCTION hindsight.confirmed_2() RETURNS bigint
     SELECT count(*)
     FROM (SELECT DISTINCT k.* FROM (SELECT hindsight.stashed('hindsight.guessed_2', n)::hindsight.key_2[] FROM generate_series(0, hindsight.spilled('hindsight.guessed_2')) AS n) AS part (batch), unnest(batch) AS k) AS k
     LEFT JOIN LATERAL (
-      SELECT true AS hindsight_present, s.* FROM public.accounts AS s WHERE s.id = k.k1 OFFSET 0
+      SELECT true AS "hindsight present", s.* FROM public.accounts AS s WHERE s.id = k.k1 OFFSET 0
     ) AS s ON true
     LEFT JOIN LATERAL (
       SELECT h.tableoid, h.* FROM public.accounts_snapshot AS h WHERE h.id = k.k1 AND COALESCE(h.dbt_valid_to, 'infinity') = 'infinity' LIMIT 1
     ) AS h ON true
     WHERE has_any_column_privilege(hindsight.role(), 'public.accounts', 'SELECT')
-      AND CASE WHEN s.hindsight_present THEN h.tableoid IS NULL OR (s.id IS DISTINCT FROM h.id
+      AND CASE WHEN s."hindsight present" THEN h.tableoid IS NULL OR (s.id IS DISTINCT FROM h.id
              OR s.balance IS DISTINCT FROM h.balance
              OR s.note IS DISTINCT FROM h.note)
                ELSE h.tableoid IS NOT NULL
@@ -492,13 +492,13 @@ CREATE FUNCTION hindsight.confirmed_3() RETURNS bigint
     SELECT count(*)
     FROM (SELECT DISTINCT k.* FROM (SELECT hindsight.stashed('hindsight.guessed_3', n)::hindsight.key_3[] FROM generate_series(0, hindsight.spilled('hindsight.guessed_3')) AS n) AS part (batch), unnest(batch) AS k) AS k
     LEFT JOIN LATERAL (
-      SELECT true AS hindsight_present, s.* FROM public.members AS s WHERE hindsight.term_3_1(s.email) = k.k1
+      SELECT true AS "hindsight present", s.* FROM public.members AS s WHERE hindsight.term_3_1(s.email) = k.k1
     ) AS s ON true
     LEFT JOIN LATERAL (
       SELECT h.tableoid, h.* FROM public.members_snapshot AS h WHERE hindsight.term_3_1(h.email) = k.k1 AND COALESCE(NULLIF(h.dbt_valid_to, '9999-12-31 00:00:00'::timestamp without time zone), 'infinity') = 'infinity' AND h.dbt_is_deleted IS DISTINCT FROM 'True' LIMIT 1
     ) AS h ON true
     WHERE has_any_column_privilege(hindsight.role(), 'public.members', 'SELECT')
-      AND CASE WHEN s.hindsight_present THEN h.tableoid IS NULL OR (s.email IS DISTINCT FROM h.email
+      AND CASE WHEN s."hindsight present" THEN h.tableoid IS NULL OR (s.email IS DISTINCT FROM h.email
              OR s.level IS DISTINCT FROM h.level
              OR s.at IS DISTINCT FROM h.at)
                ELSE h.tableoid IS NOT NULL
@@ -526,13 +526,13 @@ CREATE FUNCTION hindsight.confirmed_4() RETURNS bigint
     SELECT count(*)
     FROM (SELECT DISTINCT k.* FROM (SELECT hindsight.stashed('hindsight.guessed_4', n)::hindsight.key_4[] FROM generate_series(0, hindsight.spilled('hindsight.guessed_4')) AS n) AS part (batch), unnest(batch) AS k) AS k
     LEFT JOIN LATERAL (
-      SELECT true AS hindsight_present, s.* FROM public.rich AS s WHERE s.id = k.k1
+      SELECT true AS "hindsight present", s.* FROM public.rich AS s WHERE s.id = k.k1
     ) AS s ON true
     LEFT JOIN LATERAL (
       SELECT h.tableoid, h.* FROM public.rich_snapshot AS h WHERE h.id = k.k1 AND COALESCE(h.dbt_valid_to, 'infinity') = 'infinity' LIMIT 1
     ) AS h ON true
     WHERE has_any_column_privilege(hindsight.role(), 'public.rich', 'SELECT')
-      AND CASE WHEN s.hindsight_present THEN h.tableoid IS NULL OR (s.id IS DISTINCT FROM h.id
+      AND CASE WHEN s."hindsight present" THEN h.tableoid IS NULL OR (s.id IS DISTINCT FROM h.id
              OR s.balance IS DISTINCT FROM h.balance)
                ELSE h.tableoid IS NOT NULL
                  OR ROW(k.*)::text IN (SELECT unnest(batch)::text FROM (SELECT hindsight.stashed('hindsight.written_4', n)::hindsight.key_4[] FROM generate_series(0, hindsight.spilled('hindsight.written_4')) AS n) AS part (batch)) END);
@@ -670,12 +670,12 @@ CREATE FUNCTION hindsight.drift_2() RETURNS TABLE(finding text, key text)
     AS $$SELECT * FROM (
 SELECT CASE WHEN h.tableoid IS NULL AND (s.id IS NULL) THEN 'row without a key'
             WHEN h.tableoid IS NULL THEN 'row without an open version'
-            WHEN s.hindsight_present THEN 'row that differs from its open version'
+            WHEN s."hindsight present" THEN 'row that differs from its open version'
             WHEN num_nulls(h.id) = 0 THEN 'open version without a row' END,
-       CASE WHEN s.hindsight_present THEN concat_ws('|', s.id::varchar) ELSE concat_ws('|', h.id::varchar) END
-FROM (SELECT true AS hindsight_present, s.id AS hindsight_k1, s.* FROM public.accounts AS s) AS s
-    FULL JOIN (SELECT h.tableoid, h.id AS hindsight_k1, h.* FROM public.accounts_snapshot AS h WHERE COALESCE(h.dbt_valid_to, 'infinity') = 'infinity') AS h ON s.hindsight_k1 = h.hindsight_k1
-    WHERE num_nulls(s.hindsight_k1, h.hindsight_k1) > 0 OR (s.balance IS DISTINCT FROM h.balance
+       CASE WHEN s."hindsight present" THEN concat_ws('|', s.id::varchar) ELSE concat_ws('|', h.id::varchar) END
+FROM (SELECT true AS "hindsight present", s.id AS "hindsight k1", s.* FROM public.accounts AS s) AS s
+    FULL JOIN (SELECT h.tableoid, h.id AS "hindsight k1", h.* FROM public.accounts_snapshot AS h WHERE COALESCE(h.dbt_valid_to, 'infinity') = 'infinity') AS h ON s."hindsight k1" = h."hindsight k1"
+    WHERE num_nulls(s."hindsight k1", h."hindsight k1") > 0 OR (s.balance IS DISTINCT FROM h.balance
              OR s.note IS DISTINCT FROM h.note)
 UNION ALL
 SELECT 'several rows with one key', concat_ws('|', s.id::varchar) FROM public.accounts AS s
@@ -699,12 +699,12 @@ CREATE FUNCTION hindsight.drift_3() RETURNS TABLE(finding text, key text)
     AS $$SELECT * FROM (
 SELECT CASE WHEN h.tableoid IS NULL AND (hindsight.term_3_1(s.email) IS NULL) THEN 'row without a key'
             WHEN h.tableoid IS NULL THEN 'row without an open version'
-            WHEN s.hindsight_present THEN 'row that differs from its open version'
+            WHEN s."hindsight present" THEN 'row that differs from its open version'
             WHEN num_nulls(hindsight.term_3_1(h.email)) = 0 THEN 'open version without a row' END,
-       CASE WHEN s.hindsight_present THEN concat_ws('|', hindsight.term_3_1(s.email)::varchar) ELSE concat_ws('|', hindsight.term_3_1(h.email)::varchar) END
-FROM (SELECT true AS hindsight_present, hindsight.term_3_1(s.email) AS hindsight_k1, s.* FROM public.members AS s) AS s
-    FULL JOIN (SELECT h.tableoid, hindsight.term_3_1(h.email) AS hindsight_k1, h.* FROM public.members_snapshot AS h WHERE COALESCE(NULLIF(h.dbt_valid_to, '9999-12-31 00:00:00'::timestamp without time zone), 'infinity') = 'infinity' AND h.dbt_is_deleted IS DISTINCT FROM 'True') AS h ON s.hindsight_k1 = h.hindsight_k1
-    WHERE num_nulls(s.hindsight_k1, h.hindsight_k1) > 0 OR COALESCE(s.at > h.at, s.at IS NOT NULL)
+       CASE WHEN s."hindsight present" THEN concat_ws('|', hindsight.term_3_1(s.email)::varchar) ELSE concat_ws('|', hindsight.term_3_1(h.email)::varchar) END
+FROM (SELECT true AS "hindsight present", hindsight.term_3_1(s.email) AS "hindsight k1", s.* FROM public.members AS s) AS s
+    FULL JOIN (SELECT h.tableoid, hindsight.term_3_1(h.email) AS "hindsight k1", h.* FROM public.members_snapshot AS h WHERE COALESCE(NULLIF(h.dbt_valid_to, '9999-12-31 00:00:00'::timestamp without time zone), 'infinity') = 'infinity' AND h.dbt_is_deleted IS DISTINCT FROM 'True') AS h ON s."hindsight k1" = h."hindsight k1"
+    WHERE num_nulls(s."hindsight k1", h."hindsight k1") > 0 OR COALESCE(s.at > h.at, s.at IS NOT NULL)
 UNION ALL
 SELECT 'several rows with one key', concat_ws('|', hindsight.term_3_1(s.email)::varchar) FROM public.members AS s
 WHERE true GROUP BY hindsight.term_3_1(s.email) HAVING count(*) > 1 AND NOT (hindsight.term_3_1(s.email) IS NULL)
@@ -724,12 +724,12 @@ CREATE FUNCTION hindsight.drift_4() RETURNS TABLE(finding text, key text)
     AS $$SELECT * FROM (
 SELECT CASE WHEN h.tableoid IS NULL AND (s.id IS NULL) THEN 'row without a key'
             WHEN h.tableoid IS NULL THEN 'row without an open version'
-            WHEN s.hindsight_present THEN 'row that differs from its open version'
+            WHEN s."hindsight present" THEN 'row that differs from its open version'
             WHEN num_nulls(h.id) = 0 THEN 'open version without a row' END,
-       CASE WHEN s.hindsight_present THEN concat_ws('|', s.id::varchar) ELSE concat_ws('|', h.id::varchar) END
-FROM (SELECT true AS hindsight_present, s.id AS hindsight_k1, s.* FROM public.rich AS s) AS s
-    FULL JOIN (SELECT h.tableoid, h.id AS hindsight_k1, h.* FROM public.rich_snapshot AS h WHERE COALESCE(h.dbt_valid_to, 'infinity') = 'infinity') AS h ON s.hindsight_k1 = h.hindsight_k1
-    WHERE num_nulls(s.hindsight_k1, h.hindsight_k1) > 0 OR (s.balance IS DISTINCT FROM h.balance)
+       CASE WHEN s."hindsight present" THEN concat_ws('|', s.id::varchar) ELSE concat_ws('|', h.id::varchar) END
+FROM (SELECT true AS "hindsight present", s.id AS "hindsight k1", s.* FROM public.rich AS s) AS s
+    FULL JOIN (SELECT h.tableoid, h.id AS "hindsight k1", h.* FROM public.rich_snapshot AS h WHERE COALESCE(h.dbt_valid_to, 'infinity') = 'infinity') AS h ON s."hindsight k1" = h."hindsight k1"
+    WHERE num_nulls(s."hindsight k1", h."hindsight k1") > 0 OR (s.balance IS DISTINCT FROM h.balance)
 UNION ALL
 SELECT 'several rows with one key', concat_ws('|', s.id::varchar) FROM public.rich AS s
 WHERE true GROUP BY s.id HAVING count(*) > 1 AND NOT (s.id IS NULL)
@@ -1621,10 +1621,10 @@ BEGIN
     WHERE (h.tableoid, h.ctid) = (SELECT h.tableoid, h.ctid FROM public.accounts_snapshot AS h WHERE h.id = k.k1
                   ORDER BY COALESCE(h.dbt_valid_to, 'infinity') DESC, h.dbt_valid_from DESC LIMIT 1) AND COALESCE(h.dbt_valid_to, 'infinity') = 'infinity' AND (s.balance IS DISTINCT FROM h.balance
              OR s.note IS DISTINCT FROM h.note)
-    RETURNING s.*, GREATEST(instant::timestamp with time zone, h.dbt_valid_from + interval '1 microseconds') AS hindsight_at
+    RETURNING s.*, GREATEST(instant::timestamp with time zone, h.dbt_valid_from + interval '1 microseconds') AS "hindsight at"
   )
   INSERT INTO public.accounts_snapshot (id, balance, note, dbt_scd_id, dbt_updated_at, dbt_valid_from, dbt_valid_to, hindsight_opened_role, hindsight_opened_actor)
-  SELECT s.id, s.balance, s.note, md5(concat_ws('|', s.id::varchar) || '|' || s.hindsight_at::varchar), s.hindsight_at, s.hindsight_at, NULL::timestamp with time zone, hindsight.role(), hindsight.actor() FROM closed AS s;
+  SELECT s.id, s.balance, s.note, md5(concat_ws('|', s.id::varchar) || '|' || s."hindsight at"::varchar), s."hindsight at", s."hindsight at", NULL::timestamp with time zone, hindsight.role(), hindsight.actor() FROM closed AS s;
   IF FOUND THEN
     RETURN NULL;
   END IF;
@@ -1637,8 +1637,8 @@ BEGIN
 
   -- Rows that are new, or back.
   INSERT INTO public.accounts_snapshot (id, balance, note, dbt_scd_id, dbt_updated_at, dbt_valid_from, dbt_valid_to, hindsight_opened_role, hindsight_opened_actor)
-  SELECT s.id, s.balance, s.note, md5(concat_ws('|', s.id::varchar) || '|' || s.hindsight_at::varchar), s.hindsight_at, s.hindsight_at, NULL::timestamp with time zone, hindsight.role(), hindsight.actor() FROM (
-    SELECT s.*, GREATEST(instant::timestamp with time zone, h.dbt_valid_to + interval '1 microseconds') AS hindsight_at
+  SELECT s.id, s.balance, s.note, md5(concat_ws('|', s.id::varchar) || '|' || s."hindsight at"::varchar), s."hindsight at", s."hindsight at", NULL::timestamp with time zone, hindsight.role(), hindsight.actor() FROM (
+    SELECT s.*, GREATEST(instant::timestamp with time zone, h.dbt_valid_to + interval '1 microseconds') AS "hindsight at"
     FROM (SELECT (keys[1]).*) AS k CROSS JOIN LATERAL (SELECT * FROM public.accounts AS s WHERE s.id = k.k1) AS s
     LEFT JOIN LATERAL (SELECT h.tableoid, h.ctid, h.* FROM public.accounts_snapshot AS h WHERE h.id = k.k1
                   ORDER BY COALESCE(h.dbt_valid_to, 'infinity') DESC, h.dbt_valid_from DESC LIMIT 1) AS h ON true
@@ -1751,7 +1751,7 @@ DECLARE
   gated boolean;
 BEGIN
   IF NOT (whole OR gates_only) AND cardinality(keys) = 1 AND to_regclass('public.members') IS NOT NULL AND to_regclass('public.members_snapshot') IS NOT NULL THEN
-    IF (CASE WHEN hindsight.fit_when_planned(3, 'public.members', 'public.members_snapshot') = 'unique' AND hindsight.spilled('hindsight.written_3') = 0 AND hindsight.wrote_all('3') AND current_setting('transaction_isolation') = 'read committed'
+    IF (CASE WHEN replace(hindsight.fit_when_planned(3, 'public.members', 'public.members_snapshot'), 'unique', 'exact') = 'unique' AND hindsight.spilled('hindsight.written_3') = 0 AND hindsight.wrote_all('3') AND current_setting('transaction_isolation') = 'read committed'
              THEN hindsight.unopposed('public.members') AND hindsight.stamping('public.members') END) THEN
       instant := CASE WHEN instant BETWEEN now() AND clock_timestamp() THEN instant ELSE clock_timestamp() END;
   -- Rows that changed.
@@ -1760,10 +1760,10 @@ BEGIN
     FROM (SELECT (keys[1]).*) AS k, LATERAL (SELECT * FROM public.members AS s WHERE hindsight.term_3_1(s.email) = k.k1) AS s
     WHERE (h.tableoid, h.ctid) = (SELECT h.tableoid, h.ctid FROM public.members_snapshot AS h WHERE hindsight.term_3_1(h.email) = k.k1
                   ORDER BY COALESCE(NULLIF(h.dbt_valid_to, '9999-12-31 00:00:00'::timestamp without time zone), 'infinity') DESC, h.dbt_valid_from DESC LIMIT 1) AND COALESCE(NULLIF(h.dbt_valid_to, '9999-12-31 00:00:00'::timestamp without time zone), 'infinity') = 'infinity' AND h.dbt_is_deleted IS DISTINCT FROM 'True' AND COALESCE(s.at > h.at, s.at IS NOT NULL)
-    RETURNING s.*, CASE WHEN s.at::timestamp without time zone < '9999-12-31 00:00:00'::timestamp without time zone AND COALESCE(s.at::timestamp without time zone > h.dbt_valid_from, true) THEN s.at::timestamp without time zone ELSE GREATEST(instant::timestamp without time zone, h.dbt_valid_from + interval '1 microseconds') END AS hindsight_at
+    RETURNING s.*, CASE WHEN s.at::timestamp without time zone < '9999-12-31 00:00:00'::timestamp without time zone AND COALESCE(s.at::timestamp without time zone > h.dbt_valid_from, true) THEN s.at::timestamp without time zone ELSE GREATEST(instant::timestamp without time zone, h.dbt_valid_from + interval '1 microseconds') END AS "hindsight at"
   )
   INSERT INTO public.members_snapshot (email, level, at, dbt_scd_id, dbt_updated_at, dbt_valid_from, dbt_valid_to, dbt_is_deleted)
-  SELECT s.email, s.level, s.at, md5(concat_ws('|', hindsight.term_3_1(s.email)::varchar) || '|' || CASE WHEN s.hindsight_at = s.at::timestamp without time zone THEN s.at::varchar ELSE s.hindsight_at::varchar END), s.hindsight_at, s.hindsight_at, '9999-12-31 00:00:00'::timestamp without time zone, 'False' FROM closed AS s;
+  SELECT s.email, s.level, s.at, md5(concat_ws('|', hindsight.term_3_1(s.email)::varchar) || '|' || CASE WHEN s."hindsight at" = s.at::timestamp without time zone THEN s.at::varchar ELSE s."hindsight at"::varchar END), s."hindsight at", s."hindsight at", '9999-12-31 00:00:00'::timestamp without time zone, 'False' FROM closed AS s;
   IF FOUND THEN
     RETURN NULL;
   END IF;
@@ -1776,8 +1776,8 @@ BEGIN
 
   -- Rows that are new, or back.
   INSERT INTO public.members_snapshot (email, level, at, dbt_scd_id, dbt_updated_at, dbt_valid_from, dbt_valid_to, dbt_is_deleted)
-  SELECT s.email, s.level, s.at, md5(concat_ws('|', hindsight.term_3_1(s.email)::varchar) || '|' || CASE WHEN s.hindsight_at = s.at::timestamp without time zone THEN s.at::varchar ELSE s.hindsight_at::varchar END), s.hindsight_at, s.hindsight_at, '9999-12-31 00:00:00'::timestamp without time zone, 'False' FROM (
-    SELECT s.*, CASE WHEN s.at::timestamp without time zone < '9999-12-31 00:00:00'::timestamp without time zone AND COALESCE(s.at::timestamp without time zone > NULLIF(h.dbt_valid_to, '9999-12-31 00:00:00'::timestamp without time zone), true) THEN s.at::timestamp without time zone ELSE GREATEST(instant::timestamp without time zone, NULLIF(h.dbt_valid_to, '9999-12-31 00:00:00'::timestamp without time zone) + interval '1 microseconds') END AS hindsight_at
+  SELECT s.email, s.level, s.at, md5(concat_ws('|', hindsight.term_3_1(s.email)::varchar) || '|' || CASE WHEN s."hindsight at" = s.at::timestamp without time zone THEN s.at::varchar ELSE s."hindsight at"::varchar END), s."hindsight at", s."hindsight at", '9999-12-31 00:00:00'::timestamp without time zone, 'False' FROM (
+    SELECT s.*, CASE WHEN s.at::timestamp without time zone < '9999-12-31 00:00:00'::timestamp without time zone AND COALESCE(s.at::timestamp without time zone > NULLIF(h.dbt_valid_to, '9999-12-31 00:00:00'::timestamp without time zone), true) THEN s.at::timestamp without time zone ELSE GREATEST(instant::timestamp without time zone, NULLIF(h.dbt_valid_to, '9999-12-31 00:00:00'::timestamp without time zone) + interval '1 microseconds') END AS "hindsight at"
     FROM (SELECT (keys[1]).*) AS k CROSS JOIN LATERAL (SELECT * FROM public.members AS s WHERE hindsight.term_3_1(s.email) = k.k1) AS s
     LEFT JOIN LATERAL (SELECT h.tableoid, h.ctid, h.* FROM public.members_snapshot AS h WHERE hindsight.term_3_1(h.email) = k.k1
                   ORDER BY COALESCE(NULLIF(h.dbt_valid_to, '9999-12-31 00:00:00'::timestamp without time zone), 'infinity') DESC, h.dbt_valid_from DESC LIMIT 1) AS h ON true
@@ -1791,10 +1791,10 @@ BEGIN
     FROM (SELECT (keys[1]).*) AS k, LATERAL (SELECT * FROM public.members AS s WHERE hindsight.term_3_1(s.email) = k.k1) AS s
     WHERE (h.tableoid, h.ctid) = (SELECT h.tableoid, h.ctid FROM public.members_snapshot AS h WHERE hindsight.term_3_1(h.email) = k.k1
                   ORDER BY COALESCE(NULLIF(h.dbt_valid_to, '9999-12-31 00:00:00'::timestamp without time zone), 'infinity') DESC, h.dbt_valid_from DESC LIMIT 1) AND COALESCE(NULLIF(h.dbt_valid_to, '9999-12-31 00:00:00'::timestamp without time zone), 'infinity') = 'infinity' AND NOT (COALESCE(NULLIF(h.dbt_valid_to, '9999-12-31 00:00:00'::timestamp without time zone), 'infinity') = 'infinity' AND h.dbt_is_deleted IS DISTINCT FROM 'True')
-    RETURNING s.*, CASE WHEN s.at::timestamp without time zone < '9999-12-31 00:00:00'::timestamp without time zone AND COALESCE(s.at::timestamp without time zone > h.dbt_valid_from, true) THEN s.at::timestamp without time zone ELSE GREATEST(instant::timestamp without time zone, h.dbt_valid_from + interval '1 microseconds') END AS hindsight_at
+    RETURNING s.*, CASE WHEN s.at::timestamp without time zone < '9999-12-31 00:00:00'::timestamp without time zone AND COALESCE(s.at::timestamp without time zone > h.dbt_valid_from, true) THEN s.at::timestamp without time zone ELSE GREATEST(instant::timestamp without time zone, h.dbt_valid_from + interval '1 microseconds') END AS "hindsight at"
   )
   INSERT INTO public.members_snapshot (email, level, at, dbt_scd_id, dbt_updated_at, dbt_valid_from, dbt_valid_to, dbt_is_deleted)
-  SELECT s.email, s.level, s.at, md5(concat_ws('|', hindsight.term_3_1(s.email)::varchar) || '|' || CASE WHEN s.hindsight_at = s.at::timestamp without time zone THEN s.at::varchar ELSE s.hindsight_at::varchar END), s.hindsight_at, s.hindsight_at, '9999-12-31 00:00:00'::timestamp without time zone, 'False' FROM closed AS s;
+  SELECT s.email, s.level, s.at, md5(concat_ws('|', hindsight.term_3_1(s.email)::varchar) || '|' || CASE WHEN s."hindsight at" = s.at::timestamp without time zone THEN s.at::varchar ELSE s."hindsight at"::varchar END), s."hindsight at", s."hindsight at", '9999-12-31 00:00:00'::timestamp without time zone, 'False' FROM closed AS s;
   IF FOUND THEN
     RETURN NULL;
   END IF;
@@ -1806,10 +1806,10 @@ BEGIN
     WHERE (h.tableoid, h.ctid) = (SELECT h.tableoid, h.ctid FROM public.members_snapshot AS h WHERE hindsight.term_3_1(h.email) = k.k1
                   ORDER BY COALESCE(NULLIF(h.dbt_valid_to, '9999-12-31 00:00:00'::timestamp without time zone), 'infinity') DESC, h.dbt_valid_from DESC LIMIT 1) AND COALESCE(NULLIF(h.dbt_valid_to, '9999-12-31 00:00:00'::timestamp without time zone), 'infinity') = 'infinity' AND h.dbt_is_deleted IS DISTINCT FROM 'True'
     AND NOT EXISTS (SELECT FROM public.members AS s WHERE hindsight.term_3_1(s.email) = k.k1)
-  RETURNING h.*, GREATEST(instant::timestamp without time zone, h.dbt_valid_from + interval '1 microseconds') AS hindsight_at
+  RETURNING h.*, GREATEST(instant::timestamp without time zone, h.dbt_valid_from + interval '1 microseconds') AS "hindsight at"
   )
   INSERT INTO public.members_snapshot (email, level, at, dbt_scd_id, dbt_updated_at, dbt_valid_from, dbt_valid_to, dbt_is_deleted)
-  SELECT s.email, s.level, s.at, md5(concat(s.dbt_scd_id, '|', s.hindsight_at::timestamp)), s.hindsight_at, s.hindsight_at, '9999-12-31 00:00:00'::timestamp without time zone, 'True' FROM closed AS s;
+  SELECT s.email, s.level, s.at, md5(concat(s.dbt_scd_id, '|', s."hindsight at"::timestamp)), s."hindsight at", s."hindsight at", '9999-12-31 00:00:00'::timestamp without time zone, 'True' FROM closed AS s;
   IF FOUND THEN
     RETURN NULL;
   END IF;
@@ -1846,7 +1846,7 @@ BEGIN
     END IF;
   END IF;
   IF to_regclass('public.members') IS NOT NULL AND to_regclass('public.members_snapshot') IS NOT NULL THEN
-    fit := hindsight.fit_when_planned(3, 'public.members', 'public.members_snapshot');
+    fit := replace(hindsight.fit_when_planned(3, 'public.members', 'public.members_snapshot'), 'unique', 'exact');
   END IF;
   gated := whole OR fit IS DISTINCT FROM 'unique' OR NOT (hindsight.wrote_all('3') AND current_setting('transaction_isolation') = 'read committed');
   IF NOT gated THEN
@@ -1911,7 +1911,7 @@ DECLARE
   gated boolean;
 BEGIN
   IF NOT (whole OR gates_only) AND cardinality(keys) = 1 AND to_regclass('public.rich') IS NOT NULL AND to_regclass('public.rich_snapshot') IS NOT NULL THEN
-    IF (CASE WHEN hindsight.fit_when_planned(4, 'public.rich', 'public.rich_snapshot') = 'unique' AND hindsight.spilled('hindsight.written_4') = 0 AND hindsight.wrote_all('4') AND current_setting('transaction_isolation') = 'read committed'
+    IF (CASE WHEN replace(hindsight.fit_when_planned(4, 'public.rich', 'public.rich_snapshot'), 'unique', 'exact') = 'unique' AND hindsight.spilled('hindsight.written_4') = 0 AND hindsight.wrote_all('4') AND current_setting('transaction_isolation') = 'read committed'
              THEN hindsight.unopposed('public.rich') AND hindsight.stamping('public.rich') END) THEN
       instant := CASE WHEN instant BETWEEN now() AND clock_timestamp() THEN instant ELSE clock_timestamp() END;
   -- Rows that changed.
@@ -1920,10 +1920,10 @@ BEGIN
     FROM (SELECT (keys[1]).*) AS k, LATERAL (SELECT * FROM public.rich AS s WHERE s.id = k.k1) AS s
     WHERE (h.tableoid, h.ctid) = (SELECT h.tableoid, h.ctid FROM public.rich_snapshot AS h WHERE h.id = k.k1
                   ORDER BY COALESCE(h.dbt_valid_to, 'infinity') DESC, h.dbt_valid_from DESC LIMIT 1) AND COALESCE(h.dbt_valid_to, 'infinity') = 'infinity' AND (s.balance IS DISTINCT FROM h.balance)
-    RETURNING s.*, GREATEST(instant::timestamp with time zone, h.dbt_valid_from + interval '1 microseconds') AS hindsight_at
+    RETURNING s.*, GREATEST(instant::timestamp with time zone, h.dbt_valid_from + interval '1 microseconds') AS "hindsight at"
   )
   INSERT INTO public.rich_snapshot (id, balance, dbt_scd_id, dbt_updated_at, dbt_valid_from, dbt_valid_to)
-  SELECT s.id, s.balance, md5(concat_ws('|', s.id::varchar) || '|' || s.hindsight_at::varchar), s.hindsight_at, s.hindsight_at, NULL::timestamp with time zone FROM closed AS s;
+  SELECT s.id, s.balance, md5(concat_ws('|', s.id::varchar) || '|' || s."hindsight at"::varchar), s."hindsight at", s."hindsight at", NULL::timestamp with time zone FROM closed AS s;
   IF FOUND THEN
     RETURN NULL;
   END IF;
@@ -1936,8 +1936,8 @@ BEGIN
 
   -- Rows that are new, or back.
   INSERT INTO public.rich_snapshot (id, balance, dbt_scd_id, dbt_updated_at, dbt_valid_from, dbt_valid_to)
-  SELECT s.id, s.balance, md5(concat_ws('|', s.id::varchar) || '|' || s.hindsight_at::varchar), s.hindsight_at, s.hindsight_at, NULL::timestamp with time zone FROM (
-    SELECT s.*, GREATEST(instant::timestamp with time zone, h.dbt_valid_to + interval '1 microseconds') AS hindsight_at
+  SELECT s.id, s.balance, md5(concat_ws('|', s.id::varchar) || '|' || s."hindsight at"::varchar), s."hindsight at", s."hindsight at", NULL::timestamp with time zone FROM (
+    SELECT s.*, GREATEST(instant::timestamp with time zone, h.dbt_valid_to + interval '1 microseconds') AS "hindsight at"
     FROM (SELECT (keys[1]).*) AS k CROSS JOIN LATERAL (SELECT * FROM public.rich AS s WHERE s.id = k.k1) AS s
     LEFT JOIN LATERAL (SELECT h.tableoid, h.ctid, h.* FROM public.rich_snapshot AS h WHERE h.id = k.k1
                   ORDER BY COALESCE(h.dbt_valid_to, 'infinity') DESC, h.dbt_valid_from DESC LIMIT 1) AS h ON true
@@ -1982,7 +1982,7 @@ BEGIN
     END IF;
   END IF;
   IF to_regclass('public.rich') IS NOT NULL AND to_regclass('public.rich_snapshot') IS NOT NULL THEN
-    fit := hindsight.fit_when_planned(4, 'public.rich', 'public.rich_snapshot');
+    fit := replace(hindsight.fit_when_planned(4, 'public.rich', 'public.rich_snapshot'), 'unique', 'exact');
   END IF;
   gated := whole OR fit IS DISTINCT FROM 'unique' OR NOT (hindsight.wrote_all('4') AND current_setting('transaction_isolation') = 'read committed');
   IF NOT gated THEN
@@ -2429,10 +2429,10 @@ BEGIN
                   ORDER BY COALESCE(h.dbt_valid_to, 'infinity') DESC, h.dbt_valid_from DESC LIMIT 1) AS h
     WHERE last.ctid = h.ctid AND last.tableoid = h.tableoid AND COALESCE(h.dbt_valid_to, 'infinity') = 'infinity' AND (s.balance IS DISTINCT FROM h.balance
              OR s.note IS DISTINCT FROM h.note)
-    RETURNING s.*, GREATEST(clock, h.dbt_valid_from + interval '1 microseconds') AS hindsight_at
+    RETURNING s.*, GREATEST(clock, h.dbt_valid_from + interval '1 microseconds') AS "hindsight at"
   )
   INSERT INTO public.accounts_snapshot (id, balance, note, dbt_scd_id, dbt_updated_at, dbt_valid_from, dbt_valid_to, hindsight_opened_role, hindsight_opened_actor)
-  SELECT s.id, s.balance, s.note, md5(concat_ws('|', s.id::varchar) || '|' || s.hindsight_at::varchar), s.hindsight_at, s.hindsight_at, NULL::timestamp with time zone, hindsight.role(), hindsight.actor() FROM closed AS s;
+  SELECT s.id, s.balance, s.note, md5(concat_ws('|', s.id::varchar) || '|' || s."hindsight at"::varchar), s."hindsight at", s."hindsight at", NULL::timestamp with time zone, hindsight.role(), hindsight.actor() FROM closed AS s;
   GET DIAGNOSTICS n = ROW_COUNT;
   IF n > 0 THEN
     counts[2] := counts[2] + n;
@@ -2451,8 +2451,8 @@ BEGIN
 
   -- Rows that are new, or back.
   INSERT INTO public.accounts_snapshot (id, balance, note, dbt_scd_id, dbt_updated_at, dbt_valid_from, dbt_valid_to, hindsight_opened_role, hindsight_opened_actor)
-  SELECT s.id, s.balance, s.note, md5(concat_ws('|', s.id::varchar) || '|' || s.hindsight_at::varchar), s.hindsight_at, s.hindsight_at, NULL::timestamp with time zone, hindsight.role(), hindsight.actor() FROM (
-    SELECT s.*, GREATEST(clock, h.dbt_valid_to + interval '1 microseconds') AS hindsight_at
+  SELECT s.id, s.balance, s.note, md5(concat_ws('|', s.id::varchar) || '|' || s."hindsight at"::varchar), s."hindsight at", s."hindsight at", NULL::timestamp with time zone, hindsight.role(), hindsight.actor() FROM (
+    SELECT s.*, GREATEST(clock, h.dbt_valid_to + interval '1 microseconds') AS "hindsight at"
     FROM (SELECT DISTINCT * FROM unnest(keys)) AS k CROSS JOIN LATERAL (SELECT * FROM public.accounts AS s WHERE s.id = k.k1 OFFSET 0) AS s
     LEFT JOIN LATERAL (SELECT h.tableoid, h.ctid, h.* FROM public.accounts_snapshot AS h WHERE h.id = k.k1
                   ORDER BY COALESCE(h.dbt_valid_to, 'infinity') DESC, h.dbt_valid_from DESC LIMIT 1) AS h ON true
@@ -2528,10 +2528,10 @@ BEGIN
          LATERAL (SELECT h.tableoid, h.ctid, h.* FROM public.members_snapshot AS h WHERE hindsight.term_3_1(h.email) = k.k1
                   ORDER BY COALESCE(NULLIF(h.dbt_valid_to, '9999-12-31 00:00:00'::timestamp without time zone), 'infinity') DESC, h.dbt_valid_from DESC LIMIT 1) AS h
     WHERE last.ctid = h.ctid AND last.tableoid = h.tableoid AND COALESCE(NULLIF(h.dbt_valid_to, '9999-12-31 00:00:00'::timestamp without time zone), 'infinity') = 'infinity' AND h.dbt_is_deleted IS DISTINCT FROM 'True' AND COALESCE(s.at > h.at, s.at IS NOT NULL)
-    RETURNING s.*, CASE WHEN s.at::timestamp without time zone < '9999-12-31 00:00:00'::timestamp without time zone AND COALESCE(s.at::timestamp without time zone > h.dbt_valid_from, true) THEN s.at::timestamp without time zone ELSE GREATEST(clock, h.dbt_valid_from + interval '1 microseconds') END AS hindsight_at
+    RETURNING s.*, CASE WHEN s.at::timestamp without time zone < '9999-12-31 00:00:00'::timestamp without time zone AND COALESCE(s.at::timestamp without time zone > h.dbt_valid_from, true) THEN s.at::timestamp without time zone ELSE GREATEST(clock, h.dbt_valid_from + interval '1 microseconds') END AS "hindsight at"
   )
   INSERT INTO public.members_snapshot (email, level, at, dbt_scd_id, dbt_updated_at, dbt_valid_from, dbt_valid_to, dbt_is_deleted)
-  SELECT s.email, s.level, s.at, md5(concat_ws('|', hindsight.term_3_1(s.email)::varchar) || '|' || CASE WHEN s.hindsight_at = s.at::timestamp without time zone THEN s.at::varchar ELSE s.hindsight_at::varchar END), s.hindsight_at, s.hindsight_at, '9999-12-31 00:00:00'::timestamp without time zone, 'False' FROM closed AS s;
+  SELECT s.email, s.level, s.at, md5(concat_ws('|', hindsight.term_3_1(s.email)::varchar) || '|' || CASE WHEN s."hindsight at" = s.at::timestamp without time zone THEN s.at::varchar ELSE s."hindsight at"::varchar END), s."hindsight at", s."hindsight at", '9999-12-31 00:00:00'::timestamp without time zone, 'False' FROM closed AS s;
   GET DIAGNOSTICS n = ROW_COUNT;
   IF n > 0 THEN
     counts[2] := counts[2] + n;
@@ -2550,8 +2550,8 @@ BEGIN
 
   -- Rows that are new, or back.
   INSERT INTO public.members_snapshot (email, level, at, dbt_scd_id, dbt_updated_at, dbt_valid_from, dbt_valid_to, dbt_is_deleted)
-  SELECT s.email, s.level, s.at, md5(concat_ws('|', hindsight.term_3_1(s.email)::varchar) || '|' || CASE WHEN s.hindsight_at = s.at::timestamp without time zone THEN s.at::varchar ELSE s.hindsight_at::varchar END), s.hindsight_at, s.hindsight_at, '9999-12-31 00:00:00'::timestamp without time zone, 'False' FROM (
-    SELECT s.*, CASE WHEN s.at::timestamp without time zone < '9999-12-31 00:00:00'::timestamp without time zone AND COALESCE(s.at::timestamp without time zone > NULLIF(h.dbt_valid_to, '9999-12-31 00:00:00'::timestamp without time zone), true) THEN s.at::timestamp without time zone ELSE GREATEST(clock, NULLIF(h.dbt_valid_to, '9999-12-31 00:00:00'::timestamp without time zone) + interval '1 microseconds') END AS hindsight_at
+  SELECT s.email, s.level, s.at, md5(concat_ws('|', hindsight.term_3_1(s.email)::varchar) || '|' || CASE WHEN s."hindsight at" = s.at::timestamp without time zone THEN s.at::varchar ELSE s."hindsight at"::varchar END), s."hindsight at", s."hindsight at", '9999-12-31 00:00:00'::timestamp without time zone, 'False' FROM (
+    SELECT s.*, CASE WHEN s.at::timestamp without time zone < '9999-12-31 00:00:00'::timestamp without time zone AND COALESCE(s.at::timestamp without time zone > NULLIF(h.dbt_valid_to, '9999-12-31 00:00:00'::timestamp without time zone), true) THEN s.at::timestamp without time zone ELSE GREATEST(clock, NULLIF(h.dbt_valid_to, '9999-12-31 00:00:00'::timestamp without time zone) + interval '1 microseconds') END AS "hindsight at"
     FROM (SELECT DISTINCT * FROM unnest(keys)) AS k CROSS JOIN LATERAL (SELECT * FROM public.members AS s WHERE hindsight.term_3_1(s.email) = k.k1) AS s
     LEFT JOIN LATERAL (SELECT h.tableoid, h.ctid, h.* FROM public.members_snapshot AS h WHERE hindsight.term_3_1(h.email) = k.k1
                   ORDER BY COALESCE(NULLIF(h.dbt_valid_to, '9999-12-31 00:00:00'::timestamp without time zone), 'infinity') DESC, h.dbt_valid_from DESC LIMIT 1) AS h ON true
@@ -2571,10 +2571,10 @@ BEGIN
          LATERAL (SELECT h.tableoid, h.ctid, h.* FROM public.members_snapshot AS h WHERE hindsight.term_3_1(h.email) = k.k1
                   ORDER BY COALESCE(NULLIF(h.dbt_valid_to, '9999-12-31 00:00:00'::timestamp without time zone), 'infinity') DESC, h.dbt_valid_from DESC LIMIT 1) AS h
     WHERE last.ctid = h.ctid AND last.tableoid = h.tableoid AND COALESCE(NULLIF(h.dbt_valid_to, '9999-12-31 00:00:00'::timestamp without time zone), 'infinity') = 'infinity' AND NOT (COALESCE(NULLIF(h.dbt_valid_to, '9999-12-31 00:00:00'::timestamp without time zone), 'infinity') = 'infinity' AND h.dbt_is_deleted IS DISTINCT FROM 'True')
-    RETURNING s.*, CASE WHEN s.at::timestamp without time zone < '9999-12-31 00:00:00'::timestamp without time zone AND COALESCE(s.at::timestamp without time zone > h.dbt_valid_from, true) THEN s.at::timestamp without time zone ELSE GREATEST(clock, h.dbt_valid_from + interval '1 microseconds') END AS hindsight_at
+    RETURNING s.*, CASE WHEN s.at::timestamp without time zone < '9999-12-31 00:00:00'::timestamp without time zone AND COALESCE(s.at::timestamp without time zone > h.dbt_valid_from, true) THEN s.at::timestamp without time zone ELSE GREATEST(clock, h.dbt_valid_from + interval '1 microseconds') END AS "hindsight at"
   )
   INSERT INTO public.members_snapshot (email, level, at, dbt_scd_id, dbt_updated_at, dbt_valid_from, dbt_valid_to, dbt_is_deleted)
-  SELECT s.email, s.level, s.at, md5(concat_ws('|', hindsight.term_3_1(s.email)::varchar) || '|' || CASE WHEN s.hindsight_at = s.at::timestamp without time zone THEN s.at::varchar ELSE s.hindsight_at::varchar END), s.hindsight_at, s.hindsight_at, '9999-12-31 00:00:00'::timestamp without time zone, 'False' FROM closed AS s;
+  SELECT s.email, s.level, s.at, md5(concat_ws('|', hindsight.term_3_1(s.email)::varchar) || '|' || CASE WHEN s."hindsight at" = s.at::timestamp without time zone THEN s.at::varchar ELSE s."hindsight at"::varchar END), s."hindsight at", s."hindsight at", '9999-12-31 00:00:00'::timestamp without time zone, 'False' FROM closed AS s;
   GET DIAGNOSTICS n = ROW_COUNT;
   IF n > 0 THEN
     counts[1] := counts[1] + n;
@@ -2592,10 +2592,10 @@ BEGIN
                   ORDER BY COALESCE(NULLIF(h.dbt_valid_to, '9999-12-31 00:00:00'::timestamp without time zone), 'infinity') DESC, h.dbt_valid_from DESC LIMIT 1) AS h
     WHERE last.ctid = h.ctid AND last.tableoid = h.tableoid AND COALESCE(NULLIF(h.dbt_valid_to, '9999-12-31 00:00:00'::timestamp without time zone), 'infinity') = 'infinity' AND h.dbt_is_deleted IS DISTINCT FROM 'True'
     AND NOT EXISTS (SELECT FROM public.members AS s WHERE hindsight.term_3_1(s.email) = k.k1)
-  RETURNING last.*, GREATEST(clock, h.dbt_valid_from + interval '1 microseconds') AS hindsight_at
+  RETURNING last.*, GREATEST(clock, h.dbt_valid_from + interval '1 microseconds') AS "hindsight at"
   )
   INSERT INTO public.members_snapshot (email, level, at, dbt_scd_id, dbt_updated_at, dbt_valid_from, dbt_valid_to, dbt_is_deleted)
-  SELECT s.email, s.level, s.at, md5(concat(s.dbt_scd_id, '|', s.hindsight_at::timestamp)), s.hindsight_at, s.hindsight_at, '9999-12-31 00:00:00'::timestamp without time zone, 'True' FROM closed AS s;
+  SELECT s.email, s.level, s.at, md5(concat(s.dbt_scd_id, '|', s."hindsight at"::timestamp)), s."hindsight at", s."hindsight at", '9999-12-31 00:00:00'::timestamp without time zone, 'True' FROM closed AS s;
   GET DIAGNOSTICS n = ROW_COUNT;
   IF n > 0 THEN
     counts[3] := counts[3] + n;
@@ -2657,10 +2657,10 @@ BEGIN
          LATERAL (SELECT h.tableoid, h.ctid, h.* FROM public.rich_snapshot AS h WHERE h.id = k.k1
                   ORDER BY COALESCE(h.dbt_valid_to, 'infinity') DESC, h.dbt_valid_from DESC LIMIT 1) AS h
     WHERE last.ctid = h.ctid AND last.tableoid = h.tableoid AND COALESCE(h.dbt_valid_to, 'infinity') = 'infinity' AND (s.balance IS DISTINCT FROM h.balance)
-    RETURNING s.*, GREATEST(clock, h.dbt_valid_from + interval '1 microseconds') AS hindsight_at
+    RETURNING s.*, GREATEST(clock, h.dbt_valid_from + interval '1 microseconds') AS "hindsight at"
   )
   INSERT INTO public.rich_snapshot (id, balance, dbt_scd_id, dbt_updated_at, dbt_valid_from, dbt_valid_to)
-  SELECT s.id, s.balance, md5(concat_ws('|', s.id::varchar) || '|' || s.hindsight_at::varchar), s.hindsight_at, s.hindsight_at, NULL::timestamp with time zone FROM closed AS s;
+  SELECT s.id, s.balance, md5(concat_ws('|', s.id::varchar) || '|' || s."hindsight at"::varchar), s."hindsight at", s."hindsight at", NULL::timestamp with time zone FROM closed AS s;
   GET DIAGNOSTICS n = ROW_COUNT;
   IF n > 0 THEN
     counts[2] := counts[2] + n;
@@ -2679,8 +2679,8 @@ BEGIN
 
   -- Rows that are new, or back.
   INSERT INTO public.rich_snapshot (id, balance, dbt_scd_id, dbt_updated_at, dbt_valid_from, dbt_valid_to)
-  SELECT s.id, s.balance, md5(concat_ws('|', s.id::varchar) || '|' || s.hindsight_at::varchar), s.hindsight_at, s.hindsight_at, NULL::timestamp with time zone FROM (
-    SELECT s.*, GREATEST(clock, h.dbt_valid_to + interval '1 microseconds') AS hindsight_at
+  SELECT s.id, s.balance, md5(concat_ws('|', s.id::varchar) || '|' || s."hindsight at"::varchar), s."hindsight at", s."hindsight at", NULL::timestamp with time zone FROM (
+    SELECT s.*, GREATEST(clock, h.dbt_valid_to + interval '1 microseconds') AS "hindsight at"
     FROM (SELECT DISTINCT * FROM unnest(keys)) AS k CROSS JOIN LATERAL (SELECT * FROM public.rich AS s WHERE s.id = k.k1) AS s
     LEFT JOIN LATERAL (SELECT h.tableoid, h.ctid, h.* FROM public.rich_snapshot AS h WHERE h.id = k.k1
                   ORDER BY COALESCE(h.dbt_valid_to, 'infinity') DESC, h.dbt_valid_from DESC LIMIT 1) AS h ON true
@@ -3131,7 +3131,7 @@ ALTER TABLE ONLY public.rich_snapshot REPLICA IDENTITY FULL;
 -- Data for Name: erasure_log; Type: TABLE DATA; Schema: hindsight; Owner: -
 --
 
-INSERT INTO hindsight.erasure_log VALUES ('2026-12-25 15:48:23.682056+00', 'public.accounts', 'public.accounts', 'postgres', 'teller', 1, 0, 1);
+INSERT INTO hindsight.erasure_log VALUES ('2026-12-25 16:28:38.073228+00', 'public.accounts', 'public.accounts', 'postgres', 'teller', 1, 0, 1);
 
 
 --
@@ -3151,14 +3151,14 @@ INSERT INTO hindsight.format VALUES (1);
 -- Data for Name: gate_3; Type: TABLE DATA; Schema: hindsight; Owner: -
 --
 
-INSERT INTO hindsight.gate_3 VALUES ('ann@x', '1203598');
+INSERT INTO hindsight.gate_3 VALUES ('ann@x', '1203947');
 
 
 --
 -- Data for Name: gate_4; Type: TABLE DATA; Schema: hindsight; Owner: -
 --
 
-INSERT INTO hindsight.gate_4 VALUES (1, '1203602');
+INSERT INTO hindsight.gate_4 VALUES (1, '1203951');
 
 
 --
@@ -3172,10 +3172,10 @@ INSERT INTO hindsight.purges VALUES ('public.members_snapshot', '2024-02-29 23:0
 -- Data for Name: tracking; Type: TABLE DATA; Schema: hindsight; Owner: -
 --
 
-INSERT INTO hindsight.tracking VALUES (3, NULL, '2026-12-25 15:48:23.941493+00', NULL, 'public.members', 'public.members_snapshot', '{"strategy": "timestamp", "time_zone": "Europe/Oslo", "unique_key": "lower(email)", "updated_at": "at", "hard_deletes": "new_record", "history_table": "public.members_snapshot", "dbt_valid_to_current": "9999-12-31"}', false, false, true, '{email}', false, false, 'none', 'timestamp without time zone', 'timestamp without time zone', '9999-12-31 00:00:00', true, 'members_snapshot_term_3_1_coalesce_dbt_valid_from_idx', '(hindsight.term_3_1(email), (COALESCE(NULLIF(dbt_valid_to, ''9999-12-31 00:00:00''::timestamp without time zone), ''infinity'')), dbt_valid_from)', 'public.members', 'public.members_snapshot', '{"email text \"default\"","level integer","at timestamp without time zone"}', '{"email text \"default\"","level integer","at timestamp without time zone","dbt_scd_id text \"default\"","dbt_updated_at timestamp without time zone","dbt_valid_from timestamp without time zone","dbt_valid_to timestamp without time zone","dbt_is_deleted text \"default\""}', '{email,level,at}', '{0,0,0}', '{1,2,3}', 27442, 'ae4b817235a9f81993e57b68b9411d07');
-INSERT INTO hindsight.tracking VALUES (1, NULL, '2026-12-25 15:48:23.360621+00', '2026-12-25 15:48:23.495824+00', 'public.accounts', 'public.accounts_snapshot', '{"unique_key": "id", "track_actor": "true", "history_table": "public.accounts_snapshot"}', false, false, true, '{id}', true, true, 'primary', 'timestamp with time zone', 'timestamp with time zone', NULL, false, 'accounts_snapshot_id_coalesce_dbt_valid_from_idx', '(id, (COALESCE(dbt_valid_to, ''infinity'')), dbt_valid_from)', 'public.accounts', 'public.accounts_snapshot', '{"id integer","balance integer"}', '{"id integer","balance integer","dbt_scd_id text \"default\"","dbt_updated_at timestamp with time zone","dbt_valid_from timestamp with time zone","dbt_valid_to timestamp with time zone","hindsight_opened_role text \"default\"","hindsight_opened_actor text \"default\"","hindsight_closed_role text \"default\"","hindsight_closed_actor text \"default\""}', '{id,balance}', '{0,0}', '{1,2}', 27282, 'ae4b817235a9f81993e57b68b9411d07');
-INSERT INTO hindsight.tracking VALUES (2, 1, '2026-12-25 15:48:23.495824+00', NULL, 'public.accounts', 'public.accounts_snapshot', '{"unique_key": "id", "track_actor": "true", "history_table": "public.accounts_snapshot"}', false, false, true, '{id}', true, true, 'primary', 'timestamp with time zone', 'timestamp with time zone', NULL, false, 'accounts_snapshot_id_coalesce_dbt_valid_from_idx', '(id, (COALESCE(dbt_valid_to, ''infinity'')), dbt_valid_from)', 'public.accounts', 'public.accounts_snapshot', '{"id integer","balance integer","note text \"default\""}', '{"id integer","balance integer","dbt_scd_id text \"default\"","dbt_updated_at timestamp with time zone","dbt_valid_from timestamp with time zone","dbt_valid_to timestamp with time zone","hindsight_opened_role text \"default\"","hindsight_opened_actor text \"default\"","hindsight_closed_role text \"default\"","hindsight_closed_actor text \"default\"","note text \"default\""}', '{id,balance,note}', '{0,0,2}', '{1,2,3}', 27282, 'ae4b817235a9f81993e57b68b9411d07');
-INSERT INTO hindsight.tracking VALUES (4, NULL, '2026-12-25 15:48:24.231758+00', NULL, 'public.rich', 'public.rich_snapshot', '{"unique_key": "id", "history_table": "public.rich_snapshot"}', false, true, false, '{id}', true, false, 'none', 'timestamp with time zone', 'timestamp with time zone', NULL, false, 'rich_snapshot_id_coalesce_dbt_valid_from_idx', '(id, (COALESCE(dbt_valid_to, ''infinity'')), dbt_valid_from)', 'public.rich', 'public.rich_snapshot', '{"id integer","balance integer"}', '{"id integer","balance integer","dbt_scd_id text \"default\"","dbt_updated_at timestamp with time zone","dbt_valid_from timestamp with time zone","dbt_valid_to timestamp with time zone"}', '{id,balance}', '{0,0}', '{1,2}', 27496, 'ae4b817235a9f81993e57b68b9411d07');
+INSERT INTO hindsight.tracking VALUES (3, NULL, '2026-12-25 16:28:38.29623+00', NULL, 'public.members', 'public.members_snapshot', '{"strategy": "timestamp", "time_zone": "Europe/Oslo", "unique_key": "lower(email)", "updated_at": "at", "hard_deletes": "new_record", "history_table": "public.members_snapshot", "dbt_valid_to_current": "9999-12-31"}', false, false, true, '{email}', false, false, 'none', 'timestamp without time zone', 'timestamp without time zone', '9999-12-31 00:00:00', true, 'members_snapshot_term_3_1_coalesce_dbt_valid_from_idx', '(hindsight.term_3_1(email), (COALESCE(NULLIF(dbt_valid_to, ''9999-12-31 00:00:00''::timestamp without time zone), ''infinity'')), dbt_valid_from)', 'public.members', 'public.members_snapshot', '{"email text \"default\"","level integer","at timestamp without time zone"}', '{"email text \"default\"","level integer","at timestamp without time zone","dbt_scd_id text \"default\"","dbt_updated_at timestamp without time zone","dbt_valid_from timestamp without time zone","dbt_valid_to timestamp without time zone","dbt_is_deleted text \"default\""}', '{email,level,at}', '{0,0,0}', '{1,2,3}', 30004, 'ae4b817235a9f81993e57b68b9411d07');
+INSERT INTO hindsight.tracking VALUES (1, NULL, '2026-12-25 16:28:37.81329+00', '2026-12-25 16:28:37.912132+00', 'public.accounts', 'public.accounts_snapshot', '{"unique_key": "id", "track_actor": "true", "history_table": "public.accounts_snapshot"}', false, false, true, '{id}', true, true, 'primary', 'timestamp with time zone', 'timestamp with time zone', NULL, false, 'accounts_snapshot_id_coalesce_dbt_valid_from_idx', '(id, (COALESCE(dbt_valid_to, ''infinity'')), dbt_valid_from)', 'public.accounts', 'public.accounts_snapshot', '{"id integer","balance integer"}', '{"id integer","balance integer","dbt_scd_id text \"default\"","dbt_updated_at timestamp with time zone","dbt_valid_from timestamp with time zone","dbt_valid_to timestamp with time zone","hindsight_opened_role text \"default\"","hindsight_opened_actor text \"default\"","hindsight_closed_role text \"default\"","hindsight_closed_actor text \"default\""}', '{id,balance}', '{0,0}', '{1,2}', 29844, 'ae4b817235a9f81993e57b68b9411d07');
+INSERT INTO hindsight.tracking VALUES (2, 1, '2026-12-25 16:28:37.912132+00', NULL, 'public.accounts', 'public.accounts_snapshot', '{"unique_key": "id", "track_actor": "true", "history_table": "public.accounts_snapshot"}', false, false, true, '{id}', true, true, 'primary', 'timestamp with time zone', 'timestamp with time zone', NULL, false, 'accounts_snapshot_id_coalesce_dbt_valid_from_idx', '(id, (COALESCE(dbt_valid_to, ''infinity'')), dbt_valid_from)', 'public.accounts', 'public.accounts_snapshot', '{"id integer","balance integer","note text \"default\""}', '{"id integer","balance integer","dbt_scd_id text \"default\"","dbt_updated_at timestamp with time zone","dbt_valid_from timestamp with time zone","dbt_valid_to timestamp with time zone","hindsight_opened_role text \"default\"","hindsight_opened_actor text \"default\"","hindsight_closed_role text \"default\"","hindsight_closed_actor text \"default\"","note text \"default\""}', '{id,balance,note}', '{0,0,2}', '{1,2,3}', 29844, 'ae4b817235a9f81993e57b68b9411d07');
+INSERT INTO hindsight.tracking VALUES (4, NULL, '2026-12-25 16:28:38.577395+00', NULL, 'public.rich', 'public.rich_snapshot', '{"unique_key": "id", "history_table": "public.rich_snapshot"}', false, true, false, '{id}', true, false, 'none', 'timestamp with time zone', 'timestamp with time zone', NULL, false, 'rich_snapshot_id_coalesce_dbt_valid_from_idx', '(id, (COALESCE(dbt_valid_to, ''infinity'')), dbt_valid_from)', 'public.rich', 'public.rich_snapshot', '{"id integer","balance integer"}', '{"id integer","balance integer","dbt_scd_id text \"default\"","dbt_updated_at timestamp with time zone","dbt_valid_from timestamp with time zone","dbt_valid_to timestamp with time zone"}', '{id,balance}', '{0,0}', '{1,2}', 30058, 'ae4b817235a9f81993e57b68b9411d07');
 
 
 --
@@ -3189,8 +3189,8 @@ INSERT INTO public.accounts VALUES (1, 11, NULL);
 -- Data for Name: accounts_snapshot; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.accounts_snapshot VALUES (1, 10, '2a4916dc02b97bd297922a01e53c9fe2', '2026-12-25 15:48:23.360621+00', '2026-12-25 15:48:23.360621+00', '2026-12-25 15:48:23.635827+00', 'postgres', NULL, 'postgres', 'teller', NULL);
-INSERT INTO public.accounts_snapshot VALUES (1, 11, 'e6218577164330bf8e3ec509d8d258dc', '2026-12-25 15:48:23.635827+00', '2026-12-25 15:48:23.635827+00', NULL, 'postgres', 'teller', NULL, NULL, NULL);
+INSERT INTO public.accounts_snapshot VALUES (1, 10, 'e8802432195180fa1ab543354323268c', '2026-12-25 16:28:37.81329+00', '2026-12-25 16:28:37.81329+00', '2026-12-25 16:28:38.03347+00', 'postgres', NULL, 'postgres', 'teller', NULL);
+INSERT INTO public.accounts_snapshot VALUES (1, 11, 'c54ab3dd5ae133b7877c653b9fd5ebc2', '2026-12-25 16:28:38.03347+00', '2026-12-25 16:28:38.03347+00', NULL, 'postgres', 'teller', NULL, NULL, NULL);
 
 
 --
@@ -3212,14 +3212,14 @@ INSERT INTO public.members_snapshot VALUES ('ann@x', 3, '2024-09-01 00:00:00', '
 -- Data for Name: moment; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.moment VALUES ('2026-12-25 15:48:23.40928+00');
+INSERT INTO public.moment VALUES ('2026-12-25 16:28:37.859568+00');
 
 
 --
 -- Data for Name: rich_snapshot; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.rich_snapshot VALUES (1, 11, '12b2ed98dedf5844260cf18512c8019d', '2026-12-25 15:48:24.231758+00', '2026-12-25 15:48:24.231758+00', NULL);
+INSERT INTO public.rich_snapshot VALUES (1, 11, '872a441a15caa6e0be958a530c97bfb5', '2026-12-25 16:28:38.577395+00', '2026-12-25 16:28:38.577395+00', NULL);
 
 
 --

@@ -43,7 +43,7 @@ final class Race {
 
   void run() throws Exception {
     // Rounds for the JIT and the caches go first, untimed. Long work needs only one.
-    int warmUp = repeats < 10 ? 1 : rounds;
+    int warmUp = repeats < 10 ? 1 : 2 * rounds;
     double[][] micros = new double[entrants.size()][rounds];
     for (int round = -warmUp; round < rounds; round++) {
       for (int turn = 0; turn < entrants.size(); turn++) {

@@ -2,6 +2,7 @@ package dev.hindsight.recording;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Iterables;
 import dev.hindsight.testing.Expect;
 import dev.hindsight.testing.Invariants;
 import dev.hindsight.testing.Sql;
@@ -10,7 +11,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Statement;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -62,8 +62,14 @@ class ReleasedFormatTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"UPDATE members SET level = level WHERE false", "SNAPSHOT members"})
-  void theOwnersFirstUseReplacesTheFunctionsOfAnExpressionKeyAndCatchesUp(String use)
+  @ValueSource(
+      strings = {
+        "UPDATE members SET level = level WHERE false",
+        "SNAPSHOT members",
+        "TRUNCATE members",
+        "BEGIN; DO $$ BEGIN INSERT INTO members VALUES ('bo@x'); DELETE FROM members; END $$; COMMIT"
+      })
+  void theOwnersFirstWriteReplacesTheFunctionsOfAnExpressionKeyAndCatchesUp(String use)
       throws Exception {
     try (TestDatabase database = new TestDatabase()) {
       restore(database, "format-1.sql");
@@ -71,7 +77,10 @@ class ReleasedFormatTest {
       Sql.run(direct, "DELETE FROM public.members");
       Connection connection = database.connect();
 
-      Sql.run(connection, use, "UPDATE accounts SET balance = 12", use);
+      Sql.run(connection, "SELECT FROM members FOR SYSTEM_TIME ALL");
+      assertThat(Sql.rows(direct, GENERATIONS)).contains("members|1");
+
+      Sql.run(connection, "UPDATE accounts SET balance = 12", use);
 
       assertThat(Sql.rows(direct, GENERATIONS))
           .containsExactly("accounts|1", "members|2", "rich|1");
@@ -95,16 +104,18 @@ class ReleasedFormatTest {
     }
   }
 
-  @Test
-  void anotherRolesSnapshotWarnsOfFunctionsThatItCannotReplace() throws Exception {
+  @ParameterizedTest
+  @ValueSource(strings = {"SNAPSHOT members", "TRUNCATE members"})
+  void anotherRolesWholeComparisonWarnsOfFunctionsThatItCannotReplace(String use) throws Exception {
     try (TestDatabase database = new TestDatabase()) {
       restore(database, "format-1.sql");
+      Sql.run(database.direct(), "GRANT TRUNCATE ON public.members TO PUBLIC");
       Statement statement = database.connect().createStatement();
 
       statement.execute("SET ROLE pg_read_all_data");
-      statement.execute("SNAPSHOT members");
+      statement.execute(use);
 
-      assertThat(statement.getWarnings().getMessage())
+      assertThat(Iterables.getLast(statement.getWarnings()).getMessage())
           .contains("may miss its deletes", "ALTER TABLE public.members SET SYSTEM VERSIONING");
     }
   }

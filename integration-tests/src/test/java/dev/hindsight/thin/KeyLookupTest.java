@@ -36,6 +36,7 @@ class KeyLookupTest {
         CREATE INDEX ON t (code);
         INSERT INTO t VALUES (1, 2, 3, 'ada', 0, 'x');
         CREATE VIEW v AS TABLE t;
+        CREATE FUNCTION many(t) RETURNS SETOF int LANGUAGE sql AS 'VALUES (1), (2)';
         CREATE TABLE parent (id int PRIMARY KEY);
         CREATE TABLE child () INHERITS (parent);
         CREATE TABLE parted (id int PRIMARY KEY) PARTITION BY HASH (id);
@@ -78,6 +79,7 @@ class KeyLookupTest {
             "SELECT * FROM t, parent WHERE t.id = 1",
             "SELECT * FROM t x (a, id) WHERE id = 1",
             "SELECT generate_series(1, 2) FROM t WHERE id = 1",
+            "SELECT t.many FROM t WHERE id = 1",
             "SELECT user UNION SELECT code FROM t WHERE id = 1",
             BY_ID + " UNION ALL TABLE t",
             "SELECT * FROM v WHERE id = 1",

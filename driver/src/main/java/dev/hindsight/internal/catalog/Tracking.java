@@ -6,6 +6,7 @@ import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Quote;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * A tracked table, as planning needs it.
@@ -111,6 +112,17 @@ public record Tracking(
   /** Whether its functions should be generated anew. */
   public boolean needsRepair() {
     return fit != Fit.EXACT || superseded;
+  }
+
+  /** What to tell whoever has had it compared whole. */
+  public Optional<String> supersededWarning() {
+    return superseded
+        ? Optional.of(
+            "an earlier release's functions record "
+                + source
+                + ", and may miss its deletes until its owner runs: "
+                + repairCommand())
+        : Optional.empty();
   }
 
   public void requireWorking() throws HindsightException {

@@ -14,9 +14,9 @@ final class Checker {
       """
       SELECT CASE WHEN h.tableoid IS NULL AND (${has_null_key}) THEN ${NULL_KEY}
                   WHEN h.tableoid IS NULL THEN ${INSERTED}
-                  WHEN s.hindsight_present THEN ${CHANGED}
+                  WHEN s."hindsight present" THEN ${CHANGED}
                   WHEN num_nulls(${history_key}) = 0 THEN ${DELETED} END,
-             CASE WHEN s.hindsight_present THEN ${key_text} ELSE ${history_key_text} END
+             CASE WHEN s."hindsight present" THEN ${key_text} ELSE ${history_key_text} END
       ${drift}
       UNION ALL
       SELECT ${DUPLICATE_KEY}, ${key_text} FROM ${source} AS s

@@ -108,13 +108,13 @@ final class Gates {
           SELECT count(*)
           FROM (SELECT DISTINCT k.* FROM (${guessed}) AS part (batch), unnest(batch) AS k) AS k
           LEFT JOIN LATERAL (
-            SELECT true AS hindsight_present, s.* FROM ${source} AS s WHERE ${source_has_key}${fence}
+            SELECT true AS "hindsight present", s.* FROM ${source} AS s WHERE ${source_has_key}${fence}
           ) AS s ON true
           LEFT JOIN LATERAL (
             SELECT h.tableoid, h.* FROM ${history} AS h WHERE ${history_has_key} AND ${live} LIMIT 1
           ) AS h ON true
           WHERE has_any_column_privilege(hindsight.role(), ${source_text}, 'SELECT')
-            AND CASE WHEN s.hindsight_present THEN h.tableoid IS NULL OR ${differs}
+            AND CASE WHEN s."hindsight present" THEN h.tableoid IS NULL OR ${differs}
                      ELSE h.tableoid IS NOT NULL
                        OR ROW(k.*)::text IN (SELECT unnest(batch)::text FROM (${written}) AS part (batch)) END);
       END
@@ -191,7 +191,9 @@ final class Gates {
             .with(
                 "either_key",
                 layout.eachKey(
-                    ", ", (term, k) -> "COALESCE(s.hindsight_%1$s, h.hindsight_%1$s)".formatted(k)))
+                    ", ",
+                    (term, k) ->
+                        "COALESCE(s.\"hindsight %1$s\", h.\"hindsight %1$s\")".formatted(k)))
             .withFilled("duplicates", layout.keyIndex().isUnique() ? "" : DUPLICATES);
     return List.of(
         Parts.function(

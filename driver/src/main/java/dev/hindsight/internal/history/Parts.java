@@ -19,9 +19,9 @@ final class Parts {
    */
   private static final String DRIFT =
       """
-      FROM (SELECT true AS hindsight_present, ${source_keys}, s.* FROM ${source} AS s) AS s
+      FROM (SELECT true AS "hindsight present", ${source_keys}, s.* FROM ${source} AS s) AS s
           ${join} JOIN (SELECT h.tableoid, ${history_keys}, h.* FROM ${history} AS h WHERE ${live}) AS h ON ${same_key}
-          WHERE num_nulls(s.hindsight_k1, h.hindsight_k1) > 0 OR ${changed}""";
+          WHERE num_nulls(s."hindsight k1", h."hindsight k1") > 0 OR ${changed}""";
 
   static final String TAKE_GATE =
       "ON CONFLICT (${fields}) DO UPDATE SET writer = excluded.writer WHERE gate.writer <> excluded.writer";
@@ -46,7 +46,10 @@ final class Parts {
         + Quote.body(template.fill(body));
   }
 
-  /** {@code s} is a source row, {@code h} a version and {@code k} a key. */
+  /**
+   * {@code s} is a source row, {@code h} a version and {@code k} a key. Names beside their columns
+   * hold a space, so as not to clash.
+   */
   static Template of(Layout layout) {
     String open = layout.versions().isOpen("h.");
     boolean indexed = layout.keyIndex() != KeyIndex.NONE;
@@ -71,16 +74,16 @@ final class Parts {
             .with("has_null_key", layout.eachKey(" OR ", (term, k) -> term.on("s.") + " IS NULL"))
             .with(
                 "source_keys",
-                layout.eachKey(", ", (term, k) -> term.on("s.") + " AS hindsight_" + k))
+                layout.eachKey(", ", (term, k) -> term.on("s.") + " AS \"hindsight " + k + '"'))
             .with(
                 "history_keys",
-                layout.eachKey(", ", (term, k) -> term.on("h.") + " AS hindsight_" + k))
+                layout.eachKey(", ", (term, k) -> term.on("h.") + " AS \"hindsight " + k + '"'))
             .with(
                 "same_key",
                 layout.eachKey(
                     " AND ",
                     (term, k) ->
-                        "s.hindsight_%1$s %2$s h.hindsight_%1$s"
+                        "s.\"hindsight %1$s\" %2$s h.\"hindsight %1$s\""
                             .formatted(k, term.value().equals())))
             // The fence forces one index probe a key, whatever the table's size was at planning.
             .with("fence", indexed ? " OFFSET 0" : "")

@@ -89,6 +89,9 @@ final class Recorder {
   private static final String FIT =
       "hindsight.fit_when_planned(${id}, ${source_text}, ${history_text})";
 
+  /** For a key that no index keeps unique, or only one that has another equality than the key's. */
+  private static final String FIT_AT_BEST_EXACT = "replace(" + FIT + ", 'unique', 'exact')";
+
   /** Row locks order the recorders of a unique key that each has written itself. */
   private static final String ROW_LOCKS_ORDER =
       "hindsight.wrote_all('${id}') AND current_setting('transaction_isolation') = 'read committed'";
@@ -117,7 +120,7 @@ final class Recorder {
         parts
             .with("generation", Tracking.GENERATION)
             .withFilled("present", PRESENT)
-            .withFilled("fit", FIT)
+            .withFilled("fit", layout.keyIndex().isUnique() ? FIT : FIT_AT_BEST_EXACT)
             .withFilled("row_locks_order", ROW_LOCKS_ORDER)
             .with("instant", INSTANT)
             .withFilled("warn_of_stale", WARN_OF_STALE)

@@ -102,14 +102,14 @@ final class Versions {
       WITH closed AS (
           UPDATE ${history} AS ${target} SET ${valid_to} = ${after_open}${closed_by}
           FROM ${keys}, ${row}${is_last} AND ${condition}
-          RETURNING s.*, ${after_open} AS hindsight_at
+          RETURNING s.*, ${after_open} AS "hindsight at"
         )
         ${insert} FROM closed AS s""";
 
   private static final String OPEN =
       """
       ${insert} FROM (
-          SELECT s.*, ${after_closed} AS hindsight_at
+          SELECT s.*, ${after_closed} AS "hindsight at"
           FROM ${distinct_keys} CROSS JOIN ${row}
           LEFT JOIN ${last_version} ON true
           WHERE h.ctid IS NULL OR NOT ${open}
@@ -125,7 +125,7 @@ final class Versions {
   private static final String CLOSE_WITH_RECORD =
       "WITH closed AS (\n  "
           + CLOSE
-          + "\n  RETURNING ${target}.*, ${deleted_at} AS hindsight_at\n  )\n  ${insert_deletion} FROM closed AS s";
+          + "\n  RETURNING ${target}.*, ${deleted_at} AS \"hindsight at\"\n  )\n  ${insert_deletion} FROM closed AS s";
 
   private static final String STALE =
       """
@@ -202,7 +202,7 @@ final class Versions {
         .with(
             "insert_deletion",
             insert(
-                "concat(%s, '|', s.hindsight_at::timestamp)"
+                "concat(%s, '|', s.\"hindsight at\"::timestamp)"
                     .formatted(versions.column("s.", Option.DBT_SCD_ID)),
                 "'True'"))
         .with("k_fields", layout.eachKey(", ", (term, field) -> "k." + field))
@@ -257,9 +257,9 @@ final class Versions {
             .updatedAt()
             .map(
                 term ->
-                    "CASE WHEN s.hindsight_at = %s THEN %s::varchar ELSE s.hindsight_at::varchar END"
+                    "CASE WHEN s.\"hindsight at\" = %s THEN %s::varchar ELSE s.\"hindsight at\"::varchar END"
                         .formatted(stored(term), term.on("s.")))
-            .orElse("s.hindsight_at::varchar");
+            .orElse("s.\"hindsight at\"::varchar");
     return layout.keyText("s.") + " || '|' || " + time;
   }
 
@@ -267,13 +267,17 @@ final class Versions {
     return updatedAt.on("s.") + "::" + versions.fromType().sql();
   }
 
-  /** INSERT and the select list, for a row {@code s} that also has {@code hindsight_at}. */
+  /** INSERT and the select list, for a row {@code s} that also has {@code "hindsight at"}. */
   private String insert(String id, String deleted) {
     List<String> targets = new ArrayList<>(layout.columns().stream().map(Column::quoted).toList());
     List<String> values = new ArrayList<>(targets.stream().map(column -> "s." + column).toList());
     versions.dbtNames().forEach(name -> targets.add(Quote.identifier(name)));
     values.addAll(
-        List.of("md5(" + id + ")", "s.hindsight_at", "s.hindsight_at", versions.openEndValue()));
+        List.of(
+            "md5(" + id + ")",
+            "s.\"hindsight at\"",
+            "s.\"hindsight at\"",
+            versions.openEndValue()));
     if (versions.marksDeletes()) {
       values.add(deleted);
     }

@@ -213,7 +213,9 @@ public final class Call {
     return !own
         && !untouched.isExpected()
         && (backend.state() != State.IDLE
-            || (session.transaction().started().isEmpty() && !session.upkeep().isDue()));
+            || (session.transaction().started().isEmpty()
+                && session.transaction().comparedWhole().isEmpty()
+                && !session.upkeep().isDue()));
   }
 
   /** Commits the transaction if it is Hindsight's. */

@@ -118,7 +118,7 @@ final class Lookups {
     Map<Name, Relation> named = new HashMap<>();
     Map<String, Relation> children = new HashMap<>();
     for (Write write : outline.writes()) {
-      Optional<Relation> target = current(write.target().name());
+      Optional<Relation> target = current(write.target().name(), true);
       if (target.isPresent()) {
         named.put(write.target().name(), target.get());
         if (Planner.mayCascade(write, target.get())) {
@@ -129,7 +129,7 @@ final class Lookups {
     Map<Name, Structure> structures = new HashMap<>();
     boolean readsViews = false;
     for (Name name : past.stream().distinct().toList()) {
-      Optional<Relation> relation = current(name);
+      Optional<Relation> relation = current(name, false);
       if (relation.isPresent()) {
         named.put(name, relation.get());
         readsViews |= relation.get().isView();
@@ -151,10 +151,10 @@ final class Lookups {
   }
 
   /** Looks a relation up, and first mends what was changed around Hindsight, if it can. */
-  private Optional<Relation> current(Name name) throws SQLException {
+  private Optional<Relation> current(Name name, boolean written) throws SQLException {
     Optional<Relation> relation = catalog.relation(name);
     Optional<Tracking> tracking = relation.flatMap(Relation::tracking);
-    if (tracking.isPresent() && upkeep.mend(tracking.get())) {
+    if (tracking.isPresent() && upkeep.mend(tracking.get(), written)) {
       catalog.overview();
       return catalog.relation(name);
     }

@@ -143,6 +143,7 @@ public final class Session {
     catalogChanged = false;
     schemaChanged = false;
     upkeep.started(transaction.started());
+    upkeep.compared(transaction.comparedWhole());
     transaction = new Transaction(backend);
   }
 }

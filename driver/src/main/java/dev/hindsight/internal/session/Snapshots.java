@@ -57,13 +57,7 @@ final class Snapshots {
         command.dryRun() ? audit.tables(command.tables()) : mended(command.tables())) {
       try {
         table.requireWorking();
-        if (table.superseded() && !command.dryRun()) {
-          backend.warn(
-              "an earlier release's functions record "
-                  + table.source()
-                  + ", and may miss its deletes until its owner runs: "
-                  + table.repairCommand());
-        }
+
         List<String> counts = command.dryRun() ? audit.drift(table) : record(table, alone);
         answer.add(
             "SELECT "
@@ -96,6 +90,7 @@ final class Snapshots {
   private List<String> record(Tracking table, boolean alone) throws SQLException {
     List<String> counts;
     if (alone) {
+      table.supersededWarning().ifPresent(backend::warn);
       counts = recordAlone(table);
       if (counts.isEmpty()) {
         throw Problem.WRONG_STATE.because(

@@ -1,5 +1,6 @@
 package dev.hindsight.internal.session;
 
+import com.google.common.collect.Maps;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Overview;
 import dev.hindsight.internal.catalog.Row;
@@ -135,6 +136,10 @@ final class Transaction implements Changes {
 
   Set<Integer> started() {
     return started;
+  }
+
+  Set<Integer> comparedWhole() {
+    return whole.containsValue(true) ? Maps.filterValues(whole, is -> is).keySet() : Set.of();
   }
 
   Set<Integer> retracked() {

@@ -10,6 +10,7 @@ import dev.hindsight.internal.history.Calls;
 import dev.hindsight.internal.outline.Kind;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.session.Backend.State;
+import dev.hindsight.internal.tracking.Audit;
 import dev.hindsight.internal.tracking.Migrations;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -49,6 +50,7 @@ final class Upkeep {
   private final Catalog catalog;
   private final Set<Integer> started = new HashSet<>();
   private final Set<Integer> behind = new HashSet<>();
+  private final Set<Integer> compared = new HashSet<>();
   private final Set<String> written = new HashSet<>();
   private final Map<Integer, Tracking> misfits = new HashMap<>();
   private final Set<Integer> beyondRepair = new HashSet<>();
@@ -68,6 +70,11 @@ final class Upkeep {
     started.addAll(ids);
   }
 
+  /** A route that shows no keys may not have named its tables either, so they were not mended. */
+  void compared(Set<Integer> ids) {
+    compared.addAll(ids);
+  }
+
   void catchUp(Set<Integer> ids) {
     behind.addAll(ids);
   }
@@ -76,6 +83,7 @@ final class Upkeep {
     catalog.forget();
     Overview overview = catalog.overview();
     catchUp(Sets.difference(overview.tracked().keySet(), overview.views()));
+    compared(behind);
   }
 
   /** Notes what a statement writes, and what was known to be tracked when it was planned. */
@@ -91,9 +99,16 @@ final class Upkeep {
     }
   }
 
-  /** Returns whether it changed anything. Inside a transaction, it waits for the end. */
-  boolean mend(Tracking table) {
-    boolean misfit = table.needsRepair();
+  private boolean mend(Tracking table) {
+    return mend(table, true);
+  }
+
+  /**
+   * Returns whether it changed anything. Inside a transaction, it waits for the end. Superseded
+   * functions do a reader no harm, and replacing them would hold writers up.
+   */
+  boolean mend(Tracking table, boolean written) {
+    boolean misfit = written ? table.needsRepair() : table.fit() != Tracking.Fit.EXACT;
     if (misfit
         ? !table.repairable() || beyondRepair.contains(table.id())
         : !table.accessChanged()) {
@@ -201,6 +216,7 @@ final class Upkeep {
             () -> Calls.record(new TreeMap<>(Map.of(id, true))) + "; ");
       }
       misfits.values().forEach(this::mend);
+      mendCompared();
       if (reattachDue) {
         reattachDue = false;
         mend(catalog.overview());
@@ -210,7 +226,23 @@ final class Upkeep {
     } finally {
       started.clear();
       behind.clear();
+      compared.clear();
       misfits.clear();
+    }
+  }
+
+  private void mendCompared() throws SQLException {
+    if (compared.isEmpty() || !catalog.overview().tracksAnything()) {
+      return;
+    }
+    for (Tracking table : new Audit(aside).withIds(compared)) {
+      if (table.superseded()) {
+        // Versions may have been missed just now, which is worth another wait for the lock.
+        beyondRepair.remove(table.id());
+      }
+      if (table.needsRepair() && !mend(table)) {
+        table.supersededWarning().ifPresent(backend::warn);
+      }
     }
   }
 
@@ -224,6 +256,7 @@ final class Upkeep {
         || reattachDue
         || !started.isEmpty()
         || !behind.isEmpty()
+        || !compared.isEmpty()
         || !misfits.isEmpty();
   }
 

@@ -87,6 +87,11 @@ public final class Audit {
         "Run the statement as its owner, or as a role with SELECT on it that no policy binds.");
   }
 
+  /** Those of the trackings that have not ended. */
+  public List<Tracking> withIds(Set<Integer> ids) throws SQLException {
+    return where("t.id = ANY (?::int[])", List.copyOf(ids));
+  }
+
   public void warnOfUnreadable() throws SQLException {
     for (Tracking table :
         Overview.isInstalled(database) ? where("NOT " + READABLE) : List.<Tracking>of()) {

@@ -30,6 +30,10 @@ final class Tracker {
   /** A row and its version must fit PostgreSQL's 1,664 columns together. */
   private static final int MAX_COLUMNS = 800;
 
+  /** An index can tell values apart that are equal in their column. A constraint's index cannot. */
+  private static final String HAS_CONSTRAINT =
+      "EXISTS (SELECT FROM pg_catalog.pg_constraint WHERE conrelid = ?::oid AND contype IN ('p', 'u') AND conkey <@ ?::int2[])";
+
   private final Database database;
   private final Registry registry;
 
@@ -260,6 +264,15 @@ final class Tracker {
                 source.oid())
             .get(0)
             .text("index");
-    return KeyIndex.valueOf(Ascii.toUpperCase(index));
+    KeyIndex found = KeyIndex.valueOf(Ascii.toUpperCase(index));
+    boolean doubtful =
+        found == KeyIndex.UNIQUE && !key.stream().allMatch(term -> term.value().trueEquality());
+    return doubtful
+            && !database.holds(
+                HAS_CONSTRAINT,
+                source.oid(),
+                key.stream().map(term -> term.value().number()).toList())
+        ? KeyIndex.PLAIN
+        : found;
   }
 }

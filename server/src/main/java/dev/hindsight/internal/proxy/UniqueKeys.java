@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * The unique keys of the tables that a session has lately read, kept no longer than the driver
@@ -21,15 +22,18 @@ final class UniqueKeys {
   private static final String OF_TABLE =
       """
       SELECT ARRAY(SELECT attname::text FROM pg_catalog.pg_attribute
-                   WHERE attrelid = c.oid AND attnum = ANY ((indkey::int2[])[0 : indnkeyatts - 1]))
+                   WHERE attrelid = c.oid AND attnum = ANY ((indkey::int2[])[0 : indnkeyatts - 1])),
+             ARRAY(SELECT attname::text FROM pg_catalog.pg_attribute WHERE attrelid = c.oid)
       FROM pg_catalog.pg_class c JOIN pg_catalog.pg_index ON indrelid = c.oid
       WHERE c.oid = pg_catalog.to_regclass(?) AND (relkind = 'p' OR NOT relhassubclass)
         AND indisunique AND indisvalid AND indpred IS NULL AND indexprs IS NULL
         AND COALESCE(pg_catalog.current_setting('%s', true), '') = ''"""
           .formatted(Overview.AS_OF);
 
+  private record Key(List<String> columns, Set<String> tableColumns) {}
+
   private final Connection connection;
-  private final Map<Name, List<List<String>>> byTable = new HashMap<>();
+  private final Map<Name, List<Key>> byTable = new HashMap<>();
   private long since = System.nanoTime();
 
   UniqueKeys(Connection connection) {
@@ -41,12 +45,16 @@ final class UniqueKeys {
     if (System.nanoTime() - since > Catalog.MAX_AGE.toNanos()) {
       forget();
     }
-    List<List<String>> keys = byTable.get(lookup.table());
+    List<Key> keys = byTable.get(lookup.table());
     if (keys == null) {
       keys = load(lookup.table());
       byTable.put(lookup.table(), keys);
     }
-    return keys.stream().anyMatch(lookup.compared()::containsAll);
+    return keys.stream()
+        .anyMatch(
+            key ->
+                lookup.compared().containsAll(key.columns())
+                    && key.tableColumns().containsAll(lookup.qualified()));
   }
 
   void forget() {
@@ -54,13 +62,16 @@ final class UniqueKeys {
     since = System.nanoTime();
   }
 
-  private List<List<String>> load(Name table) throws SQLException {
-    List<List<String>> keys = new ArrayList<>();
+  private List<Key> load(Name table) throws SQLException {
+    List<Key> keys = new ArrayList<>();
     try (PreparedStatement query = connection.prepareStatement(OF_TABLE)) {
       query.setString(1, table.toString());
       ResultSet rows = query.executeQuery();
       while (rows.next()) {
-        keys.add(List.of((String[]) rows.getArray(1).getArray()));
+        keys.add(
+            new Key(
+                List.of((String[]) rows.getArray(1).getArray()),
+                Set.of((String[]) rows.getArray(2).getArray())));
       }
     } catch (SQLException e) {
       // If the name is at fault, the client's own statement will say so, with its position.

@@ -9,9 +9,10 @@ import dev.hindsight.testing.TestDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A migration above READ COMMITTED that fills a column, after another's write to its table. */
+/** A migration above READ COMMITTED whose snapshot is older than another's change to its table. */
 class OldSnapshotMigrationTest {
   @ParameterizedTest
   @ValueSource(strings = {"INSERT INTO t VALUES (2, 20)", "UPDATE t SET v = 11"})
@@ -35,6 +36,36 @@ class OldSnapshotMigrationTest {
                   migrator, "SELECT count(DISTINCT dbt_valid_from) FROM t_snapshot WHERE w = 7"))
           .isEqualTo("1");
       Invariants.check(database.direct());
+    }
+  }
+
+  /** The snapshot then shows the catalog's row both as it was and as the migration left it. */
+  @ParameterizedTest
+  @CsvSource({
+    "TRUNCATE t, ALTER TABLE t ADD w int",
+    "ALTER TABLE t ALTER v SET STATISTICS 5, ALTER TABLE t RENAME v TO w"
+  })
+  void alsoFailsAfterAnothersChangeToTheSameRowOfTheCatalog(String change, String migration)
+      throws SQLException {
+    try (TestDatabase database = new TestDatabase()) {
+      Connection migrator = database.connect();
+      Sql.run(
+          migrator,
+          "CREATE TABLE t (id int PRIMARY KEY, v int)",
+          "ALTER TABLE t ADD SYSTEM VERSIONING");
+      Sql.run(migrator, "BEGIN ISOLATION LEVEL REPEATABLE READ", "SELECT 1");
+      Sql.run(database.connect(), change);
+
+      Expect.assertState("40001", () -> Sql.run(migrator, migration));
+
+      Sql.run(
+          migrator,
+          "ROLLBACK",
+          "BEGIN ISOLATION LEVEL REPEATABLE READ",
+          migration,
+          "INSERT INTO t (id, w) VALUES (1, 7)",
+          "COMMIT");
+      assertThat(Sql.rows(migrator, "SELECT w FROM t_snapshot")).containsExactly("7");
     }
   }
 }

@@ -53,6 +53,18 @@ public final class Migrations {
       FROM hindsight.tracking t WHERE t.ended_at IS NULL
       """;
 
+  /**
+   * An old snapshot shows a catalog's row twice once both another and this transaction changed it.
+   */
+  private static final String SEEN_TWICE =
+      """
+      SELECT t.source_name FROM hindsight.tracking t, unnest(ARRAY[t.source, t.history]) AS relation
+      WHERE t.ended_at IS NULL AND %s AND (
+        (SELECT count(*) > 1 FROM pg_catalog.pg_class WHERE oid = relation)
+        OR (SELECT count(*) > count(DISTINCT attnum) FROM pg_catalog.pg_attribute WHERE attrelid = relation))
+      """
+          .formatted(Overview.FROZEN);
+
   private final Database database;
   private final Changes changes;
 
@@ -73,6 +85,7 @@ public final class Migrations {
     List<Row> losses = database.query(DROPPED_COLUMNS);
     T result = ddl.run();
     if (Overview.isInstalled(database)) {
+      rejectOldSnapshot();
       rejectCascadeIntoHistory(losses);
       for (Entry entry : Entry.where(database, CHANGED)) {
         // What was amiss already is not this statement's fault, and must not fail it.
@@ -125,6 +138,16 @@ public final class Migrations {
       if (entry.tracking().repairable()) {
         new Registry(database).retire(entry, Optional.empty());
       }
+    }
+  }
+
+  private void rejectOldSnapshot() throws SQLException {
+    Optional<Row> table = database.first(SEEN_TWICE);
+    if (table.isPresent()) {
+      throw Problem.SNAPSHOT_TOO_OLD.because(
+          table.get().text("source_name")
+              + " was altered or truncated after this transaction began, so its migration cannot be followed",
+          "Retry the transaction, or run the migration under READ COMMITTED.");
     }
   }
 

@@ -170,7 +170,7 @@ final class Versions {
 
   /**
    * The same statements for {@code keys[1]} alone, to stand in {@code record_N}. Setting a plan up
-   * costs more than running it for one key, and these plans have half the nodes.
+   * costs more than running it for one key, and these plans have fewer nodes.
    */
   static String forOneKey(Layout layout, Template common) {
     Versions one =

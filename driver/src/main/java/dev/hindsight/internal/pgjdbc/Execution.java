@@ -153,11 +153,11 @@ final class Execution {
       throws SQLException {
     call.parameters(
         number -> bindings == null ? null : bindings.value(piece.firstParameter() + number));
-    boolean joinsOwnTransaction = call.ownsTransaction() && plan.outline().kind() == Kind.BEGIN;
     if (plan.reply().standsForCount()) {
       results.add(count(piece, plan, bindings));
       return;
     }
+    boolean joinsOwnTransaction = call.ownsTransaction() && plan.outline().kind() == Kind.BEGIN;
     Statement statement =
         retrying(() -> call.run(plan, () -> sendForResults(piece, plan, wanted, bindings)));
     if (joinsOwnTransaction) {

@@ -17,7 +17,6 @@ final class Results {
   private static final Result NONE = new Result(null, -1);
 
   private final List<Result> results = new ArrayList<>();
-
   private @Nullable ResultSet generatedKeys;
   private int current;
 

@@ -212,10 +212,7 @@ public final class Call {
   public boolean finishesAtOnce() {
     return !own
         && !untouched.isExpected()
-        && (backend.state() != State.IDLE
-            || (session.transaction().started().isEmpty()
-                && session.transaction().comparedWhole().isEmpty()
-                && !session.upkeep().isDue()));
+        && (backend.state() != State.IDLE || !session.hasUpkeepDue());
   }
 
   /** Commits the transaction if it is Hindsight's. */

@@ -129,6 +129,13 @@ public final class Session {
     }
   }
 
+  /** Whether upkeep may need the database, counting what {@link #transactionEnded} will hand it. */
+  boolean hasUpkeepDue() {
+    return upkeep.isDue()
+        || !transaction.started().isEmpty()
+        || !transaction.comparedWhole().isEmpty();
+  }
+
   /** Call it whenever a transaction has ended, in whichever way. */
   void transactionEnded() {
     if (schemaChanged) {

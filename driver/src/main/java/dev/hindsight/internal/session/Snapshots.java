@@ -57,7 +57,6 @@ final class Snapshots {
         command.dryRun() ? audit.tables(command.tables()) : mended(command.tables())) {
       try {
         table.requireWorking();
-
         List<String> counts = command.dryRun() ? audit.drift(table) : record(table, alone);
         answer.add(
             "SELECT "

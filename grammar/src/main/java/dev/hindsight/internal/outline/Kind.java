@@ -28,5 +28,10 @@ public enum Kind {
   STANDALONE_WRITE,
   /** One of Hindsight's own statements. */
   COMMAND,
-  OTHER
+  OTHER;
+
+  /** Whether it begins or ends a transaction, or takes it back to a savepoint. */
+  public boolean movesTransaction() {
+    return this == BEGIN || this == COMMIT || this == ROLLBACK || this == ROLLBACK_TO_SAVEPOINT;
+  }
 }

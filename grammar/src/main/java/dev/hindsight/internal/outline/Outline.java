@@ -26,8 +26,6 @@ public record Outline(
     Set<String> functions,
     Optional<Command> command,
     Optional<Revision> revision) {
-  private static final Set<Kind> TRANSACTION_CONTROL =
-      Set.of(Kind.BEGIN, Kind.COMMIT, Kind.ROLLBACK, Kind.ROLLBACK_TO_SAVEPOINT);
 
   /** Fails only for faults in Hindsight's own syntax; all others are PostgreSQL's to report. */
   public static Outline of(Tokens tokens) throws HindsightException {
@@ -110,7 +108,7 @@ public record Outline(
 
   /** Whether it starts, ends or sets up a transaction or a savepoint. */
   public boolean controlsTransaction() {
-    return TRANSACTION_CONTROL.contains(kind)
+    return kind.movesTransaction()
         || tokens.is(0, "savepoint")
         || tokens.is(0, "release")
         || tokens.is(0, "set", "transaction");

@@ -290,7 +290,8 @@ final class Cycle {
     try {
       imitateImplicit(outline, answer);
       sender.send();
-      if (TransactionControl.movesState(outline) || outline.tokens().is(0, "discard", "all")) {
+      // The state after these is known only from a ReadyForQuery.
+      if (outline.kind().movesTransaction() || outline.tokens().is(0, "discard", "all")) {
         pipeline.sync();
       } else {
         pipeline.settle();

@@ -4,22 +4,12 @@ import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.Kind;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.pgwire.Diagnostic;
-import java.util.EnumSet;
-import java.util.Set;
 
 /** PostgreSQL's rules for the statements that control a transaction. */
 final class TransactionControl {
-  private static final Set<Kind> MOVE_STATE =
-      EnumSet.of(Kind.BEGIN, Kind.COMMIT, Kind.ROLLBACK, Kind.ROLLBACK_TO_SAVEPOINT);
-
   private static final String NO_SUCH_PORTAL = "34000";
 
   private TransactionControl() {}
-
-  /** Whether the state after the statement is known only from a ReadyForQuery. */
-  static boolean movesState(Outline outline) {
-    return MOVE_STATE.contains(outline.kind());
-  }
 
   /** Whether PostgreSQL refuses the statement in an implicit transaction. */
   static boolean needsBlock(Outline outline) {
@@ -27,7 +17,7 @@ final class TransactionControl {
     return outline.kind() == Kind.ROLLBACK_TO_SAVEPOINT
         || tokens.is(0, "savepoint")
         || tokens.is(0, "release")
-        || (movesState(outline) && tokens.is(tokens.size() - 2, "and", "chain"));
+        || (outline.kind().movesTransaction() && tokens.is(tokens.size() - 2, "and", "chain"));
   }
 
   /** Words that refusal, for a statement whose portal went when Hindsight ended its own block. */

@@ -35,11 +35,17 @@ Command HindsightStatement(Command.Placeholders placeholders) :
 {
     final Command command;
     final List<List<String>> tables = new ArrayList<List<String>>();
+    final List<String> table;
+    final List<Command.Assignment> columns = new ArrayList<Command.Assignment>();
     boolean dryRun = false;
 }
 {
     (
         command = AlterVersioning(placeholders)
+    |
+        <FILL> <HISTORY> <OF> table = TableName(placeholders)
+        <SET> Assignment(placeholders, columns) ( <COMMA> Assignment(placeholders, columns) )*
+        { command = Command.fill(table, columns); }
     |
         <SHOW> <SYSTEM> <VERSIONING> { command = new Command.Show(); }
     |
@@ -97,6 +103,16 @@ Command AlterVersioning(Command.Placeholders placeholders) :
         { action = Command.Action.DROP; }
     )
     { return Command.alter(action, parts, ifExists, given); }
+}
+
+/** The expression arrives as a value, whose text it is. */
+void Assignment(Command.Placeholders placeholders, List<Command.Assignment> columns) :
+{
+    final String column;
+}
+{
+    <QUOTED_IDENTIFIER> { column = placeholders.valueOf(token.image); }
+    <EQ> <QUOTED_STRING> { columns.add(new Command.Assignment(column, placeholders.valueOf(token.image))); }
 }
 
 void TableNames(Command.Placeholders placeholders, List<List<String>> tables) :

@@ -22,8 +22,8 @@ SELECT * FROM t FOR SYSTEM_TIME ALL;
 > error 42501: permission denied for table t_snapshot
 DELETE FROM t_snapshot;
 > error 42501: permission denied for table t_snapshot
-DELETE FROM hindsight.tracking;
-> error 42501: permission denied for table tracking
+DELETE FROM hindsight.periods;
+> error 42501: permission denied for table periods
 UPDATE hindsight.own_tracking SET ended_at = now();
 ALTER TABLE t DROP SYSTEM VERSIONING;
 > error 42501: must be owner of table public.t to change its system versioning

@@ -38,7 +38,7 @@ SELECT code, amount, note, flag, dbt_valid_from = max(dbt_valid_from) OVER () AS
 > 2 | 20 | b | t | f
 > 2 | 20 | a longer note | NULL | t
 
--- Past values are converted where that loses nothing, and kept under another name where it would.
+-- Past values are converted as the present ones are, and kept under another name where one does not convert.
 ALTER TABLE t ALTER amount TYPE text;
 UPDATE t SET amount = 'ten' WHERE code = 1;
 > count 1
@@ -101,9 +101,6 @@ ALTER TABLE moved.u DROP CONSTRAINT t_pkey;
 ALTER TABLE moved.u ADD dbt_valid_from date;
 > error 42701: moved.u has a column named dbt_valid_from, which its history needs for dbt_valid_from
 >   Hint: Rename the column, or give dbt's another name with dbt_valid_from = 'other_name'.
-ALTER TABLE moved.u ALTER code TYPE uuid USING gen_random_uuid();
-> error 42804: the past values of the key column code do not convert to uuid
->   Hint: DROP SYSTEM VERSIONING, change the column, and track it in a new history_table.
 DROP TABLE u_history;
 > error 2BP01: the history table of moved.u cannot be dropped while that is tracked
 >   Hint: Run ALTER TABLE moved.u DROP SYSTEM VERSIONING first.

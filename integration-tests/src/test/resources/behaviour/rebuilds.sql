@@ -5,7 +5,7 @@ ALTER TABLE t ADD SYSTEM VERSIONING; ALTER TABLE t ADD note text;
 SELECT lastval();
 > lastval
 > 1
-DROP TYPE mood CASCADE;
+DO $$ BEGIN EXECUTE 'DROP TYPE mood CASCADE'; END $$;
 > error 2BP01: this would drop a column of public.t_snapshot, and its past values with it
 >   Hint: First drop the column from public.t, upon which its history keeps it as text.
 
@@ -63,7 +63,7 @@ UPDATE t SET note = 'past lost' WHERE k = 2;
 > count 1
 > warning: the history table of public.t was dropped around Hindsight, and its past with it. public.t_snapshot starts anew
 
--- A table that is swapped in through Hindsight is another table.
+-- A table that is swapped in goes on with the history, and may still get its ADD.
 CREATE TABLE t2 (LIKE t INCLUDING ALL); ALTER TABLE t RENAME TO t_old; ALTER TABLE t2 RENAME TO t; DROP TABLE t_old;
 > warning: a tracked table was dropped. Its past stays in public.t_snapshot, which another table can go on with: ADD SYSTEM VERSIONING WITH (history_table = 'public.t_snapshot')
 ALTER TABLE t ADD SYSTEM VERSIONING WITH (history_table = 'public.t_snapshot');

@@ -31,6 +31,9 @@ class BehaviourTest {
   /** A script that starts with this is skipped on older releases. */
   private static final Pattern NEEDS = Pattern.compile("-- Needs PostgreSQL (\\d+)");
 
+  /** Picks runs by their script and way in, as {@code -Dbehaviour='erasure.*THIN'} does. */
+  private static final Pattern ONLY = Pattern.compile(System.getProperty("behaviour", ""));
+
   /** Roles belong to the whole cluster, so scripts share these. */
   @BeforeAll
   static void createRoles() throws SQLException {
@@ -47,6 +50,7 @@ class BehaviourTest {
           .map(file -> file.getFileName().toString())
           .sorted()
           .flatMap(name -> Arrays.stream(WayIn.values()).map(way -> Arguments.of(name, way)))
+          .filter(run -> ONLY.matcher(run.get()[0] + " " + run.get()[1]).find())
           .toList();
     }
   }

@@ -14,6 +14,7 @@ import java.util.Optional;
  * @param equals its type's equality operator
  * @param trueEquality whether values that are equal are also interchangeable
  * @param sortable whether GROUP BY takes it, as it does not take json
+ * @param enums the enum types that its values hold
  * @param filled whether a row that does not mention it gets a value all the same
  */
 public record Column(
@@ -29,7 +30,8 @@ public record Column(
     boolean filled,
     boolean sortable,
     boolean generated,
-    boolean alwaysIdentity) {
+    boolean alwaysIdentity,
+    List<String> enums) {
 
   private static final String QUERY =
       """
@@ -63,6 +65,9 @@ public record Column(
       SELECT col.attnum, col.attname, own.name AS type, bare.name AS base_type, own.built_in,
              col.attnotnull, col.atthasdef OR col.attidentity <> '' OR own.typtype = 'd' AS filled,
              col.attgenerated <> '' AS generated, col.attidentity = 'a' AS always_identity,
+             ARRAY(SELECT DISTINCT format('%I.%I', n.nspname, t.typname)
+                   FROM part JOIN pg_catalog.pg_type t ON t.oid = part.type AND typtype = 'e'
+                   JOIN pg_catalog.pg_namespace n ON n.oid = typnamespace WHERE part.attnum = col.attnum) AS enums,
              NOT EXISTS (
                SELECT FROM part JOIN pg_catalog.pg_type t ON t.oid = part.type
                WHERE part.attnum = col.attnum AND typtype = 'b' AND typcategory IN ('U', 'G') AND NOT EXISTS (
@@ -110,7 +115,8 @@ public record Column(
                     row.flag("filled"),
                     row.flag("sortable"),
                     row.flag("generated"),
-                    row.flag("always_identity")))
+                    row.flag("always_identity"),
+                    row.list("enums")))
         .toList();
   }
 

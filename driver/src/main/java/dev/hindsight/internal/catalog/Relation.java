@@ -10,6 +10,7 @@ import java.util.Set;
  * children count as part of it.
  *
  * @param tracking its own, or that of the table which it is a partition or child of
+ * @param historyOf the tracked table whose history it is
  * @param indirect whether a write lands elsewhere: it is a view, has rules, or has tracked children
  * @param deferrable whether it has checks or triggers that may wait for the commit
  * @param keyMoves whether a trigger or a generation expression can change a key unasked
@@ -25,6 +26,7 @@ public record Relation(
     Name name,
     boolean isView,
     Optional<Tracking> tracking,
+    Optional<String> historyOf,
     boolean hasChildren,
     boolean indirect,
     boolean deferrable,

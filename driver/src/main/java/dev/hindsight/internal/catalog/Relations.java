@@ -15,11 +15,12 @@ final class Relations {
   private static final String RESOLVE =
       """
       SELECT c.oid,
-             (SELECT count(*) = 1 OR NOT bool_or(
-                       o.relkind = 'v' OR o.relhastriggers OR o.relhasrules OR o.relhassubclass
-                       OR EXISTS (SELECT FROM pg_catalog.pg_inherits WHERE inhrelid = o.oid)
-                       OR EXISTS (SELECT FROM hindsight.tracking WHERE source = o.oid))
-              FROM pg_catalog.pg_class o WHERE o.relname = c.relname) AS settled
+             CASE WHEN (SELECT count(*) FROM pg_catalog.pg_class o WHERE o.relname = c.relname) = 1 THEN true
+                  ELSE NOT EXISTS (
+                    SELECT FROM pg_catalog.pg_class o WHERE o.relname = c.relname AND (
+                      o.relkind = 'v' OR o.relhastriggers OR o.relhasrules OR o.relhassubclass
+                      OR EXISTS (SELECT FROM pg_catalog.pg_inherits WHERE inhrelid = o.oid)
+                      OR o.oid IN (SELECT unnest(ARRAY[source, history]) FROM hindsight.tracking))) END AS settled
       FROM pg_catalog.pg_class c WHERE c.oid = to_regclass(?)
       """;
 
@@ -36,9 +37,11 @@ final class Relations {
           , above(oid) AS (
             SELECT ?::oid
             UNION SELECT inhparent FROM above JOIN pg_catalog.pg_inherits ON inhrelid = above.oid
-          ), tracked AS (
+          ), open AS MATERIALIZED (
             SELECT * FROM hindsight.tracking
-            WHERE ended_at IS NULL AND source = ANY (ARRAY(TABLE above UNION TABLE below)::regclass[])
+            WHERE ended_at IS NULL AND ARRAY[source, history] && ARRAY(TABLE above UNION TABLE below)::regclass[]
+          ), tracked AS (
+            SELECT * FROM open WHERE source IN (TABLE above UNION TABLE below)
           ), triggers AS (
             SELECT * FROM pg_catalog.pg_trigger WHERE tgrelid = ANY (ARRAY(TABLE below))
           ), parts(catalog, oid) AS (
@@ -55,6 +58,7 @@ final class Relations {
                  c.relkind = 'v'
                    OR EXISTS (SELECT FROM pg_catalog.pg_rewrite WHERE ev_class = c.oid)
                    OR EXISTS (SELECT FROM tracked WHERE id IS DISTINCT FROM t.id) AS indirect,
+                 (SELECT min(source_name) FROM open WHERE history IN (TABLE above)) AS history_of,
                  EXISTS (SELECT FROM triggers WHERE tgdeferrable) AS deferrable,
                  -- 19 is the bits of a BEFORE UPDATE row trigger.
                  EXISTS (SELECT FROM triggers WHERE tgtype & 19 = 19)
@@ -136,6 +140,7 @@ final class Relations {
             new Name(row.list("name")),
             row.flag("is_view"),
             row.optional("id").map(id -> Tracking.of(row)),
+            row.optional("history_of"),
             row.flag("relhassubclass"),
             row.flag("indirect"),
             row.flag("deferrable"),

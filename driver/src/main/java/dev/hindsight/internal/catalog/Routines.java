@@ -40,7 +40,8 @@ public record Routines(
   static final String VERSION =
       """
       concat_ws(' ', extract(epoch FROM pg_postmaster_start_time()), current_database(),
-        (SELECT sum(hashtext(oid || ' ' || xmin)) FROM pg_catalog.pg_proc WHERE oid >= 16384),
+        (SELECT sum(hashtext(oid || ' ' || xmin)) FROM pg_catalog.pg_proc
+         WHERE oid >= 16384 AND pronamespace <> 'hindsight'::regnamespace AND NOT starts_with(proname, 'hindsight_tracks_')),
         (SELECT sum(hashtext(oid || ' ' || xmin)) FROM pg_catalog.pg_rewrite WHERE oid >= 16384),
         (SELECT sum(hashtext(oid || ' ' || xmin)) FROM pg_catalog.pg_policy),
         (SELECT sum(hashtext(oid || ' ' || xmin)) FROM pg_catalog.pg_event_trigger))
@@ -55,7 +56,7 @@ public record Routines(
              ARRAY(SELECT u.proname::text FROM pg_catalog.pg_depend d JOIN pg_catalog.pg_proc u ON u.oid = d.refobjid
                    WHERE d.classid = p.tableoid AND d.objid = p.oid AND d.refclassid = p.tableoid) AS uses
       FROM pg_catalog.pg_proc p JOIN pg_catalog.pg_language l ON l.oid = p.prolang
-      WHERE p.oid >= 16384 AND p.pronamespace <> 'hindsight'::regnamespace
+      WHERE p.oid >= 16384 AND p.pronamespace <> 'hindsight'::regnamespace AND NOT starts_with(p.proname, 'hindsight_tracks_')
         AND (l.lanname NOT IN ('c', 'internal') OR p.prorettype = 'trigger'::regtype OR p.prokind = 'a')
       UNION ALL
       SELECT v.relname, false, '', array_agg(coalesce(p.proname, u.relname)::text)
@@ -89,6 +90,10 @@ public record Routines(
 
   /** Also inside strings, which EXECUTE may run. */
   private static final Pattern DDL = Pattern.compile("(?i)\\b(alter|drop|create|grant|revoke)\\s");
+
+  private static final Pattern OF_ROWS =
+      Pattern.compile(
+          "(?i)\\s*(select|with|insert|update|delete|merge|truncate|refresh|analyze)\\s");
 
   private static final Set<String> WRITES =
       Set.of(
@@ -153,7 +158,7 @@ public record Routines(
           || STEERS_LOOKUPS.matcher(tokens.source()).find()) {
         writing.add(name);
       }
-      if (DDL.matcher(tokens.source()).find()) {
+      if (DDL.matcher(tokens.source()).find() || executesUnknownText(tokens)) {
         writing.add(name);
         migrating.add(name);
       }
@@ -191,6 +196,21 @@ public record Routines(
       }
     }
     return names;
+  }
+
+  /** Whether an EXECUTE runs text that does not plainly begin as a query or a write does. */
+  private static boolean executesUnknownText(Tokens tokens) {
+    for (int i = 0; i < tokens.size(); i++) {
+      if (tokens.is(i, "execute")
+          && !tokens.is(i - 1, "query")
+          && tokens
+              .string(tokens.skip(i + 1, "format", "("))
+              .filter(text -> OF_ROWS.matcher(text).lookingAt())
+              .isEmpty()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private static boolean endsTransaction(Tokens tokens) {

@@ -64,7 +64,8 @@ public record Structure(
         primaryKey.add(column.text("attname"));
       }
     }
-    String history = "SELECT history::oid FROM hindsight.tracking WHERE id = ?::int";
+    String history =
+        "SELECT history::oid FROM hindsight.tracking WHERE id = ?::int AND ended_at IS NULL LIMIT 1";
     return new Structure(
         Column.of(database, relation.oid()),
         Column.of(database, database.query(history, tracking.get().id()).get(0).text("history")),

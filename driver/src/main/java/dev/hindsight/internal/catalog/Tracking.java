@@ -15,7 +15,8 @@ import java.util.Optional;
  * @param columns the source's columns that the history holds
  * @param addedColumns those whose values the history has not held from its start
  * @param keyColumns the columns that the key is made from
- * @param superseded whether its functions are an earlier release's, and may miss a version
+ * @param formerColumns the history's that hold values of columns which the source has no more
+ * @param wallTimeColumns the timestamptz columns that a continued history holds without a zone
  * @param repairable whether the current role may generate the functions anew
  * @param continued whether the history table was made by somebody else, and keeps its own grants
  * @param accessChanged whether the history has yet to copy a change of grants or policies
@@ -28,28 +29,48 @@ public record Tracking(
     List<String> columns,
     List<String> addedColumns,
     List<String> keyColumns,
+    List<String> formerColumns,
+    List<String> wallTimeColumns,
     VersionColumns versions,
+    Binding binding,
     Fit fit,
-    boolean superseded,
+    Functions functions,
     boolean repairable,
     boolean continued,
     boolean accessChanged) {
 
-  /**
-   * Stands in the first line of {@code record_N}. Generation 1 has no such line. Its whole
-   * comparison misses deletes where the key is an expression that gives a value for NULLs.
-   */
-  public static final int GENERATION = 2;
+  /** In format 1, a restore can give a dropped table's oid to any other. */
+  private static final String BINDING =
+      StoredFormat.column(
+          "binding",
+          """
+          CASE WHEN t.source_oid <> t.source
+                    AND (pg_identify_object_as_address('pg_class'::regclass, t.source, 0)).object_names <> parse_ident(t.source_name)
+               THEN 'unproven' ELSE 'bound' END""");
 
   /** The select list that {@link #of} reads, over {@code hindsight.tracking t}. */
   public static final String FIELDS =
-      """
+      BINDING
+          + """
+       AS binding,
       t.id, t.column_names, t.key_columns, t.valid_from_type, t.valid_to_type, t.open_end,
-      t.marks_deletes, t.continued, t.is_view, hindsight.fit(t.id) AS fit,
-      NOT t.key_is_plain AND EXISTS (
-        SELECT FROM pg_catalog.pg_proc
-        WHERE proname = ('record_' || t.id)::name AND pronamespace = 'hindsight'::regnamespace
-          AND NOT starts_with(prosrc, '-- Generation') OFFSET 0) AS superseded,
+      t.marks_deletes, t.continued, t.is_view, CASE WHEN t.id IS NOT NULL THEN hindsight.fit(t.id) END AS fit,
+      COALESCE((
+        SELECT CASE WHEN NOT t.key_is_plain AND NOT starts_with(prosrc, '-- Generation') THEN 'faulty'
+                    WHEN to_regclass('hindsight.periods') IS NOT NULL AND NOT starts_with(prosrc, '-- Generation 3')
+                         AND (t.key_is_plain OR NOT t.continued) THEN 'outdated'
+                    ELSE 'current' END
+        FROM pg_catalog.pg_proc
+        WHERE proname = ('record_' || t.id)::name AND pronamespace = 'hindsight'::regnamespace AND prosecdef
+        LIMIT 1), 'missing') AS functions_state,
+      ARRAY(SELECT attname::text FROM pg_catalog.pg_attribute
+            WHERE attrelid = t.history AND attnum > 0 AND NOT attisdropped AND attname <> ALL (t.column_names)
+            ORDER BY attnum) AS other_columns,
+      ARRAY(SELECT h.attname::text FROM pg_catalog.pg_attribute h
+            JOIN pg_catalog.pg_attribute s ON s.attrelid = t.source AND s.attname = h.attname
+            WHERE t.continued AND h.attrelid = t.history AND h.atttypid = 'timestamp'::regtype AND s.atttypid = 'timestamptz'::regtype
+              AND EXISTS (SELECT FROM unnest(t.column_names, t.source_shape) AS c (name, shape)
+                          WHERE name = h.attname AND shape LIKE '% with time zone')) AS wall_time_columns,
       ARRAY(SELECT name FROM unnest(t.column_names, t.column_since) AS c (name, since)
             WHERE since > 0) AS added_columns,
       NOT t.continued AND t.shared_access IS DISTINCT FROM hindsight.access(t.source, t.history) AS access_changed,
@@ -61,10 +82,32 @@ public record Tracking(
          SELECT relowner FROM pg_catalog.pg_class WHERE oid = t.source
          UNION ALL SELECT proowner FROM pg_catalog.pg_proc
          WHERE proname = ('record_' || t.id)::name AND pronamespace = 'hindsight'::regnamespace
+         UNION ALL SELECT relowner FROM pg_catalog.pg_class WHERE oid = t.history AND NOT t.continued
        ) AS o (owner)) AS repairable,
       ARRAY(SELECT key FROM jsonb_each_text(t.options) ORDER BY key) AS option_names,
       ARRAY(SELECT value FROM jsonb_each_text(t.options) ORDER BY key) AS option_values
       """;
+
+  /** How the table came to be the tracking's. */
+  public enum Binding {
+    BOUND,
+    /** A declaration names it, and it has no open period yet. */
+    RESTORED,
+    /** It has taken the name of the table that was tracked. */
+    REPLACED,
+    /** The same, but nothing shows that the history is its own. */
+    UNPROVEN
+  }
+
+  /** Which release's functions the table has. */
+  public enum Functions {
+    CURRENT,
+    /** They are format 1's in a database of format 2, and do not notice an emptied history. */
+    OUTDATED,
+    /** Their whole comparison misses deletes where the key gives a value for NULLs. */
+    FAULTY,
+    MISSING
+  }
 
   /** How well the table's functions fit it after changes that were made around Hindsight. */
   public enum Fit {
@@ -77,6 +120,14 @@ public record Tracking(
 
   /** A name is empty where its table has been dropped. */
   public static Tracking of(Row row) {
+    VersionColumns versions =
+        new VersionColumns(
+            Options.of(row.list("option_names"), row.list("option_values")),
+            new TimeType(row.text("valid_from_type")),
+            new TimeType(row.text("valid_to_type")),
+            row.optional("open_end"),
+            row.flag("marks_deletes"));
+    Binding binding = Binding.valueOf(Ascii.toUpperCase(row.text("binding")));
     return new Tracking(
         row.integer("id"),
         new Name(row.list("source")),
@@ -85,14 +136,14 @@ public record Tracking(
         row.list("column_names"),
         row.list("added_columns"),
         row.list("key_columns"),
-        new VersionColumns(
-            Options.of(row.list("option_names"), row.list("option_values")),
-            new TimeType(row.text("valid_from_type")),
-            new TimeType(row.text("valid_to_type")),
-            row.optional("open_end"),
-            row.flag("marks_deletes")),
-        Fit.valueOf(Ascii.toUpperCase(row.text("fit"))),
-        row.flag("superseded"),
+        row.list("other_columns").stream()
+            .filter(name -> !versions.names().contains(name))
+            .toList(),
+        row.list("wall_time_columns"),
+        versions,
+        binding,
+        binding == Binding.UNPROVEN ? Fit.BROKEN : Fit.valueOf(Ascii.toUpperCase(row.text("fit"))),
+        Functions.valueOf(Ascii.toUpperCase(row.text("functions_state"))),
         row.flag("repairable"),
         row.flag("continued"),
         row.flag("access_changed"));
@@ -111,12 +162,37 @@ public record Tracking(
 
   /** Whether its functions should be generated anew. */
   public boolean needsRepair() {
-    return fit != Fit.EXACT || superseded;
+    return fit != Fit.EXACT || functions != Functions.CURRENT;
+  }
+
+  /** Whether nothing records it, so that not even the commit can warn of a write. */
+  public boolean isDetached() {
+    return functions == Functions.MISSING || binding == Binding.UNPROVEN;
+  }
+
+  /** Refuses to read a history that may be another table's, or whose purges are not known yet. */
+  public void requireAttached() throws HindsightException {
+    if (binding == Binding.UNPROVEN) {
+      throw Problem.WRONG_STATE.because(
+          source
+              + " stands in the place of a tracked table, and nothing shows that "
+              + history
+              + " is its history",
+          "Its owner must run ALTER TABLE "
+              + source
+              + " ADD SYSTEM VERSIONING, with the history_table that is to be its own.");
+    }
+    if (functions == Functions.MISSING) {
+      throw Problem.WRONG_STATE.because(
+          source
+              + " was restored or replaced around Hindsight, and has yet to go on with its history",
+          "Its owner must run SNAPSHOT " + source + ".");
+    }
   }
 
   /** What to tell whoever has had it compared whole. */
   public Optional<String> supersededWarning() {
-    return superseded
+    return functions == Functions.FAULTY
         ? Optional.of(
             "an earlier release's functions record "
                 + source
@@ -126,6 +202,7 @@ public record Tracking(
   }
 
   public void requireWorking() throws HindsightException {
+    requireAttached();
     if (fit == Fit.BROKEN) {
       throw Problem.WRONG_STATE.because(
           source + " was changed around Hindsight, and no longer fits its history",

@@ -13,7 +13,7 @@ public final class Calls {
   /** Readers of every table are told before the clock is read. */
   private static final String CLOCK =
       " FROM (SELECT pg_catalog.clock_timestamp() FROM ("
-          + "SELECT count(hindsight.stamping(source)) FROM hindsight.tracking WHERE id IN (%s)"
+          + "SELECT count(hindsight.stamping(source)) FROM (SELECT source FROM hindsight.tracking WHERE id IN (%s) LIMIT %s) AS recorded"
           + ") AS told) AS clock (instant)";
 
   private Calls() {}
@@ -72,6 +72,11 @@ public final class Calls {
     return "hindsight.erase_" + id;
   }
 
+  /** Whether a function of this unqualified name may be one of those two. */
+  public static boolean removesVersions(String function) {
+    return function.startsWith("purge_") || function.startsWith("erase_");
+  }
+
   public static String keyType(int id) {
     return "hindsight.key_" + id;
   }
@@ -94,7 +99,8 @@ public final class Calls {
         + calls(tables, ", gates_only => true")
         + "; SELECT "
         + calls(tables, ", instant")
-        + CLOCK.formatted(tables.keySet().stream().map(String::valueOf).collect(joining(", ")));
+        + CLOCK.formatted(
+            tables.keySet().stream().map(String::valueOf).collect(joining(", ")), tables.size());
   }
 
   /** A result of no fixed size would make pgjdbc split the round trip. */

@@ -32,7 +32,7 @@ final class Checker {
                     WHEN ${open} AND lag(${open}) OVER versions THEN ${SEVERAL_OPEN}
                     WHEN lag(${ends}) OVER versions > ${starts} THEN ${OVERLAP} END AS finding,
                ${history_key_text} AS key
-        FROM ${history} AS h
+        FROM ${history} AS h${under_this_key}
         WINDOW versions AS (PARTITION BY ${history_key} ORDER BY ${ends}, ${starts})
       ) AS version""";
 
@@ -55,7 +55,19 @@ final class Checker {
             .with("may_repeat", !layout.keyIndex().isUnique())
             .with("starts", versions.starts("h."))
             .with("ends", versions.ends("h."))
-            .with("open", versions.isOpen("h."));
+            .with("open", versions.isOpen("h."))
+            .with(
+                "under_this_key",
+                layout
+                    .rekeyedAt()
+                    .map(
+                        at ->
+                            " WHERE %s OR %s > %s"
+                                .formatted(
+                                    versions.isOpen("h."),
+                                    versions.starts("h."),
+                                    versions.fromInstant(at)))
+                    .orElse(""));
     for (Finding finding : Finding.values()) {
       template = template.with(finding.name(), finding.literal());
     }

@@ -3,6 +3,7 @@ package dev.hindsight.internal.history;
 import static java.util.stream.Collectors.joining;
 
 import dev.hindsight.internal.catalog.Column;
+import dev.hindsight.internal.catalog.StoredFormat;
 import dev.hindsight.internal.lexer.Quote;
 import java.util.stream.Stream;
 
@@ -22,13 +23,12 @@ final class Eraser {
           RAISE null_value_not_allowed USING
             MESSAGE = 'the time of DELETE HISTORY is NULL', HINT = 'Give the time before which versions are to go.';
         END IF;
-        horizon := LEAST(horizon, now());
-        INSERT INTO hindsight.own_purges AS p VALUES (${history_text}, horizon)
-        ON CONFLICT (history) DO UPDATE SET before = GREATEST(p.before, excluded.before);
+        horizon := LEAST(horizon, now());${before_removal}
+        ${log_purge}
         DELETE FROM ${history} AS h
         WHERE ${closed} < ${horizon} AND (batch IS NULL OR h.ctid = ANY (ARRAY(
           SELECT h.ctid FROM ${history} AS h WHERE ${closed} < ${horizon} LIMIT batch)));
-        GET DIAGNOSTICS removed = ROW_COUNT;
+        GET DIAGNOSTICS removed = ROW_COUNT;${after_removal}
         RETURN removed;
       END
       """;
@@ -47,7 +47,7 @@ final class Eraser {
             MESSAGE = format('a matching version in %s has a NULL key', ${history_text}),
             HINT = 'Delete the versions without a key from that table by hand, and erase again.';
         END IF;
-        IF NOT dry_run THEN
+        IF NOT dry_run THEN${before_removal}
           PERFORM hindsight.oppose(${source_text});
           INSERT INTO hindsight.gate_${id} AS gate
           SELECT e.*, pg_current_xact_id() FROM unnest(keys) AS e
@@ -69,10 +69,25 @@ final class Eraser {
 
         IF NOT dry_run THEN
           PERFORM hindsight.distrust_counts(${source_text}),
-                  hindsight.log_erasure(${source_text}, cardinality(keys), live, total);
+                  hindsight.log_erasure(${source_text}, cardinality(keys), live, total);${after_removal}
         END IF;
       END
       """;
+
+  private static final String LOG_PURGE = "PERFORM hindsight.log_purge(${history_text}, horizon);";
+
+  private static final String LOG_PURGE_IN_FORMAT_ONE =
+      """
+      INSERT INTO hindsight.own_purges AS p VALUES (${history_text}, horizon)
+        ON CONFLICT (history) DO UPDATE SET before = GREATEST(p.before, excluded.before);\
+      """;
+
+  /** What was lost before must not pass for what these remove. */
+  private static final String BEFORE_REMOVAL =
+      "\n  PERFORM hindsight.check_history(${id}, 'thorough');";
+
+  private static final String AFTER_REMOVAL =
+      "\n  PERFORM hindsight.note_coverage(${id}, NULL, true);";
 
   private static final String ERASABLE =
       """
@@ -99,6 +114,9 @@ final class Eraser {
             .with(
                 "no_leftovers",
                 leftovers(layout).map(column -> " AND h." + column + " IS NULL").collect(joining()))
+            .withFilled("before_removal", layout.format() == StoredFormat.ONE ? "" : BEFORE_REMOVAL)
+            .withFilled("after_removal", layout.format() == StoredFormat.ONE ? "" : AFTER_REMOVAL)
+            .withFilled("log_purge", layout.format() == StoredFormat.ONE ? LOG_PURGE_IN_FORMAT_ONE : LOG_PURGE)
             .withFilled("erasable", ERASABLE);
     return template
         .with("purge", Quote.body(template.fill(PURGE)))

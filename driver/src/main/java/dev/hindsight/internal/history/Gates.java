@@ -103,7 +103,7 @@ final class Gates {
   /** How many of the guessed keys are those of rows that did change. */
   private static final String CONFIRMED =
       """
-      BEGIN
+      BEGIN${unless_relabelled}
         RETURN (
           SELECT count(*)
           FROM (SELECT DISTINCT k.* FROM (${guessed}) AS part (batch), unnest(batch) AS k) AS k
@@ -119,6 +119,9 @@ final class Gates {
                        OR ROW(k.*)::text IN (SELECT unnest(batch)::text FROM (${written}) AS part (batch)) END);
       END
       """;
+
+  private static final String UNLESS_RELABELLED =
+      "\n  IF hindsight.labels_changed('%s', %s) THEN\n    RETURN 0;\n  END IF;";
 
   /** Takes the gate of every key whose row and open version disagree. */
   private static final String COMPARE =
@@ -188,6 +191,12 @@ final class Gates {
             .with("repair", Quote.literal(Tracking.repairClause(layout.options())))
             .withFilled("after_merge", layout.isView() ? "" : AFTER_MERGE)
             .withFilled("left", LEFT)
+            .with(
+                "unless_relabelled",
+                layout
+                    .enumLabels()
+                    .map(labels -> UNLESS_RELABELLED.formatted(layout.id(), labels))
+                    .orElse(""))
             .with(
                 "either_key",
                 layout.eachKey(

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.hindsight.internal.catalog.Column;
 import dev.hindsight.internal.catalog.Option;
 import dev.hindsight.internal.catalog.Options;
+import dev.hindsight.internal.catalog.StoredFormat;
 import dev.hindsight.internal.catalog.VersionColumns;
 import dev.hindsight.internal.lexer.Name;
 import java.util.List;
@@ -18,10 +19,12 @@ import java.util.stream.Stream;
  * Everything that a table's generated SQL depends on.
  *
  * @param historyColumns the history table's; it has one for each of the source's
+ * @param rekeyedAt when the key last changed, as SQL
  * @param checked what the check strategy compares; every column under the timestamp strategy
  */
 public record Layout(
     int id,
+    StoredFormat format,
     Name source,
     boolean isView,
     Name history,
@@ -31,7 +34,8 @@ public record Layout(
     KeyIndex keyIndex,
     Optional<Term> updatedAt,
     List<Term> checked,
-    VersionColumns versions) {
+    VersionColumns versions,
+    Optional<String> rekeyedAt) {
 
   /** The best index that the source has for finding a row by its key. */
   public enum KeyIndex {
@@ -102,6 +106,19 @@ public record Layout(
             sameKey("s.", "h."),
             versions.isOpen("h."),
             differs(new Term.Plain(column)));
+  }
+
+  /** SQL for the labels of the enums in the key, if it has any. */
+  Optional<String> enumLabels() {
+    List<String> ranges =
+        Stream.concat(key.stream().map(Term::value), keyColumns().stream())
+            .flatMap(column -> column.enums().stream())
+            .distinct()
+            .map(type -> "enum_range(NULL::" + type + ")")
+            .toList();
+    return ranges.isEmpty() || format != StoredFormat.TWO
+        ? Optional.empty()
+        : Optional.of("concat(" + String.join(", ", ranges) + ")");
   }
 
   /** The key as people and dbt's ids read it. */

@@ -1,6 +1,6 @@
 package dev.hindsight.internal.history;
 
-import dev.hindsight.internal.catalog.Tracking;
+import dev.hindsight.internal.catalog.StoredFormat;
 import dev.hindsight.internal.lexer.Quote;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,11 +18,13 @@ final class Recorder {
       -- Generation ${generation}
       #variable_conflict use_variable
       DECLARE
-        keys hindsight.key_${id}[] := hindsight.stashed('hindsight.written_${id}', 0)::hindsight.key_${id}[];
+        keys hindsight.key_${id}[] := ${first_keys};
         counts bigint[];
         fit text;
         gated boolean;
-      BEGIN
+        checked boolean;
+        due boolean;
+      BEGIN${check_labels}
         IF NOT (whole OR gates_only) AND cardinality(keys) = 1 AND ${present} THEN
           IF (CASE WHEN ${fit} = 'unique' AND hindsight.spilled('hindsight.written_${id}') = 0 AND ${row_locks_order}
                    THEN hindsight.unopposed(${source_text}) AND hindsight.stamping(${source_text}) END) THEN
@@ -45,7 +47,7 @@ final class Recorder {
         END IF;
         IF ${present} THEN
           fit := ${fit};
-        END IF;
+        END IF;${check_history}
         gated := whole OR fit IS DISTINCT FROM 'unique' OR NOT (${row_locks_order});
         IF NOT gated THEN
           gated := NOT hindsight.unopposed(${source_text});
@@ -61,16 +63,15 @@ final class Recorder {
         END IF;
 
         instant := ${instant};
-        counts := '{0,0,0,0}';
+        counts := '{0,0,0,0}';${close_keyless}
         IF gated THEN
           FOR keys IN SELECT * FROM hindsight.batches_${id}(whole) LOOP
             counts := hindsight.versions_${id}(keys, instant::${time_type}, true, fit <> 'unique', counts);
           END LOOP;
           IF whole THEN
             PERFORM hindsight.require_keys_${id}();
-            UPDATE hindsight.own_tracking AS t SET started_at = instant
-            WHERE t.id = ${id} AND t.started_at IS NULL;
           END IF;
+          ${note_coverage}
         ELSE
           FOR part IN 0..hindsight.spilled('hindsight.written_${id}') LOOP
             counts := hindsight.versions_${id}(hindsight.stashed('hindsight.written_${id}', part)::hindsight.key_${id}[],
@@ -87,7 +88,47 @@ final class Recorder {
       "to_regclass(${source_text}) IS NOT NULL AND to_regclass(${history_text}) IS NOT NULL";
 
   private static final String FIT =
-      "hindsight.fit_when_planned(${id}, ${source_text}, ${history_text})";
+      "hindsight.${when_planned}(${id}, ${source_text}, ${history_text})";
+
+  private static final String FIRST_KEYS =
+      "hindsight.stashed('hindsight.written_${id}', 0)::hindsight.key_${id}[]";
+
+  /** The keys name their enums by labels that may have gone, or be another value's now. */
+  private static final String CHECK_LABELS =
+      """
+
+        whole := hindsight.labels_changed('${id}', CASE WHEN instant IS NULL THEN ${labels} END) OR whole;
+        IF NOT whole THEN
+          keys := %s;
+        END IF;\
+      """
+          .formatted(FIRST_KEYS);
+
+  /** A transaction of several tables calls twice, and only the first call can still compare. */
+  private static final String CHECK_HISTORY =
+      """
+
+        checked := whole OR fit IS NULL;
+        IF checked THEN
+          due := hindsight.check_history(${id}, CASE WHEN instant IS NOT NULL THEN 'none' WHEN whole THEN 'thorough' ELSE 'quick' END);
+          whole := whole OR due;
+        END IF;\
+      """;
+
+  private static final String NOTE_COVERAGE =
+      """
+      IF checked THEN
+            PERFORM hindsight.note_coverage(${id}, CASE WHEN whole THEN instant END, false);
+          END IF;\
+      """;
+
+  private static final String START_PERIOD_IN_FORMAT_ONE =
+      """
+      IF whole THEN
+            UPDATE hindsight.own_tracking AS t SET started_at = instant
+            WHERE t.id = ${id} AND t.started_at IS NULL;
+          END IF;\
+      """;
 
   /** For a key that no index keeps unique, or only one that has another equality than the key's. */
   private static final String FIT_AT_BEST_EXACT = "replace(" + FIT + ", 'unique', 'exact')";
@@ -117,8 +158,11 @@ final class Recorder {
   static List<String> functions(Layout layout) {
     Template parts = Parts.of(layout);
     Template template =
-        parts
-            .with("generation", Tracking.GENERATION)
+        forFormat(layout, parts)
+            .withFilled("first_keys", layout.enumLabels().isPresent() ? "NULL" : FIRST_KEYS)
+            .with("labels", layout.enumLabels().orElse(""))
+            .withFilled("check_labels", layout.enumLabels().isPresent() ? CHECK_LABELS : "")
+            .with("close_keyless", Versions.afterKeyChange(layout, parts))
             .withFilled("present", PRESENT)
             .withFilled("fit", layout.keyIndex().isUnique() ? FIT : FIT_AT_BEST_EXACT)
             .withFilled("row_locks_order", ROW_LOCKS_ORDER)
@@ -129,6 +173,21 @@ final class Recorder {
     functions.add(Versions.function(layout, parts));
     functions.add(Parts.function(template, "record_${id}" + SIGNATURE + " ${as_keeper}", RECORD));
     return functions;
+  }
+
+  /** The generation stands in the first line. Generation 1 has no such line. */
+  private static Template forFormat(Layout layout, Template parts) {
+    return layout.format() == StoredFormat.ONE
+        ? parts
+            .with("generation", 2)
+            .with("when_planned", "fit_when_planned")
+            .with("check_history", "")
+            .withFilled("note_coverage", START_PERIOD_IN_FORMAT_ONE)
+        : parts
+            .with("generation", 3)
+            .with("when_planned", "ready_when_planned")
+            .withFilled("check_history", CHECK_HISTORY)
+            .withFilled("note_coverage", NOTE_COVERAGE);
   }
 
   /** What an ended tracking's function becomes: clients that still call it must lose nothing. */

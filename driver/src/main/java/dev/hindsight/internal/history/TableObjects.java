@@ -1,10 +1,14 @@
 package dev.hindsight.internal.history;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.hash.Hashing;
 import dev.hindsight.internal.catalog.Column;
+import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Quote;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -34,7 +38,10 @@ public final class TableObjects {
             .with("fields", layout.eachKey(", ", (term, field) -> field))
             .with("key", layout.eachKey(", ", (term, field) -> field + " " + typeOf(term.value())));
     List<String> statements = new ArrayList<>();
-    layout.computedTerms().forEach(term -> statements.add(function(layout, term)));
+    for (Term.Computed term : layout.computedTerms()) {
+      statements.add(function(layout, term, term.function()));
+      term.indexed().ifPresent(name -> statements.add(function(layout, term, name)));
+    }
     statements.add(template.fill("CREATE TYPE hindsight.key_${id} AS (${key})"));
     // A gate matters only to open transactions, and a crash ends those.
     statements.add(
@@ -45,35 +52,37 @@ public final class TableObjects {
     statements.addAll(Recorder.functions(layout));
     statements.addAll(Checker.functions(layout));
     statements.add(Eraser.functions(layout));
-    statements.addAll(sharing(layout, template));
+    statements.add(Sharing.functions(layout));
     statements.add(
         template.fill(
             """
             SELECT hindsight.revoke_all('hindsight.gate_${id}');
             GRANT EXECUTE ON FUNCTION hindsight.note_${id}, hindsight.record_${id},
-              hindsight.share_${id}, hindsight.gone_${id}, hindsight.confirmed_${id} TO PUBLIC"""));
+              hindsight.share_${id}, hindsight.confirmed_${id} TO PUBLIC"""));
     return statements;
   }
 
   /**
-   * Drops the table's objects, but for two functions that do nothing or forward to its successor:
-   * other processes call them until they learn of the change.
+   * What stands in for a retired table's functions, because other processes call them until they
+   * learn of the change. Where a restore brings the real {@code note_N} back, text wins over
+   * varchar.
    */
-  public static List<String> retire(int id, Optional<Integer> successor) {
+  public static List<String> stubs(int id, Optional<Integer> successor) {
     return List.of(
         new Template()
             .with("id", id)
             .fill(
                 """
-                DROP TABLE IF EXISTS hindsight.gate_${id};
-                DROP FUNCTION IF EXISTS hindsight.compare_${id}, hindsight.share_${id},
-                  hindsight.order_${id}, hindsight.require_keys_${id},
-                  hindsight.drift_${id}, hindsight.damage_${id}, hindsight.purge_${id}, hindsight.confirmed_${id};
-                DROP TYPE IF EXISTS hindsight.key_${id}, hindsight.inputs_${id} CASCADE;
-                CREATE FUNCTION hindsight.note_${id}(text, anyelement) RETURNS boolean
+                CREATE FUNCTION hindsight.note_${id}(varchar, anyelement) RETURNS boolean
                   LANGUAGE sql AS 'SELECT true';
                 GRANT EXECUTE ON FUNCTION hindsight.note_${id} TO PUBLIC"""),
         Recorder.retired(id, successor));
+  }
+
+  /** The name of a function beside a history. It is the same as long as what it depends on is. */
+  public static String besideHistory(String schema, String purpose, Object... dependsOn) {
+    String digest = Hashing.sha256().hashString(Arrays.toString(dependsOn), UTF_8).toString();
+    return Name.of(schema, "hindsight_" + purpose + "_" + digest.substring(0, 12)).toString();
   }
 
   /** Nothing that is stored or hashed may depend on the settings of whoever writes. */
@@ -93,6 +102,15 @@ public final class TableObjects {
         common
             .with("inputs", declarations(layout.keyColumns(), true))
             .with("element", element(layout))
+            .with(
+                "labels",
+                layout
+                    .enumLabels()
+                    .map(
+                        labels ->
+                            " AND hindsight.labels_changed('%s', %s) IS NOT NULL"
+                                .formatted(layout.id(), labels))
+                    .orElse(""))
             .with("settings", isSteady(layout) ? "" : pinnedSettings(layout));
     return List.of(
         template.fill("CREATE TYPE hindsight.inputs_${id} AS (${inputs})"),
@@ -101,7 +119,7 @@ public final class TableObjects {
             CREATE FUNCTION hindsight.note_${id}(text, hindsight.inputs_${id})
             RETURNS boolean LANGUAGE sql${settings}
             RETURN hindsight.stash('hindsight.' || $1 || '_${id}',
-                                   ${element})"""));
+                                   ${element})${labels}"""));
   }
 
   /**
@@ -111,44 +129,17 @@ public final class TableObjects {
     return layout.key().stream()
             .allMatch(term -> term.value().baseType().matches("smallint|integer|bigint|uuid"))
         ? "concat('\"(', %s, ')\"')"
-            .formatted(layout.eachKey(", ',', ", (term, field) -> term.on("($2).")))
+            .formatted(layout.eachKey(", ',', ", (term, field) -> noted(term)))
         : "btrim(ARRAY[ROW(%s)::hindsight.key_%s]::text, '{}')"
-            .formatted(layout.keyOn("($2)."), layout.id());
+            .formatted(layout.eachKey(", ", (term, field) -> noted(term)), layout.id());
   }
 
-  /** {@code share_N} copies rights to the history, whose policy asks {@code gone_N} about a key. */
-  private static List<String> sharing(Layout layout, Template common) {
-    String version = layout.history() + ".";
-    Template template =
-        common
-            .with("source", layout.source())
-            .with("source_text", Quote.literal(layout.source().toString()))
-            .with("has_key", layout.hasKey("s."))
-            .with("version_key", layout.keyOn(version))
-            .with("same_key", layout.sameKey("s.", version))
-            .with("settings", pinnedSettings(layout));
-    // Only a role that can read the table may learn which keys it lacks.
-    String gone =
-        """
-        SELECT has_any_column_privilege(hindsight.role(), ${source_text}, 'SELECT')
-               AND NOT EXISTS (SELECT FROM (SELECT ($1).*) AS k, ${source} AS s WHERE ${has_key})""";
-    String stillVisible =
-        "EXISTS (SELECT FROM ${source} AS s WHERE ${same_key})"
-            + " OR hindsight.gone_${id}(ROW(${version_key}))";
-    String versionColumns =
-        layout.versions().names().stream().map(Quote::identifier).collect(joining(", "));
-    return List.of(
-        template.fill(
-                "CREATE FUNCTION hindsight.gone_${id}(hindsight.key_${id}) RETURNS boolean"
-                    + " LANGUAGE sql STABLE SECURITY DEFINER${settings} AS ")
-            + Quote.body(template.fill(gone)),
-        template
-            .with("columns", Quote.literal(versionColumns))
-            .with("still_visible", Quote.literal(template.fill(stillVisible)))
-            .fill(
-                """
-                CREATE FUNCTION hindsight.share_${id}() RETURNS void LANGUAGE sql SECURITY DEFINER
-                RETURN hindsight.share(${id}, ${columns}, ${still_visible})"""));
+  /**
+   * Nothing in the schema {@code hindsight} may keep a restore from dropping a history's objects.
+   */
+  private static String noted(Term term) {
+    return (term instanceof Term.Computed computed ? computed.withIndexed(Optional.empty()) : term)
+        .on("($2).");
   }
 
   /** Settings cost time on every row, and stop the function from being inlined. */
@@ -158,16 +149,16 @@ public final class TableObjects {
   }
 
   /** With its settings pinned, an expression that is merely stable can be indexed. */
-  private static String function(Layout layout, Term.Computed term) {
+  private static String function(Layout layout, Term.Computed term, String name) {
     return new Template()
-        .with("name", term.function())
+        .with("name", name)
         .with("parameters", declarations(term.inputs(), false))
         .with("type", term.value().baseType())
         .with("settings", term.immutable() ? "" : pinnedSettings(layout))
         .with("expression", term.expression())
         .fill(
             """
-            CREATE FUNCTION ${name}(${parameters}) RETURNS ${type}
+            CREATE OR REPLACE FUNCTION ${name}(${parameters}) RETURNS ${type}
             LANGUAGE sql IMMUTABLE${settings} RETURN (${expression});
             GRANT EXECUTE ON FUNCTION ${name} TO PUBLIC""");
   }

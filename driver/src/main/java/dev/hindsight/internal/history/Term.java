@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.hindsight.internal.catalog.Column;
 import java.util.List;
+import java.util.Optional;
 
 /** A value that an option takes from a row: a column, or an expression over columns. */
 public sealed interface Term {
@@ -32,18 +33,29 @@ public sealed interface Term {
   /**
    * An expression. It becomes a function, which fixes what its names mean and lets it be indexed.
    *
+   * @param function the one in the schema {@code hindsight}
+   * @param indexed a copy for the history's index, which lasts as long as the index is right
    * @param immutable whether its result depends on no setting
    */
   record Computed(
-      String function, String expression, List<Column> inputs, Column value, boolean immutable)
+      String function,
+      Optional<String> indexed,
+      String expression,
+      List<Column> inputs,
+      Column value,
+      boolean immutable)
       implements Term {
     @Override
     public String on(String prefix) {
       String call =
           inputs.stream()
               .map(input -> prefix + input.quoted())
-              .collect(joining(", ", function + "(", ")"));
+              .collect(joining(", ", indexed.orElse(function) + "(", ")"));
       return value.collation().isEmpty() ? call : "(" + call + value.collation() + ")";
+    }
+
+    public Computed withIndexed(Optional<String> copy) {
+      return new Computed(function, copy, expression, inputs, value, immutable);
     }
   }
 }

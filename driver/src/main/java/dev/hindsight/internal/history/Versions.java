@@ -127,6 +127,21 @@ final class Versions {
           + CLOSE
           + "\n  RETURNING ${target}.*, ${deleted_at} AS \"hindsight at\"\n  )\n  ${insert_deletion} FROM closed AS s";
 
+  private static final String CLOSE_KEYLESS =
+      """
+
+        IF due THEN
+          -- Under its new key, an open version may have none, or the key of another.
+          UPDATE ${history} AS h SET ${valid_to} = ${deleted_at}${closed_by}
+          WHERE (h.tableoid, h.ctid) IN (
+            SELECT relation, place FROM (
+              SELECT h.tableoid, h.ctid, num_nulls(${history_key}) > 0
+                     OR row_number() OVER (PARTITION BY ${history_key} ORDER BY ${starts} DESC) > 1
+              FROM ${history} AS h WHERE ${open}) AS version (relation, place, keyless)
+            WHERE keyless);
+        END IF;\
+      """;
+
   private static final String STALE =
       """
 
@@ -186,6 +201,18 @@ final class Versions {
                 "is_last",
                 "\n    WHERE (h.tableoid, h.ctid) = (SELECT h.tableoid, h.ctid ${last})");
     return one.steps(template, FINAL_IF_FOUND);
+  }
+
+  /**
+   * What {@code record_N} does before it first writes versions, if the table has had another key.
+   */
+  static String afterKeyChange(Layout layout, Template common) {
+    return layout.rekeyedAt().isEmpty()
+        ? ""
+        : new Versions(layout, common, common.fill("instant::${time_type}"))
+            .parts
+            .with("history_key", layout.keyOn("h."))
+            .fill(CLOSE_KEYLESS);
   }
 
   private Template parts(Template common) {

@@ -10,6 +10,7 @@ import dev.hindsight.internal.catalog.Tracking;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Name;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -25,6 +26,8 @@ import java.util.Set;
  * @param structures of those named that {@link Expansion#needsStructure}
  * @param presentReaders the names of what may read tracked rows as they are now, if it reads the
  *     past of more than tables
+ * @param awaited the names under which a new table would go on with a history
+ * @param warnings those that the catalog has for it
  */
 public record Facts(
     boolean tracksAnything,
@@ -34,10 +37,25 @@ public record Facts(
     Map<Name, Relation> named,
     Map<String, Relation> children,
     Map<Name, Structure> structures,
-    Set<String> presentReaders) {
+    Set<String> presentReaders,
+    Set<String> awaited,
+    List<String> warnings) {
   /** For a statement that no catalog can make a difference to. */
-  public static final Facts NONE =
-      new Facts(false, false, false, Routines.NONE, Map.of(), Map.of(), Map.of(), Set.of());
+  public static final Facts NONE = none(List.of());
+
+  public static Facts none(List<String> warnings) {
+    return new Facts(
+        false,
+        false,
+        false,
+        Routines.NONE,
+        Map.of(),
+        Map.of(),
+        Map.of(),
+        Set.of(),
+        Set.of(),
+        warnings);
+  }
 
   /** The tracking of a table whose history a statement needs. */
   Tracking history(Name name) throws HindsightException {
@@ -51,6 +69,7 @@ public record Facts(
           "Read the past of " + relation.tracking().get().source() + ", which it is a part of.");
     }
     Tracking tracking = relation.ownTracking().get();
+    tracking.requireAttached();
     if (tracking.history().parts().isEmpty()) {
       throw Problem.NO_SUCH_TABLE.because(
           "the history table of " + relation.name() + " has been dropped",

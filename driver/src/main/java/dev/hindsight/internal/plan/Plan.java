@@ -57,6 +57,22 @@ public record Plan(
         && outline.preparedName().isEmpty();
   }
 
+  /** The same, with a reason to watch its transaction. */
+  public Plan watched(String cause) {
+    return new Plan(
+        outline,
+        sql,
+        reply,
+        noted,
+        Optional.of(cause),
+        defers,
+        standalone,
+        migrates,
+        inPast,
+        pastReads,
+        warnings);
+  }
+
   /** Whether its transaction may have something to record. */
   public boolean writesHistory() {
     return !noted.isEmpty() || watch.isPresent();

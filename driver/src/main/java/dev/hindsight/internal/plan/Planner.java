@@ -17,6 +17,7 @@ import dev.hindsight.internal.splice.Splice;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -45,6 +46,13 @@ public final class Planner {
                 .or(capture::watch)
                 .or(() -> writingCode(outline, facts.routines()))
                 .or(() -> outdated(outline, facts))
+                .or(
+                    () ->
+                        targets(outline, facts)
+                            .filter(table -> table.historyOf().isPresent())
+                            .findFirst()
+                            .map(table -> "a write to " + table.name()))
+                .or(() -> Optional.of("CREATE").filter(unused -> makesSuccessor(outline, facts)))
             : Optional.empty();
     boolean standalone = isStandalone(outline, facts.routines());
     if (facts.inPast() && standalone && watch.isPresent()) {
@@ -65,7 +73,7 @@ public final class Planner {
         watch,
         capture.defers(),
         standalone,
-        migrates(outline, facts.routines()),
+        migrates(outline, facts.routines()) || makesSuccessor(outline, facts),
         facts.inPast(),
         PastRead.of(outline, facts),
         warnings(outline, facts));
@@ -75,6 +83,20 @@ public final class Planner {
     return outline.kind() == Kind.MIGRATION
         || outline.tokens().is(0, "do")
         || outline.functions().stream().anyMatch(routines.migrating()::contains);
+  }
+
+  /** Whether it may make a table or view under a name that a history waits for. */
+  private static boolean makesSuccessor(Outline outline, Facts facts) {
+    Tokens tokens = outline.tokens();
+    return outline.kind() == Kind.CREATE
+        && !facts.awaited().isEmpty()
+        && IntStream.range(0, tokens.size())
+            .anyMatch(
+                i -> tokens.get(i).isName() && facts.awaited().contains(tokens.get(i).value()));
+  }
+
+  private static Stream<Relation> targets(Outline outline, Facts facts) {
+    return outline.targets().stream().map(facts.named()::get).filter(Objects::nonNull);
   }
 
   private static Optional<String> outdated(Outline outline, Facts facts) {
@@ -93,7 +115,24 @@ public final class Planner {
   }
 
   private static List<String> warnings(Outline outline, Facts facts) throws HindsightException {
-    Set<String> warnings = new LinkedHashSet<>();
+    Set<String> warnings = new LinkedHashSet<>(facts.warnings());
+    for (Relation table : targets(outline, facts).toList()) {
+      table
+          .historyOf()
+          .ifPresent(
+              source ->
+                  warnings.add(
+                      "%s is the history of %s, whose past a write to it can make wrong"
+                          .formatted(table.name(), source)));
+      table
+          .tracking()
+          .filter(Tracking::isDetached)
+          .ifPresent(
+              tracking ->
+                  warnings.add(
+                      "%s was restored or replaced around Hindsight, and is not recorded until its owner runs: %s"
+                          .formatted(tracking.source(), tracking.repairCommand())));
+    }
     for (Name name : outline.temporalTables()) {
       Tracking table = facts.history(name);
       if (table.fit() != Tracking.Fit.EXACT) {

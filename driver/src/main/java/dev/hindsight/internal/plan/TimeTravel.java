@@ -1,5 +1,8 @@
 package dev.hindsight.internal.plan;
 
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toCollection;
+
 import dev.hindsight.internal.catalog.Relation;
 import dev.hindsight.internal.catalog.Tracking;
 import dev.hindsight.internal.catalog.VersionColumns;
@@ -71,7 +74,10 @@ final class TimeTravel {
           // Some ORMs select xmin as a row's version number.
           Stream.concat(tracking.versions().names().stream(), Stream.of("xmin"))
               .filter(column -> mentions.names(table, column))
-              .toList();
+              .collect(toCollection(ArrayList::new));
+      tracking.formerColumns().stream()
+          .filter(column -> namesFormer(mentions, table, column))
+          .forEach(versionColumns::add);
       if (!versionColumns.isEmpty()) {
         widened.put(table, columns);
       }
@@ -79,6 +85,20 @@ final class TimeTravel {
       stars.dropSchema(table, relation.name().parts().get(0), !versionColumns.isEmpty());
     }
     stars.keep(widened);
+  }
+
+  /** A dropped column's bare name may well be that of another table's column. */
+  private static boolean namesFormer(Mentions mentions, TableReference table, String column) {
+    return column.matches("(?s).*_old\\d*")
+        ? mentions.names(table, column)
+        : mentions.references(table, column).stream().anyMatch(reference -> reference.size() > 1);
+  }
+
+  private static String value(Tracking tracking, String column) {
+    String name = Quote.identifier(column);
+    return tracking.wallTimeColumns().contains(column)
+        ? "timezone(%s, h.%s) AS %2$s".formatted(Quote.literal(tracking.options().timeZone()), name)
+        : "h." + name;
   }
 
   private void replace(
@@ -90,7 +110,9 @@ final class TimeTravel {
     List<String> names = new ArrayList<>();
     String text =
         "SELECT "
-            + Subquery.list("h.", Stream.concat(columns.stream(), versionColumns.stream()))
+            + Stream.concat(columns.stream(), versionColumns.stream())
+                .map(column -> value(tracking, column))
+                .collect(joining(", "))
             + " FROM (SELECT";
     for (Span time : clause.times()) {
       // A subquery converts the time once rather than for each row, but hides it from the planner.

@@ -12,6 +12,7 @@ import dev.hindsight.internal.syntax.Command;
 import dev.hindsight.internal.tracking.Audit;
 import dev.hindsight.internal.tracking.Commands;
 import dev.hindsight.internal.tracking.Migrations;
+import dev.hindsight.internal.tracking.SharedSchema;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -78,6 +79,7 @@ public final class Call {
     IntFunction<@Nullable Object> values = parameters;
     parameters = Settling::unknown;
     untouched.require();
+    session.restore().follow(plan);
     plan.warnings().forEach(backend::warn);
     SessionSettings.check(backend.aside(), plan.outline());
     if (backend.state() == State.OPEN && SessionSettings.makesReadOnly(plan.outline().tokens())) {
@@ -118,10 +120,15 @@ public final class Call {
       return standalone(plan, send);
     }
     if (kind != Kind.BEGIN && (several || plan.writesHistory())) {
-      begin(kind == Kind.TRUNCATE || kind == Kind.MIGRATION);
+      begin(
+          kind == Kind.TRUNCATE
+              || kind == Kind.MIGRATION
+              || (kind == Kind.CREATE && plan.migrates()));
     }
     Transaction transaction = session.transaction();
-    transaction.expect(plan);
+    if (session.restore().admit(plan, transaction)) {
+      transaction.expect(plan);
+    }
     if (plan.inPast() && plan.watch().isPresent()) {
       untouched.expect();
     }
@@ -130,8 +137,8 @@ public final class Call {
         case COMMIT, ROLLBACK -> end(kind, send);
         case RESET_ALL ->
             backend.state() == State.OPEN ? transaction.losingSettings(send) : send.run();
-        case MIGRATION, ROUTINE, ROWS ->
-            plan.watch().isPresent() && plan.migrates() ? migrate(send) : send.run();
+        case MIGRATION, ROUTINE, ROWS, CREATE ->
+            plan.watch().isPresent() && plan.migrates() ? migrate(outline, send) : send.run();
         case TRUNCATE -> plan.watch().isPresent() ? truncate(send) : send.run();
         case BEGIN -> {
           // As in PostgreSQL, the earlier statements of the string join the client's transaction.
@@ -141,7 +148,6 @@ public final class Call {
         case OPAQUE_WRITE,
             ROLLBACK_TO_SAVEPOINT,
             SESSION,
-            CREATE,
             STANDALONE,
             STANDALONE_WRITE,
             COMMAND,
@@ -167,10 +173,19 @@ public final class Call {
 
   /** Carries a command out. If it answers with rows, the front end sends the query given. */
   public Optional<String> run(Command command) throws SQLException {
+    session.restore().end();
     if (command instanceof Command.Alter alter) {
-      alter(alter);
+      alter(commands -> commands.run(alter));
+      if (alter.action() != Command.Action.DROP) {
+        session.upkeep().altered(session.transaction().retracked());
+      }
       return Optional.empty();
     }
+    if (command instanceof Command.Fill fill) {
+      alter(commands -> commands.run(fill));
+      return Optional.empty();
+    }
+    session.requireListed();
     if (command instanceof Command.Snapshot snapshot) {
       if (several) {
         begin(false);
@@ -183,14 +198,20 @@ public final class Call {
     return Optional.of(Commands.show(backend.aside()));
   }
 
-  private void alter(Command.Alter command) throws SQLException {
+  private interface Alteration {
+    void run(Commands commands) throws SQLException;
+  }
+
+  private void alter(Alteration alteration) throws SQLException {
     begin(true);
     session.catalogChanged(true);
     changeTracking(
         () -> {
           // Refuses a format that this release does not know.
-          Overview.load(backend);
-          new Commands(backend, session.transaction()).run(command);
+          if (!Overview.load(backend).unlisted().names().isEmpty()) {
+            new SharedSchema(backend).install();
+          }
+          alteration.run(new Commands(backend, session.transaction()));
           return true;
         });
   }
@@ -367,8 +388,9 @@ public final class Call {
         });
   }
 
-  private <T> T migrate(Work<T> send) throws SQLException {
-    return changeTracking(() -> new Migrations(backend, session.transaction()).around(send));
+  private <T> T migrate(Outline outline, Work<T> send) throws SQLException {
+    return changeTracking(
+        () -> new Migrations(backend, session.transaction()).around(outline.tokens(), send));
   }
 
   private <T> T changeTracking(Work<T> work) throws SQLException {

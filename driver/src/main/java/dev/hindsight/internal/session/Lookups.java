@@ -6,6 +6,7 @@ import dev.hindsight.internal.catalog.Refusals;
 import dev.hindsight.internal.catalog.Relation;
 import dev.hindsight.internal.catalog.Structure;
 import dev.hindsight.internal.catalog.Tracking;
+import dev.hindsight.internal.catalog.Unlisted;
 import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.Outline;
@@ -28,6 +29,9 @@ import java.util.Set;
 /** Fetches the facts that a statement's plan depends on, and keeps the plan while they hold. */
 final class Lookups {
   private static final int MAX_PLANS = 256;
+
+  private static final String IS_VIEW =
+      "EXISTS (SELECT FROM pg_catalog.pg_class WHERE oid = to_regclass(?) AND relkind = 'v')";
 
   /** An edition that the catalog never has. */
   private static final long NO_EDITION = -1;
@@ -80,6 +84,11 @@ final class Lookups {
     return plan;
   }
 
+  /** For a restore, which must find the database as it left it. */
+  Plan planUnrepaired(Outline outline, Request request) throws SQLException {
+    return upkeep.paused(() -> plan(outline, request));
+  }
+
   private void keep(Known plan) {
     if (plan.outline().isSmall()) {
       known.put(plan.outline().tokens(), plan);
@@ -103,12 +112,21 @@ final class Lookups {
     if (upkeep.mend(overview)) {
       overview = catalog.overview();
     }
+    List<Name> targets = outline.targets();
+    List<String> warnings = new ArrayList<>();
+    if (!overview.unlisted().names().isEmpty()) {
+      List<Name> read = new ArrayList<>(past);
+      if (catalog.asOf().isPresent()) {
+        outline.tables().forEach(table -> read.add(table.name()));
+      }
+      overview = withoutUnlisted(overview, targets, read, warnings);
+    }
     upkeep.writing(outline, overview);
     if (!overview.tracksAnything()) {
       if (!past.isEmpty()) {
         throw Refusals.missingOrUntracked(backend.aside(), past.get(0));
       }
-      return Facts.NONE;
+      return Facts.none(warnings);
     }
     boolean inPast = catalog.asOf().isPresent();
     if (inPast) {
@@ -124,6 +142,13 @@ final class Lookups {
         if (Planner.mayCascade(write, target.get())) {
           addChildren(target.get(), children);
         }
+      }
+    }
+    for (Name name : targets) {
+      if (!named.containsKey(name)
+          && (overview.histories().contains(name.last())
+              || overview.tracked().containsValue(name.last()))) {
+        current(name, true).ifPresent(target -> named.put(name, target));
       }
     }
     Map<Name, Structure> structures = new HashMap<>();
@@ -147,7 +172,41 @@ final class Lookups {
         named,
         children,
         structures,
-        readers);
+        readers,
+        overview.awaited(),
+        warnings);
+  }
+
+  /**
+   * Has the tables that are missing from {@code hindsight.tracking} put back, if the statement
+   * needs one. Failing that, it refuses to read their past, which a view may do too.
+   */
+  private Overview withoutUnlisted(
+      Overview before, List<Name> written, List<Name> read, List<String> warnings)
+      throws SQLException {
+    Overview overview = before;
+    List<Name> needed = new ArrayList<>(overview.unlisted().among(read));
+    for (Name name : read) {
+      if (backend.aside().holds(IS_VIEW, name)) {
+        needed.add(name);
+      }
+    }
+    if ((!needed.isEmpty() || !overview.unlisted().among(written).isEmpty())
+        && upkeep.relist(overview)) {
+      overview = catalog.overview();
+    }
+    Unlisted unlisted = overview.unlisted();
+    if (!needed.isEmpty() && !unlisted.names().isEmpty()) {
+      throw unlisted.refusal(
+          unlisted.among(needed).stream()
+              .map(Name::toString)
+              .findFirst()
+              .orElse("a table that " + needed.get(0) + " may read"));
+    }
+    for (Name name : unlisted.among(written)) {
+      warnings.add(unlisted.warning(name));
+    }
+    return overview;
   }
 
   /** Looks a relation up, and first mends what was changed around Hindsight, if it can. */

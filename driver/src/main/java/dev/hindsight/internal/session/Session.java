@@ -1,6 +1,8 @@
 package dev.hindsight.internal.session;
 
 import dev.hindsight.internal.catalog.Catalog;
+import dev.hindsight.internal.catalog.Unlisted;
+import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.outline.Kind;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.plan.Plan;
@@ -10,6 +12,7 @@ import dev.hindsight.internal.syntax.Command;
 import dev.hindsight.internal.tracking.Audit;
 import dev.hindsight.internal.tracking.Commands;
 import java.sql.SQLException;
+import java.util.Collections;
 import java.util.Optional;
 
 /**
@@ -23,6 +26,7 @@ public final class Session {
   private final Lookups lookups;
   private final PreparedStatements prepared;
   private final Settling settling;
+  private final DumpRestore restore;
   private Transaction transaction;
   private boolean settingsChanged;
   private boolean catalogChanged;
@@ -35,6 +39,7 @@ public final class Session {
     this.lookups = new Lookups(backend, catalog, upkeep);
     this.settling = new Settling(backend, catalog);
     this.prepared = new PreparedStatements(backend, lookups);
+    this.restore = new DumpRestore(backend, catalog, lookups);
     this.transaction = new Transaction(backend);
   }
 
@@ -45,7 +50,9 @@ public final class Session {
 
   /** A plan holds only for the statement that is sent next. */
   public Plan plan(Outline outline, Request request) throws SQLException {
-    return lookups.plan(outline, request);
+    return restore.includes(outline)
+        ? restore.plan(outline, request)
+        : lookups.plan(outline, request);
   }
 
   /** For a command that answers with rows, a query with their columns. It changes nothing. */
@@ -68,6 +75,24 @@ public final class Session {
 
   Upkeep upkeep() {
     return upkeep;
+  }
+
+  DumpRestore restore() {
+    return restore;
+  }
+
+  /** For a command that lists tracked tables, which must not leave one out. */
+  void requireListed() throws SQLException {
+    if (backend.state() != State.FAILED) {
+      catalog.forget();
+      if (catalog.overview().unlisted().cause() != Unlisted.Cause.REBUILT) {
+        upkeep.relist(catalog.overview());
+      }
+      Unlisted unlisted = catalog.overview().unlisted();
+      if (!unlisted.names().isEmpty() && unlisted.cause() != Unlisted.Cause.REBUILT) {
+        throw unlisted.refusal(Quote.identifier(Collections.min(unlisted.names())));
+      }
+    }
   }
 
   PreparedStatements prepared() {

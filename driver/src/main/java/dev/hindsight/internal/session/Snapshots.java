@@ -1,5 +1,6 @@
 package dev.hindsight.internal.session;
 
+import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Option;
 import dev.hindsight.internal.catalog.Tracking;
 import dev.hindsight.internal.error.Problem;
@@ -8,6 +9,7 @@ import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.syntax.Command;
 import dev.hindsight.internal.tracking.Audit;
+import dev.hindsight.internal.tracking.Migrations;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -56,8 +58,7 @@ final class Snapshots {
     for (Tracking table :
         command.dryRun() ? audit.tables(command.tables()) : mended(command.tables())) {
       try {
-        table.requireWorking();
-        List<String> counts = command.dryRun() ? audit.drift(table) : record(table, alone);
+        List<String> counts = command.dryRun() ? preview(table, alone) : record(table, alone);
         answer.add(
             "SELECT "
                 + Quote.literal(table.source().toString())
@@ -85,8 +86,46 @@ final class Snapshots {
     return audit.tables(names);
   }
 
+  /** It counts as SNAPSHOT would after a repair, which it then undoes. */
+  private List<String> preview(Tracking table, boolean alone) throws SQLException {
+    if (table.fit() == Tracking.Fit.EXACT
+        || !table.repairable()
+        || backend.holds("current_setting('transaction_read_only')::boolean")) {
+      table.requireWorking();
+      return audit.drift(table);
+    }
+    Database.Work<List<String>> count =
+        () -> {
+          Tracking repaired = repaired(table, new Transaction(backend));
+          repaired.requireWorking();
+          return audit.drift(repaired);
+        };
+    if (!alone) {
+      return backend.tentatively(count);
+    }
+    backend.execute("BEGIN");
+    try {
+      return count.run();
+    } finally {
+      backend.execute("ROLLBACK");
+    }
+  }
+
+  /** In an open transaction, where upkeep repairs nothing. */
+  private Tracking repaired(Tracking table, Transaction transaction) throws SQLException {
+    if (table.fit() == Tracking.Fit.EXACT || !table.repairable()) {
+      return table;
+    }
+    transaction.migrated();
+    session.catalogChanged(true);
+    new Migrations(backend, transaction).repair(table);
+    return audit.tables(List.of(table.source())).get(0);
+  }
+
   /** In the client's transaction it waits for the commit, where that records its own writes. */
-  private List<String> record(Tracking table, boolean alone) throws SQLException {
+  private List<String> record(Tracking given, boolean alone) throws SQLException {
+    Tracking table = alone ? given : repaired(given, session.transaction());
+    table.requireWorking();
     List<String> counts;
     if (alone) {
       table.supersededWarning().ifPresent(backend::warn);
@@ -154,6 +193,7 @@ final class Snapshots {
     String batch =
         "%s(now() - ?::interval, %s) >= %2$s"
             .formatted(Calls.purgeFunction(table.id()), PURGED_AT_ONCE);
+    session.transaction().wroteHistory();
     boolean more = true;
     while (more) {
       more = backend.holds(batch, retention.get());

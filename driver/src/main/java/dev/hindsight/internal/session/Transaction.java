@@ -4,18 +4,16 @@ import com.google.common.collect.Maps;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Overview;
 import dev.hindsight.internal.catalog.Row;
-import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.history.Calls;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.plan.Plan;
 import dev.hindsight.internal.tracking.Changes;
 import java.sql.SQLException;
-import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -29,20 +27,18 @@ import org.jspecify.annotations.Nullable;
 final class Transaction implements Changes {
   private static final String CHECK_CONSTRAINTS = "SET CONSTRAINTS ALL IMMEDIATE";
 
-  private static final String KEY_NOT_UNIQUE =
-      "EXISTS (SELECT FROM hindsight.tracking WHERE source = ?::oid AND ended_at IS NULL AND NOT key_is_primary AND key_index NOT IN ('primary', 'unique'))";
-
   private final Backend backend;
   private final SortedMap<Integer, Boolean> whole = new TreeMap<>();
   private final Set<Integer> started = new HashSet<>();
   private final Set<Integer> retracked = new HashSet<>();
-  private final Map<String, HindsightException> keyless = new HashMap<>();
+  private final Map<String, Duty> duties = new LinkedHashMap<>();
   private @Nullable String watchCause;
   private boolean sealed;
   private boolean merged;
   private boolean watching;
   private boolean defers;
   private boolean migrated;
+  private boolean wroteHistory;
 
   Transaction(Backend backend) {
     this.backend = backend;
@@ -62,8 +58,13 @@ final class Transaction implements Changes {
   }
 
   @Override
-  public void needsUniqueKey(String oid, Optional<HindsightException> refusal) {
-    keyless.compute(oid, (unused, earlier) -> refusal.orElse(null));
+  public void atCommit(String subject, Duty duty) {
+    duties.put(subject, duty);
+  }
+
+  @Override
+  public void wroteHistory() {
+    wroteHistory = true;
   }
 
   @Override
@@ -76,6 +77,7 @@ final class Transaction implements Changes {
     explainWatched();
     if (whole.containsKey(id)) {
       backend.query(Calls.record(new TreeMap<>(Map.of(id, whole.getOrDefault(id, true)))));
+      wroteHistory();
     }
   }
 
@@ -83,6 +85,7 @@ final class Transaction implements Changes {
   void expect(Plan plan) throws SQLException {
     plan.noted().forEach(id -> whole.putIfAbsent(id, false));
     defers |= plan.defers();
+    wroteHistory |= plan.sql().isChanged() && plan.outline().functions().stream().anyMatch(Calls::removesVersions);
     sealed &= !plan.writesHistory();
     if (plan.watch().isPresent()) {
       watch(plan.watch().get());
@@ -107,6 +110,8 @@ final class Transaction implements Changes {
   void rolledBackToSavepoint() {
     watching = false;
     sealed = false;
+    // The counters keep the writes that were undone.
+    wroteHistory();
   }
 
   /** Records now, because the transaction is about to become read-only. */
@@ -116,6 +121,7 @@ final class Transaction implements Changes {
       backend.query(sql);
     }
     sealed = true;
+    wroteHistory();
   }
 
   /** Runs RESET ALL, which wipes the stashed keys and the watch. */
@@ -131,7 +137,7 @@ final class Transaction implements Changes {
   }
 
   boolean isEmpty() {
-    return whole.isEmpty() && watchCause == null && keyless.isEmpty();
+    return whole.isEmpty() && watchCause == null && duties.isEmpty();
   }
 
   Set<Integer> started() {
@@ -151,10 +157,8 @@ final class Transaction implements Changes {
     if (sealed) {
       return "";
     }
-    for (Map.Entry<String, HindsightException> table : keyless.entrySet()) {
-      if (Overview.isInstalled(backend) && backend.holds(KEY_NOT_UNIQUE, table.getKey())) {
-        throw table.getValue();
-      }
+    for (Duty duty : duties.values()) {
+      duty.run();
     }
     if (watchCause != null) {
       // Deferred triggers would otherwise write inside COMMIT, after the recording.
@@ -226,6 +230,9 @@ final class Transaction implements Changes {
   }
 
   private List<Row> unexplained() throws SQLException {
-    return backend.query("SELECT * FROM hindsight.unexplained(?::boolean)", watching);
+    return backend.query(
+        (wroteHistory ? "SET LOCAL hindsight.history_baseline = ''; " : "")
+            + "SELECT * FROM hindsight.unexplained(?::boolean)",
+        watching);
   }
 }

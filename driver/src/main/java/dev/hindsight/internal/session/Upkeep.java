@@ -5,13 +5,16 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.hindsight.internal.catalog.Catalog;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Overview;
+import dev.hindsight.internal.catalog.StoredFormat;
 import dev.hindsight.internal.catalog.Tracking;
+import dev.hindsight.internal.catalog.Unlisted;
 import dev.hindsight.internal.history.Calls;
 import dev.hindsight.internal.outline.Kind;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.session.Backend.State;
 import dev.hindsight.internal.tracking.Audit;
 import dev.hindsight.internal.tracking.Migrations;
+import dev.hindsight.internal.tracking.SharedSchema;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collections;
@@ -42,6 +45,9 @@ final class Upkeep {
               WHERE datname = current_database() AND pid <> pg_backend_pid() AND usesysid IS NOT NULL
                 AND (state IS DISTINCT FROM 'idle' OR state_change > now() - ?::interval))""";
 
+  private static final String OWNS_ONE =
+      "EXISTS (SELECT FROM pg_catalog.pg_class WHERE relname = ANY (?::name[]) AND pg_has_role(relowner, 'USAGE'))";
+
   private static final Set<Kind> UNNAMED_WRITES =
       Set.of(Kind.OPAQUE_WRITE, Kind.TRUNCATE, Kind.ROUTINE);
 
@@ -56,8 +62,11 @@ final class Upkeep {
   private final Set<Integer> beyondRepair = new HashSet<>();
   private @Nullable Overview knownAtFirstWrite;
   private boolean wroteUnnamed;
-  private boolean reattachDue;
-  private boolean triedGrants;
+  private final Set<String> unlisted = new HashSet<>();
+  private final Set<Integer> altered = new HashSet<>();
+  private @Nullable Overview choresLeftUndone;
+  private boolean relistFailed;
+  private boolean paused;
   private boolean snapshotFollows;
 
   Upkeep(Backend backend, Catalog catalog) {
@@ -73,6 +82,21 @@ final class Upkeep {
   /** A route that shows no keys may not have named its tables either, so they were not mended. */
   void compared(Set<Integer> ids) {
     compared.addAll(ids);
+  }
+
+  /** ADD and SET are what takes a database of format 1 to format 2. */
+  void altered(Set<Integer> ids) {
+    altered.addAll(ids);
+  }
+
+  /** Runs work during which nothing is repaired. */
+  <T> T paused(Database.Work<T> work) throws SQLException {
+    paused = true;
+    try {
+      return work.run();
+    } finally {
+      paused = false;
+    }
   }
 
   void catchUp(Set<Integer> ids) {
@@ -109,6 +133,9 @@ final class Upkeep {
    */
   boolean mend(Tracking table, boolean written) {
     boolean misfit = written ? table.needsRepair() : table.fit() != Tracking.Fit.EXACT;
+    if (paused || table.binding() == Tracking.Binding.UNPROVEN) {
+      return false;
+    }
     if (misfit
         ? !table.repairable() || beyondRepair.contains(table.id())
         : !table.accessChanged()) {
@@ -122,7 +149,7 @@ final class Upkeep {
         repair(
             "bring the history of "
                 + table.source()
-                + (table.superseded()
+                + (table.fit() == Tracking.Fit.EXACT && misfit
                     ? " up to date with this release"
                     : " up to date with changes made around Hindsight"),
             migrations -> {
@@ -138,31 +165,60 @@ final class Upkeep {
     return mended;
   }
 
-  /** The same for what concerns the whole database: missing grants, and tables made anew. */
+  /** The same for what a restore has left undone in the schema {@code hindsight}. */
   boolean mend(Overview overview) {
     boolean mended = false;
-    if (overview.ungranted() && !triedGrants && backend.state() == State.IDLE) {
-      triedGrants = true;
-      mended =
-          repair(
-              "give back the grants on the schema hindsight",
-              unused -> aside.query("SELECT hindsight.open_up()"));
+    if (overview.chores().isEmpty()) {
+      choresLeftUndone = null;
+      return false;
     }
-    for (int id : overview.rebuilt()) {
-      if (beyondRepair.contains(id)) {
-        continue;
-      }
-      if (backend.state() != State.IDLE) {
-        reattachDue = true;
-      } else if (repair(
-          "go on with the history of a table that was made anew around Hindsight, which SNAPSHOT by its owner does",
-          migrations -> migrations.reattach(id))) {
-        mended = true;
-      } else {
-        beyondRepair.add(id);
-      }
+    if (paused || backend.state() != State.IDLE || overview.equals(choresLeftUndone)) {
+      return false;
+    }
+    // If the next overview is the same, they were beyond this session.
+    choresLeftUndone = overview;
+    for (Overview.Chore chore : overview.chores()) {
+      mended |=
+          switch (chore) {
+            case GRANT ->
+                repair(
+                    "give back the grants on the schema hindsight",
+                    unused -> aside.query("SELECT hindsight.open_up()"));
+            case BIND ->
+                repair(
+                    "take up the restored state of the schema hindsight",
+                    unused -> aside.query("SELECT hindsight.bind(false)"));
+          };
     }
     return mended;
+  }
+
+  /**
+   * Has {@code hindsight.tracking} show the tables that it does not. Their repair is a step of its
+   * own.
+   */
+  boolean relist(Overview overview) throws SQLException {
+    Unlisted tables = overview.unlisted();
+    if (paused
+        || relistFailed
+        || !tables.isRepairable()) {
+      return false;
+    }
+    if (backend.state() != State.IDLE) {
+      unlisted.addAll(tables.names());
+      return false;
+    }
+    if (!aside.holds(OWNS_ONE, List.copyOf(tables.names()))) {
+      return false;
+    }
+    relistFailed =
+        !(tables.cause() == Unlisted.Cause.REBUILT
+            ? repair(
+                "go on with the history of a table that was replaced around Hindsight",
+                Migrations::reattach)
+            : repair(
+                "make the schema hindsight anew", unused -> new SharedSchema(aside).install()));
+    return !relistFailed;
   }
 
   /**
@@ -171,9 +227,11 @@ final class Upkeep {
    */
   void mendForSnapshot(Database.Work<List<Tracking>> tables) throws SQLException {
     beyondRepair.clear();
+    relistFailed = false;
     catalog.forget();
     snapshotFollows = true;
     try {
+      relist(catalog.overview());
       mend(catalog.overview());
       tables.run().forEach(this::mend);
     } finally {
@@ -194,6 +252,7 @@ final class Upkeep {
               aside.execute("SET LOCAL lock_timeout = '2s'");
               Transaction repair = new Transaction(backend);
               work.run(new Migrations(aside, repair));
+              started.addAll(repair.started());
               return snapshotFollows ? "" : repair.recording();
             });
     if (done) {
@@ -206,6 +265,9 @@ final class Upkeep {
   void run() {
     try {
       findNewlyTracked();
+      upgrade();
+      mendUnlisted();
+      misfits.values().forEach(this::mend);
       if (!started.isEmpty() && aside.holds(OTHERS_ACTIVE, UNTIL_ALL_KNOW.multipliedBy(2))) {
         Uninterruptibles.sleepUninterruptibly(UNTIL_ALL_KNOW);
         behind.addAll(started);
@@ -215,12 +277,7 @@ final class Upkeep {
             "catch up with writes to a tracked table",
             () -> Calls.record(new TreeMap<>(Map.of(id, true))) + "; ");
       }
-      misfits.values().forEach(this::mend);
       mendCompared();
-      if (reattachDue) {
-        reattachDue = false;
-        mend(catalog.overview());
-      }
     } catch (SQLException e) {
       backend.warn("could not check for writes to catch up with: " + e.getMessage());
     } finally {
@@ -228,6 +285,28 @@ final class Upkeep {
       behind.clear();
       compared.clear();
       misfits.clear();
+      unlisted.clear();
+      altered.clear();
+    }
+  }
+
+  /**
+   * In a transaction of its own, because with a table's lock it could deadlock that table's
+   * writers.
+   */
+  private void upgrade() throws SQLException {
+    if (!altered.isEmpty()
+        && catalog.overview().format() == StoredFormat.ONE
+        && new SharedSchema(aside).mayUpgrade()
+        && !Transaction.existing(aside, altered).isEmpty()) {
+      repair(
+          "upgrade the schema hindsight to format 2", unused -> new SharedSchema(aside).upgrade());
+    }
+  }
+
+  private void mendUnlisted() throws SQLException {
+    if (!unlisted.isEmpty() && relist(catalog.overview())) {
+      new Audit(aside).called(unlisted).forEach(this::mend);
     }
   }
 
@@ -236,7 +315,7 @@ final class Upkeep {
       return;
     }
     for (Tracking table : new Audit(aside).withIds(compared)) {
-      if (table.superseded()) {
+      if (table.functions() == Tracking.Functions.FAULTY) {
         // Versions may have been missed just now, which is worth another wait for the lock.
         beyondRepair.remove(table.id());
       }
@@ -247,13 +326,14 @@ final class Upkeep {
   }
 
   boolean hasRepairsDue() {
-    return reattachDue || !misfits.isEmpty();
+    return !unlisted.isEmpty() || !misfits.isEmpty();
   }
 
   /** Whether {@link #run} may need the database. */
   boolean isDue() {
     return knownAtFirstWrite != null
-        || reattachDue
+        || !unlisted.isEmpty()
+        || !altered.isEmpty()
         || !started.isEmpty()
         || !behind.isEmpty()
         || !compared.isEmpty()

@@ -6,6 +6,7 @@ import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Overview;
 import dev.hindsight.internal.catalog.Refusals;
 import dev.hindsight.internal.catalog.Row;
+import dev.hindsight.internal.catalog.StoredFormat;
 import dev.hindsight.internal.catalog.Tracking;
 import dev.hindsight.internal.catalog.Tracking.Fit;
 import dev.hindsight.internal.error.Problem;
@@ -38,6 +39,14 @@ public final class Audit {
        ORDER BY finding, place)""";
 
   private static final String MISFIT = "changed around Hindsight, and not repaired";
+
+  /** A history with no rows at all hides nothing: each row of its table is a finding. */
+  private static final String DISTRUST =
+      """
+       UNION SELECT CASE WHEN hindsight.was_emptied(period) THEN 'history that has lost its oldest versions'
+                         ELSE 'history that was edited' END, NULL
+      FROM hindsight.entry(%s)
+      WHERE (hindsight.was_emptied(period) OR (period).edited_at IS NOT NULL) AND NOT hindsight.is_empty((period).history)""";
 
   /** The columns of VERIFY, and no row. */
   public static final String NO_FINDINGS =
@@ -92,6 +101,13 @@ public final class Audit {
     return where("t.id = ANY (?::int[])", List.copyOf(ids));
   }
 
+  /** The trackings of the tables with these unqualified names. */
+  public List<Tracking> called(Set<String> names) throws SQLException {
+    return where(
+        "t.source IN (SELECT oid FROM pg_catalog.pg_class WHERE relname = ANY (?::name[]))",
+        List.copyOf(names));
+  }
+
   public void warnOfUnreadable() throws SQLException {
     for (Tracking table :
         Overview.isInstalled(database) ? where("NOT " + READABLE) : List.<Tracking>of()) {
@@ -102,23 +118,31 @@ public final class Audit {
   /** The query that answers VERIFY. It reads every table from one snapshot. */
   public String findings(List<Name> names) throws SQLException {
     List<String> queries = new ArrayList<>(List.of(NO_FINDINGS));
+    StoredFormat format = StoredFormat.of(database);
     for (Tracking table : tables(names)) {
-      table.requireWorking();
+      String name = Quote.literal(table.source().toString());
+      if (table.fit() == Fit.BROKEN) {
+        queries.add("SELECT %s, %s, NULL, 1".formatted(name, Quote.literal(MISFIT)));
+        continue;
+      }
       queries.add(
           new Template()
-              .with("table", Quote.literal(table.source().toString()))
+              .with("table", name)
               .with("drift", Calls.drift(table.id()))
               .with("damage", Calls.damage(table.id()))
               .with(
                   "misfit",
-                  table.fit() == Fit.EXACT
-                      ? ""
-                      : " UNION SELECT " + Quote.literal(MISFIT) + ", NULL")
+                  (table.fit() == Fit.EXACT
+                          ? ""
+                          : " UNION SELECT " + Quote.literal(MISFIT) + ", NULL")
+                      + (format == StoredFormat.TWO ? DISTRUST.formatted(table.id()) : ""))
               .with("most", KEYS_OF_A_KIND)
               .fill(FINDINGS));
     }
-    if (names.isEmpty() && Overview.isInstalled(database)) {
+    if (names.isEmpty()) {
       warnOfUnreadable();
+    }
+    if (names.isEmpty() && format == StoredFormat.ONE) {
       queries.add(
           "SELECT t.source_name, %s, NULL, 1 FROM hindsight.rebuilt() JOIN hindsight.tracking t USING (id)"
               .formatted(Quote.literal(MISFIT)));

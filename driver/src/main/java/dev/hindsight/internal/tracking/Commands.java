@@ -10,10 +10,12 @@ import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.history.Layout;
 import dev.hindsight.internal.history.Term;
 import dev.hindsight.internal.syntax.Command;
+import dev.hindsight.internal.tracking.Tracker.Occasion;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Optional;
 
-/** Carries out ADD, SET, DROP and SHOW SYSTEM VERSIONING. */
+/** Carries out ADD, SET, DROP and SHOW SYSTEM VERSIONING, and FILL HISTORY. */
 public final class Commands {
   private static final String SHOW =
       """
@@ -42,7 +44,7 @@ public final class Commands {
         SELECT ?::oid UNION SELECT inhrelid FROM below JOIN pg_catalog.pg_inherits ON inhparent = below.oid
       )
       SELECT source::text FROM hindsight.tracking
-      WHERE ended_at IS NULL AND (source IN (TABLE above UNION TABLE below) OR history IN (TABLE above))
+      WHERE ended_at IS NULL AND source <> ?::oid AND (source IN (TABLE above UNION TABLE below) OR history IN (TABLE above))
       """;
 
   private final Database database;
@@ -69,34 +71,40 @@ public final class Commands {
       return;
     }
     Source source = locked.get();
-    Registry registry = new Registry(database);
-    Optional<Entry> entry =
-        Overview.isInstalled(database)
-            ? Entry.where(database, "t.source = ?::oid", source.oid()).stream().findFirst()
-            : Optional.empty();
+    Optional<Entry> entry = entry(database, source);
     if (command.action() == Command.Action.ADD) {
-      if (entry.isPresent()) {
+      // A program that makes a table anew and adds system versioning must find nothing in its way.
+      if (entry.isPresent() && !entry.get().inherited()) {
         throw Problem.ALREADY_TRACKED.because(
             source.name() + " already has system versioning",
             "Change its options with SET SYSTEM VERSIONING.");
       }
-      Options options = OptionRules.apply(Options.NONE, command.options());
-      registry.open(source);
-      add(source, options);
+      add(source, OptionRules.apply(Options.NONE, command.options()));
     } else if (entry.isEmpty()) {
       throw Refusals.untracked(source.name());
     } else if (command.action() == Command.Action.SET) {
-      registry.open(source);
-      set(source, entry.get(), command);
+      set(source, command);
     } else {
       changes.recordNow(entry.get().id());
-      registry.retire(entry.get(), Optional.empty());
+      Registry.open(database).end(entry.get());
     }
   }
 
+  /** Must run in a transaction, which the caller undoes if it fails. */
+  public void run(Command.Fill command) throws SQLException {
+    new Filling(database, changes).run(command);
+  }
+
+  static Optional<Entry> entry(Database database, Source source) throws SQLException {
+    return Overview.isInstalled(database)
+        ? Entry.where(database, "t.source = ?::oid", source.oid()).stream().findFirst()
+        : Optional.empty();
+  }
+
   private void add(Source source, Options options) throws SQLException {
-    new Migrations(database, changes).forgetDropped(source);
-    Optional<Row> relative = database.first(RELATIVES, source.oid(), source.oid());
+    Registry registry = Registry.open(database);
+    new Successions(database, changes).forgetDropped(registry, Optional.of(source));
+    Optional<Row> relative = database.first(RELATIVES, source.oid(), source.oid(), source.oid());
     if (relative.isPresent()) {
       throw Problem.WRONG_OBJECT.because(
           source.name()
@@ -104,7 +112,23 @@ public final class Commands {
               + relative.get().text("source"),
           "A row belongs to one history. Track the topmost table alone.");
     }
-    Layout layout = new Tracker(database).track(source, options, Optional.empty());
+    Optional<Entry> inherited =
+        entry(database, source).filter(entry -> entry.tracking().repairable());
+    Optional<Carryover> previous =
+        inherited.isEmpty()
+            ? Optional.empty()
+            : Optional.of(Carryover.of(database, inherited.get(), source, List.of()));
+    Layout layout =
+        new Tracker(database, registry)
+            .track(
+                new Tracker.Request(
+                    Occasion.ADD,
+                    source,
+                    options,
+                    options.get(Option.UNIQUE_KEY).isEmpty(),
+                    previous,
+                    List.of()))
+            .layout();
     Soundness soundness = new Soundness(database, layout);
     soundness.requireKeys();
     soundness.damage().forEach(database::warn);
@@ -121,10 +145,23 @@ public final class Commands {
     changes.started(layout.id());
   }
 
-  private void set(Source source, Entry entry, Command.Alter command) throws SQLException {
-    Options before = Tracker.carriedOver(entry, source);
+  private void set(Source source, Command.Alter command) throws SQLException {
+    Registry registry = Registry.open(database);
+    Entry entry = entry(database, source).orElseThrow(() -> Refusals.untracked(source.name()));
+    Carryover change = Carryover.of(database, entry, source, List.of());
+    Options before = change.options();
     Options options = OptionRules.apply(before, command.options());
-    Layout layout = new Tracker(database).track(source, options, Optional.of(entry));
+    boolean namesKey =
+        command.options().stream()
+            .anyMatch(option -> option.name().equals(Option.UNIQUE_KEY.toString()));
+    boolean keyIsPrimary =
+        namesKey ? options.get(Option.UNIQUE_KEY).isEmpty() : entry.keyIsPrimary();
+    Tracker.Result result =
+        new Tracker(database, registry)
+            .track(
+                new Tracker.Request(
+                    Occasion.SET, source, options, keyIsPrimary, Optional.of(change), List.of()));
+    Layout layout = result.layout();
     if (layout.history().equals(entry.tracking().history())
         && layout.updatedAt().isEmpty()
         && !options.choice(Option.TIME_TYPE).equals(before.choice(Option.TIME_TYPE))) {
@@ -132,10 +169,9 @@ public final class Commands {
           layout.history() + " keeps the time columns that it was made with",
           "Set a new history_table along with time_type.");
     }
-    changes.needsUniqueKey(source.oid(), Optional.empty());
     Soundness soundness = new Soundness(database, layout);
     soundness.requireKeys();
-    if (!options.get(Option.UNIQUE_KEY).equals(before.get(Option.UNIQUE_KEY))) {
+    if (!result.pastLacksKeys() && !layout.keyName().equals(change.sameKey())) {
       Optional<String> damage = soundness.damage().stream().findFirst();
       if (damage.isPresent()) {
         throw Problem.INVALID_OPTION.because(

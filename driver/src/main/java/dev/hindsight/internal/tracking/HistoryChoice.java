@@ -17,18 +17,20 @@ import java.util.Optional;
 record HistoryChoice(Name name, boolean exists, boolean continued) {
   private static final String EXISTING =
       """
-      SELECT c.relkind, c.relpersistence, c.relowner::regrole::text AS owner,
+      SELECT c.oid, c.relkind, c.relpersistence, c.relowner::regrole::text AS owner,
              pg_has_role(c.relowner, 'USAGE') AS owned,
              c.oid = ?::oid OR EXISTS (SELECT FROM hindsight.tracking
                                        WHERE ended_at IS NULL AND source = c.oid) AS is_source,
              (SELECT source::text FROM hindsight.tracking
-              WHERE ended_at IS NULL AND history = c.oid) AS used_by,
+              WHERE ended_at IS NULL AND history = c.oid AND id > 0 LIMIT 1) AS used_by,
              EXISTS (SELECT FROM hindsight.tracking WHERE history = c.oid AND NOT continued) AS ours
       FROM pg_catalog.pg_class c WHERE c.oid = to_regclass(?)
       """;
 
   /** A name without a schema is in the source's. */
-  static HistoryChoice of(Database database, Source source, Options options) throws SQLException {
+  static HistoryChoice of(
+      Database database, Source source, Options options, Optional<Entry> previous)
+      throws SQLException {
     Optional<String> given = options.get(Option.HISTORY_TABLE);
     Name name =
         given.isPresent()
@@ -46,14 +48,21 @@ record HistoryChoice(Name name, boolean exists, boolean continued) {
           "Create the schema, or choose another history_table.");
     }
     Optional<Row> existing = database.first(EXISTING, source.oid(), name);
-    if (existing.isPresent()) {
-      check(name, existing.get());
+    if (existing.isEmpty()) {
+      return new HistoryChoice(name, false, false);
     }
+    Optional<Entry> predecessor =
+        previous.filter(entry -> entry.historyOid().equals(existing.get().text("oid")));
+    check(name, existing.get(), predecessor.isPresent());
     return new HistoryChoice(
-        name, existing.isPresent(), existing.isPresent() && !existing.get().flag("ours"));
+        name,
+        true,
+        predecessor
+            .map(entry -> entry.tracking().continued())
+            .orElse(!existing.get().flag("ours")));
   }
 
-  private static void check(Name name, Row table) throws SQLException {
+  private static void check(Name name, Row table, boolean inUse) throws SQLException {
     if (!"rp".contains(table.text("relkind")) || table.flag("is_source")) {
       throw Problem.WRONG_OBJECT.because(
           name
@@ -66,7 +75,7 @@ record HistoryChoice(Name name, boolean exists, boolean continued) {
           name + " already holds the history of " + table.text("used_by"),
           "Choose another history_table.");
     }
-    if (!table.flag("owned")) {
+    if (!inUse && !table.flag("owned")) {
       throw Problem.NOT_PERMITTED.because(
           "must be owner of " + name + " to continue it, because Hindsight indexes and alters it",
           "Run the statement as a member of " + table.text("owner") + ".");

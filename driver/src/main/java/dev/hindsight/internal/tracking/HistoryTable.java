@@ -30,6 +30,7 @@ final class HistoryTable {
     this.options = options;
   }
 
+  /** It has no domains, whose later checks its past values need not meet. */
   void create(Source source, Optional<Term> updatedAt) throws SQLException {
     TimeType time =
         updatedAt.isPresent()
@@ -47,7 +48,7 @@ final class HistoryTable {
             .formatted(
                 name,
                 source.columns().stream()
-                    .map(column -> column.quoted() + " " + column.type() + column.collation())
+                    .map(column -> column.quoted() + " " + column.baseType() + column.collation())
                     .collect(joining(", ")),
                 quoted(Option.DBT_SCD_ID),
                 quoted(Option.DBT_UPDATED_AT),

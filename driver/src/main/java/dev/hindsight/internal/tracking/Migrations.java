@@ -1,28 +1,33 @@
 package dev.hindsight.internal.tracking;
 
-import static java.util.stream.Collectors.toMap;
-
 import dev.hindsight.internal.catalog.Column;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Option;
 import dev.hindsight.internal.catalog.Overview;
 import dev.hindsight.internal.catalog.Row;
+import dev.hindsight.internal.catalog.StoredFormat;
 import dev.hindsight.internal.catalog.Tracking;
 import dev.hindsight.internal.catalog.Tracking.Fit;
-import dev.hindsight.internal.catalog.VersionColumns;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.history.Calls;
 import dev.hindsight.internal.history.Layout;
-import dev.hindsight.internal.lexer.Quote;
+import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.Ddl;
+import dev.hindsight.internal.outline.Ddl.TypeChange;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
- * Carries changes of tables over to their histories. It reads no DDL: it compares each table with
- * what its functions were generated for, so every statement that can change a table is covered.
+ * Carries changes of tables over to their histories. It compares each table with what its functions
+ * were generated for, so every statement that can change a table is covered. The statement's text
+ * is read only for what that cannot show.
  */
 public final class Migrations {
   /** After a restore, takes the numbers anew while the names are still known to be right. */
@@ -33,7 +38,7 @@ public final class Migrations {
           column_numbers = ARRAY(SELECT attnum FROM pg_catalog.pg_attribute
                                  WHERE attrelid = t.source AND attname = ANY (t.column_names)
                                  ORDER BY array_position(t.column_names, attname::text))
-      WHERE id = ?::int
+      WHERE id = ?::int AND ended_at IS NULL
       """;
 
   private static final String CHANGED =
@@ -44,14 +49,6 @@ public final class Migrations {
                                     WHERE attrelid = t.source AND attnum > 0 AND NOT attisdropped
                                     ORDER BY attnum)
        OR (NOT t.continued AND t.shared_access IS DISTINCT FROM hindsight.access(t.source, t.history)))""";
-
-  private static final String DROPPED_COLUMNS =
-      """
-      SELECT t.id, t.source_name, t.history_name,
-             (SELECT count(*) FROM pg_catalog.pg_attribute WHERE attrelid = t.source AND attisdropped) AS of_source,
-             (SELECT count(*) FROM pg_catalog.pg_attribute WHERE attrelid = t.history AND attisdropped) AS of_history
-      FROM hindsight.tracking t WHERE t.ended_at IS NULL
-      """;
 
   /**
    * An old snapshot shows a catalog's row twice once both another and this transaction changed it.
@@ -65,34 +62,59 @@ public final class Migrations {
       """
           .formatted(Overview.FROZEN);
 
+  private static final String WITHOUT_KEY =
+      """
+      EXISTS (SELECT FROM hindsight.tracking WHERE source = ?::oid AND ended_at IS NULL
+              AND (key_is_primary OR key_index = 'primary') AND hindsight.key_index(source, key_columns) NOT IN ('primary', 'unique'))""";
+
   private final Database database;
   private final Changes changes;
+  private final Successions successions;
 
   public Migrations(Database database, Changes changes) {
     this.database = database;
     this.changes = changes;
+    this.successions = new Successions(database, changes);
   }
 
   /** Runs DDL in the open transaction, which the caller undoes if this fails. */
-  public <T> T around(Database.Work<T> ddl) throws SQLException {
-    List<Entry> before = Entry.where(database, CHANGED);
-    for (Entry entry : before) {
-      if (entry.columnNumbers().isEmpty() && entry.tracking().fit() != Fit.BROKEN) {
-        database.query(RENUMBER, entry.id());
-      }
+  public <T> T around(Tokens statement, Database.Work<T> run) throws SQLException {
+    StoredFormat format = StoredFormat.of(database);
+    if (format == StoredFormat.NONE) {
+      return run.run();
     }
-    List<Entry> stale = before.isEmpty() ? before : Entry.where(database, CHANGED);
-    List<Row> losses = database.query(DROPPED_COLUMNS);
-    T result = ddl.run();
-    if (Overview.isInstalled(database)) {
-      rejectOldSnapshot();
-      rejectCascadeIntoHistory(losses);
-      for (Entry entry : Entry.where(database, CHANGED)) {
-        // What was amiss already is not this statement's fault, and must not fail it.
-        if (!stale.contains(entry)) {
-          carryOver(entry, stale.stream().anyMatch(old -> old.id() == entry.id()));
-        }
+    Ddl ddl = Ddl.of(statement);
+    List<Entry> stale = stale(format, statement);
+    Safeguards safeguards = Safeguards.before(database, changes, ddl);
+    T result = run.run();
+    if (!Overview.isInstalled(database)) {
+      if (database.holds("to_regnamespace('hindsight') IS NULL")) {
+        new SharedSchema(database).dropDeclarations();
       }
+      return result;
+    }
+    rejectOldSnapshot();
+    Map<Integer, List<TypeChange>> typeChanges = typeChanges(ddl);
+    Set<Integer> touched = new HashSet<>(safeguards.after());
+    touched.addAll(typeChanges.keySet());
+
+    List<Entry> changed = changed(touched, stale);
+    if (format == StoredFormat.ONE && changed.stream().anyMatch(Migrations::needsFormatTwo)) {
+      format = new SharedSchema(database).upgrade();
+      changed =
+          changed(touched, stale).stream()
+              .filter(entry -> !wasStale(entry, stale) || touched.contains(entry.id()))
+              .toList();
+    }
+    for (Entry entry : changed) {
+      carryOver(
+          entry,
+          typeChanges.getOrDefault(entry.id(), List.of()),
+          wasStale(entry, stale),
+          touched.contains(entry.id()));
+    }
+    if (format == StoredFormat.TWO) {
+      successions.followFormerNames();
     }
     return result;
   }
@@ -102,43 +124,96 @@ public final class Migrations {
    */
   public void repair(Tracking tracking) throws SQLException {
     Optional<Source> source = Source.lock(database, tracking.source());
-    for (Entry entry : Entry.where(database, "t.id = ?::int", tracking.id())) {
-      if (source.isPresent() && entry.tracking().needsRepair()) {
-        catchUp(retrack(entry, source.get()));
-      }
-    }
-  }
-
-  /** Moves a tracking to the table that has taken the name of its dropped one. */
-  public void reattach(int id) throws SQLException {
-    Optional<Row> successor =
-        database.first("SELECT successor::text FROM hindsight.rebuilt() WHERE id = ?::int", id);
-    if (successor.isEmpty()) {
+    if (source.isEmpty()) {
       return;
     }
-    Source source =
-        Source.lock(database, OptionRules.name(successor.get().text("successor"), 2)).orElseThrow();
-    database.query(
-        "UPDATE hindsight.own_tracking SET source = ?::oid WHERE id = ?::int AND ended_at IS NULL",
-        source.oid(),
-        id);
-    for (Entry entry : Entry.where(database, "t.id = ?::int", id)) {
-      catchUp(retrack(entry, source));
+    Registry registry = Registry.open(database);
+    for (Entry entry : Entry.where(database, "t.source = ?::oid", source.get().oid())) {
+      Tracking now = entry.tracking();
+      if (now.needsRepair() && now.binding() != Tracking.Binding.UNPROVEN) {
+        Layout layout = retrack(registry, Carryover.of(database, entry, source.get(), List.of()));
+        if (now.fit() == Fit.EXACT && now.functions() == Tracking.Functions.OUTDATED) {
+          registry.continuePeriod(layout.id());
+        } else {
+          successions.catchUp(entry, layout);
+        }
+      }
     }
   }
 
-  /** Ends the tracking of tables that were dropped around Hindsight. */
-  void forgetDropped(Source added) throws SQLException {
-    for (Entry entry :
-        Entry.where(
-            database,
-            "NOT EXISTS (SELECT FROM pg_catalog.pg_class WHERE oid = t.source)"
-                + " AND t.id NOT IN (SELECT id FROM hindsight.rebuilt() WHERE successor <> ?::oid)",
-            added.oid())) {
-      if (entry.tracking().repairable()) {
-        new Registry(database).retire(entry, Optional.empty());
+  /** In format 1, moves each tracking to the table that has taken the name of its dropped one. */
+  public void reattach() throws SQLException {
+    if (new SharedSchema(database).upgrade() == StoredFormat.ONE) {
+      successions.reattachInFormatOne();
+    }
+  }
+
+  /** What is amiss already is not the statement's fault, and must not fail it. */
+  private List<Entry> stale(StoredFormat format, Tokens statement) throws SQLException {
+    if (format == StoredFormat.TWO) {
+      database.query("SELECT hindsight.bind(false)");
+    }
+    List<Entry> before = Entry.where(database, CHANGED);
+    if (before.isEmpty() || database.holds("current_setting('transaction_read_only')::boolean")) {
+      return before;
+    }
+    for (Entry entry : before) {
+      if (entry.columnNumbers().isEmpty()
+          && !entry.replaced()
+          && entry.tracking().fit() != Fit.BROKEN) {
+        database.query(RENUMBER, entry.id());
       }
     }
+    if (statement.is(0, "drop") && before.stream().anyMatch(Entry::sourceDropped)) {
+      // Their objects may pin what is to be dropped.
+      successions.forgetDropped(Registry.open(database), Optional.empty());
+    }
+    return Entry.where(database, CHANGED);
+  }
+
+  private List<Entry> changed(Set<Integer> touched, List<Entry> stale) throws SQLException {
+    return Entry.where(database, "(t.id = ANY (?::int[]) OR " + CHANGED + ")", List.copyOf(touched))
+        .stream()
+        .filter(
+            entry -> touched.contains(entry.id()) || !stale.contains(entry) || awaitsSharing(entry))
+        .toList();
+  }
+
+  private static boolean awaitsSharing(Entry entry) {
+    return entry.tracking().fit() == Fit.EXACT
+        && entry.tracking().accessChanged()
+        && !entry.keyIndexChanged();
+  }
+
+  private static boolean wasStale(Entry entry, List<Entry> stale) {
+    return stale.stream()
+        .anyMatch(old -> old.id() == entry.id() && old.tracking().fit() != Fit.EXACT);
+  }
+
+  /** Format 1 cannot remember a name that another table may take, or a change of the key. */
+  private static boolean needsFormatTwo(Entry entry) {
+    return entry.sourceDropped()
+        || entry.isRenamed()
+        || (entry.hadPrimaryKey() && entry.keyIndexChanged());
+  }
+
+  /** By tracking id. One in a DO block counts only if the column's type shows that it has run. */
+  private Map<Integer, List<TypeChange>> typeChanges(Ddl ddl) throws SQLException {
+    Map<Integer, List<TypeChange>> changes = new HashMap<>();
+    for (TypeChange change : ddl.typeChanges()) {
+      for (Row table :
+          database.query(
+              """
+              SELECT t.id FROM hindsight.tracking t, unnest(t.column_names, t.source_shape) AS c (name, shape)
+              WHERE t.ended_at IS NULL AND t.source = to_regclass(?) AND c.name = ?
+                AND (?::boolean OR c.shape <> ALL (hindsight.shape(t.source)))""",
+              change.table(),
+              change.column(),
+              change.certain())) {
+        changes.computeIfAbsent(table.integer("id"), id -> new ArrayList<>()).add(change);
+      }
+    }
+    return changes;
   }
 
   private void rejectOldSnapshot() throws SQLException {
@@ -151,123 +226,120 @@ public final class Migrations {
     }
   }
 
-  /** DROP TYPE ... CASCADE and its like take a column from a table and its history at once. */
-  private void rejectCascadeIntoHistory(List<Row> before) throws SQLException {
-    Map<Integer, Row> earlier =
-        before.stream().collect(toMap(row -> row.integer("id"), row -> row));
-    for (Row now : database.query(DROPPED_COLUMNS)) {
-      Row then = earlier.getOrDefault(now.integer("id"), now);
-      if (now.integer("of_source") > then.integer("of_source")
-          && now.integer("of_history") > then.integer("of_history")) {
-        throw Problem.TRACKING_DEPENDS_ON_IT.because(
-            "this would drop a column of "
-                + now.text("history_name")
-                + ", and its past values with it",
-            "First drop the column from "
-                + now.text("source_name")
-                + ", upon which its history keeps it as text.");
-      }
-    }
-  }
-
-  /** The history stays, free of the types that a migration is likely to drop next. */
-  private void endWithSource(Entry entry) throws SQLException {
-    Tracking tracking = entry.tracking();
-    closeOpenVersions(entry);
-    new Registry(database).retire(entry, Optional.empty());
-    if (entry.historyDropped()) {
-      return;
-    }
-    for (String column : tracking.continued() ? List.<String>of() : tracking.columns()) {
-      new HistoryColumns(database, tracking.history(), entry.id()).retire(column);
-    }
-    database.warn(
-        "a tracked table was dropped. Its past stays in %1$s, which another table can go on with: ADD SYSTEM VERSIONING WITH (history_table = %2$s)"
-            .formatted(tracking.history(), Quote.literal(tracking.history().toString())));
-  }
-
-  private void carryOver(Entry entry, boolean wasStale) throws SQLException {
+  private void carryOver(
+      Entry entry, List<TypeChange> typeChanges, boolean wasStale, boolean touched)
+      throws SQLException {
     Tracking tracking = entry.tracking();
     if (entry.sourceDropped()) {
       if (tracking.repairable()) {
-        endWithSource(entry);
+        successions.endWithSource(entry);
       }
       return;
     }
-    if (entry.historyDropped()) {
+    if (tracking.binding() == Tracking.Binding.UNPROVEN) {
+      return;
+    }
+    if (entry.historyDropped() && !wasStale) {
       throw Problem.TRACKING_DEPENDS_ON_IT.because(
           "the history table of " + tracking.source() + " cannot be dropped while that is tracked",
           "Run ALTER TABLE " + tracking.source() + " DROP SYSTEM VERSIONING first.");
     }
-    if (!tracking.repairable()) {
-      if (tracking.fit() == Fit.EXACT) {
-        database.execute(Calls.share(entry.id()));
-      } else {
-        database.warn(
-            "this role cannot update the history of %s. Its owner must run: %s"
-                .formatted(tracking.source(), tracking.repairCommand()));
-      }
-      return;
-    }
-    if (tracking.fit() == Fit.EXACT
-        && !entry.keyIndexChanged()
-        && entry.hasNumbers(Column.of(database, tracking.source().toString()))) {
+    boolean onlyAccess =
+        tracking.fit() == Fit.EXACT
+            && (!tracking.repairable()
+                || (!touched
+                    && !entry.keyIndexChanged()
+                    && entry.hasNumbers(Column.of(database, tracking.source().toString()))));
+    if (onlyAccess) {
       database.execute(Calls.share(entry.id()));
+    } else if (!tracking.repairable()) {
+      database.warn(
+          "this role cannot update the history of %s. Its owner must run: %s"
+              .formatted(tracking.source(), tracking.repairCommand()));
+    } else if (entry.replaced() || entry.id() < 0) {
+      successions.takeOver(entry, tracking.source(), typeChanges);
+    } else {
+      follow(
+          Carryover.of(
+              database, entry, Source.lock(database, tracking.source()).orElseThrow(), typeChanges),
+          wasStale);
+    }
+  }
+
+  private void follow(Carryover change, boolean wasStale) throws SQLException {
+    Entry entry = change.entry();
+    rejectLoss(change);
+    if (change.keyIsLost()) {
+      // Nothing is recorded until a later statement of the transaction brings a primary key.
       return;
     }
-    Source source = Source.lock(database, tracking.source()).orElseThrow();
-    rejectLoss(entry, source);
-    boolean valuesChanged = wasStale || valuesMayHaveChanged(entry, source);
+    boolean valuesChanged = wasStale || valuesMayHaveChanged(change);
     if (valuesChanged) {
       database.query("SELECT hindsight.require_current(?::int)", entry.id());
     }
-    Layout layout = retrack(entry, source);
+    Registry registry = Registry.open(database);
+    Layout layout = retrack(registry, change);
     if (valuesChanged) {
       changes.compareWhole(layout.id());
     } else {
-      new Registry(database).continuePeriod(layout.id());
+      registry.continuePeriod(layout.id());
       changes.replaced(entry.id(), layout.id());
     }
   }
 
-  private void catchUp(Layout layout) {
-    if (!layout.isView()) {
-      changes.compareWhole(layout.id());
+  private Layout retrack(Registry registry, Carryover change) throws SQLException {
+    return new Tracker(database, registry)
+        .track(Tracker.Request.following(change, List.of()))
+        .layout();
+  }
+
+  /**
+   * Whether rows can differ from their open versions without a write: new defaults, types or keys.
+   */
+  private boolean valuesMayHaveChanged(Carryover change) throws SQLException {
+    Entry entry = change.entry();
+    if (!change.swaps().isEmpty()
+        || change.typeChanges().stream().anyMatch(type -> type.using().isPresent())
+        || !change.options().get(Option.UNIQUE_KEY).equals(Optional.of(change.sameKey()))) {
+      return true;
     }
-  }
-
-  private Layout retrack(Entry entry, Source source) throws SQLException {
-    new Registry(database).open(source);
-    return new Tracker(database)
-        .track(source, Tracker.carriedOver(entry, source), Optional.of(entry));
-  }
-
-  /** Whether rows can differ from their open versions without a write: new defaults, new types. */
-  private boolean valuesMayHaveChanged(Entry entry, Source source) throws SQLException {
-    List<Column> stored = Column.of(database, entry.tracking().history().toString());
-    for (Column column : source.columns()) {
-      int index = entry.columnNumbers().indexOf(column.number());
+    List<Column> stored = Column.of(database, entry.historyOid());
+    List<Integer> numbers = entry.columnNumbers();
+    for (Column column : change.source().columns()) {
+      int index = numbers.indexOf(column.number());
       Optional<Column> old =
           Column.named(stored, index < 0 ? column.name() : entry.tracking().columns().get(index));
       if (index < 0
           ? column.filled() || old.isPresent()
-          : !old.map(Column::type).equals(Optional.of(column.type()))) {
+          : !old.map(Column::baseType).equals(Optional.of(column.baseType()))) {
         return true;
       }
     }
     return false;
   }
 
-  private void rejectLoss(Entry entry, Source source) throws SQLException {
-    List<String> dropped = entry.dropped(source);
-    if (entry.tracking().keyColumns().stream().anyMatch(dropped::contains)) {
+  private void rejectLoss(Carryover change) throws SQLException {
+    Entry entry = change.entry();
+    Source source = change.source();
+    if (change.keyIsLost() && !entry.keyIsPrimary() && !entry.hadPrimaryKey()) {
       throw dependency(source, entry, Option.UNIQUE_KEY);
     }
-    if (entry.lostPrimaryKey()) {
-      // Migration tools rebuild a primary key in two statements.
-      changes.needsUniqueKey(
-          source.oid(), Optional.of(dependency(source, entry, Option.UNIQUE_KEY)));
+    if (change.keyIsLost()
+        || (entry.keyIsPrimary() && !change.keyIsUnique() && entry.keyIndexChanged())) {
+      // Migration tools replace a primary key in several statements.
+      HindsightException refusal = dependency(source, entry, Option.UNIQUE_KEY);
+      changes.atCommit(
+          "the key of " + source.oid(),
+          () -> {
+            if (Overview.isInstalled(database) && database.holds(WITHOUT_KEY, source.oid())) {
+              throw refusal;
+            }
+          });
     }
+    List<String> dropped =
+        entry.dropped(source).stream()
+            .filter(name -> !source.columnNames().contains(name))
+            .toList();
     for (Option option : List.of(Option.UPDATED_AT, Option.CHECK_COLS)) {
       Optional<String> text = entry.tracking().options().get(option);
       if (text.isPresent() && Terms.follow(text.get(), Map.of(), dropped).isEmpty()) {
@@ -282,26 +354,5 @@ public final class Migrations {
             .formatted(source.name(), entry.tracking().options().get(option).orElse(""), option),
         "First run ALTER TABLE %s SET SYSTEM VERSIONING (%s = '...'), or DROP SYSTEM VERSIONING."
             .formatted(source.name(), option));
-  }
-
-  /** The rows went with their table, so their versions end. */
-  private void closeOpenVersions(Entry entry) throws SQLException {
-    if (entry.historyDropped()
-        || entry.tracking().isView()
-        || !entry.tracking().options().recordsDeletes()) {
-      return;
-    }
-    VersionColumns versions = entry.tracking().versions();
-
-    database.execute(
-        "UPDATE %s AS h SET %s = GREATEST(%s, %s)%s FROM clock_timestamp() AS clock (at) WHERE %s%s"
-            .formatted(
-                entry.tracking().history(),
-                versions.column("", Option.DBT_VALID_TO),
-                versions.fromInstant("clock.at"),
-                versions.fromType().after(versions.starts("h.")),
-                versions.closedBy(),
-                versions.isOpen("h."),
-                versions.isNoDeletion("h.").map(live -> " AND " + live).orElse("")));
   }
 }

@@ -1,38 +1,22 @@
 package dev.hindsight.internal.tracking;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.common.io.Resources;
 import dev.hindsight.internal.catalog.Column;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Option;
-import dev.hindsight.internal.catalog.Overview;
 import dev.hindsight.internal.catalog.Row;
-import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.catalog.StoredFormat;
 import dev.hindsight.internal.history.Layout;
 import dev.hindsight.internal.history.TableObjects;
 import dev.hindsight.internal.history.Term;
 import dev.hindsight.internal.lexer.Name;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/**
- * Writes the schema {@code hindsight}: its shared objects, its catalog, and each table's objects.
- */
+/** Writes a table's periods, its declaration, and its objects in the schema {@code hindsight}. */
 final class Registry {
-  /** Serializes the first installation. The number is "hindsigh" in ASCII. */
-  private static final String INSTALL_LOCK = "SELECT pg_advisory_xact_lock(7523665854399506280)";
-
-  /** The parts of the schema, in the order in which they depend on each other. */
-  private static final List<String> SCHEMA =
-      List.of(
-          "tracking", "fit", "access", "stash", "locks", "watch", "times", "coverage", "grants");
-
   private static final String INSERT =
       """
       INSERT INTO hindsight.own_tracking (
@@ -57,6 +41,30 @@ final class Registry {
                   column_names, column_since, column_numbers, used)
       """;
 
+  /** What format 2 adds to a new period. A first version lasts from one period to the next. */
+  private static final String COMPLETE =
+      """
+      UPDATE hindsight.own_tracking t
+      SET inherited = ?::boolean, edited_at = ?::timestamptz, rekeyed_at = ?::timestamptz, former_name = given.former_name,
+          renamed_at = CASE WHEN given.former_name IS NOT NULL THEN clock_timestamp() END,
+          first_version = (SELECT p.first_version FROM hindsight.tracking p
+                           WHERE p.history = t.history AND p.ended_at IS NOT NULL ORDER BY p.ended_at DESC LIMIT 1)
+      FROM (SELECT ?::text) AS given (former_name) WHERE t.id = ?::int AND t.ended_at IS NULL
+      """;
+
+  /** A period that still awaits its comparison covers nothing. */
+  private static final String END =
+      """
+      UPDATE hindsight.own_tracking
+      SET ended_at = clock_timestamp(), awaits_successor = ?::boolean,
+          started_at = CASE emptied_at WHEN 'infinity' THEN NULL ELSE started_at END,
+          emptied_at = CASE emptied_at WHEN 'infinity' THEN clock_timestamp() ELSE emptied_at END
+      WHERE id = ?::int AND ended_at IS NULL
+      """;
+
+  private static final String END_IN_FORMAT_ONE =
+      "UPDATE hindsight.own_tracking SET ended_at = clock_timestamp() WHERE id = ?::int";
+
   private static final String OBJECTS =
       """
       SELECT 'FUNCTION' AS kind, oid::regprocedure::text AS name, proname::text AS bare
@@ -70,46 +78,56 @@ final class Registry {
   /** What is left of ended entries, followed by a condition. */
   private static final String STUBS =
       """
-      SELECT p.oid::regprocedure::text AS name FROM hindsight.tracking t
+      SELECT DISTINCT p.oid::regprocedure::text AS name FROM hindsight.tracking t
       JOIN pg_catalog.pg_proc p ON p.proname IN (('note_' || t.id)::name, ('record_' || t.id)::name)
-      WHERE p.pronamespace = 'hindsight'::regnamespace AND pg_has_role(p.proowner, 'USAGE') AND
+      WHERE p.pronamespace = 'hindsight'::regnamespace AND pg_has_role(p.proowner, 'USAGE')
+        AND t.id NOT IN (SELECT id FROM hindsight.tracking WHERE ended_at IS NULL) AND
       """;
 
   /** A day is longer than any client keeps calling them. */
-  private static final String STALE_FUNCTIONS = STUBS + "t.ended_at < now() - interval '1 day'";
+  private static final String STALE_STUBS = STUBS + "t.ended_at < now() - interval '1 day'";
 
   private static final String FOREIGN_STUBS =
-      STUBS + "t.source = ?::regclass AND p.proowner <> ?::regrole";
+      STUBS + "t.history = ?::regclass AND p.proowner <> ?::regrole";
 
-  private static final String WITHOUT_IDENTITY =
-      """
-      SELECT oid::regclass::text AS name FROM pg_catalog.pg_class c
-      WHERE (oid = ?::regclass OR oid IN (SELECT relid FROM pg_partition_tree(?::regclass))) AND relreplident = 'd'
-        AND NOT EXISTS (SELECT FROM pg_catalog.pg_index WHERE indrelid = c.oid AND indisprimary)
-      """;
+  /** What a new period has besides its layout. */
+  record Period(
+      Optional<Entry> previous,
+      HistoryChoice history,
+      String index,
+      boolean keyIsPrimary,
+      List<Integer> columnSince,
+      boolean inherited,
+      Optional<String> editedAt,
+      Optional<String> rekeyedAt) {}
 
   private final Database database;
+  private final StoredFormat format;
 
-  Registry(Database database) {
+  private Registry(Database database, StoredFormat format) {
     this.database = database;
+    this.format = format;
   }
 
-  /** Makes the schema if it is missing, and lets the table's owner own objects in it. */
-  void open(Source source) throws SQLException {
-    if (!Overview.isInstalled(database)) {
-      database.query(INSTALL_LOCK);
-      if (!Overview.isInstalled(database)) {
-        install();
-      }
+  /** Makes the schema if it is missing, and gives each restored declaration its period. */
+  static Registry open(Database database) throws SQLException {
+    StoredFormat format = new SharedSchema(database).install();
+    if (format == StoredFormat.TWO) {
+      database.query("SELECT hindsight.bind(true)");
     }
-    database.query("SELECT hindsight.admit(?::regclass)", source.oid());
-    for (Row function : database.query(STALE_FUNCTIONS)) {
-      database.execute("DROP FUNCTION " + function.text("name"));
-    }
+    return new Registry(database, format);
   }
 
-  int nextId() throws SQLException {
-    return database.query("SELECT hindsight.next_id() AS id").get(0).integer("id");
+  StoredFormat format() {
+    return format;
+  }
+
+  /** Lets the table's owner own objects in the schema, and gives the id for them. */
+  int admit(Source source) throws SQLException {
+    return database
+        .query("SELECT hindsight.admit(?::regclass), hindsight.next_id() AS id", source.oid())
+        .get(0)
+        .integer("id");
   }
 
   /** Creates the table's objects and gives them to their keeper. */
@@ -119,57 +137,17 @@ final class Registry {
       database.execute(
           "ALTER " + object.text("kind") + " " + object.text("name") + " OWNER TO " + keeper);
     }
-    for (Row stub : database.query(FOREIGN_STUBS, layout.source(), keeper)) {
+    for (Term.Computed term : layout.computedTerms()) {
+      if (term.indexed().isPresent()) {
+        database.execute("ALTER FUNCTION " + term.indexed().get() + " OWNER TO " + keeper);
+      }
+    }
+    for (Row stub : database.query(FOREIGN_STUBS, layout.history(), keeper)) {
       database.execute("ALTER FUNCTION " + stub.text("name") + " OWNER TO " + keeper);
     }
-    database.query("SELECT hindsight.dismiss()");
   }
 
-  /**
-   * Where a publication takes in the history, PostgreSQL would otherwise refuse to close a version.
-   */
-  void allowReplication(Name history) throws SQLException {
-    for (Row table : database.query(WITHOUT_IDENTITY, history, history)) {
-      database.execute("ALTER TABLE " + table.text("name") + " REPLICA IDENTITY FULL");
-    }
-  }
-
-  /** Makes the index that recording and time travel rely on, unless an earlier tracking left it. */
-  private String index(Layout layout) throws SQLException {
-    String history = layout.history().toString();
-    for (Row old :
-        database.query(
-            """
-            SELECT DISTINCT c.oid::regclass::text AS name, c.relname, t.index_definition FROM hindsight.tracking t
-            JOIN pg_catalog.pg_index i ON i.indrelid = t.history
-            JOIN pg_catalog.pg_class c ON c.oid = i.indexrelid AND c.relname = t.history_index
-            WHERE t.history = ?::regclass
-            """,
-            history)) {
-      if (old.text("index_definition").equals(layout.historyIndex())) {
-        return old.text("relname");
-      }
-      database.execute("DROP INDEX IF EXISTS " + old.text("name"));
-    }
-    String indexes =
-        "SELECT relname FROM pg_catalog.pg_class"
-            + " WHERE oid IN (SELECT indexrelid FROM pg_catalog.pg_index WHERE indrelid = ?::regclass)";
-    List<Row> before = database.query(indexes, history);
-    database.execute("CREATE INDEX ON " + history + " " + layout.historyIndex());
-    return database.query(indexes, history).stream()
-        .filter(index -> !before.contains(index))
-        .findFirst()
-        .orElseThrow()
-        .text("relname");
-  }
-
-  void insert(
-      Layout layout,
-      Optional<Integer> replaces,
-      boolean continued,
-      boolean keyIsPrimary,
-      List<Integer> columnSince)
-      throws SQLException {
+  void insert(Layout layout, Period period) throws SQLException {
     List<Map.Entry<Option, String>> options = List.copyOf(layout.options().given().entrySet());
     List<String> columns = layout.columns().stream().map(Column::name).toList();
     List<Column> stored = layout.historyColumns();
@@ -181,37 +159,51 @@ final class Registry {
     database.query(
         INSERT,
         layout.id(),
-        replaces.orElse(null),
+        period.previous().map(Entry::id).orElse(null),
         layout.source(),
         layout.history(),
         options.stream().map(Map.Entry::getKey).toList(),
         options.stream().map(Map.Entry::getValue).toList(),
-        continued,
+        period.history().continued(),
         layout.isView(),
         layout.isComplete(),
         layout.keyColumns().stream().map(Column::name).toList(),
         layout.key().stream().allMatch(Term.Plain.class::isInstance),
-        keyIsPrimary,
+        period.keyIsPrimary(),
         layout.versions().fromType().sql(),
         layout.versions().toType().sql(),
         layout.versions().openEnd().orElse(null),
         layout.versions().marksDeletes(),
-        index(layout),
+        period.index(),
         layout.historyIndex(),
         columns,
-        columnSince,
+        period.columnSince(),
         layout.columns().stream().map(Column::number).toList(),
         used);
+    if (format == StoredFormat.TWO) {
+      database.query(
+          COMPLETE
+              + "; SELECT hindsight.follow_names(?::int, ?::boolean), hindsight.declare(?::int)",
+          period.inherited(),
+          period.editedAt().orElse(null),
+          period.rekeyedAt().orElse(null),
+          period.previous().flatMap(Entry::formerName).orElse(null),
+          layout.id(),
+          layout.id(),
+          !period.history().exists(),
+          layout.id());
+    }
+    sweep();
   }
 
-  /** For each column, the id under which the history's last tracking began to hold its values. */
+  /** For each column, the id under which it came, as the history's last period had it. */
   Map<String, Integer> columnSince(Name history) throws SQLException {
     Map<String, Integer> since = new HashMap<>();
     for (Row column :
         database.query(
             """
-            SELECT unnest(column_names) AS name, unnest(column_since) AS since FROM hindsight.tracking
-            WHERE id = (SELECT max(id) FROM hindsight.tracking WHERE history = ?::regclass)
+            SELECT unnest(column_names) AS name, unnest(column_since) AS since
+            FROM (SELECT * FROM hindsight.tracking WHERE history = ?::regclass ORDER BY ended_at DESC, id DESC LIMIT 1) AS last
             """,
             history)) {
       since.put(column.text("name"), column.integer("since"));
@@ -219,54 +211,96 @@ final class Registry {
     return since;
   }
 
+  /** When the history last got another key, in ISO form. */
+  Optional<String> rekeyedAt(Name history) throws SQLException {
+    return format == StoredFormat.ONE
+        ? Optional.empty()
+        : database
+            .query(
+                "SELECT to_json(max(rekeyed_at)) #>> '{}' AS at FROM hindsight.tracking WHERE history = ?::regclass",
+                history)
+            .get(0)
+            .optional("at");
+  }
+
   /** Starts an entry's period where its predecessor's ended, as no comparison is needed between. */
   void continuePeriod(int id) throws SQLException {
     database.query(
         """
         UPDATE hindsight.own_tracking t SET started_at = p.ended_at FROM hindsight.tracking p
-        WHERE t.id = ?::int AND p.id = t.replaces AND p.started_at IS NOT NULL
+        WHERE t.id = ?::int AND t.ended_at IS NULL AND p.id = t.replaces AND p.ended_at >= now() AND p.started_at IS NOT NULL
         """,
         id);
+    if (format == StoredFormat.TWO) {
+      database.query("SELECT hindsight.declare(?::int)", id);
+    }
   }
 
-  /** Ends the entry and drops its objects. The history table stays as it is. */
-  void retire(Entry entry, Optional<Integer> successor) throws SQLException {
-    if (!entry.historyDropped() && !entry.tracking().continued()) {
-      // The policies use this entry's functions. Without them, only the owner reads the history.
-      database.query("SELECT hindsight.drop_policies(?::regclass)", entry.tracking().history());
+  /** Ends the entry for another that replaces it. The history table stays as it is. */
+  void replace(Entry entry, int successor) throws SQLException {
+    retire(entry, Optional.of(successor), false);
+  }
+
+  /**
+   * Ends the table's tracking. If the table was dropped, its name goes on standing for the history.
+   */
+  void end(Entry entry) throws SQLException {
+    boolean awaitsSuccessor = entry.sourceDropped() && !entry.historyDropped();
+    retire(entry, Optional.empty(), awaitsSuccessor);
+    HistoryIndex.dropFunctions(database, entry, List.of());
+    if (entry.id() < 0 && format == StoredFormat.TWO) {
+      database.query(
+          "UPDATE hindsight.own_tracking SET awaits_successor = false WHERE history = ?::oid AND awaits_successor",
+          entry.historyOid());
     }
-    database.execute(String.join(";\n", TableObjects.retire(entry.id(), successor)));
-    for (Row object : objects(entry.id())) {
-      if (object.text("bare").startsWith("term_")) {
-        database.execute("DROP FUNCTION " + object.text("name") + " CASCADE");
+    if (!awaitsSuccessor) {
+      HistoryEditor.dismissDelegate(database, entry);
+    }
+    sweep();
+  }
+
+  private void retire(Entry entry, Optional<Integer> successor, boolean awaitsSuccessor)
+      throws SQLException {
+    if (!entry.historyDropped() && !entry.tracking().continued()) {
+      // They stand in the way of changes to its columns. Without them, only the owner reads it.
+      database.query("SELECT hindsight.drop_policies(?::regclass)", entry.historyOid());
+    }
+    if (format == StoredFormat.ONE) {
+      database.query(END_IN_FORMAT_ONE, entry.id());
+    } else {
+      database.query(END, awaitsSuccessor, entry.id());
+    }
+    for (Row declaration :
+        database.query(
+            "SELECT oid::regprocedure::text AS name FROM pg_catalog.pg_proc WHERE oid = ?::oid",
+            entry.row().optional("declaration").orElse(null))) {
+      database.execute("DROP FUNCTION " + declaration.text("name"));
+    }
+    if (entry.id() > 0) {
+      List<String> drops =
+          objects(entry.id()).stream()
+              .filter(object -> !object.text("bare").startsWith("record_"))
+              .map(
+                  object ->
+                      "DROP %s IF EXISTS %s CASCADE;\n"
+                          .formatted(object.text("kind"), object.text("name")))
+              .toList();
+      database.execute(
+          String.join("", drops) + String.join(";\n", TableObjects.stubs(entry.id(), successor)));
+    }
+  }
+
+  /** Format 2 sweeps as the schema's owner, and so for every role. */
+  private void sweep() throws SQLException {
+    if (format == StoredFormat.ONE) {
+      for (Row function : database.query(STALE_STUBS)) {
+        database.execute("DROP FUNCTION " + function.text("name"));
       }
     }
-    database.query(
-        "UPDATE hindsight.own_tracking SET ended_at = clock_timestamp() WHERE id = ?::int",
-        entry.id());
+    database.query("SELECT hindsight.dismiss()");
   }
 
   private List<Row> objects(int id) throws SQLException {
     return database.query(OBJECTS, TableObjects.namePattern(id), TableObjects.namePattern(id));
-  }
-
-  private void install() throws SQLException {
-    if (database.holds("to_regnamespace('hindsight') IS NULL")) {
-      if (!database.holds("has_database_privilege(current_database(), 'CREATE')")) {
-        throw Problem.NOT_PERMITTED.because(
-            "Hindsight keeps its state in the schema hindsight, which this role may not create",
-            "Have an administrator run CREATE SCHEMA hindsight AUTHORIZATION <this role>.");
-      }
-      database.execute("CREATE SCHEMA hindsight");
-    }
-    try {
-      for (String part : SCHEMA) {
-        database.execute(
-            Resources.toString(
-                Resources.getResource(Registry.class, "schema/" + part + ".sql"), UTF_8));
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

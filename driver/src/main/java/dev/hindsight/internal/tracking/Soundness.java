@@ -2,12 +2,14 @@ package dev.hindsight.internal.tracking;
 
 import dev.hindsight.internal.catalog.Column;
 import dev.hindsight.internal.catalog.Database;
+import dev.hindsight.internal.catalog.Option;
 import dev.hindsight.internal.catalog.Row;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.history.Calls;
 import dev.hindsight.internal.history.Layout;
 import dev.hindsight.internal.history.Template;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -23,6 +25,63 @@ final class Soundness {
       """
       SELECT concat_ws('|', ${key}) AS key, num_nulls(${key}) > 0 AS has_null FROM ${source} AS s
       GROUP BY ${key} HAVING count(*) > 1 OR num_nulls(${key}) > 0 LIMIT 1
+      """;
+
+  private static final String OBSTACLES =
+      """
+      WITH RECURSIVE given AS (
+        SELECT ?::regclass AS history, ?::regclass AS source, ?::regrole AS keeper,
+               ?::text[] AS written, ?::text[] AS nullable, ?::text[] AS of_dbt
+      ), part(oid) AS (
+        SELECT history::oid FROM given UNION SELECT inhrelid FROM part JOIN pg_catalog.pg_inherits ON inhparent = part.oid
+      ), family(oid) AS (
+        SELECT history::oid FROM given
+        UNION SELECT unnest(ARRAY[inhparent, inhrelid]) FROM family JOIN pg_catalog.pg_inherits ON family.oid IN (inhparent, inhrelid)
+      )
+      SELECT obstacle.* FROM given, pg_catalog.pg_class c, LATERAL (
+        SELECT 'one of them is a part of the other, or of its parent' AS cause, 'Run NO INHERIT or DETACH PARTITION' AS remedy
+        WHERE c.oid = history AND source IN (TABLE family)
+        UNION ALL
+        SELECT 'it is unlogged or temporary, so a crash would empty it', 'Run SET LOGGED'
+        WHERE c.relkind = 'r' AND c.relpersistence <> 'p' AND (SELECT relpersistence = 'p' FROM pg_catalog.pg_class WHERE oid = source LIMIT 1)
+        UNION ALL
+        SELECT format('its partition %s is a foreign table', c.oid::regclass), 'Detach it' WHERE c.relkind = 'f'
+        UNION ALL
+        SELECT 'it is partitioned, and has no partition', 'Give it partitions for all versions'
+        WHERE c.relkind = 'p' AND NOT EXISTS (SELECT FROM pg_catalog.pg_inherits WHERE inhparent = c.oid)
+        UNION ALL
+        SELECT 'it is a partition, which takes only some rows', 'Name the partitioned table' WHERE c.oid = history AND c.relispartition
+        UNION ALL
+        SELECT format('its row security hides versions from %s', keeper), 'Disable that'
+        FROM pg_catalog.pg_roles r
+        WHERE r.oid = keeper AND c.oid = history AND c.relrowsecurity AND NOT r.rolsuper AND NOT r.rolbypassrls
+          AND (c.relforcerowsecurity OR NOT pg_has_role(r.oid, c.relowner, 'USAGE'))
+        UNION ALL
+        SELECT format('its rule %I rewrites what is written to it', rulename), 'Drop the rule'
+        FROM pg_catalog.pg_rewrite WHERE ev_class = c.oid AND ev_type IN ('2', '3')
+        UNION ALL
+        SELECT format('its column %I is generated', attname), 'Make it a plain column'
+        FROM pg_catalog.pg_attribute
+        WHERE attrelid = c.oid AND attname = ANY (written) AND (attgenerated <> '' OR attidentity = 'a')
+        UNION ALL
+        SELECT format('its column %I does not take NULL', attname), 'Run DROP NOT NULL on that column'
+        FROM pg_catalog.pg_attribute WHERE attrelid = c.oid AND attname = ANY (nullable) AND attnotnull
+        UNION ALL
+        -- One that takes in a column of dbt's, or one that Hindsight does not write, can tell versions apart.
+        SELECT format('its index %s allows a row only one version', i.indexrelid::regclass), 'Drop it'
+        FROM pg_catalog.pg_index i
+        WHERE i.indrelid = c.oid AND (i.indisunique OR i.indisexclusion) AND i.indpred IS NULL AND NOT EXISTS (
+          SELECT FROM pg_catalog.pg_attribute a
+          WHERE a.attrelid = c.oid AND a.attnum > 0 AND (a.attname = ANY (of_dbt) OR a.attname <> ALL (written))
+            AND (a.attnum = ANY (i.indkey) OR EXISTS (
+              SELECT FROM pg_catalog.pg_depend
+              WHERE classid = c.tableoid AND objid = i.indexrelid AND refobjid = c.oid AND refobjsubid = a.attnum)))
+        UNION ALL
+        SELECT format('its foreign key %I ties past versions to rows that may go', conname), 'Drop that constraint'
+        FROM pg_catalog.pg_constraint k
+        WHERE k.conrelid = c.oid AND k.contype = 'f' AND (k.confrelid = source OR k.confdeltype <> 'a' OR k.confupdtype <> 'a')
+      ) AS obstacle
+      WHERE c.oid IN (TABLE part) LIMIT 1
       """;
 
   private final Database database;
@@ -69,6 +128,37 @@ final class Soundness {
                             ? " and " + (row.integer("total") - 10) + " more"
                             : ""))
         .toList();
+  }
+
+  /**
+   * Refuses a history that would fail a later commit, or drop or change the versions written to it.
+   */
+  void requireRoomForVersions(String keeper) throws SQLException {
+    List<String> written = new ArrayList<>(layout.versions().names());
+    layout.columns().forEach(column -> written.add(column.name()));
+    List<String> nullable =
+        new ArrayList<>(
+            layout.versions().openEnd().isPresent()
+                ? List.of()
+                : List.of(layout.options().column(Option.DBT_VALID_TO)));
+    layout.columns().stream()
+        .filter(column -> !column.notNull() && !layout.keyColumns().contains(column))
+        .forEach(column -> nullable.add(column.name()));
+    Optional<Row> obstacle =
+        database.first(
+            OBSTACLES,
+            layout.history(),
+            layout.source(),
+            keeper,
+            written,
+            nullable,
+            layout.versions().dbtNames());
+    if (obstacle.isPresent()) {
+      throw Problem.WRONG_OBJECT.because(
+          "%s cannot hold the history of %s: %s"
+              .formatted(layout.history(), layout.source(), obstacle.get().text("cause")),
+          obstacle.get().text("remedy") + ", or choose another history_table.");
+    }
   }
 
   /** A continued table keeps its owner, grants and columns, so they must allow recording as is. */

@@ -5,6 +5,7 @@ import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Row;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Name;
+import dev.hindsight.internal.lexer.Quote;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -91,6 +92,11 @@ record Source(
             Column.of(database, row.text("oid")),
             details.list("primary_key"),
             details.optional("keeper")));
+  }
+
+  /** As unique_key spells it. */
+  String primaryKeyText() {
+    return String.join(", ", primaryKey.stream().map(Quote::identifier).toList());
   }
 
   List<String> columnNames() {

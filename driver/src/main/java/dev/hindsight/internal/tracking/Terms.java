@@ -112,12 +112,7 @@ final class Terms {
       return new Term.Plain(spaced.get());
     }
     List<Column> inputs =
-        IntStream.range(span.from(), span.to())
-            .filter(i -> mayBeColumn(tokens, i) && !Keywords.isReserved(tokens.word(i)))
-            .mapToObj(i -> column(tokens, i))
-            .flatMap(Optional::stream)
-            .distinct()
-            .toList();
+        columnsIn(Tokens.of(tokens.text(span), Dialect.POSTGRES), source.columns());
     if (inputs.isEmpty()) {
       throw noSuchColumn(option, tokens.text(span));
     }
@@ -146,16 +141,32 @@ final class Terms {
       immutable = false;
     }
     String function = TableObjects.termFunction(id, ++computed);
-    return new Term.Computed(function, expression, inputs, value, immutable);
+    return new Term.Computed(function, Optional.empty(), expression, inputs, value, immutable);
   }
 
-  private void rejectVolatile(Option option, Tokens tokens, Span span) throws SQLException {
+  /** Those of the columns that an expression seems to name. */
+  static List<Column> columnsIn(Tokens tokens, List<Column> columns) {
+    return IntStream.range(0, tokens.size())
+        .filter(i -> mayBeColumn(tokens, i) && !Keywords.isReserved(tokens.word(i)))
+        .mapToObj(i -> Column.named(columns, tokens.get(i).value()))
+        .flatMap(Optional::stream)
+        .distinct()
+        .toList();
+  }
+
+  /** A function that the expression calls, and that may give another value each time. */
+  static Optional<String> volatileFunction(
+      Database database, Tokens tokens, Span span, String condition) throws SQLException {
     List<String> called =
         IntStream.range(span.from(), span.to())
             .filter(i -> tokens.get(i).isName() && tokens.is(i + 1, "("))
             .mapToObj(i -> tokens.get(i).value())
             .toList();
-    Optional<String> found = database.first(VOLATILE, called).map(row -> row.text("proname"));
+    return database.first(VOLATILE + condition, called).map(row -> row.text("proname"));
+  }
+
+  private void rejectVolatile(Option option, Tokens tokens, Span span) throws SQLException {
+    Optional<String> found = volatileFunction(database, tokens, span, "");
     if (found.isPresent()) {
       throw Problem.INVALID_OPTION.because(
           option + " calls " + found.get() + ", which may give another value each time",

@@ -1,12 +1,11 @@
 package dev.hindsight.internal.tracking;
 
-import static java.util.stream.Collectors.joining;
-
 import com.google.common.base.Ascii;
 import dev.hindsight.internal.catalog.Column;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Option;
 import dev.hindsight.internal.catalog.Options;
+import dev.hindsight.internal.catalog.StoredFormat;
 import dev.hindsight.internal.catalog.TimeType;
 import dev.hindsight.internal.catalog.VersionColumns;
 import dev.hindsight.internal.error.Problem;
@@ -14,7 +13,6 @@ import dev.hindsight.internal.history.Calls;
 import dev.hindsight.internal.history.Layout;
 import dev.hindsight.internal.history.Layout.KeyIndex;
 import dev.hindsight.internal.history.Term;
-import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Quote;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -34,20 +32,55 @@ final class Tracker {
   private static final String HAS_CONSTRAINT =
       "EXISTS (SELECT FROM pg_catalog.pg_constraint WHERE conrelid = ?::oid AND contype IN ('p', 'u') AND conkey <@ ?::int2[])";
 
-  private final Database database;
-  private final Registry registry;
-
-  Tracker(Database database) {
-    this.database = database;
-    this.registry = new Registry(database);
+  /** What has led to it. */
+  enum Occasion {
+    ADD,
+    SET,
+    /** A migration, a repair or FILL HISTORY, none of which names options. */
+    CHANGE
   }
 
   /**
-   * Gives the new layout. Nothing is recorded yet: that waits for the commit.
-   *
-   * @param given options in terms of the source's present columns
+   * @param options in terms of the source's present columns
+   * @param keyIsPrimary whether the key is to follow the primary key
+   * @param filled the columns that FILL HISTORY has given a past
    */
-  Layout track(Source source, Options given, Optional<Entry> previous) throws SQLException {
+  record Request(
+      Occasion occasion,
+      Source source,
+      Options options,
+      boolean keyIsPrimary,
+      Optional<Carryover> previous,
+      List<String> filled) {
+
+    static Request following(Carryover change, List<String> filled) {
+      return new Request(
+          Occasion.CHANGE,
+          change.source(),
+          change.options(),
+          change.entry().keyIsPrimary(),
+          Optional.of(change),
+          filled);
+    }
+  }
+
+  /**
+   * Nothing is recorded yet: that waits for the commit.
+   *
+   * @param pastLacksKeys whether the key has changed to one that some past versions lack or share
+   */
+  record Result(Layout layout, boolean pastLacksKeys) {}
+
+  private final Database database;
+  private final Registry registry;
+
+  Tracker(Database database, Registry registry) {
+    this.database = database;
+    this.registry = registry;
+  }
+
+  Result track(Request request) throws SQLException {
+    Source source = request.source();
     String keeper = keeper(source);
     if (source.columns().size() > MAX_COLUMNS) {
       throw Problem.TOO_MANY_COLUMNS.because(
@@ -57,13 +90,14 @@ final class Tracker {
               + " columns, too many to compare in one query",
           "Move some of them to another table.");
     }
-    int id = registry.nextId();
+    Optional<Entry> previous = request.previous().map(Carryover::entry);
+    int id = registry.admit(source);
     if (previous.isPresent()) {
-      registry.retire(previous.get(), Optional.of(id));
+      registry.replace(previous.get(), id);
     }
 
+    Options given = request.options();
     Terms terms = new Terms(database, source, id);
-    boolean keyIsPrimary = given.get(Option.UNIQUE_KEY).isEmpty();
     List<Term> key = terms.list(Option.UNIQUE_KEY, keyOption(source, given));
     Optional<Term> updatedAt = updatedAt(terms, given);
     Optional<String> checkCols =
@@ -79,12 +113,20 @@ final class Tracker {
             .with(Option.CHECK_COLS, checkCols.map(list -> Terms.text(checked)));
     new OptionChecks(database).check(source, options);
 
-    HistoryChoice history = HistoryChoice.of(database, source, options);
+    HistoryChoice history = HistoryChoice.of(database, source, options, previous);
     options = options.with(Option.HISTORY_TABLE, Optional.of(history.name().toString()));
-    Optional<Entry> predecessor =
-        previous.filter(entry -> entry.tracking().history().equals(history.name()));
+    if (registry.format() == StoredFormat.TWO) {
+      key = HistoryIndex.withFunctions(database, key, history.name(), keeper, options.timeZone());
+    }
+    if (previous.isPresent()) {
+      HistoryIndex.dropFunctions(database, previous.get(), key);
+    }
+    Optional<Carryover> change =
+        request
+            .previous()
+            .filter(before -> before.entry().tracking().history().equals(history.name()));
+    Optional<Entry> predecessor = change.map(Carryover::entry);
     HistoryTable table = new HistoryTable(database, history.name(), options);
-    HistoryColumns columns = new HistoryColumns(database, history.name(), id);
     if (!history.exists()) {
       if (previous.isPresent() && previous.get().historyDropped()) {
         database.warn(
@@ -95,8 +137,20 @@ final class Tracker {
                 + " starts anew");
       }
       table.create(source, updatedAt);
-    } else if (predecessor.isPresent()) {
-      follow(predecessor.get(), source, options, columns);
+    }
+
+    HistoryEditor editor = HistoryEditor.of(database, history.name());
+    PastValues past =
+        new PastValues(
+            id,
+            predecessor.isPresent()
+                ? predecessor.get().columnSince()
+                : registry.columnSince(history.name()),
+            predecessor.map(entry -> entry.renamed(source)).orElse(Map.of()));
+    request.filled().forEach(past::fill);
+    List<Column> unconfirmed = alignColumns(source, change, history, editor, key, past, id);
+    if (predecessor.isPresent()) {
+      renameVersionColumns(predecessor.get(), options, editor);
     }
     VersionColumns versions = table.versionColumns();
     if (predecessor.isPresent()) {
@@ -104,102 +158,161 @@ final class Tracker {
     } else {
       table.rejectUnknownMarker(versions);
     }
-    Map<Column, Boolean> retyped =
-        columns.align(
-            source.columns(), key.stream().flatMap(term -> term.inputs().stream()).toList());
 
+    KeyIndex keyIndex = keyIndex(source, key);
+    boolean sameKey = change.isPresent() && change.get().sameKey().equals(Terms.text(key));
+    Optional<String> rekeyedAt =
+        changeKey(
+            request,
+            change,
+            new KeyChange(database, source.name(), history.name(), key, versions),
+            sameKey,
+            past);
     Layout layout =
         new Layout(
             id,
+            registry.format(),
             source.name(),
             source.isView(),
             history.name(),
             source.columns(),
-            columns.columns(),
+            editor.columns(),
             key,
-            keyIndex(source, key),
+            keyIndex,
             updatedAt,
             checked,
-            versions);
+            versions,
+            (rekeyedAt.isPresent() ? rekeyedAt : registry.rekeyedAt(history.name()))
+                .map(at -> Quote.literal(at) + "::timestamptz"));
     if (history.continued()) {
       new Soundness(database, layout).requireWritable(keeper);
+      if (registry.format() == StoredFormat.TWO) {
+        editor.delegateTo(keeper);
+      }
     } else {
-      database.execute("ALTER TABLE " + history.name() + " OWNER TO " + keeper);
+      editor.alter("OWNER TO " + keeper);
     }
-    registry.allowReplication(history.name());
+    if (history.exists() && predecessor.isEmpty()) {
+      new Soundness(database, layout).requireRoomForVersions(keeper);
+    }
+    if (editor.isOwner()) {
+      ReplicaIdentity.ensure(database, layout);
+    } else {
+      ReplicaIdentity.rejectStalling(database, layout);
+    }
     registry.createObjects(layout, keeper);
+    for (Column column : unconfirmed) {
+      // An unseen USING gave the rows other values than a cast gave their versions.
+      if (database.holds(layout.anyRowDiffersIn(column))) {
+        past.lose(column.name());
+      }
+    }
+    boolean keepsState = request.occasion() == Occasion.CHANGE;
     registry.insert(
         layout,
-        previous.map(Entry::id),
-        history.continued(),
-        keyIsPrimary,
-        columnSince(
-            layout, predecessor.map(entry -> entry.renamed(source)).orElse(Map.of()), retyped));
+        new Registry.Period(
+            previous,
+            history,
+            HistoryIndex.ensure(database, layout, editor, predecessor, sameKey),
+            request.keyIsPrimary(),
+            past.of(source.columns()),
+            request.occasion() != Occasion.ADD && previous.filter(Entry::inherited).isPresent(),
+            predecessor.flatMap(Entry::editedAt).filter(at -> keepsState),
+            rekeyedAt));
     database.execute(Calls.share(id));
-    return layout;
+    return new Result(layout, rekeyedAt.isPresent());
   }
 
   /**
-   * The entry's options, in terms of the source's present columns and the history's present name.
+   * Gives the history the source's columns, and returns those that {@link Retyping} is unsure of.
    */
-  static Options carriedOver(Entry entry, Source source) throws SQLException {
-    Options options = entry.tracking().options();
+  private List<Column> alignColumns(
+      Source source,
+      Optional<Carryover> change,
+      HistoryChoice history,
+      HistoryEditor editor,
+      List<Term> key,
+      PastValues past,
+      int id)
+      throws SQLException {
+    Retyping retyping = new Retyping(database, source, editor, past, id);
+    List<Column> keyColumns = key.stream().flatMap(term -> term.inputs().stream()).toList();
+    if (change.isEmpty()) {
+      return retyping.align(
+          column -> history.continued() ? new Conversion.None() : new Conversion.Cast(),
+          keyColumns,
+          "");
+    }
+    Entry entry = change.get().entry();
+    HistoryColumns columns = new HistoryColumns(editor);
     Map<String, String> renamed = entry.renamed(source);
-    List<String> dropped = entry.dropped(source);
-    for (Option option : List.of(Option.UNIQUE_KEY, Option.UPDATED_AT, Option.CHECK_COLS)) {
-      // A dropped column just leaves check_cols, unless it is the last. In a key it is an error.
-      Optional<String> text = options.get(option);
-      Optional<String> followed =
-          text.map(
-              list ->
-                  Terms.follow(list, renamed, option == Option.CHECK_COLS ? dropped : List.of()));
-      options = options.with(option, followed.filter(list -> !list.isEmpty()).or(() -> text));
+    Map<String, String> displaced = columns.rename(renamed);
+    List<Column> unconfirmed =
+        retyping.align(
+            change.get()::conversion, keyColumns, Carryover.liveRows(entry, source, renamed, true));
+    for (ColumnSwap swap : change.get().swaps()) {
+      swap.apply(database, source, editor, displaced, past);
     }
-    if (entry.keyIsPrimary() && !entry.lostPrimaryKey()) {
-      // Kept where the primary key was made anew in another order, which would change every id.
-      Optional<String> primary = Optional.of(primaryKey(source));
-      if (options.get(Option.UNIQUE_KEY).equals(primary)) {
-        options = options.with(Option.UNIQUE_KEY, Optional.empty());
-      }
-    }
-    Name history = entry.tracking().history();
-    return entry.historyDropped()
-        ? options
-        : options.with(Option.HISTORY_TABLE, Optional.of(history.toString()));
+    // Last, because a USING can name a column that its statement drops.
+    columns.retire(
+        entry.dropped(source).stream().map(name -> displaced.getOrDefault(name, name)).toList());
+    return unconfirmed;
   }
 
-  /** RESTORE must not take the NULLs from before a column was added for its values. */
-  private List<Integer> columnSince(
-      Layout layout, Map<String, String> renamed, Map<Column, Boolean> retyped)
+  private static void renameVersionColumns(Entry entry, Options options, HistoryEditor editor)
       throws SQLException {
-    Map<String, Integer> before = registry.columnSince(layout.history());
-    Map<String, Integer> since = new HashMap<>(before);
-    since.keySet().removeAll(renamed.keySet());
-    renamed.forEach((old, name) -> since.put(name, before.getOrDefault(old, layout.id())));
-    for (Map.Entry<Column, Boolean> column : retyped.entrySet()) {
-      // USING gave the rows other values than a cast gave their versions.
-      if (!column.getValue() || database.holds(layout.anyRowDiffersIn(column.getKey()))) {
-        since.remove(column.getKey().name());
-      }
-    }
-    return layout.columns().stream()
-        .map(column -> since.getOrDefault(column.name(), before.isEmpty() ? 0 : layout.id()))
-        .toList();
-  }
-
-  private static void follow(Entry entry, Source source, Options options, HistoryColumns columns)
-      throws SQLException {
-    for (String dropped : entry.dropped(source)) {
-      columns.retire(dropped);
-    }
-    Map<String, String> renamed = new HashMap<>(entry.renamed(source));
+    Map<String, String> renamed = new HashMap<>();
     for (Option option : Option.META_COLUMNS) {
       String old = entry.tracking().options().column(option);
       if (!old.equals(options.column(option))) {
         renamed.put(old, options.column(option));
       }
     }
-    columns.rename(renamed);
+    new HistoryColumns(editor).rename(renamed);
+  }
+
+  /** Gives the time from which versions have the key, if earlier ones may not. */
+  private Optional<String> changeKey(
+      Request request, Optional<Carryover> change, KeyChange keys, boolean sameKey, PastValues past)
+      throws SQLException {
+    List<Column> columns = keys.key().stream().flatMap(term -> term.inputs().stream()).toList();
+    Optional<Column> lost =
+        columns.stream().filter(column -> past.isLost(column.name())).findFirst();
+    boolean plain = keys.key().stream().allMatch(Term.Plain.class::isInstance);
+    if (lost.isPresent() && (!plain || registry.format() == StoredFormat.ONE)) {
+      throw Problem.WRONG_TYPE.because(
+          "the past values of the key column "
+              + lost.get().quoted()
+              + " do not convert to "
+              + lost.get().baseType(),
+          "DROP SYSTEM VERSIONING, change the column, and track it in a new history_table.");
+    }
+    // A SET of any other columns is more likely a mistake, and is refused for the damage that it
+    // does.
+    boolean meant =
+        request.occasion() != Occasion.SET
+            || request.keyIsPrimary()
+            || columns.stream().anyMatch(column -> past.since(column.name()) != 0);
+    boolean retyped =
+        change.stream()
+            .flatMap(it -> it.typeChanges().stream())
+            .anyMatch(it -> Column.named(columns, it.column()).isPresent());
+    boolean changed = lost.isPresent() || retyped || (change.isPresent() && !sameKey);
+    if (!changed || !plain || !meant || !keys.pastLacksKeys()) {
+      return Optional.empty();
+    }
+    if (registry.format() == StoredFormat.ONE) {
+      throw SharedSchema.needsUpgrade("a key that past versions of " + keys.source() + " lack");
+    }
+    keys.warn(
+        change.stream()
+            .flatMap(
+                it ->
+                    it.entry().tracking().keyColumns().stream()
+                        .map(name -> it.entry().renamed(it.source()).getOrDefault(name, name)))
+            .toList(),
+        past);
+    return database.query("SELECT to_json(clock_timestamp()) #>> '{}' AS at").get(0).optional("at");
   }
 
   private static String keeper(Source source) throws SQLException {
@@ -221,11 +334,7 @@ final class Tracker {
           source.name() + " has no primary key to tell its rows apart by",
           "Add a primary key, or name the key: WITH (unique_key = 'column').");
     }
-    return options.get(Option.UNIQUE_KEY).orElseGet(() -> primaryKey(source));
-  }
-
-  private static String primaryKey(Source source) {
-    return source.primaryKey().stream().map(Quote::identifier).collect(joining(", "));
+    return options.get(Option.UNIQUE_KEY).orElseGet(source::primaryKeyText);
   }
 
   private static Optional<Term> updatedAt(Terms terms, Options options) throws SQLException {

@@ -170,6 +170,17 @@ public final class Tokens {
     return span.isEmpty() ? "" : text.substring(get(span.from()).start(), get(span.to() - 1).end());
   }
 
+  /** The span as PostgreSQL gets it: without comments, and with JDBC's {@code ??} as {@code ?}. */
+  public String plainText(Span span) {
+    StringBuilder plain = new StringBuilder();
+    for (int i = span.from(); i < span.to(); i++) {
+      plain.append(i > span.from() && get(i - 1).end() < get(i).start() ? " " : "");
+      boolean escaped = dialect.placeholders() && get(i).kind() == Kind.OPERATOR;
+      plain.append(escaped ? text(i).replace("??", "?") : text(i));
+    }
+    return plain.toString();
+  }
+
   public String text(int i) {
     return text.substring(get(i).start(), get(i).end());
   }

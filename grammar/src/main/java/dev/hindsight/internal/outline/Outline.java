@@ -48,6 +48,20 @@ public record Outline(
     return tables;
   }
 
+  /** What it writes or truncates by name, by whichever route. */
+  public List<Name> targets() {
+    List<Name> names = new ArrayList<>();
+    writes.forEach(write -> names.add(write.target().name()));
+    if (kind == Kind.OPAQUE_WRITE) {
+      scopes.stream()
+          .filter(scope -> scope.tablesRead(tokens).size() < scope.tables().size())
+          .forEach(scope -> names.add(scope.tables().get(0).name()));
+    } else if (kind == Kind.TRUNCATE) {
+      names.addAll(Ddl.names(tokens, tokens.skip(1, "table")));
+    }
+    return names;
+  }
+
   /** The scope itself and those inside it, found without passing over the others. */
   public List<Scope> scopesWithin(Scope outer) {
     return scopes.subList(endingBy(outer.span().from()), endingBy(outer.span().to())).stream()

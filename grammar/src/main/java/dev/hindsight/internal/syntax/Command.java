@@ -13,6 +13,12 @@ public sealed interface Command {
   record Alter(Action action, Name table, boolean ifExists, List<Option> options)
       implements Command {}
 
+  /** {@code FILL HISTORY}. */
+  record Fill(Name table, List<Assignment> assignments) implements Command {}
+
+  /** One {@code column = expression} of a {@link Fill}. */
+  record Assignment(String column, String expression) {}
+
   /** {@code SNAPSHOT}. An empty list stands for every tracked table. */
   record Snapshot(List<Name> tables, boolean dryRun) implements Command {}
 
@@ -44,6 +50,10 @@ public sealed interface Command {
 
   static List<Name> names(List<List<String>> tables) {
     return tables.stream().map(Name::new).toList();
+  }
+
+  static Command fill(List<String> table, List<Assignment> assignments) {
+    return new Fill(new Name(table), List.copyOf(assignments));
   }
 
   static Command alter(Action action, List<String> name, boolean ifExists, List<Option> options) {

@@ -1,10 +1,12 @@
 package dev.hindsight.internal.syntax;
 
 import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Span;
 import dev.hindsight.internal.lexer.Token;
 import dev.hindsight.internal.lexer.Tokens;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** Tells Hindsight's own statements from PostgreSQL's, and parses them. */
 public final class CommandParser {
@@ -17,11 +19,14 @@ public final class CommandParser {
   private static final String LIST_USAGE =
       "Write SNAPSHOT [t, ...] [DRY RUN] or VERIFY SYSTEM VERSIONING [t, ...].";
 
+  private static final String FILL_USAGE =
+      "Write FILL HISTORY OF t SET column = expression [, ...], with no parameters and no WHERE.";
+
   private CommandParser() {}
 
   /** Whether the statement is meant for Hindsight, well formed or not. */
   public static boolean recognizes(Tokens tokens) {
-    if (takesTables(tokens)) {
+    if (takesTables(tokens) || tokens.is(0, "fill")) {
       return true;
     }
     if (tokens.is(0, "show", "system")) {
@@ -43,6 +48,9 @@ public final class CommandParser {
   public static Command parse(Tokens tokens) throws HindsightException {
     if (takesTables(tokens)) {
       return parseList(tokens);
+    }
+    if (tokens.is(0, "fill")) {
+      return parseFill(tokens);
     }
     Skeleton skeleton = new Skeleton(tokens);
     int nameStart =
@@ -78,6 +86,43 @@ public final class CommandParser {
       }
     }
     return skeleton.parse(parser -> parser.HindsightStatement(skeleton::valueOf), LIST_USAGE);
+  }
+
+  private static Command parseFill(Tokens tokens) throws HindsightException {
+    Skeleton skeleton = new Skeleton(tokens);
+    int nameEnd = tokens.endOfName(3);
+    int i = 0;
+    while (i < tokens.size()) {
+      boolean startsAssignment = i > nameEnd && (i == nameEnd + 1 || tokens.is(i - 1, ","));
+      int end = i > nameEnd && tokens.is(i - 1, "=") ? endOfExpression(tokens, i) : i;
+      if (end > i) {
+        skeleton.value(i, tokens.plainText(new Span(i, end)));
+        i = end;
+      } else if (tokens.get(i).isName() && ((i >= 3 && i < nameEnd) || startsAssignment)) {
+        skeleton.name(i++);
+      } else {
+        i = skeleton.symbol(i);
+      }
+    }
+    Command fill =
+        skeleton.parse(parser -> parser.HindsightStatement(skeleton::valueOf), FILL_USAGE);
+    if (!tokens.isWellFormed()) {
+      throw Problem.SYNTAX.because(
+          "syntax error: a bracket, quote or comment in FILL HISTORY has no partner", FILL_USAGE);
+    }
+    if (IntStream.range(0, tokens.size())
+        .anyMatch(at -> tokens.get(at).kind() == Token.Kind.PARAMETER)) {
+      throw Problem.NOT_SUPPORTED.because("FILL HISTORY takes no parameters", FILL_USAGE);
+    }
+    return fill;
+  }
+
+  private static int endOfExpression(Tokens tokens, int from) {
+    int i = from;
+    while (i < tokens.size() && !tokens.is(i, ",") && !tokens.keyword(i).equals("where")) {
+      i = tokens.next(i);
+    }
+    return Math.min(i, tokens.size());
   }
 
   /** As in PostgreSQL's own WITH lists, a single name or number needs no quotes. */

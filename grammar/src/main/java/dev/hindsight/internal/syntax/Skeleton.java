@@ -28,7 +28,7 @@ final class Skeleton {
               .splitToList(
                   """
                   ( ) , . = add all alter and as asymmetric before between contained
-                  default delete diff drop dry erase exists for from history if in
+                  default delete diff drop dry erase exists fill for from history if in
                   of only restore run set show snapshot symmetric system system_time
                   table to verify versioning view where with"""));
   private static final int MAX_QUOTED = 40;
@@ -105,11 +105,11 @@ final class Skeleton {
             : '"' + Ascii.truncate(tokens.text(at), MAX_QUOTED, "...") + '"');
   }
 
-  private static String expectation(String image, boolean afterWhere) {
+  private String expectation(String image, boolean afterWhere) {
     return switch (image) {
       case "<EOF>" -> "the end of the statement";
       case "<QUOTED_IDENTIFIER>" -> "a name";
-      case "<QUOTED_STRING>" -> "a quoted value";
+      case "<QUOTED_STRING>" -> tokens.is(0, "fill") ? "an expression" : "a quoted value";
       case "\"?\"" -> afterWhere ? "a condition" : "a time";
       default -> Character.isLetter(image.charAt(1)) ? image.replace("\"", "") : image;
     };

@@ -34,13 +34,15 @@ public record TrackedTable(
       """
       SELECT sn.nspname, s.relname, hn.nspname, h.relname, t.options::text, t.open_end, %s
       FROM hindsight.tracking t
-      LEFT JOIN hindsight.rebuilt() r ON r.id = t.id
+      LEFT JOIN %s AS r ON r.id = t.id
       JOIN pg_catalog.pg_class s ON s.oid = COALESCE(r.successor, t.source)
       JOIN pg_catalog.pg_namespace sn ON sn.oid = s.relnamespace
       LEFT JOIN pg_catalog.pg_class h ON h.oid = t.history
       LEFT JOIN pg_catalog.pg_namespace hn ON hn.oid = h.relnamespace
-      WHERE t.ended_at IS NULL ORDER BY 1, 2"""
-          .formatted(Audit.readable("s.oid"));
+      WHERE t.ended_at IS NULL ORDER BY 1, 2""";
+
+  /** In format 2, {@code hindsight.tracking} itself shows a successor. */
+  private static final String NO_SUCCESSORS = "(SELECT 0 AS id, NULL::regclass AS successor)";
 
   private static final String RESOLVE =
       """
@@ -48,9 +50,16 @@ public record TrackedTable(
       JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace WHERE c.oid = to_regclass(%s)""";
 
   public static List<TrackedTable> all(Client client) throws SQLException {
-    return client.holds("to_regclass('hindsight.tracking') IS NULL")
-        ? List.of()
-        : client.query(ALL, TrackedTable::read);
+    // It makes the schema hindsight anew where a dump has left that out, or says why it cannot.
+    client.execute("SHOW SYSTEM VERSIONING");
+    if (client.holds("to_regclass('hindsight.tracking') IS NULL")) {
+      return List.of();
+    }
+    String successors =
+        client.holds("to_regproc('hindsight.rebuilt') IS NULL")
+            ? NO_SUCCESSORS
+            : "hindsight.rebuilt()";
+    return client.query(ALL.formatted(Audit.readable("s.oid"), successors), TrackedTable::read);
   }
 
   /** The tables that these arguments name by SQL's rules, or else letter for letter. */

@@ -8,9 +8,7 @@ import dev.hindsight.internal.pgwire.Frontend.Target;
 import dev.hindsight.internal.pgwire.ProtocolViolation;
 import dev.hindsight.internal.pgwire.Reply;
 import dev.hindsight.internal.pgwire.Step;
-import dev.hindsight.internal.plan.Facts;
 import dev.hindsight.internal.plan.Plan;
-import dev.hindsight.internal.plan.Planner;
 import dev.hindsight.internal.plan.Request;
 import dev.hindsight.internal.session.Backend.State;
 import dev.hindsight.internal.session.Call;
@@ -46,7 +44,6 @@ final class Cycle {
   private final TextSettings settings;
   private final Namespace names;
   private final Session session;
-  private final DumpRestore restore = new DumpRestore();
   private Call call;
   private @Nullable Plan lastChanged;
 
@@ -63,9 +60,7 @@ final class Cycle {
     if (!outline.isSmall()) {
       pipeline.needWorker();
     }
-    return restore.includes(outline)
-        ? Planner.plan(outline, Facts.NONE, BY_TAG)
-        : session.plan(outline, BY_TAG);
+    return session.plan(outline, BY_TAG);
   }
 
   /**
@@ -207,7 +202,6 @@ final class Cycle {
     }
     pipeline.settle();
     backend.adopt();
-    restore.end();
     try {
       return call.run(command.command().orElseThrow());
     } finally {
@@ -307,7 +301,6 @@ final class Cycle {
       pipeline.adopted(false);
     }
     names.follow(outline);
-    restore.follow(outline);
   }
 
   /** Gives transaction control the warnings and errors that it has outside a block. */

@@ -1,6 +1,6 @@
 -- The watch: PostgreSQL's counters show writes that no statement's text does.
 
-CREATE FUNCTION hindsight.confirmed(tracking_id integer) RETURNS bigint
+CREATE OR REPLACE FUNCTION hindsight.confirmed(tracking_id integer) RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   total bigint;
@@ -11,13 +11,13 @@ END $$;
 
 -- For each tracked table, the changed rows for which no key was stashed, and the files that hold it.
 -- The counters include earlier and rolled-back work, so only a difference means anything.
-CREATE FUNCTION hindsight.activity() RETURNS TABLE (id integer, source regclass, unnoted bigint, files text)
+CREATE OR REPLACE FUNCTION hindsight.activity() RETURNS TABLE (id integer, source regclass, unnoted bigint, files text)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET jit = off AS $$
 BEGIN
   RETURN QUERY
   WITH RECURSIVE member AS (
     SELECT t.id, t.source, t.source::oid AS relation FROM hindsight.tracking t
-    WHERE t.ended_at IS NULL AND NOT t.is_view
+    WHERE t.ended_at IS NULL AND NOT t.is_view AND t.id > 0 AND t.source <> 0 AND t.binding <> 'unproven'
     UNION ALL
     SELECT m.id, m.source, i.inhrelid FROM member m JOIN pg_inherits i ON i.inhparent = m.relation
   )
@@ -32,28 +32,51 @@ BEGIN
   GROUP BY m.id, m.source;
 END $$;
 
-CREATE FUNCTION hindsight.merged_blindly() RETURNS boolean LANGUAGE sql
+-- The same count for each history, by tracking id. Hindsight clears the baseline after writes of its own.
+CREATE OR REPLACE FUNCTION hindsight.history_writes() RETURNS jsonb
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN (SELECT jsonb_object_agg(id, pg_stat_get_xact_tuples_inserted(history) + pg_stat_get_xact_tuples_updated(history)
+                                      + pg_stat_get_xact_tuples_deleted(history))
+          FROM hindsight.periods WHERE ended_at IS NULL AND installation = (SELECT hindsight.installation()));
+END $$;
+
+CREATE OR REPLACE FUNCTION hindsight.find_edits() RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  baseline jsonb := nullif(current_setting('hindsight.history_baseline', true), '');
+  writes jsonb := CASE WHEN baseline IS NOT NULL THEN hindsight.history_writes() END;
+BEGIN
+  IF writes <> baseline THEN
+    PERFORM hindsight.note_edit(key::integer) FROM jsonb_each(writes) WHERE value <> baseline -> key;
+    PERFORM set_config('hindsight.history_baseline', writes::text, true);
+  END IF;
+END $$;
+
+CREATE OR REPLACE FUNCTION hindsight.merged_blindly() RETURNS boolean LANGUAGE sql
 RETURN pg_catalog.current_setting('hindsight.merged', true) = 'true'
   AND pg_catalog.current_setting('transaction_isolation') IN ('repeatable read', 'serializable');
 
-CREATE FUNCTION hindsight.watch() RETURNS void
+CREATE OR REPLACE FUNCTION hindsight.watch() RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   IF coalesce(current_setting('hindsight.baseline', true), '') = '' THEN
     PERFORM set_config('hindsight.baseline',
       coalesce(jsonb_object_agg(a.source::oid, jsonb_build_array(a.unnoted, a.files)), '{}')::text, true)
     FROM hindsight.activity() a;
+    PERFORM set_config('hindsight.history_baseline', hindsight.history_writes()::text, true);
   END IF;
 END $$;
 
 -- The tables that changed since the watch began in ways that their stashed keys do not explain.
 -- A missing baseline went with a savepoint, and the writes with it, unless the caller expects one.
-CREATE FUNCTION hindsight.unexplained(expected boolean)
+CREATE OR REPLACE FUNCTION hindsight.unexplained(expected boolean)
 RETURNS TABLE (id integer, source text, replaced boolean)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   baseline jsonb := nullif(current_setting('hindsight.baseline', true), '');
 BEGIN
+  PERFORM hindsight.find_edits();
   RETURN QUERY
   SELECT a.id, a.source::text,
          coalesce(baseline -> a.source::oid::text ->> 1 <> a.files, false) AND EXISTS (
@@ -67,7 +90,7 @@ BEGIN
 END $$;
 
 -- For code that stashes keys without writing their rows, which could make up for a write unseen.
-CREATE FUNCTION hindsight.distrust_counts(source regclass) RETURNS text
+CREATE OR REPLACE FUNCTION hindsight.distrust_counts(source regclass) RETURNS text
 LANGUAGE sql SET search_path = pg_catalog, pg_temp
 RETURN set_config('hindsight.baseline',
                   (nullif(current_setting('hindsight.baseline', true), '')::jsonb - source::oid::text)::text, true);

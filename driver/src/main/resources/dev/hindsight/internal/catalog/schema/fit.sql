@@ -1,64 +1,82 @@
 -- Whether the generated functions still fit their tables.
 
-CREATE FUNCTION hindsight.shape(relation regclass) RETURNS text[]
+-- Without quotes, which depend on the release's key words and on quote_all_identifiers.
+CREATE OR REPLACE FUNCTION hindsight.shape(relation regclass) RETURNS text[]
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   RETURN ARRAY(
-    SELECT concat_ws(' ', quote_ident(attname), format_type(atttypid, atttypmod),
-                     nullif(attcollation, 0)::regcollation)
+    SELECT replace(concat_ws(' ', attname, format_type(atttypid, atttypmod), nullif(attcollation, 0)::regcollation), '"', '')
     FROM pg_attribute
     WHERE attrelid = relation AND attnum > 0 AND NOT attisdropped
     ORDER BY attnum);
 END $$;
 
 -- 'exact'; 'partial' if they work but leave something out; 'broken' if they must not run.
-CREATE FUNCTION hindsight.fit(tracking_id integer) RETURNS text
+CREATE OR REPLACE FUNCTION hindsight.fit(tracking_id integer) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   RETURN coalesce((
     SELECT CASE
-      WHEN t.source::text <> t.source_name OR t.history::text <> t.history_name
+      WHEN e.binding = 'unproven'
+        OR hindsight.relation(t.source_name) IS DISTINCT FROM t.source
+        OR hindsight.relation(t.history_name) IS DISTINCT FROM t.history
         OR NOT hindsight.shape(t.source) @> t.source_shape
         OR NOT hindsight.shape(t.history) @> t.history_shape
         OR NOT has_table_privilege(definer.oid, t.source, 'SELECT')
         OR (c.relrowsecurity AND NOT definer.rolsuper AND NOT definer.rolbypassrls
             AND (c.relforcerowsecurity OR NOT pg_has_role(definer.oid, c.relowner, 'USAGE')))
+        OR (e.binding = 'replaced' AND (t.is_view <> (c.relkind IN ('v', 'm'))
+                                        OR t.key_index <> hindsight.key_index(t.source, t.key_columns)))
+        -- pg_restore --clean can leave a table's functions in part.
+        OR (SELECT count(*) FROM pg_proc WHERE proname = ('note_' || t.id)::name AND pronamespace = 'hindsight'::regnamespace
+                                           AND proargtypes[0] = 'text'::regtype) <> 1
+        OR hindsight.relation('hindsight.gate_' || t.id) IS NULL
         THEN 'broken'
-      WHEN cardinality(hindsight.shape(t.source)) > cardinality(t.source_shape)
+      WHEN e.binding = 'replaced'
+        OR cardinality(hindsight.shape(t.source)) > cardinality(t.source_shape)
         OR (definer.oid <> c.relowner AND NOT (c.relrowsecurity AND c.relforcerowsecurity))
         THEN 'partial'
       ELSE 'exact' END
-    FROM hindsight.tracking t
+    FROM hindsight.entry(tracking_id) e
+    CROSS JOIN LATERAL (SELECT (e.period).*) t
     JOIN pg_class c ON c.oid = t.source
-    JOIN pg_proc p ON p.proname = ('record_' || t.id)::name
-                  AND p.pronamespace = 'hindsight'::regnamespace AND p.prosecdef
-    JOIN pg_roles definer ON definer.oid = p.proowner
-    WHERE t.id = tracking_id
-    ORDER BY p.oid LIMIT 1), 'broken');
+    JOIN pg_roles definer ON definer.oid = hindsight.keeper(tracking_id)
+    LIMIT 1), 'broken');
 END $$;
 
 -- An index on the columns does not cover an expression, or the rows of plain inheritance.
-CREATE FUNCTION hindsight.has_unique_key(tracking_id integer) RETURNS boolean
+CREATE OR REPLACE FUNCTION hindsight.has_unique_key(tracking_id integer) RETURNS boolean
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  t hindsight.periods := (hindsight.entry(tracking_id)).period;
 BEGIN
-  RETURN (
-    SELECT t.key_is_plain AND NOT (c.relkind = 'r' AND c.relhassubclass)
-           AND hindsight.key_index(t.source, t.key_columns) IN ('primary', 'unique')
-    FROM hindsight.tracking t JOIN pg_class c ON c.oid = t.source WHERE t.id = tracking_id);
+  RETURN t.key_is_plain AND hindsight.key_index(t.source, t.key_columns) IN ('primary', 'unique')
+    AND NOT EXISTS (SELECT FROM pg_class WHERE oid = t.source AND relkind = 'r' AND relhassubclass);
 END $$;
 
 -- Declared IMMUTABLE so that it runs when its caller is planned, not on every commit. Naming the
 -- two tables makes PostgreSQL plan the caller again whenever either of them changes. It gives
 -- 'unique' for an exact fit where an index ensures one row a key.
-CREATE FUNCTION hindsight.fit_when_planned(tracking_id integer, source regclass, history regclass)
+CREATE OR REPLACE FUNCTION hindsight.fit_when_planned(tracking_id integer, source regclass, history regclass)
 RETURNS text LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
   RETURN CASE WHEN hindsight.fit(tracking_id) <> 'exact' THEN NULL
               WHEN hindsight.has_unique_key(tracking_id) THEN 'unique' ELSE 'exact' END;
 END $$;
 
+-- The same, but NULL too while the history needs hindsight.check_history or hindsight.note_coverage.
+CREATE OR REPLACE FUNCTION hindsight.ready_when_planned(tracking_id integer, source regclass, history regclass)
+RETURNS text LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+  fit text := hindsight.fit_when_planned(tracking_id, source, history);
+  t hindsight.periods := (hindsight.entry(tracking_id)).period;
+BEGIN
+  RETURN CASE WHEN fit IS NULL OR hindsight.awaits_comparison(t) OR t.first_version IS NULL THEN NULL
+              WHEN NOT hindsight.is_empty(history) THEN fit END;
+END $$;
+
 -- The best index for finding a source row by these columns: 'primary', 'unique', 'plain' or 'none'.
-CREATE FUNCTION hindsight.key_index(source regclass, key_columns text[]) RETURNS text
+CREATE OR REPLACE FUNCTION hindsight.key_index(source regclass, key_columns text[]) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   RETURN coalesce((
@@ -77,30 +95,12 @@ BEGIN
     ORDER BY i.indisprimary DESC, i.indisunique DESC LIMIT 1), 'none');
 END $$;
 
--- Tables that were dropped and made anew around Hindsight, as dbt does with every model that it runs.
-CREATE FUNCTION hindsight.rebuilt() RETURNS TABLE (id integer, successor regclass)
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-  RETURN QUERY
-  SELECT t.id, c.oid::regclass
-  FROM hindsight.tracking t
-  JOIN pg_proc p ON p.proname = ('record_' || t.id)::name AND p.pronamespace = 'hindsight'::regnamespace
-  -- Another role's table of that name must not inherit these options, which hold SQL.
-  JOIN LATERAL (
-    SELECT c.oid FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-    WHERE c.relowner = p.proowner AND c.relkind IN ('r', 'p', 'v', 'm')
-      AND format('%I.%I', n.nspname, c.relname) = t.source_name
-    OFFSET 0) AS c ON true
-  WHERE t.ended_at IS NULL AND (SELECT true FROM pg_class WHERE oid = t.source) IS NULL
-    AND NOT EXISTS (SELECT FROM hindsight.tracking o WHERE o.ended_at IS NULL AND o.source = c.oid);
-END $$;
-
 -- A stored expression or view, with every name that another search_path could mistake qualified.
-CREATE FUNCTION hindsight.view_query(relation oid) RETURNS text
+CREATE OR REPLACE FUNCTION hindsight.view_query(relation oid) RETURNS text
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp SET DateStyle = ISO
 RETURN rtrim(pg_get_viewdef(relation), ';');
 
-CREATE FUNCTION hindsight.default_value(relation oid, column_number smallint) RETURNS text
+CREATE OR REPLACE FUNCTION hindsight.default_value(relation oid, column_number smallint) RETURNS text
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp SET DateStyle = ISO
 RETURN (
   SELECT CASE WHEN a.attidentity <> ''
@@ -113,21 +113,22 @@ RETURN (
 
 -- Above READ COMMITTED, a migration that gives rows new values cannot record those that others have
 -- written since its snapshot. Their updates and deletes closed versions, and their inserts took gates.
-CREATE FUNCTION hindsight.require_current(tracking_id integer) RETURNS void
+CREATE OR REPLACE FUNCTION hindsight.require_current(tracking_id integer) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  t hindsight.tracking := (SELECT t FROM hindsight.tracking t WHERE t.id = tracking_id);
+  t hindsight.periods := (hindsight.entry(tracking_id)).period;
 BEGIN
-  IF current_setting('transaction_isolation') NOT IN ('repeatable read', 'serializable') THEN
+  IF current_setting('transaction_isolation') NOT IN ('repeatable read', 'serializable')
+     OR hindsight.keeper(tracking_id) IS NULL THEN
     RETURN;
   END IF;
-  EXECUTE format('SELECT count(*) FROM (SELECT FROM %s WHERE xmax <> ''0'' FOR SHARE) AS locked', t.history);
+  EXECUTE format('SELECT count(*) FROM (SELECT FROM %s WHERE xmax <> ''0'' FOR SHARE) AS locked', t.history::regclass);
   -- A new constraint is checked against the latest rows. A restore can leave ids from another cluster.
   EXECUTE format(
     'ALTER TABLE hindsight.gate_%s ADD CHECK (pg_visible_in_snapshot(writer, %L) OR writer = %L OR writer > %L)',
     tracking_id, pg_current_snapshot(), pg_current_xact_id(), pg_current_xact_id()::text::bigint + 100000);
 EXCEPTION WHEN serialization_failure OR check_violation THEN
   RAISE serialization_failure USING
-    MESSAGE = format('%s was written after this transaction began, which its migration cannot record', t.source),
+    MESSAGE = format('%s was written after this transaction began, which its migration cannot record', t.source::regclass),
     HINT = 'Retry the transaction, or run the migration under READ COMMITTED.';
 END $$;

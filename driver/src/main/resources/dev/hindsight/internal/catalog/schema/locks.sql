@@ -3,18 +3,18 @@
 -- and below zero the second in which it began to record.
 
 -- Not the bare oid, which applications use for locks of their own. The number is "hind" in ASCII.
-CREATE FUNCTION hindsight.lock_key(source regclass) RETURNS integer LANGUAGE sql IMMUTABLE
+CREATE OR REPLACE FUNCTION hindsight.lock_key(source regclass) RETURNS integer LANGUAGE sql IMMUTABLE
 RETURN source::oid::integer # 1751740004;
 
 -- Whether this transaction may rely on its row locks alone. It never waits.
-CREATE FUNCTION hindsight.unopposed(source regclass) RETURNS boolean LANGUAGE sql
+CREATE OR REPLACE FUNCTION hindsight.unopposed(source regclass) RETURNS boolean LANGUAGE sql
 RETURN CASE WHEN NOT pg_catalog.pg_try_advisory_xact_lock_shared(hindsight.lock_key(source), 1) THEN false
             WHEN pg_catalog.pg_try_advisory_lock(hindsight.lock_key(source), 2)
             THEN pg_catalog.pg_advisory_unlock(hindsight.lock_key(source), 2)
             ELSE false END;
 
 -- Waits until a lock's present holders have let go. Undoing the block releases it again.
-CREATE FUNCTION hindsight.wait_out(key integer, number integer) RETURNS void LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION hindsight.wait_out(key integer, number integer) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
   PERFORM pg_catalog.pg_advisory_xact_lock(key, number);
   RAISE SQLSTATE 'HS000';
@@ -22,7 +22,7 @@ EXCEPTION WHEN SQLSTATE 'HS000' THEN
 END $$;
 
 -- For a recorder of rows that it has not locked: sends every other to the gates until it commits.
-CREATE FUNCTION hindsight.oppose(source regclass) RETURNS void LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION hindsight.oppose(source regclass) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
   PERFORM pg_catalog.pg_advisory_xact_lock_shared(hindsight.lock_key(source), 2);
   PERFORM hindsight.wait_out(hindsight.lock_key(source), 1);
@@ -30,7 +30,7 @@ END $$;
 
 -- Tells readers, from before the clock is read until the commit, that versions are on their way, and
 -- from which second on. It is always true.
-CREATE FUNCTION hindsight.stamping(source regclass) RETURNS boolean LANGUAGE sql
+CREATE OR REPLACE FUNCTION hindsight.stamping(source regclass) RETURNS boolean LANGUAGE sql
 RETURN pg_catalog.num_nulls(
   pg_catalog.pg_try_advisory_xact_lock_shared(
     hindsight.lock_key(source), (1600000001 - pg_catalog.date_part('epoch', pg_catalog.clock_timestamp()))::integer),
@@ -39,7 +39,7 @@ RETURN pg_catalog.num_nulls(
 
 -- Waits for those that may start by the latest time of a query, which is NULL if it is not known. Gives
 -- the time before which a snapshot taken afterwards misses none. Both are seconds since 1970.
-CREATE FUNCTION hindsight.settle(sources regclass[], latest numeric) RETURNS numeric
+CREATE OR REPLACE FUNCTION hindsight.settle(sources regclass[], latest numeric) RETURNS numeric
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   settled numeric := extract(epoch FROM clock_timestamp());
@@ -65,7 +65,7 @@ BEGIN
 END $$;
 
 -- Takes a writer's lock on a table, if it still has this name.
-CREATE FUNCTION hindsight.await_migrations(source text) RETURNS void LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION hindsight.await_migrations(source text) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
   IF (SELECT relkind IN ('r', 'p') FROM pg_catalog.pg_class WHERE oid = pg_catalog.to_regclass(source)) THEN
     EXECUTE pg_catalog.format('LOCK TABLE %s IN ROW EXCLUSIVE MODE', source::regclass);

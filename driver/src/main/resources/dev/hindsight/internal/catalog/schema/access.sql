@@ -1,6 +1,6 @@
 -- Who may read the past: a history that Hindsight made copies its source's rights to read.
 
-CREATE FUNCTION hindsight.readers(source regclass) RETURNS TABLE (reader text, column_name name)
+CREATE OR REPLACE FUNCTION hindsight.readers(source regclass) RETURNS TABLE (reader text, column_name name)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   RETURN QUERY
@@ -14,7 +14,7 @@ BEGIN
 END $$;
 
 -- A digest of everything that decides who reads which part of a table, and of who may use its history.
-CREATE FUNCTION hindsight.access(source regclass, history regclass) RETURNS text
+CREATE OR REPLACE FUNCTION hindsight.access(source regclass, history regclass) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   RETURN md5(ROW(
@@ -22,11 +22,12 @@ BEGIN
     ARRAY(SELECT DISTINCT relrowsecurity FROM pg_class WHERE oid = source),
     ARRAY(SELECT ROW(polname, polcmd, polpermissive, polroles, polqual::text)
           FROM pg_policy WHERE polrelid = source ORDER BY polname),
+    ARRAY(SELECT polname FROM pg_policy WHERE polrelid = history ORDER BY polname),
     ARRAY(SELECT DISTINCT relacl::text FROM pg_class WHERE oid = history),
     ARRAY(SELECT attacl::text FROM pg_attribute WHERE attrelid = history AND attacl IS NOT NULL ORDER BY attnum))::text);
 END $$;
 
-CREATE FUNCTION hindsight.revoke_all(relation regclass) RETURNS void
+CREATE OR REPLACE FUNCTION hindsight.revoke_all(relation regclass) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   holder text;
@@ -43,14 +44,22 @@ BEGIN
 END $$;
 
 -- Runs with its caller's rights, so it is reached through each table's own share_N.
-CREATE FUNCTION hindsight.share(tracking_id integer, version_columns text, still_visible text) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+-- The definitions are those of the functions that still_visible calls.
+CREATE OR REPLACE FUNCTION hindsight.share(tracking_id integer, version_columns text, still_visible text, definitions text)
+RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   t record;
   source record;
   item record;
 BEGIN
-  SELECT * INTO STRICT t FROM hindsight.own_tracking WHERE id = tracking_id FOR UPDATE;
+  PERFORM hindsight.bind(false);
+  PERFORM FROM hindsight.own_tracking WHERE id = tracking_id FOR UPDATE;
+  SELECT p.source::regclass, p.history::regclass, p.continued, p.shared_access, p.column_names INTO t
+  FROM hindsight.entry(tracking_id) e, LATERAL (SELECT (e.period).*) p
+  WHERE e.binding <> 'unproven' AND 0 NOT IN (p.source, p.history);
+  IF NOT FOUND THEN
+    RETURN;
+  END IF;
   SELECT * INTO STRICT source FROM pg_class WHERE oid = t.source;
   IF t.continued OR t.shared_access = hindsight.access(t.source, t.history) THEN
     RETURN;
@@ -70,6 +79,7 @@ BEGIN
                    CASE WHEN source.relrowsecurity THEN 'ENABLE' ELSE 'DISABLE' END);
   END IF;
   IF source.relrowsecurity THEN
+    EXECUTE definitions;
     -- A version is visible if the policies admit it, and its row is either visible now or gone.
     FOR item IN
       SELECT polname, polpermissive, pg_get_expr(polqual, polrelid) AS qual,
@@ -87,19 +97,33 @@ BEGIN
   UPDATE hindsight.own_tracking SET shared_access = hindsight.access(t.source, t.history) WHERE id = tracking_id;
 END $$;
 
-CREATE FUNCTION hindsight.drop_policies(history regclass) RETURNS void
+-- As the functions of format 1 call it.
+CREATE OR REPLACE FUNCTION hindsight.share(tracking_id integer, version_columns text, still_visible text) RETURNS void
+LANGUAGE sql AS $$ SELECT hindsight.share(tracking_id, version_columns, still_visible, '') $$;
+
+-- With them go the functions that were made for them.
+CREATE OR REPLACE FUNCTION hindsight.drop_policies(history regclass) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   policy name;
+  function regprocedure;
+  functions regprocedure[] := ARRAY(
+    SELECT DISTINCT d.refobjid FROM pg_policy p
+    JOIN pg_depend d ON d.classid = p.tableoid AND d.objid = p.oid AND d.refclassid = 'pg_proc'::regclass
+    WHERE p.polrelid = history AND p.polname = 'hindsight_still_visible'
+      AND (SELECT proname FROM pg_proc WHERE oid = d.refobjid LIMIT 1) ~ '^hindsight_(gone|visible)_');
 BEGIN
   FOR policy IN SELECT polname FROM pg_policy WHERE polrelid = history LOOP
     EXECUTE format('DROP POLICY %I ON %s', policy, history);
   END LOOP;
+  FOREACH function IN ARRAY functions LOOP
+    EXECUTE format('DROP FUNCTION %s', function);
+  END LOOP;
 END $$;
 
 -- The role that a client acts as, which inside a SECURITY DEFINER function current_user is not.
-CREATE FUNCTION hindsight.role() RETURNS text LANGUAGE sql STABLE
+CREATE OR REPLACE FUNCTION hindsight.role() RETURNS text LANGUAGE sql STABLE
 RETURN coalesce(nullif(pg_catalog.current_setting('role'), 'none'), session_user::text);
 
-CREATE FUNCTION hindsight.actor() RETURNS text LANGUAGE sql STABLE
+CREATE OR REPLACE FUNCTION hindsight.actor() RETURNS text LANGUAGE sql STABLE
 RETURN nullif(pg_catalog.current_setting('hindsight.actor', true), '');

@@ -1,0 +1,168 @@
+package dev.hindsight.internal.session;
+
+import dev.hindsight.internal.catalog.Catalog;
+import dev.hindsight.internal.catalog.Overview;
+import dev.hindsight.internal.catalog.Relation;
+import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.lexer.Name;
+import dev.hindsight.internal.lexer.Quote;
+import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.Outline;
+import dev.hindsight.internal.plan.Expansion;
+import dev.hindsight.internal.plan.Facts;
+import dev.hindsight.internal.plan.Plan;
+import dev.hindsight.internal.plan.Planner;
+import dev.hindsight.internal.plan.Request;
+import dev.hindsight.internal.session.Backend.State;
+import dev.hindsight.internal.splice.Splice;
+import dev.hindsight.internal.tracking.DumpLoads;
+import java.sql.SQLException;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Follows a connection that is restoring a dump. The dump's DDL goes through unwatched, because it
+ * brings Hindsight's own objects, and {@link DumpLoads} decides what its rows mean to the
+ * histories.
+ *
+ * <p>The restore lasts from a dump's first settings to the first statement that no dump would have.
+ */
+final class DumpRestore {
+  /**
+   * {@code --clean} drops what the dump knows, which after a migration is not what is there. So all
+   * of the tables' objects go at its first drop, and the rest with the schema.
+   */
+  private static final String DROP_OBJECTS_OF_TABLES =
+      """
+      DECLARE
+        statement text;
+      BEGIN
+        SET LOCAL client_min_messages = warning;
+        FOR statement IN
+          SELECT format('DROP FUNCTION IF EXISTS %s CASCADE', oid::regprocedure) FROM pg_catalog.pg_proc
+          WHERE pronamespace = to_regnamespace('hindsight') AND proname ~ '_[0-9]+$'
+          UNION ALL
+          SELECT format('DROP %s IF EXISTS %s CASCADE', CASE relkind WHEN 'c' THEN 'TYPE' ELSE 'TABLE' END, oid::regclass)
+          FROM pg_catalog.pg_class WHERE relnamespace = to_regnamespace('hindsight') AND relname ~ '^(gate|key|inputs)_[0-9]+$'
+        LOOP
+          EXECUTE statement;
+        END LOOP;
+      END""";
+
+  private static final String DROP_SCHEMA =
+      """
+      DECLARE
+        views text := (
+          SELECT string_agg(DISTINCT v.oid::regclass::text, ', ')
+          FROM pg_catalog.pg_depend d JOIN pg_catalog.pg_rewrite r ON d.classid = r.tableoid AND d.objid = r.oid
+          JOIN pg_catalog.pg_class v ON v.oid = r.ev_class AND v.relnamespace <> to_regnamespace('hindsight')
+          WHERE (pg_identify_object(d.refclassid, d.refobjid, 0)).schema IN ('hindsight', '"hindsight"'));
+      BEGIN
+        IF views IS NOT NULL THEN
+          RAISE dependent_objects_still_exist USING
+            MESSAGE = format('cannot drop schema hindsight because %s depends on it', views),
+            HINT = 'Drop the views that the dump does not have, and restore it again.';
+        END IF;
+        SET LOCAL client_min_messages = warning;
+        DROP SCHEMA IF EXISTS hindsight CASCADE;
+      END""";
+
+  private final Backend backend;
+  private final Catalog catalog;
+  private final Lookups lookups;
+  private final DumpLoads loads;
+  private boolean checksNoBodies;
+  private boolean underWay;
+
+  DumpRestore(Backend backend, Catalog catalog, Lookups lookups) {
+    this.backend = backend;
+    this.catalog = catalog;
+    this.lookups = lookups;
+    this.loads = new DumpLoads(backend);
+  }
+
+  boolean includes(Outline outline) {
+    return underWay && DumpStatements.mayHold(outline);
+  }
+
+  /** For a statement that it {@link #includes}. */
+  Plan plan(Outline outline, Request request) throws SQLException {
+    Tokens tokens = outline.tokens();
+    if (DumpStatements.cleansHindsight(tokens) || DumpStatements.dropsHindsight(tokens)) {
+      return instead(
+          outline,
+          DumpStatements.dropsHindsight(tokens) ? DROP_SCHEMA : DROP_OBJECTS_OF_TABLES,
+          request);
+    }
+    Plan asWritten = Planner.plan(outline, Facts.NONE, request);
+    Optional<Relation> target = target(outline);
+    if (target.isEmpty()) {
+      return asWritten;
+    }
+    Relation table = target.get();
+    boolean recordable =
+        table.tracking().isPresent()
+            ? loads.isComplete(table.tracking().get())
+            : table.historyOf().isEmpty() && (table.indirect() || !table.functions().isEmpty());
+    if (recordable) {
+      return lookups.planUnrepaired(outline, request);
+    }
+    // It needs a transaction for the checks of DumpLoads, and is not watched after all.
+    return table.historyOf().isPresent() || table.name().parts().get(0).equals("hindsight")
+        ? asWritten.watched("a restore")
+        : asWritten;
+  }
+
+  /**
+   * Call it in the statement's transaction, before it is sent. Gives whether the statement's writes
+   * are to be recorded as planned.
+   */
+  boolean admit(Plan plan, Transaction transaction) throws SQLException {
+    Optional<Relation> target =
+        includes(plan.outline()) ? target(plan.outline()) : Optional.empty();
+    if (target.isEmpty()) {
+      return true;
+    }
+    transaction.wroteHistory();
+    return loads.admit(target.get(), plan.writesHistory());
+  }
+
+  /** Takes note of a statement that is about to be sent. */
+  void follow(Plan plan) throws SQLException {
+    Tokens tokens = plan.outline().tokens();
+    boolean cleans = tokens.is(0, "do") && plan.sql().isChanged();
+    if (!cleans && !includes(plan.outline())) {
+      end();
+    }
+    if (tokens.is(0, "set")) {
+      // Every dump, and each job of a parallel restore, sets these two in a row.
+      underWay |= checksNoBodies && tokens.is(1, "xmloption", "=", "content");
+      checksNoBodies = tokens.is(1, "check_function_bodies", "=", "false");
+    }
+  }
+
+  void end() throws SQLException {
+    if (underWay && backend.state() != State.FAILED) {
+      loads.finish(backend.aside());
+      underWay = false;
+    }
+  }
+
+  private Optional<Relation> target(Outline outline) throws SQLException {
+    Optional<Name> name = DumpStatements.loaded(outline);
+    if (name.isEmpty() || backend.state() == State.FAILED) {
+      return Optional.empty();
+    }
+    Overview overview = catalog.overview();
+    return overview.tracksAnything() ? catalog.relation(name.get()) : Optional.empty();
+  }
+
+  private static Plan instead(Outline outline, String block, Request request)
+      throws HindsightException {
+    Splice splice = new Splice(outline.tokens());
+    splice.replace(outline.tokens().all(), "DO " + Quote.body(block));
+    Outline replaced = Outline.of(Tokens.of(splice.apply().text(), outline.tokens().dialect()));
+    return new Expansion(splice.apply(), replaced, Set.of(), false, Set.of())
+        .around(Planner.plan(replaced, Facts.NONE, request));
+  }
+}

@@ -1,0 +1,92 @@
+package dev.hindsight.internal.session;
+
+import dev.hindsight.internal.lexer.Name;
+import dev.hindsight.internal.lexer.Span;
+import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.Outline;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Tells the statements that pg_dump writes from those that a person or an application would. */
+final class DumpStatements {
+  /** FETCH stands for messages of the protocol that have no text. */
+  private static final Set<String> VERBS =
+      Set.of(
+          "",
+          "begin",
+          "comment",
+          "rollback",
+          "commit",
+          "create",
+          "fetch",
+          "grant",
+          "refresh",
+          "revoke",
+          "security");
+
+  private DumpStatements() {}
+
+  /** A dump gives every name its schema, and never changes the search_path again. */
+  static boolean mayHold(Outline outline) {
+    Tokens tokens = outline.tokens();
+    if (outline.hasOwnSyntax()) {
+      return false;
+    }
+    return switch (tokens.word(0)) {
+      case "set" -> !has(tokens, "search_path");
+      case "reset" -> tokens.is(1, "session", "authorization");
+      case "select" -> tokens.get(1).value().equals("pg_catalog");
+      case "copy", "insert", "truncate" -> target(outline).filter(Name::isQualified).isPresent();
+      case "drop" -> !tokens.is(tokens.size() - 1, "cascade");
+      case "alter" ->
+          !tokens.is(1, "table") || (altered(tokens).isQualified() && !migrates(tokens));
+      default -> VERBS.contains(tokens.word(0));
+    };
+  }
+
+  /** The table that a statement loads rows into. */
+  static Optional<Name> loaded(Outline outline) {
+    return outline.tokens().is(0, "truncate") ? Optional.empty() : target(outline);
+  }
+
+  /** Whether it is one of those by which {@code --clean} empties the schema {@code hindsight}. */
+  static boolean cleansHindsight(Tokens tokens) {
+    boolean drops = tokens.is(0, "drop") || (tokens.is(0, "alter", "table") && has(tokens, "drop"));
+    return drops
+        && !tokens.is(1, "policy")
+        && IntStream.range(0, tokens.size())
+            .filter(i -> tokens.is(i + 1, "."))
+            .limit(1)
+            .anyMatch(i -> tokens.get(i).value().equals("hindsight"));
+  }
+
+  static boolean dropsHindsight(Tokens tokens) {
+    return tokens.is(0, "drop", "schema")
+        && tokens.get(tokens.size() - 1).value().equals("hindsight");
+  }
+
+  private static Optional<Name> target(Outline outline) {
+    return outline.targets().stream().findFirst();
+  }
+
+  private static Name altered(Tokens tokens) {
+    int name = tokens.skip(tokens.skip(2, "if", "exists"), "only");
+    return tokens.name(new Span(name, tokens.endOfName(name)));
+  }
+
+  /** A dump adds and drops constraints and defaults, but no column, and changes no name or type. */
+  private static boolean migrates(Tokens tokens) {
+    int action = tokens.endOfName(tokens.skip(tokens.skip(2, "if", "exists"), "only"));
+    boolean ofColumn =
+        (tokens.is(action, "add") || tokens.is(action, "drop"))
+            && !tokens.is(action + 1, "constraint");
+    return ofColumn
+        || tokens.is(action, "rename")
+        || (tokens.is(action, "alter") && has(tokens, "type"));
+  }
+
+  private static boolean has(Tokens tokens, String word) {
+    return tokens.find(tokens.all(), Set.of(word)) < tokens.size();
+  }
+}

@@ -1,0 +1,121 @@
+package dev.hindsight.internal.tracking;
+
+import dev.hindsight.internal.catalog.Column;
+import dev.hindsight.internal.catalog.Database;
+import dev.hindsight.internal.lexer.Name;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What a cast from one column's type to another's does to the values at hand. */
+final class Casts {
+  private static final Pattern STRING = Pattern.compile("text|character varying(?:\\((\\d+)\\))?");
+  private static final Pattern NUMERIC = Pattern.compile("numeric(?:\\((\\d+),(-?\\d+)\\))?");
+  private static final List<String> INTEGERS = List.of("smallint", "integer", "bigint");
+  private static final String NO_SUCH_CAST = "42846";
+
+  /** The classes of error that mean a value did not convert: bad data, and a failed check. */
+  private static final Set<String> NOT_CONVERTED = Set.of("22", "23");
+
+  /** Nothing, zero and false come out the same under most conversions, so they prove none. */
+  private static final String EXPLAINS =
+      "(SELECT bool_and(NOT (%s)) AND bool_or(%s::text !~ '^([0.]*|false)$') FROM %s)";
+
+  private final Database database;
+
+  Casts(Database database) {
+    this.database = database;
+  }
+
+  /** Whether the history's column can hold the source's as it is. */
+  static boolean holds(Column stored, Column column) {
+    return stored.collation().equals(column.collation())
+        && (stored.type().equals(column.type())
+            || stored.type().equals(column.baseType())
+            || (length(column) > 0 && length(stored) >= length(column)));
+  }
+
+  /** Whether the new type is the old one with more room, or another collation or domain. */
+  static boolean widens(Column stored, Column column) {
+    String from = stored.baseType();
+    String to = column.baseType();
+    Matcher narrow = NUMERIC.matcher(from);
+    Matcher wide = NUMERIC.matcher(to);
+    if (narrow.matches() && wide.matches() && narrow.group(1) != null) {
+      return wide.group(1) == null
+          || (narrow.group(2).equals(wide.group(2))
+              && Integer.parseInt(wide.group(1)) >= Integer.parseInt(narrow.group(1)));
+    }
+    return from.equals(to)
+        || (length(stored) > 0 && length(column) >= length(stored))
+        || (INTEGERS.contains(from) && INTEGERS.indexOf(to) > INTEGERS.indexOf(from));
+  }
+
+  /** The suffix that converts between two types, by way of text where they have no cast. */
+  String suffix(Column from, Column to) throws SQLException {
+    try {
+      database.tentatively(
+          () ->
+              database.query(
+                  "SELECT NULL::" + from.baseType() + "::" + to.baseType() + " IS NULL"));
+      return "::" + to.baseType();
+    } catch (SQLException e) {
+      if (!NO_SUCH_CAST.equals(e.getSQLState())) {
+        throw e;
+      }
+      return "::text::" + to.baseType();
+    }
+  }
+
+  /** Whether every past value converts, and back unchanged. */
+  boolean isLossless(Name history, Column stored, Column column) throws SQLException {
+    return changesSome(history, stored, column).equals(Optional.of(false));
+  }
+
+  /** Whether every past value converts, but some of them with a loss. */
+  boolean rounds(Name history, Column stored, Column column) throws SQLException {
+    return changesSome(history, stored, column).orElse(false);
+  }
+
+  /**
+   * Whether the new values are the old ones cast, in each row of a FROM list and to some purpose.
+   */
+  boolean explains(String rows, Column from, String old, Column to, String now)
+      throws SQLException {
+    String differs = to.differs(old + suffix(from, to), now + "::" + to.baseType());
+    return attempt(EXPLAINS.formatted(differs, old, rows)).orElse(false);
+  }
+
+  private Optional<Boolean> changesSome(Name history, Column stored, Column column)
+      throws SQLException {
+    String lossy =
+        stored.differs(
+            stored.quoted() + suffix(stored, column) + suffix(column, stored),
+            stored.quoted() + "::" + stored.baseType());
+    return attempt("EXISTS (SELECT FROM " + history + " WHERE " + lossy + ")");
+  }
+
+  /** The condition's answer, or none if a value in it does not convert. */
+  private Optional<Boolean> attempt(String condition) throws SQLException {
+    try {
+      return Optional.of(database.tentatively(() -> database.holds(condition)));
+    } catch (SQLException e) {
+      if (e.getSQLState() == null || !NOT_CONVERTED.contains(e.getSQLState().substring(0, 2))) {
+        throw e;
+      }
+      return Optional.empty();
+    }
+  }
+
+  /** The longest string that a column holds, or 0 if it is not for strings. */
+  private static int length(Column column) {
+    Matcher type = STRING.matcher(column.type());
+    if (!type.matches()) {
+      return 0;
+    }
+    return type.group(1) == null ? Integer.MAX_VALUE : Integer.parseInt(type.group(1));
+  }
+}

@@ -1,0 +1,210 @@
+package dev.hindsight.internal.tracking;
+
+import dev.hindsight.internal.catalog.Database;
+import dev.hindsight.internal.catalog.Option;
+import dev.hindsight.internal.catalog.Overview;
+import dev.hindsight.internal.catalog.Row;
+import dev.hindsight.internal.catalog.StoredFormat;
+import dev.hindsight.internal.catalog.Tracking;
+import dev.hindsight.internal.catalog.VersionColumns;
+import dev.hindsight.internal.history.Layout;
+import dev.hindsight.internal.lexer.Name;
+import dev.hindsight.internal.lexer.Quote;
+import dev.hindsight.internal.outline.Ddl.TypeChange;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+
+/** Has a history follow its table's name, when that table is dropped or another takes its place. */
+final class Successions {
+  /**
+   * A rename is the first half of a swap if another table takes the name in the same transaction.
+   * In a later one, it must come within the hour, and before the renamed table has had a version.
+   */
+  private static final String FORMER_NAMES =
+      """
+      SELECT t.id, successor::regclass::text, t.renamed_at >= now() AS in_transaction, to_json(t.renamed_at) #>> '{}' AS renamed_at,
+             hindsight.has_same_owner(successor, hindsight.keeper(t.id), t.owner, NULL) AS same_owner
+      FROM hindsight.open_periods t, hindsight.relation(t.former_name) AS successor
+      WHERE t.renamed_at > now() - interval '1 hour' AND successor IS NOT NULL
+        AND hindsight.may_succeed(successor, t.source, t.key_columns)
+      """;
+
+  private static final String UNUSED_HISTORY =
+      """
+      SELECT (pg_identify_object('pg_class'::regclass, c.oid, 0)).identity AS name FROM pg_catalog.pg_class c
+      WHERE c.oid = ?::oid AND NOT EXISTS (SELECT FROM hindsight.tracking WHERE history = c.oid AND ended_at IS NULL)
+      """;
+
+  private final Database database;
+  private final Changes changes;
+
+  Successions(Database database, Changes changes) {
+    this.database = database;
+    this.changes = changes;
+  }
+
+  /** A table that cannot go on with the history is made all the same. It then needs a repair. */
+  void takeOver(Entry entry, Name successor, List<TypeChange> typeChanges) throws SQLException {
+    try {
+      Layout layout =
+          database.atomically(
+              () -> {
+                Source source = Source.lock(database, successor).orElseThrow();
+                Registry registry = Registry.open(database);
+                Layout made =
+                    new Tracker(database, registry)
+                        .track(
+                            Tracker.Request.following(
+                                Carryover.of(database, entry, source, typeChanges), List.of()))
+                        .layout();
+                if (!made.isView()) {
+                  new Soundness(database, made).requireKeys();
+                }
+                return made;
+              });
+      catchUp(entry, layout);
+    } catch (SQLException e) {
+      if (!String.valueOf(e.getSQLState()).matches("(0A|22|23|42|54|55000).*")) {
+        throw e;
+      }
+      database.warn(
+          "%s has taken the name of a tracked table, and is not recorded, because it cannot go on with %s: %s"
+              .formatted(
+                  successor,
+                  entry.tracking().history(),
+                  String.valueOf(e.getMessage()).replaceAll("^ERROR: |\\s*\\n\\s*", " ").strip()));
+    }
+  }
+
+  /** Has the rows compared, of a table that was not recorded as it should have been. */
+  void catchUp(Entry entry, Layout layout) {
+    if (!layout.isView()) {
+      changes.compareWhole(layout.id());
+      if (entry.id() < 0) {
+        changes.started(layout.id());
+      }
+    }
+  }
+
+  /**
+   * Moves the history of each table that has just been renamed to the one that has its name now.
+   */
+  void followFormerNames() throws SQLException {
+    for (Row taken : database.query(FORMER_NAMES)) {
+      for (Entry entry : Entry.where(database, "t.id = ?::int", taken.integer("id"))) {
+        if (!entry.tracking().repairable()
+            || entry.historyDropped()
+            || (!taken.flag("in_transaction")
+                && hasVersionSince(entry.tracking(), taken.text("renamed_at")))) {
+          continue;
+        }
+        if (taken.flag("same_owner")) {
+          takeOver(entry.forSuccessor(), OptionRules.name(taken.text("successor"), 2), List.of());
+        } else {
+          database.warn(
+              "%s is not recorded: it has another owner than %s, which had its name and keeps its history"
+                  .formatted(taken.text("successor"), entry.tracking().source()));
+        }
+      }
+    }
+  }
+
+  /** The history stays, free of the types and roles that a migration is likely to drop next. */
+  void endWithSource(Entry entry) throws SQLException {
+    Tracking tracking = entry.tracking();
+    Registry registry = Registry.open(database);
+    end(registry, entry);
+    if (entry.historyDropped()) {
+      return;
+    }
+    if (!tracking.isView() && tracking.options().recordsDeletes()) {
+      changes.atCommit("the rows of " + entry.historyOid(), () -> closeOpenVersions(entry));
+    }
+    database.warn(
+        "a tracked table was dropped. Its past stays in %1$s, which another table can go on with: ADD SYSTEM VERSIONING WITH (history_table = %2$s)"
+            .formatted(tracking.history(), Quote.literal(tracking.history().toString())));
+  }
+
+  /**
+   * Ends the tracking of tables that were dropped around Hindsight, at a time that nobody knows.
+   */
+  void forgetDropped(Registry registry, Optional<Source> added) throws SQLException {
+    String dropped = "NOT EXISTS (SELECT FROM pg_catalog.pg_class WHERE oid = t.source)";
+    List<Entry> entries =
+        registry.format() == StoredFormat.ONE
+            ? Entry.where(
+                database,
+                dropped
+                    + " AND t.id NOT IN (SELECT id FROM hindsight.rebuilt() WHERE successor <> ?::oid)",
+                added.map(Source::oid).orElse("0"))
+            : Entry.where(database, dropped);
+    for (Entry entry : entries) {
+      if (entry.tracking().repairable()) {
+        end(registry, entry);
+      }
+    }
+  }
+
+  /** Format 1 finds a successor only by asking for it. */
+  void reattachInFormatOne() throws SQLException {
+    for (Row rebuilt :
+        database.query(
+            """
+            SELECT id, successor::text FROM hindsight.rebuilt() JOIN pg_catalog.pg_class ON oid = successor
+            WHERE pg_has_role(relowner, 'USAGE')""")) {
+      Name successor = OptionRules.name(rebuilt.text("successor"), 2);
+      Source source = Source.lock(database, successor).orElseThrow();
+      database.query(
+          "UPDATE hindsight.own_tracking SET source = ?::oid WHERE id = ?::int AND ended_at IS NULL",
+          source.oid(),
+          rebuilt.integer("id"));
+      for (Entry entry : Entry.where(database, "t.id = ?::int", rebuilt.integer("id"))) {
+        takeOver(entry.forSuccessor(), successor, List.of());
+      }
+    }
+  }
+
+  private void end(Registry registry, Entry entry) throws SQLException {
+    Tracking tracking = entry.tracking();
+    registry.end(entry);
+    if (!entry.historyDropped() && !tracking.continued()) {
+      new HistoryColumns(HistoryEditor.of(database, tracking.history())).retire(tracking.columns());
+      database.query("SELECT hindsight.revoke_all(?::regclass)", entry.historyOid());
+    }
+  }
+
+  private boolean hasVersionSince(Tracking table, String time) throws SQLException {
+    VersionColumns versions = table.versions();
+    return database.holds(
+        "EXISTS (SELECT FROM %s WHERE GREATEST(%s, %s) > %s)"
+            .formatted(
+                table.history(),
+                versions.starts(""),
+                versions.closed(""),
+                versions.fromInstant("?::timestamptz")),
+        time);
+  }
+
+  /** The rows went with their table, unless the transaction has made another in its place. */
+  private void closeOpenVersions(Entry entry) throws SQLException {
+    Optional<Row> history =
+        Overview.isInstalled(database)
+            ? database.first(UNUSED_HISTORY, entry.historyOid())
+            : Optional.empty();
+    if (history.isEmpty()) {
+      return;
+    }
+    VersionColumns versions = entry.tracking().versions();
+    database.execute(
+        "UPDATE %s AS h SET %s = GREATEST(%s, %s)%s FROM clock_timestamp() AS clock (at) WHERE %s%s"
+            .formatted(
+                history.get().text("name"),
+                versions.column("", Option.DBT_VALID_TO),
+                versions.fromInstant("clock.at"),
+                versions.fromType().after(versions.starts("h.")),
+                versions.closedBy(),
+                versions.isOpen("h."),
+                versions.isNoDeletion("h.").map(live -> " AND " + live).orElse("")));
+  }
+}

@@ -1,0 +1,30 @@
+-- Exactly these rights, whatever the database's default privileges give or withhold. It is a
+-- function so that it can be run again, after a restore that left grants out.
+CREATE OR REPLACE FUNCTION hindsight.open_up() RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  GRANT USAGE ON SCHEMA hindsight TO PUBLIC;
+  PERFORM hindsight.revoke_all(oid) FROM pg_class
+  WHERE relnamespace = 'hindsight'::regnamespace AND relkind IN ('r', 'v') AND relname !~ '_\d+$';
+  GRANT SELECT ON hindsight.format, hindsight.periods, hindsight.open_periods, hindsight.intact_periods,
+    hindsight.tracking, hindsight.purges, hindsight.erasures TO PUBLIC;
+  GRANT SELECT, INSERT, UPDATE ON hindsight.own_tracking TO PUBLIC;
+  -- What an upgrade from format 1 has left for its functions, and for users' views.
+  IF to_regclass('hindsight.own_purges') IS NOT NULL THEN
+    GRANT SELECT, INSERT, UPDATE ON hindsight.own_purges TO PUBLIC;
+  END IF;
+  IF to_regclass('hindsight.purges_format_one') IS NOT NULL THEN
+    GRANT SELECT ON hindsight.purges_format_one TO PUBLIC;
+  END IF;
+END $$;
+
+SELECT hindsight.open_up();
+
+DO $$
+DECLARE
+  shared regprocedure;
+BEGIN
+  FOR shared IN SELECT oid FROM pg_catalog.pg_proc WHERE pronamespace = 'hindsight'::regnamespace AND proname !~ '\d$' LOOP
+    EXECUTE pg_catalog.format('GRANT EXECUTE ON FUNCTION %s TO PUBLIC', shared);
+  END LOOP;
+END $$;

@@ -1,0 +1,251 @@
+-- Which tables are tracked. Each has a declaration: a function in its own schema, so that it travels with
+-- every dump of that schema. Its open period is a copy that also knows oids, and can be made again.
+
+-- The same table has the same name for it in every dump, so that pg_restore --clean replaces it.
+CREATE OR REPLACE FUNCTION hindsight.declaration_name(source_name text) RETURNS name
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT 'hindsight_tracks_' || CASE WHEN octet_length(name) <= 46 THEN name
+                                     ELSE left(name, 8) || '_' || left(encode(sha256(textsend(name)), 'hex'), 12) END
+  FROM unnest((parse_ident(source_name))[2:]) AS name
+$$;
+
+-- It is read and never called, because whoever wrote it may not be trusted. NULL if it is no declaration.
+CREATE OR REPLACE FUNCTION hindsight.read_declaration(declaration oid) RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  body jsonb;
+  home name;
+  source text[];
+  history text[];
+BEGIN
+  SELECT substring(p.prosrc FROM '\{.*\}')::jsonb, n.nspname INTO body, home
+  FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace WHERE p.oid = declaration;
+  PERFORM jsonb_populate_record(NULL::hindsight.periods, period), (body ->> 'purged_before')::timestamptz
+  FROM jsonb_array_elements(body -> 'periods' || body) AS period;
+  IF NOT jsonb_strip_nulls(body) ?& '{id, periods, options, continued, inherited, is_view, complete, key_columns,
+      key_is_plain, key_is_primary, key_index, valid_from_type, valid_to_type, marks_deletes, source_name,
+      history_name, source_shape, history_shape, column_names, column_since}' THEN
+    RETURN NULL;
+  END IF;
+  source := parse_ident(body ->> 'source_name');
+  history := parse_ident(body ->> 'history_name');
+  -- The schema may have been renamed with everything in it.
+  home := CASE home WHEN 'hindsight' THEN source[1] ELSE home END;
+  RETURN body || jsonb_build_object(
+    'source_now', format('%I.%I', home, source[2]),
+    'history_now', format('%I.%I', CASE history[1] WHEN source[1] THEN home ELSE history[1] END, history[2]));
+EXCEPTION WHEN data_exception THEN
+  RETURN NULL;
+END $$;
+
+CREATE OR REPLACE VIEW hindsight.open_periods AS
+SELECT * FROM hindsight.periods p
+WHERE ended_at IS NULL AND installation = (SELECT hindsight.installation())
+  -- A data-only dump that is loaded where it came from brings copies.
+  AND NOT EXISTS (
+    SELECT FROM hindsight.periods copy
+    WHERE copy.id = p.id AND copy.recorder = p.recorder AND copy.installation = p.installation
+      AND (copy.ended_at IS NOT NULL OR copy.ctid < p.ctid) OFFSET 0);
+
+-- The usual case: table, history and declaration are where the period says.
+CREATE OR REPLACE VIEW hindsight.intact_periods AS
+SELECT * FROM hindsight.open_periods p
+WHERE (pg_catalog.pg_identify_object_as_address('pg_catalog.pg_class'::regclass, source, 0)).object_names
+        = pg_catalog.parse_ident(source_name)
+  AND pg_catalog.pg_table_is_visible(history) IS NOT NULL
+  AND (declaration IS NULL OR pg_catalog.pg_function_is_visible(declaration) IS NOT NULL);
+
+-- Whether a relation may go on with the history of another, whatever its name and owner.
+CREATE OR REPLACE FUNCTION hindsight.may_succeed(successor oid, predecessor oid, key_columns text[]) RETURNS boolean
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN EXISTS (SELECT FROM pg_class WHERE oid = successor AND relkind IN ('r', 'p', 'v', 'm') AND NOT relispartition)
+    AND NOT EXISTS (SELECT FROM hindsight.open_periods WHERE successor IN (source, history))
+    -- While the predecessor is there, a view over it only keeps its old name alive.
+    AND (predecessor IS NULL OR (
+      key_columns <@ ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = successor AND attnum > 0)
+      AND NOT EXISTS (SELECT FROM pg_rewrite r JOIN pg_depend d ON d.classid = r.tableoid AND d.objid = r.oid
+                      WHERE r.ev_class = successor AND d.refclassid = 'pg_class'::regclass AND d.refobjid = predecessor)));
+END $$;
+
+-- Another role's table must get neither a history to read nor options, which hold SQL.
+CREATE OR REPLACE FUNCTION hindsight.has_same_owner(successor oid, keeper oid, owner text, history oid) RETURNS boolean
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN EXISTS (
+    SELECT FROM pg_class c
+    WHERE c.oid = successor AND pg_has_role(keeper, c.relowner, 'USAGE')
+      AND (c.relowner = keeper OR pg_get_userbyid(c.relowner) = owner
+           OR c.relowner IN (SELECT relowner FROM pg_class WHERE oid = history)));
+END $$;
+
+-- The table that has this index, in the schema of a name that no table has.
+CREATE OR REPLACE FUNCTION hindsight.renamed_from(name text, index_name text, shape text[]) RETURNS oid
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN (SELECT indrelid FROM pg_index
+          WHERE index_name IS NOT NULL
+            AND indexrelid = hindsight.relation(format('%I.%I', (parse_ident(name))[1], coalesce(index_name, '-')))
+            AND hindsight.shape(indrelid) @> shape);
+END $$;
+
+-- Finds the table and the history of a period whose oids are missing or in doubt. The name counts first.
+-- An oid of zero stands for a relation that is gone. The binding is
+--   bound     for the table that the period was made for, under whichever name;
+--   restored  for one that a declaration names, and that has no open period yet;
+--   replaced  for one that has taken the name of the period's table;
+--   unproven  for one that has taken the name, and belongs to another role.
+CREATE OR REPLACE FUNCTION hindsight.resolve(INOUT period hindsight.periods, INOUT binding text, keeper oid,
+                                             source_name text, history_name text)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+#variable_conflict use_variable
+DECLARE
+  own_source oid := (SELECT min(oid) FROM pg_class WHERE oid = period.source);
+  own_history oid := (SELECT min(oid) FROM pg_class WHERE oid = period.history);
+  named oid := hindsight.relation(source_name);
+  history oid := coalesce(own_history, hindsight.relation(history_name));
+BEGIN
+  IF binding = 'restored' THEN
+    named := coalesce(named, hindsight.renamed_from(source_name, period.primary_key, period.source_shape));
+    history := coalesce(history, hindsight.renamed_from(history_name, period.history_index, period.history_shape));
+  END IF;
+  IF own_history IS NULL AND history IS NOT NULL THEN
+    -- A table that merely has the history's name is not the history.
+    IF NOT EXISTS (SELECT FROM pg_attribute
+                   WHERE attrelid = history AND attname = coalesce(period.options ->> 'dbt_scd_id', 'dbt_scd_id'))
+       OR EXISTS (SELECT FROM hindsight.intact_periods p WHERE p.history = history) THEN
+      history := NULL;
+    ELSIF binding = 'bound' THEN
+      binding := 'replaced';
+    END IF;
+  END IF;
+
+  period.source := coalesce(own_source, 0);
+  period.history := coalesce(history, 0);
+  IF named IS NOT DISTINCT FROM own_source OR NOT hindsight.may_succeed(named, own_source, period.key_columns) THEN
+    RETURN;
+  END IF;
+  IF hindsight.has_same_owner(named, keeper, period.owner, CASE WHEN NOT period.continued THEN history END) THEN
+    period.source := named;
+    binding := CASE binding WHEN 'restored' THEN binding ELSE 'replaced' END;
+  ELSIF own_source IS NULL
+        AND (binding <> 'restored' OR (SELECT pg_has_role(keeper, relowner, 'USAGE') FROM pg_class WHERE oid = named)) THEN
+    period.source := named;
+    binding := 'unproven';
+  END IF;
+END $$;
+
+-- The trackings without an intact period, or the one among them with this id. One that has no functions
+-- of its own gets a negative id, which names none.
+CREATE OR REPLACE FUNCTION hindsight.resolved(only_id integer) RETURNS TABLE (period hindsight.periods, binding text)
+LANGUAGE plpgsql STABLE ROWS 1 SET search_path = pg_catalog, pg_temp SET enable_seqscan = on SET jit = off AS $$
+DECLARE
+  candidate record;
+  found_ record;
+  body jsonb;
+  taken oid[] := '{}';
+BEGIN
+  FOR candidate IN
+    WITH open AS MATERIALIZED (SELECT id, declaration FROM hindsight.open_periods)
+    SELECT 1 AS kind, ROW(p.*)::hindsight.periods AS stored, NULL::oid AS declaration, NULL::oid AS declarer
+    FROM hindsight.open_periods p
+    WHERE p.id = coalesce(only_id, p.id) AND p.id NOT IN (SELECT i.id FROM hindsight.intact_periods i WHERE i.id = coalesce(only_id, i.id))
+    UNION ALL
+    SELECT 2, NULL, f.oid, f.proowner FROM pg_proc f
+    WHERE f.proname > 'hindsight_tracks_' AND f.proname < 'hindsight_tracks`'
+      AND f.oid NOT IN (SELECT coalesce(open.declaration, 0) FROM open)
+      AND (only_id IS NULL OR only_id < 0 OR f.prosrc LIKE '%"id": ' || only_id || ',%')
+    UNION ALL
+    -- Format 1 had no declarations, and a table gets one only from its owner.
+    SELECT 3, p, NULL, NULL FROM hindsight.periods p
+    WHERE p.id = coalesce(only_id, p.id) AND p.ended_at IS NULL AND p.declaration IS NULL
+      AND p.installation <> (SELECT hindsight.installation())
+    UNION ALL
+    SELECT 4, p, NULL, NULL FROM hindsight.periods p
+    WHERE coalesce(only_id, -1) < 0 AND p.awaits_successor AND p.installation = (SELECT hindsight.installation())
+    ORDER BY kind, declaration DESC
+  LOOP
+    period := candidate.stored;
+    IF candidate.kind = 2 THEN
+      body := hindsight.read_declaration(candidate.declaration);
+      CONTINUE WHEN body IS NULL;
+      period := jsonb_populate_record(NULL::hindsight.periods, body);
+      period.ended_at := NULL;
+      period.declaration := candidate.declaration;
+      IF (hindsight.keeper(period.id) = candidate.declarer AND hindsight.recorder(period.id) = period.recorder) IS NOT TRUE
+         OR EXISTS (SELECT FROM hindsight.intact_periods i WHERE i.id = period.id) THEN
+        period.id := -1 - (candidate.declaration::bigint % 2147483647);
+      END IF;
+      CONTINUE WHEN period.id <> only_id;
+    ELSIF candidate.kind = 1 THEN
+      -- A declaration that a restore put in the place of the period's own counts instead.
+      CONTINUE WHEN EXISTS (
+        SELECT FROM pg_proc f JOIN pg_namespace n ON n.oid = f.pronamespace
+        WHERE f.proname = hindsight.declaration_name(period.source_name) AND n.nspname = (parse_ident(period.source_name))[1]
+          AND NOT EXISTS (SELECT FROM pg_proc WHERE oid = period.declaration)
+          AND f.oid NOT IN (SELECT coalesce(o.declaration, 0) FROM hindsight.open_periods o));
+    ELSIF candidate.kind = 3 THEN
+      CONTINUE WHEN hindsight.recorder(period.id) IS DISTINCT FROM period.recorder
+        OR EXISTS (SELECT FROM hindsight.open_periods o WHERE o.id = period.id);
+    ELSE
+      CONTINUE WHEN hindsight.relation(period.source_name) IS NULL
+        OR EXISTS (SELECT FROM hindsight.open_periods o WHERE o.history = period.history);
+      period.ended_at := NULL;
+      period.id := -1 - (period.history::bigint % 2147483647);
+      CONTINUE WHEN period.id <> only_id;
+    END IF;
+    IF candidate.kind IN (2, 3) THEN
+      period.source := 0;
+      period.history := 0;
+      period.source_oid := 0;
+      period.column_numbers := '{}';
+      period.shared_access := NULL;
+    END IF;
+
+    SELECT * INTO found_ FROM hindsight.resolve(
+      period, CASE WHEN candidate.kind IN (2, 3) THEN 'restored' ELSE 'bound' END,
+      coalesce(candidate.declarer, hindsight.keeper(period.id), (SELECT oid FROM pg_roles WHERE rolname = period.owner)),
+      CASE candidate.kind WHEN 2 THEN body ->> 'source_now' ELSE period.source_name END,
+      CASE candidate.kind WHEN 2 THEN body ->> 'history_now' ELSE period.history_name END);
+    period := found_.period;
+    binding := found_.binding;
+    CONTINUE WHEN period.source = ANY (taken)
+      OR (candidate.kind = 4 AND (binding <> 'replaced' OR period.source = 0 OR period.history = 0));
+    IF period.history = ANY (taken) THEN
+      period.history := 0;
+    END IF;
+    taken := array_remove(taken || period.source || period.history, 0);
+    RETURN NEXT;
+  END LOOP;
+END $$;
+
+-- Every period of this installation, and each tracking that has none yet, with its table and history as they are now.
+CREATE OR REPLACE VIEW hindsight.tracking AS
+SELECT id, replaces, started_at, ended_at, source::regclass, history::regclass, options, continued, is_view, complete,
+       key_columns, key_is_plain, key_is_primary, key_index, valid_from_type, valid_to_type, open_end, marks_deletes,
+       history_index, index_definition, source_name, history_name, source_shape, history_shape, column_names,
+       column_since, column_numbers, source_oid, shared_access,
+       binding, declaration, inherited, former_name, renamed_at,
+       first_version, emptied_at, edited_at, erased_at, rekeyed_at
+FROM (SELECT *, 'bound'::text AS binding FROM hindsight.intact_periods
+      UNION ALL
+      SELECT (period).*, binding FROM hindsight.resolved(NULL)
+      UNION ALL
+      SELECT *, 'ended' FROM hindsight.periods
+      WHERE ended_at IS NOT NULL AND installation = (SELECT hindsight.installation())) AS period;
+
+-- One open row of hindsight.tracking, at a cost that does not grow with the others.
+CREATE OR REPLACE FUNCTION hindsight.entry(tracking_id integer, OUT period hindsight.periods, OUT binding text)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  other record;
+BEGIN
+  SELECT * INTO period FROM hindsight.intact_periods WHERE id = tracking_id;
+  IF FOUND THEN
+    binding := 'bound';
+  ELSE
+    SELECT * INTO other FROM hindsight.resolved(tracking_id);
+    period := other.period;
+    binding := other.binding;
+  END IF;
+END $$;

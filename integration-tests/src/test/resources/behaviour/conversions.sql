@@ -1,0 +1,116 @@
+-- Migrations keep the past true.
+CREATE TABLE b (id int PRIMARY KEY, amount int, at timestamp, unit text, code text);
+INSERT INTO b VALUES (1, 1234, '2020-06-30 12:00', 'kg', ''), (2, 0, NULL, 'g', '7');
+ALTER TABLE b ADD SYSTEM VERSIONING;
+\mark t0
+DELETE FROM b WHERE id = 1;
+
+-- USING converts the past, in the session's settings, whether or not a live row shows what it does.
+SET TIME ZONE 'Europe/London';
+ALTER TABLE b ALTER amount TYPE numeric(10,2) USING b.amount / 100.0, ALTER COLUMN at SET DATA TYPE timestamptz USING at AT TIME ZONE 'UTC';
+SET TIME ZONE 'UTC';
+DO $$ BEGIN IF true THEN ALTER TABLE b ALTER code TYPE int USING nullif(code, '')::int; END IF; END $$;
+RESTORE TABLE b TO SYSTEM_TIME :t0;
+SELECT * FROM b ORDER BY id;
+
+-- Also where the type stays, where it names another column, and for the key.
+ALTER TABLE b ALTER amount TYPE numeric(10,2) USING amount * CASE unit WHEN 'kg' THEN 1000 ELSE 1 END, DROP unit, ALTER id TYPE text USING 'B-' || id;
+SELECT * FROM b FOR SYSTEM_TIME AS OF :t0 ORDER BY id;
+SELECT count(*) FROM b FOR SYSTEM_TIME ALL;
+
+-- What it merges or rounds is converted too, and kept.
+ALTER TABLE b ALTER at TYPE date USING at::date;
+SELECT id, at, at_old FROM b FOR SYSTEM_TIME AS OF :t0 ORDER BY id;
+
+-- A USING that Hindsight did not see is not guessed at.
+CREATE TABLE c (id int PRIMARY KEY, cents int, n int, plain int); INSERT INTO c VALUES (1, 1234, 1, 1), (2, 0, 2, 2);
+ALTER TABLE c ADD SYSTEM VERSIONING;
+\mark t1
+DELETE FROM c WHERE id = 1;
+\direct
+ALTER TABLE c ALTER cents TYPE numeric(10,2) USING cents / 100.0, ALTER n TYPE bigint, ALTER plain TYPE text;
+\connect later
+RESTORE TABLE c TO SYSTEM_TIME :t1;
+SELECT * FROM c ORDER BY id;
+SELECT *, cents_old FROM c FOR SYSTEM_TIME AS OF :t1 ORDER BY id;
+DELETE FROM c WHERE id = 1;
+FILL HISTORY OF c SET cents = cents_old / 100.0;
+RESTORE TABLE c TO SYSTEM_TIME :t1;
+SELECT * FROM c ORDER BY id;
+
+-- DDL that a function is handed carries over at once.
+CREATE FUNCTION run(ddl text) RETURNS int LANGUAGE plpgsql AS $$ BEGIN EXECUTE ddl; RETURN 1; END $$;
+SELECT run('ALTER TABLE c ADD extra int DEFAULT 5');
+\direct
+SELECT id, extra FROM c_snapshot WHERE dbt_valid_to IS NULL ORDER BY id;
+\connect later
+
+-- FILL HISTORY reaches only the versions from before the column existed, and can be run again.
+UPDATE c SET extra = NULL WHERE id = 1;
+FILL HISTORY OF c SET extra = 0;
+FILL HISTORY OF c SET extra = c.n * 10;
+SELECT extra FROM c FOR SYSTEM_TIME ALL WHERE id = 1 ORDER BY dbt_valid_from;
+FILL HISTORY OF c SET n = 1;
+FILL HISTORY OF c SET extar = 1;
+FILL HISTORY OF c SET extra = 1 WHERE id = 1;
+FILL HISTORY OF c extra = 1;
+FILL HISTORY OF c SET extra = 'many';
+\connect ann ann
+FILL HISTORY OF c SET extra = 1;
+\connect later
+
+-- A copy that takes a column's name takes its past. Anything else gets a warning with the statement.
+CREATE TABLE p (id int PRIMARY KEY, price int NOT NULL, cents int); INSERT INTO p VALUES (1, 4, 400);
+ALTER TABLE p ADD SYSTEM VERSIONING;
+\mark t2
+UPDATE p SET price = 5, cents = 500;
+ALTER TABLE p ADD price_new numeric, ADD cents_new numeric(6,2);
+UPDATE p SET price_new = price, cents_new = cents / 100.0;
+ALTER TABLE p DROP price;
+ALTER TABLE p RENAME price_new TO price;
+BEGIN; ALTER TABLE p DROP cents; ALTER TABLE p RENAME cents_new TO cents; COMMIT;
+SELECT price, price_old, cents, cents_old FROM p FOR SYSTEM_TIME AS OF :t2;
+FILL HISTORY OF p SET cents = cents_old / 100.0;
+RESTORE TABLE p TO SYSTEM_TIME :t2;
+TABLE p;
+-- A dropped column can be named with its table.
+ALTER TABLE p DROP cents;
+SELECT p.cents FROM p FOR SYSTEM_TIME AS OF :t2;
+
+-- Past values do not have to meet a domain's new check.
+CREATE DOMAIN score AS int; CREATE TYPE address AS (street text, zip int); CREATE TYPE mood AS ENUM ('calm');
+CREATE COLLATION bytewise (locale = 'C');
+CREATE TABLE u (id int PRIMARY KEY, score score, home address, mood mood, name text COLLATE bytewise);
+INSERT INTO u VALUES (1, -1, ('High St', 7), 'calm', 'a');
+ALTER TABLE u ADD SYSTEM VERSIONING;
+\mark t3
+UPDATE u SET score = 1, home.zip = 8;
+ALTER DOMAIN score ADD CHECK (VALUE > 0);
+
+-- An attribute that a type loses is kept, and so is a column that goes with its type or keeps a collation.
+DO $$ BEGIN EXECUTE 'ALTER TYPE address DROP ATTRIBUTE zip'; END $$;
+ALTER TYPE address DROP ATTRIBUTE zip;
+DROP TYPE mood CASCADE;
+ALTER TABLE u DROP name; DROP COLLATION bytewise;
+SELECT score, home, home_old, u.mood, u.name FROM u FOR SYSTEM_TIME AS OF :t3;
+
+-- Labels of an enum in the key can change after a write, by its own transaction or another.
+CREATE TYPE kind AS ENUM ('a', 'b'); CREATE TABLE k (u int, kind kind, v int, PRIMARY KEY (u, kind)); INSERT INTO k VALUES (1, 'a', 1);
+ALTER TABLE k ADD SYSTEM VERSIONING;
+BEGIN; UPDATE k SET v = 2; ALTER TYPE kind RENAME VALUE 'a' TO 'z'; COMMIT;
+BEGIN; UPDATE k SET v = 3;
+\direct
+ALTER TYPE kind RENAME VALUE 'b' TO 'c'; ALTER TYPE kind RENAME VALUE 'z' TO 'b'; ALTER TYPE kind RENAME VALUE 'c' TO 'z';
+\connect later
+COMMIT;
+SELECT * FROM k FOR SYSTEM_TIME ALL ORDER BY dbt_valid_from;
+
+-- Row security keeps no migration from working.
+CREATE TABLE members (name text); CREATE TABLE docs (id int PRIMARY KEY, author text);
+ALTER TABLE docs ENABLE ROW LEVEL SECURITY; CREATE POLICY own ON docs USING (author IN (SELECT name FROM members));
+ALTER TABLE docs ADD SYSTEM VERSIONING;
+ALTER TABLE docs ALTER id TYPE bigint;
+DROP TABLE docs, members;
+CREATE TABLE notes (id int PRIMARY KEY); ALTER TABLE notes ENABLE ROW LEVEL SECURITY; ALTER TABLE notes ADD SYSTEM VERSIONING;
+\direct
+DROP TABLE notes;

@@ -54,12 +54,11 @@ FILL HISTORY OF c SET n = 1;
 FILL HISTORY OF c SET extar = 1;
 FILL HISTORY OF c SET extra = 1 WHERE id = 1;
 FILL HISTORY OF c extra = 1;
-FILL HISTORY OF c SET extra = 'many';
 \connect ann ann
 FILL HISTORY OF c SET extra = 1;
 \connect later
 
--- A copy that takes a column's name takes its past. Anything else gets a warning with the statement.
+-- A copy that takes a column's name takes its past. Anything else needs FILL HISTORY.
 CREATE TABLE p (id int PRIMARY KEY, price int NOT NULL, cents int); INSERT INTO p VALUES (1, 4, 400);
 ALTER TABLE p ADD SYSTEM VERSIONING;
 \mark t2

@@ -3,9 +3,8 @@ CREATE TABLE t (id int PRIMARY KEY, v int); INSERT INTO t VALUES (1, 1), (2, 2);
 CREATE TABLE pattern (id int, v int, dbt_scd_id text, dbt_updated_at timestamptz, dbt_valid_from timestamptz, dbt_valid_to timestamptz);
 
 -- Histories that cannot work.
-CREATE TABLE heir (LIKE pattern) INHERITS (t);
-ALTER TABLE t ADD SYSTEM VERSIONING WITH (history_table = 'heir');
-DROP TABLE heir;
+CREATE TABLE parent (id int PRIMARY KEY); CREATE TABLE heir (dbt_scd_id text, dbt_valid_from timestamptz, dbt_valid_to timestamptz) INHERITS (parent);
+ALTER TABLE parent ADD SYSTEM VERSIONING WITH (history_table = 'heir');
 CREATE TABLE keyed (LIKE pattern, PRIMARY KEY (id));
 ALTER TABLE t ADD SYSTEM VERSIONING WITH (history_table = 'keyed');
 CREATE TABLE closed (LIKE pattern); ALTER TABLE closed ALTER dbt_valid_to SET NOT NULL;
@@ -73,7 +72,7 @@ RESTORE TABLE t TO SYSTEM_TIME :t2;
 
 -- Missing functions are made anew, and until then hold no other table up.
 \direct
-DROP FUNCTION hindsight.fit; DROP TABLE hindsight.periods CASCADE;
+SET client_min_messages = warning; DROP FUNCTION hindsight.fit; DROP TABLE hindsight.periods CASCADE;
 \connect bystander writer
 CREATE TEMPORARY TABLE other (i int); INSERT INTO other VALUES (1); DROP TABLE other;
 UPDATE t SET v = 3;

@@ -292,7 +292,7 @@ class InProcessDriverTest {
 
   @Test
   void refusesADatabaseOfANewerFormat() throws SQLException {
-    Sql.run(database.direct(), "UPDATE hindsight.format SET version = 2");
+    Sql.run(database.direct(), "UPDATE hindsight.format SET version = 3");
 
     assertThatThrownBy(() -> Sql.run(database.connect(), "UPDATE t SET v = 0"))
         .hasMessageContaining("format 2");

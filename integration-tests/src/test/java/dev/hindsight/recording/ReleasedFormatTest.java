@@ -99,7 +99,7 @@ class ReleasedFormatTest {
           connection,
           "ALTER TABLE accounts SET SYSTEM VERSIONING (strategy = 'check')",
           "SNAPSHOT rich");
-      assertThat(Sql.rows(direct, GENERATIONS)).contains("accounts|2");
+      assertThat(Sql.rows(direct, GENERATIONS)).contains("accounts|3");
       Invariants.check(direct);
     }
   }
@@ -120,7 +120,7 @@ class ReleasedFormatTest {
     }
   }
 
-  private static void restore(TestDatabase database, String dump) throws Exception {
+  static void restore(TestDatabase database, String dump) throws Exception {
     Sql.run(database.direct(), Files.readString(Path.of("src/test/resources/formats", dump)));
   }
 }

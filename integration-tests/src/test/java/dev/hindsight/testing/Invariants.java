@@ -21,8 +21,9 @@ public final class Invariants {
              (SELECT string_agg(quote_ident(attname), ', ' ORDER BY attnum) FROM pg_attribute
               WHERE attrelid = source AND attnum > 0 AND NOT attisdropped) AS columns,
              coalesce(options ->> 'strategy', 'check') = 'check' AND options ->> 'check_cols' IS NULL
-               AND options ->> 'hard_deletes' IS DISTINCT FROM 'ignore' AS complete
-      FROM hindsight.tracking WHERE ended_at IS NULL AND source IN (SELECT oid FROM pg_class)
+               AND options ->> 'hard_deletes' IS DISTINCT FROM 'ignore' AS complete,
+             (SELECT max(to_jsonb(p) ->> 'rekeyed_at') FROM hindsight.tracking p WHERE p.history = t.history) AS rekeyed_at
+      FROM hindsight.tracking t WHERE ended_at IS NULL AND source IN (SELECT oid FROM pg_class)
       """;
 
   private Invariants() {}
@@ -42,19 +43,30 @@ public final class Invariants {
     }
   }
 
+  /** Versions from before the table got its key may lack it, or share it. */
+  private static String underPresentKey(ResultSet table) throws SQLException {
+    String rekeyed = table.getString("rekeyed_at");
+    return rekeyed == null
+        ? "true"
+        : "%s = 'infinity' OR %s > '%s'"
+            .formatted(table.getString("ends"), table.getString("starts"), rekeyed);
+  }
+
   private static void check(Connection direct, ResultSet table) throws SQLException {
     String history = table.getString("history");
     String malformed =
         """
         SELECT key FROM (
           SELECT ROW(%2$s)::text AS key, %3$s AS starts, %4$s AS ends,
-                 lag(%4$s) OVER (PARTITION BY %2$s ORDER BY %3$s, %4$s) AS previous FROM %1$s) v
+                 lag(%4$s) OVER (PARTITION BY %2$s ORDER BY %3$s, %4$s) AS previous
+          FROM %1$s WHERE %5$s) v
         WHERE starts IS NULL OR ends < starts OR previous > starts"""
             .formatted(
                 history,
                 table.getString("key"),
                 table.getString("starts"),
-                table.getString("ends"));
+                table.getString("ends"),
+                underPresentKey(table));
     assertThat(Sql.rows(direct, malformed)).as("malformed keys in " + history).isEmpty();
     if (table.getBoolean("complete")) {
       String rows = "SELECT ROW(" + table.getString("columns") + ")::text FROM ";

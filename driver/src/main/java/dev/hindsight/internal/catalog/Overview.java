@@ -1,8 +1,8 @@
 package dev.hindsight.internal.catalog;
 
-import dev.hindsight.internal.catalog.Unlisted.Cause;
 import static java.util.stream.Collectors.toSet;
 
+import dev.hindsight.internal.catalog.Unlisted.Cause;
 import dev.hindsight.internal.error.Problem;
 import java.sql.SQLException;
 import java.util.EnumSet;
@@ -129,7 +129,14 @@ public record Overview(
     boolean restricted = format == StoredFormat.TWO && state.flag("restricted");
     if (format == StoredFormat.NONE || forbidden || restricted) {
       row = state.flag("numbered") && !forbidden ? database.query(NUMBER).get(0) : row;
-      unlisted = state.flag("declared") ? Unlisted.declared(database, forbidden ? Cause.FORBIDDEN : restricted ? Cause.RESTRICTED : Cause.SCHEMA_MISSING) : unlisted;
+      unlisted =
+          state.flag("declared")
+              ? Unlisted.declared(
+                  database,
+                  forbidden
+                      ? Cause.FORBIDDEN
+                      : restricted ? Cause.RESTRICTED : Cause.SCHEMA_MISSING)
+              : unlisted;
     } else if (format == StoredFormat.ONE) {
       row = database.query(OF_FORMAT_ONE).get(0);
       unlisted = new Unlisted(Cause.REBUILT, Set.copyOf(row.list("rebuilt")));

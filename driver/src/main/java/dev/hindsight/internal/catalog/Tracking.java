@@ -211,6 +211,9 @@ public record Tracking(
   }
 
   public String repairCommand() {
-    return "ALTER TABLE " + source + " " + repairClause(options());
+    return "ALTER TABLE "
+        + source
+        + " "
+        + (binding == Binding.UNPROVEN ? "ADD SYSTEM VERSIONING" : repairClause(options()));
   }
 }

@@ -82,7 +82,10 @@ public record Unlisted(Cause cause, Set<String> names) {
     };
   }
 
-  /** For a write to one of them, which goes ahead unless a grant or a RESET would let it be recorded. */
+  /**
+   * For a write to one of them, which goes ahead unless a grant or a RESET would let it be
+   * recorded.
+   */
   public String warning(Name table) throws HindsightException {
     if (!isRepairable()) {
       throw refusal(table);

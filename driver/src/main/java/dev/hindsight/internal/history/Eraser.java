@@ -116,7 +116,9 @@ final class Eraser {
                 leftovers(layout).map(column -> " AND h." + column + " IS NULL").collect(joining()))
             .withFilled("before_removal", layout.format() == StoredFormat.ONE ? "" : BEFORE_REMOVAL)
             .withFilled("after_removal", layout.format() == StoredFormat.ONE ? "" : AFTER_REMOVAL)
-            .withFilled("log_purge", layout.format() == StoredFormat.ONE ? LOG_PURGE_IN_FORMAT_ONE : LOG_PURGE)
+            .withFilled(
+                "log_purge",
+                layout.format() == StoredFormat.ONE ? LOG_PURGE_IN_FORMAT_ONE : LOG_PURGE)
             .withFilled("erasable", ERASABLE);
     return template
         .with("purge", Quote.body(template.fill(PURGE)))

@@ -18,7 +18,14 @@ import java.util.stream.IntStream;
 /** Tells from a statement's text which of the session's settings it may change. */
 public final class SessionSettings {
   private static final Set<String> IDENTITY_WORDS =
-      Set.of("role", "authorization", "session_authorization", "row_security", "temp", "temporary", "restrict_nonsystem_relation_kind");
+      Set.of(
+          "role",
+          "authorization",
+          "session_authorization",
+          "row_security",
+          "temp",
+          "temporary",
+          "restrict_nonsystem_relation_kind");
 
   private SessionSettings() {}
 

@@ -85,7 +85,9 @@ final class Transaction implements Changes {
   void expect(Plan plan) throws SQLException {
     plan.noted().forEach(id -> whole.putIfAbsent(id, false));
     defers |= plan.defers();
-    wroteHistory |= plan.sql().isChanged() && plan.outline().functions().stream().anyMatch(Calls::removesVersions);
+    wroteHistory |=
+        plan.sql().isChanged()
+            && plan.outline().functions().stream().anyMatch(Calls::removesVersions);
     sealed &= !plan.writesHistory();
     if (plan.watch().isPresent()) {
       watch(plan.watch().get());

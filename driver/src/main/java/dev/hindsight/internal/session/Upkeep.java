@@ -199,9 +199,7 @@ final class Upkeep {
    */
   boolean relist(Overview overview) throws SQLException {
     Unlisted tables = overview.unlisted();
-    if (paused
-        || relistFailed
-        || !tables.isRepairable()) {
+    if (paused || relistFailed || !tables.isRepairable()) {
       return false;
     }
     if (backend.state() != State.IDLE) {

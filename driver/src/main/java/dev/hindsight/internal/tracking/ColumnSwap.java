@@ -94,6 +94,7 @@ record ColumnSwap(Column column, Optional<String> survivor, int since, boolean i
     Casts casts = new Casts(database);
     Name history = editor.history();
     String value = older.get().quoted() + casts.suffix(older.get(), column);
+    String fill = PastValues.fillCommand(source.name(), column.name(), value);
     if (isCopy && casts.isLossless(history, older.get(), column)) {
       Column own = Column.named(stored, column.name()).orElseThrow();
       database.execute(
@@ -105,16 +106,15 @@ record ColumnSwap(Column column, Optional<String> survivor, int since, boolean i
                   older.get().quoted(),
                   survivor.isPresent(),
                   own.differs(column.quoted(), value + "::" + own.type())));
-      past.derive(column.name(), since);
+      past.copy(column.name(), since);
+      database.warn(
+          "%s has taken the name of an older column, and as a copy of it its past too. %s keeps the values in %s. For another conversion, change and run: %s"
+              .formatted(column.quoted(), history, older.get().quoted(), fill));
     } else {
       past.lose(column.name());
       database.warn(
-          "%s has taken the name of an older column, whose past values %s keeps in %s. To give them to it, run: %s"
-              .formatted(
-                  column.quoted(),
-                  history,
-                  older.get().quoted(),
-                  PastValues.fillCommand(source.name(), column.name(), value)));
+          "%s has taken the name of an older column, and has no past under it. %s keeps the values in %s. With the conversion that the rows had, run: %s"
+              .formatted(column.quoted(), history, older.get().quoted(), fill));
     }
   }
 

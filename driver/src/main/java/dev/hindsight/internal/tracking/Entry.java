@@ -88,6 +88,11 @@ record Entry(Tracking tracking, Row row, boolean replaced) {
     return row.text("key_index").equals("primary");
   }
 
+  /** Whether its key is to be the primary key, and the table has lost that. */
+  boolean awaitsPrimaryKey() {
+    return keyIsPrimary() && !List.of("primary", "unique").contains(row.text("key_index"));
+  }
+
   boolean keyIndexChanged() {
     return !row.text("key_index").equals(row.text("key_index_now"));
   }

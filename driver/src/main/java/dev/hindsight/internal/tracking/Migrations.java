@@ -45,6 +45,8 @@ public final class Migrations {
       """
       (hindsight.fit(t.id) <> 'exact' OR t.source_oid <> t.source
        OR t.key_index <> hindsight.key_index(t.source, t.key_columns)
+       OR (t.key_is_primary AND t.key_index NOT IN ('primary', 'unique')
+           AND EXISTS (SELECT FROM pg_catalog.pg_constraint WHERE conrelid = t.source AND contype = 'p'))
        OR t.column_numbers <> ARRAY(SELECT attnum::int FROM pg_catalog.pg_attribute
                                     WHERE attrelid = t.source AND attnum > 0 AND NOT attisdropped
                                     ORDER BY attnum)
@@ -249,6 +251,7 @@ public final class Migrations {
             && (!tracking.repairable()
                 || (!touched
                     && !entry.keyIndexChanged()
+                    && !entry.awaitsPrimaryKey()
                     && entry.hasNumbers(Column.of(database, tracking.source().toString()))));
     if (onlyAccess) {
       database.execute(Calls.share(entry.id()));

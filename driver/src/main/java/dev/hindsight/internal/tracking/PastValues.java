@@ -54,6 +54,11 @@ final class PastValues {
     since.put(column, originSince);
   }
 
+  /** It has just been filled from a column that had values since then. */
+  void copy(String column, int originSince) {
+    since.put(column, originSince > 0 ? originSince : -id);
+  }
+
   void fill(String column) {
     since.put(column, -Math.abs(since(column)));
   }

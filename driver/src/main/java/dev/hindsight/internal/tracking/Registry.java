@@ -217,7 +217,7 @@ final class Registry {
         ? Optional.empty()
         : database
             .query(
-                "SELECT to_json(max(rekeyed_at)) #>> '{}' AS at FROM hindsight.tracking WHERE history = ?::regclass",
+                "SELECT to_json(max(rekeyed_at)) #>> '{}' AS at FROM hindsight.periods WHERE history = ?::regclass AND installation = hindsight.installation()",
                 history)
             .get(0)
             .optional("at");

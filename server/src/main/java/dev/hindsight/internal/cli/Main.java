@@ -34,6 +34,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       VerifyCommand.class,
       LogCommand.class,
       DbtCommand.class,
+      UninstallCommand.class,
     },
     footerHeading = "%nExamples:%n",
     footer = {

@@ -1,0 +1,331 @@
+package dev.hindsight.operations;
+
+import static dev.hindsight.operations.Shop.BUYER;
+import static dev.hindsight.operations.Shop.CLERK;
+import static dev.hindsight.operations.Shop.OWNER;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.base.Splitter;
+import dev.hindsight.testing.Expect;
+import dev.hindsight.testing.Postgres;
+import dev.hindsight.testing.Program;
+import dev.hindsight.testing.Sql;
+import dev.hindsight.testing.TestDatabase;
+import dev.hindsight.testing.TestServer;
+import dev.hindsight.testing.Tools;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Every usual dump, restored directly and through the protocol port, by roles that are no
+ * superusers.
+ */
+@EnabledIfSystemProperty(
+    named = "postgres.bin",
+    matches = ".+",
+    disabledReason = "-Dpostgres.bin must name a folder with psql, pg_dump and pg_restore")
+class DumpTest {
+  enum Route {
+    DIRECT,
+    PORT;
+
+    int port() {
+      return this == DIRECT ? Postgres.port() : TestServer.shared().pgPort();
+    }
+  }
+
+  private static TestDatabase shop;
+
+  @AutoClose private final TestDatabase copy = Shop.ownedBy(OWNER);
+  @TempDir private Path folder;
+
+  DumpTest() throws SQLException {}
+
+  @BeforeAll
+  static void createShop() throws SQLException {
+    shop = Shop.create();
+  }
+
+  @AfterAll
+  static void dropShop() throws SQLException {
+    shop.close();
+  }
+
+  /**
+   * The options of pg_dump, and those of each pg_restore in turn. Without the latter, psql
+   * restores.
+   */
+  static Stream<Arguments> wholeDumps() {
+    return byBothRoutes(
+        "",
+        "--inserts",
+        "--quote-all-identifiers",
+        "--no-comments --format=custom | --single-transaction",
+        "--format=directory --jobs=2 | --jobs=3",
+        "--format=custom | --section=pre-data | --section=data | --section=post-data",
+        "--clean --if-exists");
+  }
+
+  @ParameterizedTest
+  @MethodSource("wholeDumps")
+  void aWholeDumpKeepsThePastAndRecordsForEveryRole(String recipe, Route route) throws Exception {
+    restore(recipe, route, OWNER);
+    try (Connection reader =
+        copy.connect("user=" + CLERK, "options=-c default_transaction_read_only=on")) {
+      assertThat(Sql.rows(reader, "SELECT amount FROM shop.sales FOR SYSTEM_TIME ALL ORDER BY 1"))
+          .containsExactly("5", "6", "6", "7");
+    }
+    Shop.assertWhole(copy, shop, OWNER);
+    Shop.assertRecordsForClerk(copy);
+  }
+
+  static Stream<Arguments> dumpsOfOneSchema() {
+    return byBothRoutes(
+        "--schema=shop", "--schema=shop --quote-all-identifiers --format=custom | --jobs=2");
+  }
+
+  @ParameterizedTest
+  @MethodSource("dumpsOfOneSchema")
+  void oneSchemaKeepsThePastAndIsTakenUpByItsOwner(String recipe, Route route) throws Exception {
+    restore(recipe, route, OWNER);
+    Connection clerk = copy.connect("user=" + CLERK, "currentSchema=shop");
+    Sql.run(clerk, "INSERT INTO untracked VALUES (1)", "SET hindsight.as_of = '2001-01-01'");
+    assertThat(Sql.rows(clerk, "TABLE untracked")).containsExactly("1");
+    Expect.assertState("55000", () -> Sql.run(clerk, "TABLE sales"));
+
+    Shop.assertWhole(copy, shop, OWNER);
+    Shop.assertRecordsForClerk(copy);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void oneSchemaJoinsADatabaseThatHasGivenItsIdsToOtherTables(Route route) throws Exception {
+    Connection owner = copy.connect("user=" + OWNER);
+    Sql.run(owner, "CREATE SCHEMA own");
+    for (int i = 1; i <= 3; i++) {
+      Sql.run(
+          owner,
+          "CREATE TABLE own.t" + i + " (id int PRIMARY KEY)",
+          "ALTER TABLE own.t" + i + " ADD SYSTEM VERSIONING");
+    }
+    restore("--schema=shop", route, OWNER);
+    Sql.run(owner, "INSERT INTO own.t2 VALUES (2)");
+    assertThat(Sql.rows(owner, "TABLE own.t2 FOR SYSTEM_TIME ALL")).containsExactly("2");
+    Sql.run(owner, "DROP SCHEMA own CASCADE");
+
+    Shop.assertWhole(copy, shop, OWNER);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void anotherOwnerWithoutGrantsGetsItAll(Route route) throws Exception {
+    Sql.run(copy.direct(), "ALTER DATABASE " + copy.name() + " OWNER TO " + BUYER);
+    restore("--no-owner --no-privileges", route, BUYER);
+    Sql.run(
+        copy.direct(),
+        "GRANT USAGE ON SCHEMA shop TO " + CLERK,
+        "GRANT ALL ON shop.notes, shop.untracked TO " + CLERK);
+    try (Connection clerk = copy.connect("user=" + CLERK, "currentSchema=shop")) {
+      Sql.run(clerk, "INSERT INTO untracked VALUES (1)");
+      Expect.assertState("42501", () -> Sql.run(clerk, "DELETE FROM notes"));
+    }
+
+    Shop.assertWhole(copy, shop, BUYER);
+    Shop.assertRecordsForClerk(copy);
+  }
+
+  static Stream<Arguments> dumpsWithoutHistory() {
+    return byBothRoutes("--schema-only", "--exclude-table-data=shop.*_snapshot");
+  }
+
+  @ParameterizedTest
+  @MethodSource("dumpsWithoutHistory")
+  void withoutTheHistoriesRowsItIsTrackedAndCoversNoEarlierTime(String recipe, Route route)
+      throws Exception {
+    restore(recipe, route, OWNER);
+    assertThat(Shop.versions(copy.direct())).isEmpty();
+
+    Shop.assertRecordsForClerk(copy);
+    String before = Sql.value(copy.direct(), "SELECT now()");
+    Shop.assertRecords(copy, shop, OWNER);
+    Connection owner = copy.connect("user=" + OWNER);
+    Expect.assertState(
+        "55000", () -> Sql.run(owner, "RESTORE TABLE shop.sales TO SYSTEM_TIME '" + before + "'"));
+    Sql.run(owner, "RESTORE TABLE shop.sales TO SYSTEM_TIME now()");
+  }
+
+  static Stream<Arguments> dumpsWithoutTables() {
+    return byBothRoutes("--exclude-table=shop.*_snapshot", "--schema-only --schema=shop");
+  }
+
+  @ParameterizedTest
+  @MethodSource("dumpsWithoutTables")
+  void whatADumpLeavesOutIsMadeAnew(String recipe, Route route) throws Exception {
+    restore(recipe, route, OWNER);
+    Shop.assertRecords(copy, shop, OWNER);
+  }
+
+  static Stream<Arguments> dataDumps() {
+    return byBothRoutes(
+        "--data-only", "--data-only --inserts", "--data-only --format=custom | --jobs=3");
+  }
+
+  @ParameterizedTest
+  @MethodSource("dataDumps")
+  void dataAloneFillsASchemaThatHasBeenInUse(String recipe, Route route) throws Exception {
+    restore("--schema-only", route, OWNER);
+    Sql.run(copy.connect("user=" + OWNER), "TABLE shop.accounts");
+    restore(recipe, route, OWNER);
+    Shop.assertWhole(copy, shop, OWNER);
+  }
+
+  @Test
+  void rowsWithoutTheirHistoryAreRecordedLikeAnyOthers() throws Exception {
+    restore("--schema-only", Route.PORT, OWNER);
+    restore("--data-only --table=shop.accounts", Route.PORT, OWNER);
+    assertThat(Sql.rows(copy.direct(), "SELECT balance FROM shop.accounts_snapshot ORDER BY 1"))
+        .containsExactly("11", "20");
+  }
+
+  @Test
+  void aHistoryIsNotLoadedOnTopOfAnother() throws Exception {
+    restore("", Route.DIRECT, OWNER);
+    Sql.run(copy.connect(), "TRUNCATE shop.accounts, shop.members, shop.notes, shop.sales");
+    List<String> before = Shop.versions(copy.direct());
+
+    Program.Result result =
+        Tools.attempt(
+            "psql",
+            Route.PORT.port(),
+            OWNER,
+            copy,
+            List.of("-X", "--file=" + dump("--data-only", shop, Route.DIRECT)));
+
+    assertThat(result.err())
+        .contains("second history", "Truncate the tables and their histories first");
+    assertThat(Shop.versions(copy.direct())).isEqualTo(before);
+    assertThat(Sql.rows(copy.direct(), "TABLE shop.accounts")).isEmpty();
+  }
+
+  static Stream<Arguments> cleanDumps() {
+    return byBothRoutes(
+        "--format=custom | --clean", "--schema=shop --format=custom | --clean --if-exists");
+  }
+
+  @ParameterizedTest
+  @MethodSource("cleanDumps")
+  void cleanTakesADatabaseBackPastWritesAndMigrations(String recipe, Route route) throws Exception {
+    restore("", Route.DIRECT, OWNER);
+    Connection owner = copy.connect("user=" + OWNER, "currentSchema=shop");
+    Sql.run(owner, "UPDATE accounts SET balance = 99");
+    restore(recipe, route, OWNER);
+    Sql.run(
+        copy.connect("user=" + OWNER),
+        "ALTER TABLE shop.accounts RENAME id TO code",
+        "ALTER TABLE shop.members ADD extra int");
+
+    List<String> steps = steps(recipe);
+    Program.Result result =
+        Tools.attempt(
+            "pg_restore",
+            route.port(),
+            OWNER,
+            copy,
+            with(steps.get(1), dump(steps.get(0), shop, route)));
+
+    // Directly, pg_restore misses the functions that the migrations have replaced, and says so.
+    boolean missesFunctions = route == Route.DIRECT && !recipe.contains("--schema");
+    assertThat(result.code()).as(result.err()).isEqualTo(missesFunctions ? 1 : 0);
+    Shop.assertWhole(copy, shop, OWNER);
+    Shop.assertRecordsForClerk(copy);
+  }
+
+  @Test
+  void aTableThatWasDroppedOrRenamedAroundHindsightGivesItsHistoryToNoOther() throws Exception {
+    try (TestDatabase original = Shop.create()) {
+      Sql.run(
+          original.direct(), "DROP TABLE shop.sales", "ALTER TABLE shop.accounts RENAME TO ledger");
+      Path file = dump("", original, Route.DIRECT);
+      assertThat(Files.readString(file))
+          .doesNotContainPattern("(?m)^    (source|history) regclass");
+      Tools.run("psql", Route.DIRECT.port(), OWNER, copy, script(file));
+    }
+    Connection owner = copy.connect("user=" + OWNER, "currentSchema=shop");
+    Sql.run(owner, "UPDATE ledger SET balance = 12 WHERE id = 1");
+
+    assertThat(Shop.declarations(owner))
+        .extracting(row -> row.substring(0, row.indexOf("_snapshot")))
+        .containsExactly(
+            "shop.ledger|shop.accounts", "shop.members|shop.members", "shop.notes|shop.notes");
+    assertThat(
+            Sql.rows(
+                owner, "SELECT balance FROM ledger FOR SYSTEM_TIME ALL WHERE id = 1 ORDER BY 1"))
+        .containsExactly("10", "11", "12");
+  }
+
+  @Test
+  void aSchemaDumpLoadsThroughJdbcAndLaterStatementsAreFollowed() throws Exception {
+    String script =
+        Files.readString(dump("--schema-only", shop, Route.DIRECT)).replaceAll("(?m)^\\\\.*", "");
+    Connection owner = copy.connect("user=" + OWNER);
+    Sql.run(
+        owner,
+        script,
+        "INSERT INTO shop.sales VALUES (1, 1)",
+        "ALTER TABLE shop.sales ADD note text DEFAULT 'new'");
+
+    assertThat(
+            Sql.rows(copy.direct(), "SELECT note FROM shop.sales_snapshot ORDER BY dbt_valid_from"))
+        .containsExactly("null", "new");
+  }
+
+  private static Stream<Arguments> byBothRoutes(String... recipes) {
+    return Stream.of(recipes)
+        .flatMap(recipe -> Stream.of(Route.values()).map(route -> Arguments.of(recipe, route)));
+  }
+
+  private void restore(String recipe, Route route, String role) throws Exception {
+    List<String> steps = steps(recipe);
+    Path file = dump(steps.get(0), shop, route);
+    if (steps.size() == 1) {
+      Tools.run("psql", route.port(), role, copy, script(file));
+    }
+    for (String options : steps.subList(1, steps.size())) {
+      Tools.run("pg_restore", route.port(), role, copy, with(options, file));
+    }
+  }
+
+  private Path dump(String options, TestDatabase database, Route route) throws Exception {
+    Path file = Files.createTempDirectory(folder, "").resolve("dump");
+    Tools.run("pg_dump", route.port(), OWNER, database, with(options, "--file=" + file));
+    return file;
+  }
+
+  private static List<String> steps(String recipe) {
+    return Splitter.on('|').splitToList(recipe);
+  }
+
+  private static List<String> script(Path file) {
+    return List.of("-X", "--set=ON_ERROR_STOP=1", "--file=" + file);
+  }
+
+  private static List<String> with(String options, Object last) {
+    return Stream.concat(
+            Splitter.on(' ').omitEmptyStrings().splitToStream(options), Stream.of(last.toString()))
+        .toList();
+  }
+}

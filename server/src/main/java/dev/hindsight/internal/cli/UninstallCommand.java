@@ -1,0 +1,80 @@
+package dev.hindsight.internal.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hindsight.internal.client.Client;
+import dev.hindsight.internal.upkeep.Uninstallation;
+import java.io.PrintWriter;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "uninstall",
+    description = {
+      "Stops all recording in a database, and removes everything that Hindsight made there but the history tables. It is one transaction.",
+      "Exits with 0, or with 2 if it has changed nothing because it cannot."
+    },
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  export HINDSIGHT_URL='jdbc:hindsight:postgresql://db:5432/shop?user=owner'",
+      "  hindsight uninstall --dry-run",
+      "  hindsight uninstall --drop-history"
+    })
+final class UninstallCommand implements Callable<Integer> {
+  @Spec private @Nullable CommandSpec spec;
+  @Mixin private ConnectionOptions options = new ConnectionOptions();
+
+  @Option(names = "--dry-run", description = "Print the statements, and run none.")
+  private boolean dryRun;
+
+  @Option(
+      names = "--drop-history",
+      description = "Drop the history tables too, and the past with them.")
+  private boolean dropHistory;
+
+  @Option(
+      names = "--cascade",
+      description = "Drop the views and functions that use FOR SYSTEM_TIME too.")
+  private boolean cascade;
+
+  @Override
+  public Integer call() throws SQLException {
+    PrintWriter out = requireNonNull(spec).commandLine().getOut();
+    // PostgreSQL's notices would list each function of Hindsight's.
+    return options.withClient(warning -> {}, client -> uninstall(client, out));
+  }
+
+  private int uninstall(Client client, PrintWriter out) throws SQLException {
+    Uninstallation found = Uninstallation.of(client);
+    if (found.isEmpty()) {
+      Client.say(out, "-- This database holds nothing of Hindsight's.");
+      return 0;
+    }
+    if (!cascade) {
+      found.rejectDependents();
+    }
+    List<String> statements = found.statements(dropHistory);
+    statements.forEach(statement -> Client.say(out, statement + ";"));
+    found.dependents().forEach(dependent -> Client.say(out, "-- With it goes " + dependent + "."));
+    if (!dryRun) {
+      client.connection().setAutoCommit(false);
+      for (String statement : statements) {
+        client.execute(statement);
+      }
+      client.connection().commit();
+    }
+    List<String> kept = found.kept(dropHistory);
+    Client.say(
+        out,
+        (dryRun ? "-- Nothing was changed." : "-- Hindsight is uninstalled.")
+            + (kept.isEmpty() ? "" : " These history tables stay: " + String.join(", ", kept)));
+    return 0;
+  }
+}

@@ -1,63 +1,111 @@
 -- A damaged history is not trusted, and damaged state stops nothing else.
 CREATE TABLE t (id int PRIMARY KEY, v int); INSERT INTO t VALUES (1, 1), (2, 2);
+> count 2
 CREATE TABLE pattern (id int, v int, dbt_scd_id text, dbt_updated_at timestamptz, dbt_valid_from timestamptz, dbt_valid_to timestamptz);
 
 -- Histories that cannot work.
 CREATE TABLE parent (id int PRIMARY KEY); CREATE TABLE heir (dbt_scd_id text, dbt_valid_from timestamptz, dbt_valid_to timestamptz) INHERITS (parent);
 ALTER TABLE parent ADD SYSTEM VERSIONING WITH (history_table = 'heir');
+> error 42809: public.heir cannot hold the history of public.parent: one of them is a part of the other, or of its parent
+>   Hint: Run NO INHERIT or DETACH PARTITION, or choose another history_table.
 CREATE TABLE keyed (LIKE pattern, PRIMARY KEY (id));
 ALTER TABLE t ADD SYSTEM VERSIONING WITH (history_table = 'keyed');
+> error 42809: public.keyed cannot hold the history of public.t: its index keyed_pkey allows a row only one version
+>   Hint: Drop it, or choose another history_table.
 CREATE TABLE closed (LIKE pattern); ALTER TABLE closed ALTER dbt_valid_to SET NOT NULL;
 ALTER TABLE t ADD SYSTEM VERSIONING WITH (history_table = 'closed');
+> error 42809: public.closed cannot hold the history of public.t: its column dbt_valid_to does not take NULL
+>   Hint: Run DROP NOT NULL on that column, or choose another history_table.
 CREATE TABLE ruled (LIKE pattern); CREATE RULE quiet AS ON UPDATE TO ruled DO INSTEAD NOTHING;
 ALTER TABLE t ADD SYSTEM VERSIONING WITH (history_table = 'ruled');
+> error 42809: public.ruled cannot hold the history of public.t: its rule quiet rewrites what is written to it
+>   Hint: Drop the rule, or choose another history_table.
 CREATE TABLE tied (LIKE pattern, FOREIGN KEY (id) REFERENCES t);
 ALTER TABLE t ADD SYSTEM VERSIONING WITH (history_table = 'tied');
+> error 42809: public.tied cannot hold the history of public.t: its foreign key tied_id_fkey ties past versions to rows that may go
+>   Hint: Drop that constraint, or choose another history_table.
 DROP TABLE tied;
 CREATE UNLOGGED TABLE fleeting (LIKE pattern);
 ALTER TABLE t ADD SYSTEM VERSIONING WITH (history_table = 'fleeting');
+> error 42809: public.fleeting cannot hold the history of public.t: it is unlogged or temporary, so a crash would empty it
+>   Hint: Run SET LOGGED, or choose another history_table.
 CREATE TABLE hollow (LIKE pattern) PARTITION BY RANGE (dbt_valid_from);
 ALTER TABLE t ADD SYSTEM VERSIONING WITH (history_table = 'hollow');
+> error 42809: public.hollow cannot hold the history of public.t: it is partitioned, and has no partition
+>   Hint: Give it partitions for all versions, or choose another history_table.
 
 -- An edit is reported by any route, and stands in the way of RESTORE until the owner accepts it.
 ALTER TABLE t ADD SYSTEM VERSIONING;
 \mark t0
 UPDATE t SET v = 3 WHERE id = 1;
+> count 1
 UPDATE t_snapshot SET v = 9 WHERE false;
+> warning: public.t_snapshot is the history of public.t, whose past a write to it can make wrong
 VERIFY SYSTEM VERSIONING t;
+> table_name | finding | key | total
+> public.t | sound | NULL | 0
 DO $$ BEGIN UPDATE t_snapshot SET v = 9 WHERE v = 1; END $$;
+> warning: the history of public.t was edited, so RESTORE refuses it until its owner runs: ALTER TABLE public.t SET SYSTEM VERSIONING (strategy = 'check')
 VERIFY SYSTEM VERSIONING t;
+> table_name | finding | key | total
+> public.t | history that was edited | NULL | 1
 RESTORE TABLE t TO SYSTEM_TIME :t0;
+> error 55000: the history of public.t was edited at <time>, so it may not tell what the table held
+>   Hint: Check it with VERIFY SYSTEM VERSIONING. Its owner accepts it as it is with ALTER TABLE public.t SET SYSTEM VERSIONING (strategy = 'check').
 ALTER TABLE t SET SYSTEM VERSIONING (strategy = 'check');
 RESTORE TABLE t TO SYSTEM_TIME :t0;
+> inserted | updated | deleted
+> 0 | 1 | 0
 
 -- Hindsight's own writes are no edits.
 BEGIN; DO $$ BEGIN END $$; ERASE HISTORY FROM t WHERE id = 7; DELETE HISTORY FROM t BEFORE SYSTEM_TIME '2001-01-01'; COMMIT;
+> key | versions | live_row
+> warning: public.t was compared whole, because the keys that changed are not known after DO
 
 -- Once it was emptied, the times before are not covered.
 \mark t1
 TRUNCATE t_snapshot;
+> warning: public.t_snapshot is the history of public.t, whose past a write to it can make wrong
 RESTORE TABLE t TO SYSTEM_TIME :t1;
+> error 55000: the history of public.t has lost its oldest versions, so it covers no time
+>   Hint: Load it from a backup. Or run SNAPSHOT public.t, and it covers the times from then on.
 SNAPSHOT t;
+> table_name | inserted | changed | deleted
+> public.t | 2 | 0 | 0
 RESTORE TABLE t TO SYSTEM_TIME :t1;
+> error 55000: the history of public.t does not cover <time>, because it was emptied since
+>   Hint: Give a time at which it was tracked: from <time> to now.
 \mark t2
 UPDATE t SET v = 4;
+> count 2
 RESTORE TABLE t TO SYSTEM_TIME :t2;
+> inserted | updated | deleted
+> 0 | 2 | 0
 
 -- The same for a DELETE around Hindsight, of a table that was empty at first, and with a write in between.
 CREATE TABLE e (id int PRIMARY KEY, v int); ALTER TABLE e ADD SYSTEM VERSIONING;
 \mark empty
 INSERT INTO e VALUES (1, 1), (2, 2);
+> count 2
 RESTORE TABLE e TO SYSTEM_TIME :empty DRY RUN;
+> change | id | changed_columns | old_v | new_v
+> delete | 1 | {v} | 1 | NULL
+> delete | 2 | {v} | 2 | NULL
 \mark t3
 \direct
 DELETE FROM e_snapshot;
+> count 2
 \connect main
 UPDATE e SET v = 5 WHERE id = 1;
+> count 1
 RESTORE TABLE e TO SYSTEM_TIME :t3;
+> error 55000: the history of public.e does not cover <time>, because it was emptied since
+>   Hint: Give a time at which it was tracked: from <time> to now.
 \quiet
 SNAPSHOT e;
 RESTORE TABLE e TO SYSTEM_TIME :t3;
+> error 55000: the history of public.e does not cover <time>, because it was emptied since
+>   Hint: Give a time at which it was tracked: from <time> to now.
 
 -- A test cleaner empties every table of every schema. Any role's next write is recorded.
 GRANT ALL ON t TO writer;
@@ -65,25 +113,45 @@ GRANT ALL ON t TO writer;
 DO $$ BEGIN EXECUTE (SELECT 'TRUNCATE ' || string_agg(format('%I.%I', schemaname, tablename), ', ') FROM pg_tables WHERE schemaname IN ('public', 'hindsight')); END $$;
 \connect app writer
 BEGIN; INSERT INTO t VALUES (1, 1); COMMIT;
+> count 1
 \mark t4
 UPDATE t SET v = 2;
+> count 1
 RESTORE TABLE t TO SYSTEM_TIME :t4;
+> inserted | updated | deleted
+> 0 | 1 | 0
 RESTORE TABLE t TO SYSTEM_TIME :t2;
+> error 55000: the history of public.t does not cover <time>, because it was emptied since
+>   Hint: Give a time at which it was tracked: from <time> to now.
 
 -- Missing functions are made anew, and until then hold no other table up.
 \direct
 SET client_min_messages = warning; DROP FUNCTION hindsight.fit; DROP TABLE hindsight.periods CASCADE;
 \connect bystander writer
 CREATE TEMPORARY TABLE other (i int); INSERT INTO other VALUES (1); DROP TABLE other;
+> count 1
 UPDATE t SET v = 3;
+> count 1
+> warning: t has a history, and is not recorded until its owner runs SNAPSHOT
 SELECT * FROM t FOR SYSTEM_TIME ALL;
+> error 55000: t is tracked, but the schema hindsight is missing or incomplete
+>   Hint: If a restore is under way, wait for its end. Otherwise have the table's owner run SNAPSHOT, with the right to create that schema.
 \connect mender
 UPDATE t SET v = 4;
+> count 1
 SELECT v FROM t FOR SYSTEM_TIME ALL ORDER BY dbt_valid_from;
+> v
+> 1
+> 2
+> 1
+> 4
 
 -- Something that only looks like a declaration is passed over.
 CREATE FUNCTION hindsight_tracks_nothing() RETURNS text LANGUAGE sql AS $$ SELECT '{"id": }' $$;
 SHOW SYSTEM VERSIONING;
+> table_name | history_table | unique_key | strategy | updated_at | check_cols | hard_deletes | other_options
+> public.e | public.e_snapshot | id | check | NULL | all | invalidate | {}
+> public.t | public.t_snapshot | id | check | NULL | all | invalidate | {}
 DROP FUNCTION hindsight_tracks_nothing;
 
 -- A role that owned a tracked table is free once the table and its history are gone.
@@ -92,13 +160,17 @@ GRANT CREATE ON SCHEMA public TO other_owner;
 CREATE TABLE l (email text, v int); GRANT SELECT ON l TO bob; ALTER TABLE l ADD SYSTEM VERSIONING WITH (unique_key = 'lower(email)');
 ALTER TABLE l ENABLE ROW LEVEL SECURITY; ALTER TABLE l ADD w int;
 DROP TABLE l;
+> warning: a tracked table was dropped. Its past stays in public.l_snapshot, which another table can go on with: ADD SYSTEM VERSIONING WITH (history_table = 'public.l_snapshot')
 DROP TABLE l_snapshot;
 \connect mender
 REVOKE CREATE ON SCHEMA public FROM other_owner;
 SELECT pg_describe_object(classid, objid, objsubid) FROM pg_shdepend
 WHERE refobjid IN ('other_owner'::regrole, 'bob'::regrole) AND dbid = (SELECT oid FROM pg_database WHERE datname = current_database());
+> pg_describe_object
 
 -- Dropping the schema ends all tracking.
 SET client_min_messages = warning; DROP SCHEMA hindsight CASCADE;
 UPDATE t SET v = 5;
+> count 1
 SHOW SYSTEM VERSIONING;
+> table_name | history_table | unique_key | strategy | updated_at | check_cols | hard_deletes | other_options

@@ -48,13 +48,12 @@ ALTER TABLE t ALTER amount TYPE numeric(4,0) USING amount::numeric * 2;
 > warning: some past values of amount do not convert exactly to numeric(4,0), so public.t_snapshot keeps all of them in amount_old
 SELECT amount, amount_old FROM t_snapshot WHERE code = 1 ORDER BY dbt_valid_from;
 > amount | amount_old
-> 10 | 10
-> 10 | 10
-> 10 | 10
-> 11 | 11
+> 20 | 10
+> 20 | 10
+> 20 | 10
+> 22 | 11
 > NULL | ten
-> 10 | 10
-> 20 | NULL
+> 20 | 10
 
 -- An enum can be replaced and dropped.
 CREATE TYPE mood AS ENUM ('ok', 'sad');

@@ -65,7 +65,6 @@ UPDATE t SET note = 'past lost' WHERE k = 2;
 
 -- A table that is swapped in goes on with the history, and may still get its ADD.
 CREATE TABLE t2 (LIKE t INCLUDING ALL); ALTER TABLE t RENAME TO t_old; ALTER TABLE t2 RENAME TO t; DROP TABLE t_old;
-> warning: a tracked table was dropped. Its past stays in public.t_snapshot, which another table can go on with: ADD SYSTEM VERSIONING WITH (history_table = 'public.t_snapshot')
 ALTER TABLE t ADD SYSTEM VERSIONING WITH (history_table = 'public.t_snapshot');
 DROP TABLE t;
 > warning: a tracked table was dropped. Its past stays in public.t_snapshot, which another table can go on with: ADD SYSTEM VERSIONING WITH (history_table = 'public.t_snapshot')

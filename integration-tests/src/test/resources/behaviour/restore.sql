@@ -123,7 +123,6 @@ ALTER TABLE c ALTER cents TYPE numeric(10, 2) USING cents / 100.0, ALTER n TYPE 
 RESTORE TABLE c TO SYSTEM_TIME :t7;
 > inserted | updated | deleted
 > 0 | 1 | 0
-> warning: these columns were added or converted since, and are not restored: cents
 TABLE c;
 > id | cents | n
 > 1 | 12.34 | 1
@@ -138,7 +137,6 @@ RESTORE TABLE c TO SYSTEM_TIME :t7;
 RESTORE TABLE c TO SYSTEM_TIME :t7 WHERE id <> 1;
 > inserted | updated | deleted
 > 0 | 0 | 0
-> warning: these columns were added or converted since, and are not restored: cents
 CREATE TABLE heir (extra text) INHERITS (c);
 RESTORE TABLE c TO SYSTEM_TIME now();
 > error 55000: the history of public.c does not tell its own rows from those of the tables that inherit from it

@@ -295,7 +295,7 @@ class InProcessDriverTest {
     Sql.run(database.direct(), "UPDATE hindsight.format SET version = 3");
 
     assertThatThrownBy(() -> Sql.run(database.connect(), "UPDATE t SET v = 0"))
-        .hasMessageContaining("format 2");
+        .hasMessageContaining("format 3");
   }
 
   private static void assertRefused(ThrowingCallable call) {

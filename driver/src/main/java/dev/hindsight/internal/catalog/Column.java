@@ -48,7 +48,10 @@ public record Column(
                CASE WHEN n.nspname <> 'pg_catalog' AND pg_type_is_visible(
                       CASE WHEN typcategory = 'A' AND typtype = 'b' THEN typelem ELSE t.oid END)
                     THEN quote_ident(n.nspname) || '.' ELSE '' END
-                 || format_type(base.type, base.typmod) AS name
+                 -- Under quote_all_identifiers, text would read "text".
+                 || CASE WHEN n.nspname = 'pg_catalog' AND typname !~ '^_?(char|bit)$'
+                         THEN replace(format_type(base.type, base.typmod), '"', '')
+                         ELSE format_type(base.type, base.typmod) END AS name
         FROM base JOIN pg_catalog.pg_type t ON t.oid = base.type
         JOIN pg_catalog.pg_namespace n ON n.oid = typnamespace
       ), part(attnum, type, coll) AS (

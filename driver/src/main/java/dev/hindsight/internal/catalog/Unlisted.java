@@ -24,7 +24,7 @@ public record Unlisted(Cause cause, Set<String> names) {
       SELECT ARRAY(
         SELECT c.relname::text FROM pg_catalog.pg_proc p
         JOIN pg_catalog.pg_class c ON c.relkind IN ('r', 'p', 'v', 'm') AND pg_has_role(p.proowner, c.relowner, 'USAGE')
-         AND (c.relnamespace = p.pronamespace OR p.pronamespace::regnamespace::text = 'hindsight')
+         AND (c.relnamespace = p.pronamespace OR p.pronamespace = to_regnamespace('hindsight'))
          AND replace(replace(c.relname, '"', ''), '$', '') = regexp_replace(
                substring(p.prosrc FROM '"source_name": "(?:[a-z0-9_]+|[\\\\]".*?[\\\\]")[.]([^\\n]*)",'), '[\\\\]("|u0024)', '', 'g')
         WHERE %s) AS names"""

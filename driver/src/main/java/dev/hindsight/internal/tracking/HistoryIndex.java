@@ -1,11 +1,13 @@
 package dev.hindsight.internal.tracking;
 
+import dev.hindsight.internal.catalog.Column;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Row;
 import dev.hindsight.internal.history.Layout;
 import dev.hindsight.internal.history.TableObjects;
 import dev.hindsight.internal.history.Term;
 import dev.hindsight.internal.lexer.Name;
+import dev.hindsight.internal.lexer.Quote;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -19,7 +21,10 @@ final class HistoryIndex {
   /** A history that a restore put in the place of another has no periods, only its entry. */
   private static final String EARLIER =
       """
-      SELECT DISTINCT ON (c.oid) c.oid::regclass::text AS name, c.relname, t.index_definition
+      SELECT DISTINCT ON (c.oid) c.oid::regclass::text AS name, c.relname, t.index_definition,
+             ARRAY(SELECT a.attname::text FROM pg_catalog.pg_depend d
+                   JOIN pg_catalog.pg_attribute a ON a.attrelid = d.refobjid AND a.attnum = d.refobjsubid
+                   WHERE d.classid = c.tableoid AND d.objid = c.oid AND d.refclassid = c.tableoid) AS columns
       FROM (SELECT history_index, index_definition, ended_at FROM hindsight.tracking WHERE history = ?::regclass
             UNION ALL SELECT ?, ?, NULL) AS t
       JOIN pg_catalog.pg_index i ON i.indrelid = ?::regclass
@@ -101,6 +106,7 @@ final class HistoryIndex {
       boolean sameKey)
       throws SQLException {
     Name history = layout.history();
+    String name = "";
     for (Row old :
         database.query(
             EARLIER,
@@ -108,21 +114,34 @@ final class HistoryIndex {
             predecessor.flatMap(entry -> entry.row().optional("history_index")).orElse(null),
             predecessor.flatMap(entry -> entry.row().optional("index_definition")).orElse(null),
             history)) {
-      if (old.text("index_definition").equals(layout.historyIndex())
-          || (sameKey && !editor.isOwner())) {
+      if (fits(old, layout, sameKey)) {
         return old.text("relname");
       }
       editor.requireOwner("index it anew");
       database.execute("DROP INDEX IF EXISTS " + old.text("name"));
+      // pg_restore --clean knows it by that name.
+      name = Quote.identifier(old.text("relname"));
     }
     editor.requireOwner("index it anew");
     List<Row> before = database.query(ALL, history);
-    database.execute("CREATE INDEX ON " + history + " " + layout.historyIndex());
+    database.execute("CREATE INDEX " + name + " ON " + history + " " + layout.historyIndex());
     return database.query(ALL, history).stream()
         .filter(index -> !before.contains(index))
         .findFirst()
         .orElseThrow()
         .text("relname");
+  }
+
+  /** An index follows its columns through a rename, also where others take their names. */
+  private static boolean fits(Row index, Layout layout, boolean sameKey) {
+    String definition = index.text("index_definition");
+    String times = layout.historyIndex().substring(1 + layout.keyOn("").length());
+    boolean plain = layout.key().stream().allMatch(Term.Plain.class::isInstance);
+    return index
+            .list("columns")
+            .containsAll(layout.keyColumns().stream().map(Column::name).toList())
+        && (definition.equals(layout.historyIndex())
+            || (plain && sameKey && definition.endsWith(times)));
   }
 
   private static List<String> functionsIn(String sql) {

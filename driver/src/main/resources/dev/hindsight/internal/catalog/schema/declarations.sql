@@ -145,8 +145,8 @@ BEGIN
   END IF;
   DELETE FROM hindsight.purge_horizons h WHERE new_history AND parse_ident(h.history) = parse_ident(t.history_name);
   UPDATE hindsight.erasure_log e SET source = t.source_name
-  WHERE e.source <> t.source_name AND e.source IN (
-    SELECT p.source_name FROM hindsight.periods p WHERE p.id = t.replaces AND p.history = t.history);
+  WHERE e.source <> t.source_name AND parse_ident(e.source) IN (
+    SELECT parse_ident(p.source_name) FROM hindsight.periods p WHERE p.id = t.replaces AND p.history = t.history);
   WITH moved AS (
     DELETE FROM hindsight.purge_horizons h
     WHERE h.history_oid = t.history AND h.installation = t.installation AND h.history <> t.history_name RETURNING h.before)
@@ -155,7 +155,8 @@ BEGIN
   WHERE p.history = t.history AND p.installation = t.installation AND p.ended_at IS NOT NULL
     AND (p.history_name <> t.history_name OR p.awaits_successor);
   -- An ADD with another history_table has settled what the table goes on with.
-  UPDATE hindsight.periods p SET awaits_successor = false WHERE p.awaits_successor AND p.source_name = t.source_name;
+  UPDATE hindsight.periods p SET awaits_successor = false
+  WHERE p.awaits_successor AND parse_ident(p.source_name) = parse_ident(t.source_name);
 END $$;
 
 -- Removes what ended trackings and restores have left, so that nothing pins a role, a type or a collation.

@@ -104,6 +104,11 @@ public final class Catalog {
     return relation(oid);
   }
 
+  /** Whether another search_path could give a name that was just looked up another meaning. */
+  public boolean dependsOnPath(Name name) {
+    return !name.isQualified() && !settledNames.containsKey(name);
+  }
+
   public Optional<Relation> relation(String oid) throws SQLException {
     if (!byOid.containsKey(oid)) {
       byOid.put(oid, relations.load(oid));

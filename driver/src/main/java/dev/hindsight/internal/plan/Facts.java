@@ -11,14 +11,14 @@ import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Name;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
  * What the catalog says about one statement.
  *
  * @param inPast whether {@code hindsight.as_of} is set
- * @param outdated whether they come from an old snapshot, which hides newer triggers and foreign
- *     keys
+ * @param doubt what may have made them untrue of a write, which is then watched
  * @param named the relations that it writes or reads the past of, by the names it uses; an unknown
  *     name is absent
  * @param children the tables that its writes can cascade to, by oid
@@ -29,7 +29,7 @@ import java.util.Set;
 public record Facts(
     boolean tracksAnything,
     boolean inPast,
-    boolean outdated,
+    Optional<String> doubt,
     Routines routines,
     Map<Name, Relation> named,
     Map<String, Relation> children,
@@ -37,7 +37,8 @@ public record Facts(
     Set<String> presentReaders) {
   /** For a statement that no catalog can make a difference to. */
   public static final Facts NONE =
-      new Facts(false, false, false, Routines.NONE, Map.of(), Map.of(), Map.of(), Set.of());
+      new Facts(
+          false, false, Optional.empty(), Routines.NONE, Map.of(), Map.of(), Map.of(), Set.of());
 
   /** The tracking of a table whose history a statement needs. */
   Tracking history(Name name) throws HindsightException {

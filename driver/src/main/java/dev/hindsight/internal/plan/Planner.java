@@ -44,7 +44,7 @@ public final class Planner {
             ? route(outline)
                 .or(capture::watch)
                 .or(() -> writingCode(outline, facts.routines()))
-                .or(() -> outdated(outline, facts))
+                .or(() -> doubt(outline, facts))
             : Optional.empty();
     boolean standalone = isStandalone(outline, facts.routines());
     if (facts.inPast() && standalone && watch.isPresent()) {
@@ -77,14 +77,12 @@ public final class Planner {
         || outline.functions().stream().anyMatch(routines.migrating()::contains);
   }
 
-  private static Optional<String> outdated(Outline outline, Facts facts) {
+  private static Optional<String> doubt(Outline outline, Facts facts) {
     boolean mayWrite =
         outline.kind() == Kind.ROWS
             && !outline.tokens().is(0, "declare")
             && (!outline.writes().isEmpty() || !outline.functions().isEmpty());
-    return facts.outdated() && mayWrite
-        ? Optional.of("a change of the schema since this transaction's snapshot")
-        : Optional.empty();
+    return mayWrite ? facts.doubt() : Optional.empty();
   }
 
   private static boolean isHeldCursor(Tokens tokens) {

@@ -16,6 +16,11 @@ public interface Backend extends Database {
 
   State state();
 
+  /** Whether a pooler may give each transaction another backend, with other settings. */
+  default boolean isPooled() {
+    return false;
+  }
+
   /** Whether a statement sent now would commit by itself. */
   boolean isImplicit() throws SQLException;
 

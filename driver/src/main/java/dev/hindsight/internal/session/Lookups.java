@@ -142,12 +142,24 @@ final class Lookups {
     return new Facts(
         true,
         inPast,
-        overview.outdated(),
+        doubt(outline, overview),
         overview.routines(),
         named,
         children,
         structures,
         readers);
+  }
+
+  private Optional<String> doubt(Outline outline, Overview overview) {
+    if (overview.outdated()) {
+      // An old snapshot hides newer triggers and foreign keys.
+      return Optional.of("a change of the schema since this transaction's snapshot");
+    }
+    return backend.isPooled()
+            && outline.writes().stream()
+                .anyMatch(write -> catalog.dependsOnPath(write.target().name()))
+        ? Optional.of("a write whose table depends on the search_path of a pooler's backend")
+        : Optional.empty();
   }
 
   /** Looks a relation up, and first mends what was changed around Hindsight, if it can. */

@@ -48,6 +48,14 @@ final class ConnectionFront extends Front {
     return raw.getTransactionState();
   }
 
+  public boolean isPooled() {
+    return link.backend().isPooled();
+  }
+
+  public void setPrepareThreshold(int threshold) {
+    raw.setPrepareThreshold(isPooled() ? 0 : threshold);
+  }
+
   public void commit() throws SQLException {
     if (raw.getAutoCommit()) {
       // pgjdbc refuses, even inside a transaction that was begun as text.

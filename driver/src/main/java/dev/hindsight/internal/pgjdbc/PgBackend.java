@@ -6,6 +6,8 @@ import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Database.Work;
 import dev.hindsight.internal.catalog.Row;
 import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.pooler.PoolMode;
+import dev.hindsight.internal.pooler.Probe;
 import dev.hindsight.internal.session.Backend;
 import dev.hindsight.internal.session.Backend.State;
 import java.sql.PreparedStatement;
@@ -35,9 +37,29 @@ final class PgBackend implements Backend {
   private volatile @Nullable Statement running;
   private int timeoutSeconds;
   private boolean toggled;
+  private boolean pooled;
 
   PgBackend(PgConnection connection) {
     this.connection = connection;
+  }
+
+  /**
+   * Finds out about a pooler. Behind one no statement may get a name: pgjdbc numbers them, so on
+   * the next backend a name would run another client's SQL, a bare COMMIT perhaps.
+   */
+  void probe(PoolMode mode, String wantedAsOf) throws SQLException {
+    Probe probe = Probe.isNeeded(mode, wantedAsOf) ? ask() : Probe.NONE;
+    pooled = probe.isPooled(mode, connection.getBackendPID());
+    probe.requireAsOf(wantedAsOf, pooled);
+    if (pooled) {
+      connection.setPrepareThreshold(0);
+      connection.setForceBinary(false);
+    }
+  }
+
+  @Override
+  public boolean isPooled() {
+    return pooled;
   }
 
   @Override
@@ -167,6 +189,19 @@ final class PgBackend implements Backend {
     List<SQLWarning> taken = List.copyOf(warnings);
     warnings.clear();
     return taken;
+  }
+
+  private Probe ask() throws SQLException {
+    try (Statement statement = textStatement()) {
+      Row row = rows(statement.executeQuery(Probe.QUERY)).get(0);
+      return new Probe(row.text("pid"), row.text("as_of"));
+    } catch (SQLException e) {
+      // A replication connection or a pooler's console takes no SQL, and is of use all the same.
+      if (connection.isClosed()) {
+        throw e;
+      }
+      return Probe.NONE;
+    }
   }
 
   /**

@@ -6,4 +6,7 @@ import org.postgresql.core.TransactionState;
 public interface TransactionStatus {
   /** The state that PostgreSQL last reported. Costs no round trip. */
   TransactionState transactionState();
+
+  /** Whether a pooler may give the next transaction another backend. */
+  boolean isPooled();
 }

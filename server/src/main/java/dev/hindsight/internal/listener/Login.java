@@ -9,6 +9,9 @@ import dev.hindsight.internal.pgwire.Message;
 import dev.hindsight.internal.pgwire.Opening;
 import dev.hindsight.internal.pgwire.ProtocolViolation;
 import dev.hindsight.internal.pgwire.Reply;
+import dev.hindsight.internal.pooler.PoolMode;
+import dev.hindsight.internal.pooler.Probe;
+import dev.hindsight.internal.relay.ServerError;
 import dev.hindsight.internal.relay.TextSettings;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -25,8 +28,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A connection up to its first ReadyForQuery. PostgreSQL authenticates the client, and nothing but
- * the client's answers to that is passed on: any other message waits for the relay.
+ * A connection up to the first ReadyForQuery that its client gets. PostgreSQL authenticates the
+ * client, and nothing but the client's answers to that is passed on: any other message waits for
+ * the relay.
  */
 // A write that fails closes its channel, and that is handled.
 @SuppressWarnings("FutureReturnValueIgnored")
@@ -49,6 +53,8 @@ final class Login implements Phase {
   private final Future<?> deadline;
   private Opening.@Nullable Startup startup;
   private @Nullable Channel server;
+  private @Nullable Probing probing;
+  private int pid;
   private int requestsToEncrypt;
   private boolean opened;
   private boolean asked;
@@ -95,6 +101,18 @@ final class Login implements Phase {
     for (ByteBuf body = take(serverBytes); body != null; body = take(serverBytes)) {
       byte type = body.readByte();
       Fields fields = new Fields(body.skipBytes(4));
+      if (probing != null && probing.takes(type, body)) {
+        continue;
+      }
+      if (type == Reply.READY_FOR_QUERY) {
+        if (probing != null || !Probe.isNeeded(poolMode(), wantedAsOf())) {
+          loggedIn(probing == null ? Probe.NONE : probing.answer(), Message.of(type, body));
+          return;
+        }
+        probing = new Probing();
+        requireNonNull(server).writeAndFlush(Probing.question());
+        continue;
+      }
       ByteBuf message = Message.of(type, body);
       switch (type) {
         case Reply.AUTHENTICATION -> {
@@ -102,16 +120,14 @@ final class Login implements Phase {
           message = Message.of(type, ChannelBinding.offer(body, client));
         }
         case Reply.PARAMETER_STATUS -> settings.report(fields.name(), fields.name());
-        case Reply.BACKEND_KEY -> connection.cancelKey(body.copy());
+        case Reply.BACKEND_KEY -> {
+          connection.cancelKey(body.copy());
+          pid = fields.int32();
+        }
         case Reply.ERROR -> refused = true;
         default -> {}
       }
       client.write(message);
-      if (type == Reply.READY_FOR_QUERY) {
-        client.flush();
-        loggedIn();
-        return;
-      }
     }
     client.flush();
     serverBytes.discardReadBytes();
@@ -241,13 +257,29 @@ final class Login implements Phase {
     client.config().setAutoRead(clientBytes.readableBytes() <= LIMIT + Message.HEADER);
   }
 
-  private void loggedIn() {
+  private void loggedIn(Probe probe, ByteBuf ready) {
+    boolean pooled = probe.isPooled(poolMode(), pid);
+    try {
+      probe.requireAsOf(wantedAsOf(), pooled);
+    } catch (HindsightException e) {
+      connection.end(ServerError.fatal(e));
+      return;
+    }
+    client.writeAndFlush(ready);
     deadline.cancel(false);
     LOG.info("Logged in {}", who());
-    Relay relay = new Relay(port, connection, client, requireNonNull(server), settings);
+    Relay relay = new Relay(port, connection, client, requireNonNull(server), settings, pooled);
     connection.enter(relay);
     relay.fromServer(serverBytes);
     relay.fromClient(clientBytes);
+  }
+
+  private PoolMode poolMode() {
+    return port.dialer().upstream().poolMode();
+  }
+
+  private String wantedAsOf() {
+    return Probe.wantedAsOf(requireNonNull(startup).parameters());
   }
 
   /** A whole message with its header, or null until it has come. */

@@ -43,7 +43,13 @@ final class Relay implements Phase, Wire, Replies.Client {
   private boolean lent;
   private boolean draining;
 
-  Relay(Port port, Connection connection, Channel client, Channel server, TextSettings settings) {
+  Relay(
+      Port port,
+      Connection connection,
+      Channel client,
+      Channel server,
+      TextSettings settings,
+      boolean pooled) {
     this.port = port;
     this.connection = connection;
     this.client = client;
@@ -51,7 +57,7 @@ final class Relay implements Phase, Wire, Replies.Client {
     this.settings = settings;
     int limit = port.settings().maxRequest();
     inbox = new Inbox(limit);
-    conversation = new Conversation(this, inbox, settings, limit);
+    conversation = new Conversation(this, inbox, settings, limit, pooled);
   }
 
   @Override

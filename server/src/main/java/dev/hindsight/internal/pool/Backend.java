@@ -132,7 +132,12 @@ public final class Backend {
       }
       connection.setAutoCommit(true);
       connection.setReadOnly(false);
-      statement.execute("DISCARD ALL");
+      if (status.isPooled()) {
+        // A reset would hit whichever backend came next. The pooler knows what a close calls for.
+        reusable = false;
+      } else {
+        statement.execute("DISCARD ALL");
+      }
     }
     postgres.getNotifications();
     connection.clearWarnings();

@@ -3,6 +3,7 @@ package dev.hindsight.internal.pool;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.hindsight.internal.pooler.PoolMode;
 import dev.hindsight.internal.settings.Upstream;
 import dev.hindsight.jdbc.Driver;
 import java.net.URLEncoder;
@@ -28,6 +29,7 @@ final class BackendSource extends PGSimpleDataSource {
                 upstream.host(), upstream.port(), URLEncoder.encode(login.database(), UTF_8));
     login.properties().forEach((property, value) -> properties.setProperty(property.key(), value));
     properties.putAll(upstream.tls());
+    properties.setProperty(PoolMode.PROPERTY, upstream.poolMode().toString());
     // No client may log in by a certificate of the account that runs the server.
     properties.setProperty("sslcert", "");
     properties.setProperty("sslkey", "");

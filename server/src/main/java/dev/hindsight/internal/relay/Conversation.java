@@ -52,10 +52,10 @@ public final class Conversation {
   private boolean skipping;
 
   /** The limit is the server's max-request. */
-  public Conversation(Wire wire, Inbox inbox, TextSettings settings, int limit) {
+  public Conversation(Wire wire, Inbox inbox, TextSettings settings, int limit, boolean pooled) {
     this.wire = wire;
     this.inbox = inbox;
-    pipeline = new Pipeline(wire);
+    pipeline = new Pipeline(wire, pooled);
     backend = new WireBackend(pipeline, settings);
     Namespace names = new Namespace(pipeline, backend, settings, limit);
     cycle = new Cycle(pipeline, backend, settings, names);

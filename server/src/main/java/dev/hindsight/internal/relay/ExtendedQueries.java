@@ -73,26 +73,35 @@ final class ExtendedQueries {
   }
 
   private void sendParse(
-      Frontend.Parse parse, Outline outline, ByteBuf sql, @Nullable PlannedText described) {
+      Frontend.Parse parse, Outline outline, ByteBuf sql, @Nullable PlannedText described)
+      throws SQLException {
     Answer answer =
         described == null
             ? pipeline.plain()
             : new Answer(pipeline).reworded(described::inClientTerms);
+    names.rejectTaken(new Frontend.Parse(parse.name(), sql, parse.types()));
     Prepared replaced = names.statements().get(parse.name());
     if (replaced != null) {
       replaced.doubt();
+      if (pipeline.isPooled()) {
+        // Even a Parse that fails ends the unnamed statement, which PostgreSQL cannot be asked
+        // here.
+        names.statements().set(parse.name(), null);
+      }
     }
     Prepared statement =
         new Prepared(
-            parse, ++parses, settings, outline, described == null ? null : described.plan());
-    Frontend sent = new Frontend.Parse(parse.name(), sql, parse.types());
+            parse, sql, ++parses, settings, outline, described == null ? null : described.plan());
+    Frontend sent = new Frontend.Parse(pipeline.isPooled() ? "" : parse.name(), sql, parse.types());
     names.statements().change(parse.name(), statement, pipeline.send(Request.PARSE, sent, answer));
+    statement.noteColumns(pipeline);
   }
 
   void bind(Bind bind) throws SQLException {
     release();
     names.admit(bind.portal());
     Namespace.rejectReserved(bind.statement());
+    checkColumns(names.statements().get(bind.statement()));
     if (bind.missing() > 0) {
       bindAlone(bind);
     } else {
@@ -109,11 +118,17 @@ final class ExtendedQueries {
     }
     release();
     Prepared statement = ofPortal ? null : names.statements().get(describe.name());
+    checkColumns(statement);
     Answer answer = statement == null ? pipeline.plain() : statement.description(pipeline);
     if (ofPortal && names.portals().get(describe.name()) instanceof Portal.Planned portal) {
       answer = portal.text().answer(pipeline);
     }
-    pipeline.send(Request.DESCRIBE, describe, answer);
+    pipeline.send(
+        Request.DESCRIBE,
+        ofPortal
+            ? describe
+            : new Frontend.Describe(Target.STATEMENT, held(statement, describe.name())),
+        answer);
   }
 
   void execute(Frontend.Execute execute) throws SQLException {
@@ -192,7 +207,7 @@ final class ExtendedQueries {
     Prepared statement = names.statements().get(bind.statement());
     Outline outline = outline(statement, bind.statement());
     if (statement != null && outline.command().isPresent()) {
-      Awaited bound = pipeline.send(Request.BIND, bind, pipeline.plain());
+      Awaited bound = bindAsParsed(bind, statement);
       names.portals().change(bind.portal(), new Portal.Unrun(statement, bind), bound);
       pipeline.bound();
       return pipeline.plain();
@@ -284,7 +299,7 @@ final class ExtendedQueries {
     Plan plan = planned.plan();
     Awaited bound;
     if (statement == null || !plan.sql().isChanged()) {
-      bound = pipeline.send(Request.BIND, bind, pipeline.plain());
+      bound = bindAsParsed(bind, statement);
     } else {
       statement.checkRewritable();
       Answer hidden = new Answer(pipeline).hidden().reworded(planned::inClientTerms);
@@ -299,6 +314,35 @@ final class ExtendedQueries {
     }
     names.portals().change(bind.portal(), new Portal.Planned(planned, false), bound);
     pipeline.bound();
+  }
+
+  private void checkColumns(@Nullable Prepared statement) throws SQLException {
+    if (statement != null) {
+      statement.checkColumns(pipeline, settings);
+    }
+  }
+
+  private Awaited bindAsParsed(Bind bind, @Nullable Prepared statement) throws HindsightException {
+    String sentTo = held(statement, bind.statement());
+    if (sentTo.equals(bind.statement())) {
+      return pipeline.send(Request.BIND, bind, pipeline.plain());
+    }
+    return pipeline.send(
+        Request.BIND,
+        new Bind(bind.portal(), sentTo, bind.values(), bind.formats(), bind.missing()),
+        new Answer(pipeline).reworded(error -> Prepared.renamed(error, sentTo, bind.statement())));
+  }
+
+  /** The name by which PostgreSQL will find the client's statement, or find that there is none. */
+  private String held(@Nullable Prepared statement, String name) throws HindsightException {
+    if (statement != null) {
+      return statement.held(pipeline, settings);
+    }
+    if (pipeline.isPooled() && name.isEmpty()) {
+      // The backend's unnamed statement is someone else's.
+      pipeline.send(Request.CLOSE, new Frontend.Close(Target.STATEMENT, name), pipeline.hidden());
+    }
+    return name;
   }
 
   private void sendDescribe(Bind bind, Answer answer) {

@@ -8,6 +8,7 @@ import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.Kind;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.pgwire.Frontend;
+import dev.hindsight.internal.pgwire.Step.Request;
 import dev.hindsight.internal.plan.Plan;
 import java.util.Set;
 
@@ -82,11 +83,39 @@ final class Namespace {
     if (statement != null) {
       Outline real = statement.outline();
       boolean ofRows = real.kind() == Kind.ROWS || real.tokens().is(0, "merge");
-      if (!ofRows || real.hasOwnSyntax() || plan.inPast()) {
+      if (!ofRows || real.hasOwnSyntax() || plan.inPast() || pipeline.isPooled()) {
         throw Problem.NOT_SUPPORTED.because(
             "EXECUTE cannot run this statement, which was prepared by the protocol",
             "Run it as it was prepared, with Bind and Execute.");
       }
+    }
+  }
+
+  /** Behind a pooler PostgreSQL does not know the name, so cannot refuse it as taken. */
+  void rejectTaken(Frontend.Parse parse) throws HindsightException {
+    String name = parse.name();
+    if (pipeline.isPooled() && !name.isEmpty() && statements.get(name) != null) {
+      // Any other fault of the statement is reported first.
+      pipeline.needWorker();
+      pipeline.send(
+          Request.PARSE, new Frontend.Parse("", parse.text(), parse.types()), pipeline.hidden());
+      pipeline.settle();
+      throw Problem.DUPLICATE_STATEMENT.because(
+          "prepared statement \"" + name + "\" already exists", "Close it first.");
+    }
+  }
+
+  /** Behind a pooler, gives a DEALLOCATE of one of Parse's statements something to find. */
+  void beforeDeallocate(Outline outline) throws HindsightException {
+    Tokens tokens = outline.tokens();
+    int last = tokens.size() - 1;
+    if (pipeline.isPooled()
+        && tokens.is(0, "deallocate")
+        && last == (tokens.is(1, "prepare") ? 2 : 1)
+        && !tokens.is(last, "all")
+        && tokens.get(last).isName()
+        && statements.get(name(tokens, last)) != null) {
+      backend.sendOnly(settings.encoding().encode("PREPARE " + tokens.text(last) + " AS SELECT"));
     }
   }
 

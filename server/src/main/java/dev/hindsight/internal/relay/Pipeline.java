@@ -2,6 +2,7 @@ package dev.hindsight.internal.relay;
 
 import dev.hindsight.internal.pgwire.Frontend;
 import dev.hindsight.internal.pgwire.Frontend.Signal;
+import dev.hindsight.internal.pgwire.Frontend.Target;
 import dev.hindsight.internal.pgwire.Inbox;
 import dev.hindsight.internal.pgwire.Step;
 import dev.hindsight.internal.pgwire.Step.Awaited;
@@ -24,11 +25,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class Pipeline {
   private final Wire wire;
+  private final boolean pooled;
   private final Answer plain = new Answer(this);
   private final Answer hidden = new Answer(this).hidden();
   private @Nullable ByteBuf bytes;
   private List<Step> steps = new ArrayList<>();
   private @Nullable Awaited last;
+  private Frontend.@Nullable Parse unnamed;
+  private long round;
   private byte status = 'I';
   private boolean ready = true;
   private boolean begun;
@@ -39,8 +43,22 @@ final class Pipeline {
   private volatile boolean withholding;
   private volatile @Nullable ByteBuf withheld;
 
-  Pipeline(Wire wire) {
+  Pipeline(Wire wire, boolean pooled) {
     this.wire = wire;
+    this.pooled = pooled;
+  }
+
+  /**
+   * Whether what follows a ReadyForQuery may reach another backend. Only the unnamed statement is
+   * used then, and each use parses it anew, since a name could stand for another client's SQL.
+   */
+  boolean isPooled() {
+    return pooled;
+  }
+
+  /** Counts the times that PostgreSQL has been ready. */
+  long round() {
+    return round;
   }
 
   /** Passes an answer on as it is. */
@@ -91,6 +109,8 @@ final class Pipeline {
   void ready(byte now) {
     status = now;
     ready = true;
+    unnamed = null;
+    round++;
     begun = false;
     bound = false;
     adopted &= now != 'I';
@@ -146,8 +166,21 @@ final class Pipeline {
     steps.add(awaited);
     last = awaited;
     ready = false;
+    if (pooled && message instanceof Frontend.Parse parse) {
+      unnamed = parse;
+    } else if (message instanceof Frontend.Close close && close.target() == Target.STATEMENT) {
+      unnamed = null;
+    }
     write(message);
     return awaited;
+  }
+
+  /** Behind a pooler, makes this the unnamed statement, unless it has just been parsed. */
+  void parseUnnamed(ByteBuf text, ByteBuf types, Reader reader) {
+    Frontend.Parse parse = new Frontend.Parse("", text, types);
+    if (!parse.equals(unnamed)) {
+      send(Request.PARSE, parse, reader);
+    }
   }
 
   /** Sends what has no reply. */

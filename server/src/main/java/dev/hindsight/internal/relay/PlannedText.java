@@ -3,7 +3,6 @@ package dev.hindsight.internal.relay;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.hindsight.internal.error.HindsightException;
-import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Lexer;
 import dev.hindsight.internal.lexer.Token;
 import dev.hindsight.internal.lexer.Tokens;
@@ -25,11 +24,7 @@ import java.util.function.UnaryOperator;
  */
 record PlannedText(Outline written, Plan plan, TextSettings settings) {
   ByteBuf encode() throws HindsightException {
-    if (!tokens().dialect().equals(settings.dialect()) && plan.sql().original().contains("\\")) {
-      throw Problem.NOT_SUPPORTED.because(
-          "standard_conforming_strings has changed since this statement with a backslash was sent",
-          "Change the setting by itself, and then send or prepare the statement.");
-    }
+    settings.checkReadsAlike(plan.sql().original(), tokens().dialect());
     return settings.encoding().encode(text());
   }
 
@@ -60,11 +55,7 @@ record PlannedText(Outline written, Plan plan, TextSettings settings) {
 
   /** Like {@link #inClientTerms}, and with the client's name for the stand-in. */
   UnaryOperator<Diagnostic> renaming(String standIn, String name) {
-    return diagnostic ->
-        inClientTerms(
-            diagnostic.with(
-                Diagnostic.MESSAGE,
-                diagnostic.get(Diagnostic.MESSAGE).replace('"' + standIn + '"', '"' + name + '"')));
+    return diagnostic -> inClientTerms(Prepared.renamed(diagnostic, standIn, name));
   }
 
   /** PostgreSQL counts code points from 1. */

@@ -2,8 +2,10 @@ package dev.hindsight.internal.relay;
 
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.lexer.Dialect;
+import dev.hindsight.internal.outline.Kind;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.outline.Write;
+import dev.hindsight.internal.pgwire.Diagnostic;
 import dev.hindsight.internal.pgwire.Encoding;
 import dev.hindsight.internal.pgwire.Frontend;
 import dev.hindsight.internal.pgwire.Frontend.Target;
@@ -13,12 +15,14 @@ import dev.hindsight.internal.pgwire.Step.Request;
 import dev.hindsight.internal.plan.Plan;
 import io.netty.buffer.ByteBuf;
 import java.lang.ref.SoftReference;
+import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A statement that the client has parsed. PostgreSQL holds it under the client's name, as it was
  * written if that is possible, and describes it from there. A plan that changes its text runs from
- * a second statement, the stand-in.
+ * a second statement, the stand-in. Behind a {@linkplain Pipeline#isPooled pooler} PostgreSQL holds
+ * neither, and the unnamed statement is made one or the other for each use.
  */
 final class Prepared {
   /** Roughly the heap that one takes besides its text. */
@@ -27,6 +31,7 @@ final class Prepared {
   private final String name;
   private final String standIn;
   private final ByteBuf text;
+  private final ByteBuf sent;
   private final Encoding encoding;
   private final Dialect dialect;
   private final @Nullable Plan described;
@@ -39,10 +44,13 @@ final class Prepared {
   private @Nullable ByteBuf standInText;
   private @Nullable Awaited lastBind;
   private boolean hasStandIn;
+  private @Nullable Columns columns;
+  private long checkedIn;
 
-  /** The plan is that of the text which PostgreSQL holds, if that is not the client's. */
+  /** The plan is that of the text which PostgreSQL was sent, if that is not the client's. */
   Prepared(
       Frontend.Parse parse,
+      ByteBuf sent,
       long number,
       TextSettings settings,
       Outline outline,
@@ -50,6 +58,7 @@ final class Prepared {
     this.name = parse.name();
     this.standIn = WireBackend.RESERVED + (name.isEmpty() ? "unnamed" : number);
     this.text = parse.text();
+    this.sent = sent;
     this.encoding = settings.encoding();
     this.dialect = settings.dialect();
     this.outline = new SoftReference<>(outline);
@@ -63,6 +72,17 @@ final class Prepared {
                     write ->
                         write.position() == Write.Position.STATEMENT
                             && write.returning().isPresent());
+  }
+
+  /** Gives a Bind's error the client's name for the statement that it was sent to. */
+  static Diagnostic renamed(Diagnostic error, String sentTo, String name) {
+    // Other errors quote values, and an empty one would pass for the unnamed statement.
+    if (sentTo.isEmpty() && !error.get(Diagnostic.STATE).equals("08P01")) {
+      return error;
+    }
+    return error.with(
+        Diagnostic.MESSAGE,
+        error.get(Diagnostic.MESSAGE).replace('"' + sentTo + '"', '"' + name + '"'));
   }
 
   int weight() {
@@ -93,8 +113,48 @@ final class Prepared {
     return described == null ? answer : answer.shapedBy(described);
   }
 
+  /** Call it right behind the statement's Parse. */
+  void noteColumns(Pipeline pipeline) throws HindsightException {
+    boolean ofRows = outline().kind() == Kind.ROWS || outline().tokens().is(0, "merge");
+    if (pipeline.isPooled() && !name.isEmpty() && ofRows) {
+      columns = Columns.ofUnnamed(pipeline);
+      checkedIn = pipeline.round();
+    }
+  }
+
+  /** Behind a pooler, refuses a named statement whose columns have changed. */
+  void checkColumns(Pipeline pipeline, TextSettings settings) throws SQLException {
+    if (columns != null && !columns.isEmpty() && checkedIn != pipeline.round()) {
+      pipeline.needWorker();
+      held(pipeline, settings);
+      Columns now = Columns.ofUnnamed(pipeline);
+      pipeline.settle();
+      columns.requireSame(now);
+      checkedIn = pipeline.round();
+    }
+  }
+
+  /** Sees to it that PostgreSQL holds the statement, and gives the name that it has there. */
+  String held(Pipeline pipeline, TextSettings settings) throws HindsightException {
+    if (!pipeline.isPooled()) {
+      return name;
+    }
+    ByteBuf sql = sent;
+    if (!encoding.equals(settings.encoding()) || !dialect.equals(settings.dialect())) {
+      String decoded = encoding.decode(sent);
+      settings.checkReadsAlike(decoded, dialect);
+      sql = settings.encoding().encode(decoded);
+    }
+    pipeline.parseUnnamed(sql, types, pipeline.hidden());
+    return "";
+  }
+
   /** Makes the stand-in hold the text, and gives its name. */
   String standIn(ByteBuf sql, Pipeline pipeline, Answer hidden) {
+    if (pipeline.isPooled()) {
+      pipeline.parseUnnamed(sql, types, hidden);
+      return "";
+    }
     if (!sql.equals(standInText) || lastBind == null || lastBind.outcome() == Outcome.FAILED) {
       // Fails as the client's Bind would: if its statement is gone, or now has other columns.
       pipeline.send(

@@ -1,10 +1,11 @@
 package dev.hindsight.internal.relay;
 
+import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.pgwire.Diagnostic;
 import java.sql.SQLException;
 
 /** An error that PostgreSQL sent, with all its fields. */
-final class ServerError extends SQLException {
+public final class ServerError extends SQLException {
   private static final long serialVersionUID = 1L;
   private static final String PREFIX = "ERROR: ";
   private static final String HINT = "\n  Hint: ";
@@ -25,13 +26,22 @@ final class ServerError extends SQLException {
     if (error instanceof ServerError server) {
       return server.diagnostic.without(Diagnostic.POSITION);
     }
+    return worded("ERROR", error);
+  }
+
+  /** The same for an error of Hindsight's that ends the connection. */
+  public static Diagnostic fatal(HindsightException error) {
+    return worded("FATAL", error);
+  }
+
+  private static Diagnostic worded(String severity, SQLException error) {
     String text = String.valueOf(error.getMessage());
     int from = text.startsWith(PREFIX) ? PREFIX.length() : 0;
     int hint = text.indexOf(HINT);
     String state = error.getSQLState() == null ? "XX000" : error.getSQLState();
     return hint < 0
-        ? Diagnostic.of("ERROR", state, text.substring(from))
-        : Diagnostic.of("ERROR", state, text.substring(from, hint))
+        ? Diagnostic.of(severity, state, text.substring(from))
+        : Diagnostic.of(severity, state, text.substring(from, hint))
             .with(Diagnostic.HINT, text.substring(hint + HINT.length()));
   }
 }

@@ -1,5 +1,7 @@
 package dev.hindsight.internal.relay;
 
+import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Dialect;
 import dev.hindsight.internal.lexer.Token;
 import dev.hindsight.internal.lexer.Tokens;
@@ -38,6 +40,15 @@ public final class TextSettings {
 
   Dialect dialect() {
     return dialect;
+  }
+
+  /** Refuses to send a text again if its strings could now end elsewhere. */
+  void checkReadsAlike(String text, Dialect writtenIn) throws HindsightException {
+    if (!writtenIn.equals(dialect) && text.contains("\\")) {
+      throw Problem.NOT_SUPPORTED.because(
+          "standard_conforming_strings has changed since this statement with a backslash was sent",
+          "Change the setting by itself, and then send or prepare the statement.");
+    }
   }
 
   /** PostgreSQL reports a change only with ReadyForQuery, which a pipeline may put off. */

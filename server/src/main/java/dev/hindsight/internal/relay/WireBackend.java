@@ -2,6 +2,7 @@ package dev.hindsight.internal.relay;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.hash.Hashing;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Row;
 import dev.hindsight.internal.error.HindsightException;
@@ -32,7 +33,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a session's SQL between the client's messages. It uses the extended protocol under reserved
- * names, because a Query would destroy the client's unnamed statement and portal.
+ * names, because a Query would destroy the client's unnamed statement and portal. Behind a
+ * {@linkplain Pipeline#isPooled pooler} it takes the unnamed statement, and keeps none.
  *
  * <p>Each round trip ends with a Sync, which is harmless in a transaction block but would commit a
  * pipeline that the client has yet to finish. Such a pipeline is first adopted: a BEGIN makes it a
@@ -70,14 +72,18 @@ final class WireBackend implements Backend {
   }
 
   @Override
+  public boolean isPooled() {
+    return pipeline.isPooled();
+  }
+
+  @Override
   public boolean isImplicit() {
     return state() == State.IDLE;
   }
 
   @Override
   public void beginLazily() {
-    ByteBuf begin = Unpooled.wrappedBuffer(new byte[] {'B', 'E', 'G', 'I', 'N'});
-    send(new Piece(begin, Unpooled.wrappedBuffer(new byte[4]), true), true, pipeline.hidden());
+    sendOnly(Unpooled.wrappedBuffer(new byte[] {'B', 'E', 'G', 'I', 'N'}));
     pipeline.begun();
   }
 
@@ -107,6 +113,11 @@ final class WireBackend implements Backend {
             .encode(Reply.NOTICE, settings.encoding().charset()));
   }
 
+  /** Sends a statement without rows, and no Sync. If it fails, so does the client's next. */
+  void sendOnly(ByteBuf text) {
+    send(new Piece(text, Unpooled.wrappedBuffer(new byte[4]), true), true, pipeline.hidden());
+  }
+
   /** Makes a Sync harmless. */
   void adopt() {
     if (pipeline.wouldCommit()) {
@@ -134,8 +145,9 @@ final class WireBackend implements Backend {
     adopt();
     OwnRows reader =
         new OwnRows(settings.encoding().charset(), settings.encoding().charset(), false);
-    pipeline.send(Request.PARSE, new Frontend.Parse(ONE_OFF, text, Frontend.NONE), reader);
-    close(Target.STATEMENT, ONE_OFF, reader);
+    String name = isPooled() ? "" : ONE_OFF;
+    parse(name, text, reader);
+    close(Target.STATEMENT, name, reader);
     pipeline.sync();
     reader.rows();
   }
@@ -181,18 +193,21 @@ final class WireBackend implements Backend {
     send(new Piece(text, Unpooled.wrappedBuffer(new byte[4]), true), true, reader);
   }
 
-  private void send(Piece piece, boolean keep, Reader reader) {
+  private void send(Piece piece, boolean isQuery, Reader reader) {
+    boolean keep = isQuery && !isPooled();
     Kept known = keep ? kept.get(piece.text()) : null;
-    String name = known != null ? known.name() : keep ? freeName() : ONE_OFF;
+    String name =
+        known != null
+            ? known.name()
+            : keep ? admit(piece.text(), reader) : isPooled() ? "" : ONE_OFF;
     if (known == null || known.lastBind().outcome() == Outcome.FAILED) {
-      close(Target.STATEMENT, name, reader);
-      pipeline.send(Request.PARSE, new Frontend.Parse(name, piece.text(), Frontend.NONE), reader);
+      parse(name, piece.text(), reader);
     }
     // An error skips the Close that follows, and an open portal stands in the way of DDL.
     close(Target.PORTAL, PORTAL, reader);
     Frontend bind = new Frontend.Bind(PORTAL, name, piece.values(), Frontend.NONE, 0);
     Awaited bound = pipeline.send(Request.BIND, bind, reader);
-    if (keep && !piece.controls()) {
+    if (isQuery && !piece.controls()) {
       pipeline.send(Request.DESCRIBE, new Frontend.Describe(Target.PORTAL, PORTAL), reader);
     }
     pipeline.send(Request.EXECUTE, new Frontend.Execute(PORTAL, 0), reader);
@@ -204,10 +219,22 @@ final class WireBackend implements Backend {
     }
   }
 
-  private String freeName() {
-    return kept.size() < KEPT
-        ? RESERVED + "own." + kept.size()
-        : kept.remove(kept.keySet().iterator().next()).name();
+  private void parse(String name, ByteBuf text, Reader reader) {
+    if (!name.isEmpty()) {
+      close(Target.STATEMENT, name, reader);
+    }
+    pipeline.send(Request.PARSE, new Frontend.Parse(name, text, Frontend.NONE), reader);
+  }
+
+  /**
+   * Makes room for a statement, and names it for its text. Behind a pooler that has gone unnoticed
+   * the name can then be missing, but cannot stand for other SQL.
+   */
+  private String admit(ByteBuf text, Reader reader) {
+    if (kept.size() == KEPT) {
+      close(Target.STATEMENT, kept.remove(kept.keySet().iterator().next()).name(), reader);
+    }
+    return RESERVED + Hashing.sha256().hashBytes(text.nioBuffer()).toString().substring(0, 32);
   }
 
   private void close(Target target, String name, Reader reader) {

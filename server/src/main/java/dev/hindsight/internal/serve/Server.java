@@ -3,6 +3,7 @@ package dev.hindsight.internal.serve;
 import dev.hindsight.internal.http.HttpEndpoint;
 import dev.hindsight.internal.listener.Listener;
 import dev.hindsight.internal.pool.Pools;
+import dev.hindsight.internal.pooler.PoolMode;
 import dev.hindsight.internal.proxy.Sessions;
 import dev.hindsight.internal.settings.Settings;
 import dev.hindsight.internal.settings.StartupException;
@@ -121,7 +122,7 @@ public final class Server implements AutoCloseable {
     if (upstream == null) {
       EmbeddedPostgres embedded = EmbeddedDatabase.start(settings.dataDir());
       parts.push(embedded);
-      upstream = new Upstream("127.0.0.1", embedded.getPort(), Map.of());
+      upstream = new Upstream("127.0.0.1", embedded.getPort(), Map.of(), PoolMode.SESSION);
       LOG.info("The embedded PostgreSQL keeps its data in {}", settings.dataDir().toAbsolutePath());
     }
     Pools pools = new Pools(upstream, settings);

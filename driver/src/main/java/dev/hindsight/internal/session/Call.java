@@ -7,6 +7,7 @@ import dev.hindsight.internal.outline.Kind;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.plan.PastRead;
 import dev.hindsight.internal.plan.Plan;
+import dev.hindsight.internal.pooler.LastingSettings;
 import dev.hindsight.internal.session.Backend.State;
 import dev.hindsight.internal.syntax.Command;
 import dev.hindsight.internal.tracking.Audit;
@@ -79,6 +80,9 @@ public final class Call {
     parameters = Settling::unknown;
     untouched.require();
     plan.warnings().forEach(backend::warn);
+    if (backend.isPooled()) {
+      LastingSettings.reject(plan.outline());
+    }
     SessionSettings.check(backend.aside(), plan.outline());
     if (backend.state() == State.OPEN && SessionSettings.makesReadOnly(plan.outline().tokens())) {
       session.transaction().seal();

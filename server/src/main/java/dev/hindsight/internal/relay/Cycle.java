@@ -143,6 +143,7 @@ final class Cycle {
     }
     if (!light) {
       names.rejectDisguised(plan);
+      names.beforeDeallocate(outline);
       if (replacesUnnamedPortal && outline.kind() == Kind.MIGRATION) {
         closeUnnamedPortal();
       }

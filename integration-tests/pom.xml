@@ -16,6 +16,7 @@
     <maven.install.skip>true</maven.install.skip>
     <!-- Tests mostly wait for PostgreSQL, so two JVMs, each with its own, finish sooner. -->
     <forkCount>2</forkCount>
+    <pgjdbc.oldest>42.3.0</pgjdbc.oldest>
   </properties>
 
   <dependencies>
@@ -44,6 +45,29 @@
   </dependencies>
 
   <profiles>
+    <!-- Runs the classes, as they were compiled, on the oldest pgjdbc. -->
+    <profile>
+      <id>oldest-pgjdbc</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <classpathDependencyExcludes>
+                <exclude>org.postgresql:postgresql</exclude>
+              </classpathDependencyExcludes>
+              <additionalClasspathDependencies>
+                <dependency>
+                  <groupId>org.postgresql</groupId>
+                  <artifactId>postgresql</artifactId>
+                  <version>${pgjdbc.oldest}</version>
+                </dependency>
+              </additionalClasspathDependencies>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- The tests of the built jars, named *IT. They are left out when -Dtest picks tests. -->
     <profile>
       <id>jars</id>
@@ -89,7 +113,13 @@
                     <artifactItem>
                       <groupId>org.postgresql</groupId>
                       <artifactId>postgresql</artifactId>
-                      <version>42.5.6</version>
+                      <version>${pgjdbc.oldest}</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.postgresql</groupId>
+                      <artifactId>postgresql</artifactId>
+                      <version>42.2.29</version>
+                      <destFileName>postgresql-too-old.jar</destFileName>
                     </artifactItem>
                     <artifactItem>
                       <groupId>com.google.guava</groupId>

@@ -1,6 +1,7 @@
 package dev.hindsight.jdbc;
 
 import dev.hindsight.internal.pgjdbc.InProcessDriver;
+import dev.hindsight.internal.pgjdbc.PgjdbcVersion;
 import dev.hindsight.internal.thin.ThinDriver;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -32,10 +33,13 @@ public final class Driver implements java.sql.Driver {
   @Override
   public @Nullable Connection connect(String url, @Nullable Properties info) throws SQLException {
     Properties properties = info == null ? new Properties() : info;
-    if (ThinDriver.accepts(url)) {
-      return ThinDriver.connect(url, properties);
+    if (!acceptsURL(url)) {
+      return null;
     }
-    return InProcessDriver.accepts(url) ? InProcessDriver.connect(url, properties) : null;
+    PgjdbcVersion.require();
+    return ThinDriver.accepts(url)
+        ? ThinDriver.connect(url, properties)
+        : InProcessDriver.connect(url, properties);
   }
 
   @Override

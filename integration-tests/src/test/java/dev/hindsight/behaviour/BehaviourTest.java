@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assumptions.assumeThat;
 
 import dev.hindsight.testing.Invariants;
+import dev.hindsight.testing.Pgjdbc;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
 import dev.hindsight.testing.WayIn;
@@ -56,6 +57,7 @@ class BehaviourTest {
   @Execution(ExecutionMode.CONCURRENT)
   void givesItsExpectedOutputAndLeavesASoundHistory(String name, WayIn way) throws Exception {
     String script = Files.readString(SCRIPTS.resolve(name));
+    Pgjdbc.assumeItCanSend(script, way);
     try (TestDatabase database = new TestDatabase()) {
       Matcher needs = NEEDS.matcher(script);
       if (needs.lookingAt()) {

@@ -7,6 +7,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.sql.Timestamp;
+import java.time.LocalDate;
 
 /** An application with nothing but the JDK and a driver on its class path. */
 public final class Application {
@@ -45,6 +46,9 @@ public final class Application {
               + " "
               + rows.getString(2));
     }
+    rows = statement.executeQuery("SELECT date '2026-03-01'");
+    rows.next();
+    System.out.println(" " + rows.getObject(1, LocalDate.class));
   }
 
   private static void count(ResultSet rows) throws SQLException {

@@ -69,7 +69,28 @@ class DriverJarIT {
     assertThat(result.err()).isEmpty();
     assertThat(result.out())
         .isEqualToIgnoringNewLines(
-            "org.postgresql.util.PGInterval 2026-03-01T00:00:00.000001Z 2026-03-01 09:00:00.000001+09");
+            "org.postgresql.util.PGInterval 2026-03-01T00:00:00.000001Z 2026-03-01 09:00:00.000001+09 2026-03-01");
+  }
+
+  @Test
+  void allThatTheDriversUseOfPgjdbcIsInTheOldestThatTheyAccept() throws IOException {
+    Path classes = Path.of("../driver/target/classes");
+    assertThat(PgjdbcLinks.missing(classes, Jars.neighbour("postgresql"))).isEmpty();
+    assertThat(PgjdbcLinks.missing(classes, Jars.neighbour("postgresql-too-old"))).isNotEmpty();
+  }
+
+  @ParameterizedTest
+  @EnumSource(
+      value = WayIn.class,
+      names = {"IN_PROCESS", "THIN"})
+  void anOlderPgjdbcIsRefusedAtOnce(WayIn way) throws Exception {
+    List<Path> classPath = List.of(Jars.neighbour("postgresql-too-old"), jars.driver());
+    assertThat(jars.application(classPath, "travel", way.url(database.name())).err())
+        .contains(
+            "SQLNonTransientConnectionException: Hindsight needs pgjdbc 42.3.0 or later",
+            "has 42.2 in",
+            "postgresql-too-old.jar",
+            "Upgrade org.postgresql:postgresql");
   }
 
   @ParameterizedTest

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.testing.Expect;
 import dev.hindsight.testing.Invariants;
+import dev.hindsight.testing.Pgjdbc;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
 import dev.hindsight.testing.WayIn;
@@ -90,6 +91,7 @@ class PastTest {
   @ParameterizedTest
   @EnumSource
   void aWriteInARoutinesBodyReadsThePastWhenItIsCalled(WayIn way) throws SQLException {
+    Pgjdbc.assumeItCanSend("BEGIN ATOMIC", way);
     Connection connection = database.connect(way);
     Sql.run(
         connection,

@@ -2,6 +2,7 @@ package dev.hindsight.thin;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hindsight.testing.Pgjdbc;
 import dev.hindsight.testing.WayIn;
 import java.lang.reflect.Method;
 import java.math.BigDecimal;
@@ -28,6 +29,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TimeZone;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -59,6 +61,10 @@ class TypesTest extends EveryType {
           UUID.class,
           Array.class,
           SQLXML.class);
+
+  private static final Pattern OLDEST_GETS_WRONG =
+      Pattern.compile(
+          "DATE '.* BC', java.time.LocalDate|TIME(TZ)? '.*\\.\\d{6}.*', getTimestamp.*");
 
   private static final List<String> GETTERS =
       List.of(
@@ -113,12 +119,34 @@ class TypesTest extends EveryType {
                     ? method.invoke(rows.getMetaData())
                     : method.invoke(rows.getMetaData(), 1));
       }
+      if (Pgjdbc.isOldest()) {
+        // It is no oracle for what it gets wrong itself. The next test has the right values.
+        reads.keySet().removeIf(name -> OLDEST_GETS_WRONG.matcher(value + ", " + name).matches());
+      }
       reads.forEach(
           (name, read) ->
               differences.compare(
                   value + ", " + name, () -> read.from(expected), () -> read.from(actual)));
     }
     differences.assertNone(VALUES.size() * 25);
+  }
+
+  @Test
+  void datesAndTimesAreRightOnAnyPgjdbc() throws Exception {
+    ResultSet row =
+        database
+            .connect(WayIn.THIN)
+            .createStatement()
+            .executeQuery(
+                "SELECT DATE '0044-03-15 BC', DATE 'infinity', TIME '23:59:59.999999', TIMETZ '09:00:00.000001+05:30', TIMETZ '09:00-03:00:07', TIMETZ '09:00+00'");
+    row.next();
+    assertThat(row.getObject(1, LocalDate.class)).isEqualTo(LocalDate.of(-43, 3, 15));
+    assertThat(row.getObject(2, LocalDate.class)).isEqualTo(LocalDate.MAX);
+    assertThat(row.getTimestamp(3).getNanos()).isEqualTo(999_999_000);
+    assertThat(row.getTimestamp(4).getNanos()).isEqualTo(1000);
+    assertThat(row.getObject(4, OffsetTime.class)).hasToString("09:00:00.000001+05:30");
+    assertThat(row.getObject(5, OffsetTime.class)).hasToString("09:00-03:00:07");
+    assertThat(row.getObject(6, OffsetTime.class)).hasToString("09:00Z");
   }
 
   @Test

@@ -12,6 +12,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -48,12 +49,23 @@ final class Batch {
   }
 
   /** Runs a plain statement's batch. */
-  long[] run(List<Piece> entries, Work<long[]> asWritten) throws SQLException {
-    if (execution.leavesNoTrace(entries)) {
+  long[] run(List<Script> entries, Work<long[]> asWritten) throws SQLException {
+    List<Piece> pieces = entries.stream().flatMap(entry -> entry.pieces().stream()).toList();
+    if (execution.leavesNoTrace(pieces)) {
       return execution.onClient(asWritten);
     }
     owner.raw().clearBatch();
-    return oneByOne(entries.stream().map(entry -> new Entry(entry, null)).toList());
+    List<Entry> statements = new ArrayList<>();
+    for (Script entry : entries) {
+      List<Piece> real =
+          entry.pieces().stream().filter(piece -> piece.outline().tokens().size() > 0).toList();
+      // pgjdbc refuses such an entry only in its latest releases, and not in simple mode.
+      if (real.size() > 1) {
+        throw severalStatements("Add each statement by itself.");
+      }
+      statements.add(new Entry((real.isEmpty() ? entry.pieces() : real).get(0), null));
+    }
+    return oneByOne(statements);
   }
 
   /** Runs a prepared statement's batch, in one pipeline. */
@@ -65,9 +77,7 @@ final class Batch {
         return execution.onClient(asWritten);
       }
       if (script.pieces().size() > 1) {
-        throw Problem.NOT_SUPPORTED.because(
-            "a batch cannot hold several statements in one entry",
-            "Prepare each statement by itself.");
+        throw severalStatements("Prepare each statement by itself.");
       }
       return oneByOne(rows.stream().map(row -> new Entry(script.pieces().get(0), row)).toList());
     }
@@ -77,6 +87,11 @@ final class Batch {
       return call.run(plan, () -> execution.onClient(asWritten));
     }
     return call.run(plan, () -> pipeline(piece, plan, rows));
+  }
+
+  private static SQLException severalStatements(String remedy) {
+    return Problem.NOT_SUPPORTED.because(
+        "a batch cannot hold several statements in one entry", remedy);
   }
 
   private long[] pipeline(Piece piece, Plan plan, List<Bindings> rows) throws SQLException {

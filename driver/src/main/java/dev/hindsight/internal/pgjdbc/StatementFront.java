@@ -3,7 +3,6 @@ package dev.hindsight.internal.pgjdbc;
 import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.internal.catalog.Database.Work;
-import dev.hindsight.internal.pgjdbc.Script.Piece;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -56,6 +55,14 @@ class StatementFront extends Front {
     escapes = enable;
   }
 
+  public void setPrepareThreshold(int threshold) throws SQLException {
+    raw.setPrepareThreshold(link.backend().isPooled() ? 0 : threshold);
+  }
+
+  public void setUseServerPrepare(boolean wanted) throws SQLException {
+    setPrepareThreshold(wanted ? 1 : 0);
+  }
+
   public void addBatch(String sql) throws SQLException {
     raw.addBatch(sql);
     batch.add(sql);
@@ -77,12 +84,12 @@ class StatementFront extends Front {
         GeneratedKeys.NONE,
         entries.size(),
         execution -> {
-          List<Piece> pieces = new ArrayList<>();
+          List<Script> scripts = new ArrayList<>();
           for (String sql : entries) {
-            List<Piece> entry = link.script(sql, false, escapes).pieces();
-            pieces.add((entry.isEmpty() ? link.script("--", false, false).pieces() : entry).get(0));
+            Script entry = link.script(sql, false, escapes);
+            scripts.add(entry.pieces().isEmpty() ? link.script("--", false, false) : entry);
           }
-          return Optional.of(execution.asBatch().run(pieces, raw::executeLargeBatch));
+          return Optional.of(execution.asBatch().run(scripts, raw::executeLargeBatch));
         });
   }
 

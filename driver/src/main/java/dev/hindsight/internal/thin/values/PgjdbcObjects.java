@@ -66,10 +66,18 @@ public final class PgjdbcObjects {
           "money", PGmoney::new,
           "interval", PGInterval::new);
 
+  private static final int BOX_ARRAY = 1020;
   private static final Encoding ENCODING = Encoding.getJVMEncoding("UTF-8");
 
   private final BaseConnection standIn = stub(BaseConnection.class, this::answer);
-  private final TypeInfo types = new TypeInfoCache(standIn, Integer.MAX_VALUE);
+  private final TypeInfo types =
+      new TypeInfoCache(standIn, Integer.MAX_VALUE) {
+        /** Older releases give every type that they did not look up a comma. */
+        @Override
+        public char getArrayDelimiter(int oid) throws SQLException {
+          return oid == BOX_ARRAY || oid == Oid.BOX ? ';' : super.getArrayDelimiter(oid);
+        }
+      };
   private final Set<String> builtIn = new HashSet<>();
   private final Map<String, Integer> invented = new HashMap<>();
   private final Listing listing;
@@ -78,6 +86,13 @@ public final class PgjdbcObjects {
     this.listing = listing;
     types.addCoreType("uuid", Oid.UUID, Types.OTHER, UUID.class.getName(), Oid.UUID_ARRAY);
     types.getPGTypeNamesWithSQLTypes().forEachRemaining(builtIn::add);
+    // Older releases would ask the database for these.
+    if (builtIn.add("box")) {
+      types.addCoreType("box", Oid.BOX, Types.OTHER, PGbox.class.getName(), BOX_ARRAY);
+    }
+    if (builtIn.add("jsonb")) {
+      types.addCoreType("jsonb", Oid.JSONB, Types.OTHER, PGobject.class.getName(), Oid.JSONB_ARRAY);
+    }
   }
 
   public SQLXML xml(@Nullable String text) {

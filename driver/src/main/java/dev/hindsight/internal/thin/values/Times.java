@@ -1,7 +1,5 @@
 package dev.hindsight.internal.thin.values;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.hindsight.internal.wire.Frame;
 import java.sql.Date;
 import java.sql.SQLException;
@@ -14,7 +12,10 @@ import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.OffsetTime;
 import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
 import java.util.Calendar;
+import java.util.Locale;
 import java.util.TimeZone;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,12 @@ import org.postgresql.jdbc.TimestampUtils;
 public final class Times {
   /** The offset that ends a zoned value's text, before any era. */
   private static final Pattern OFFSET = Pattern.compile(":\\d\\d(\\.\\d+)?[+-]\\d\\d");
+
+  private static final DateTimeFormatter ZONED_TIME =
+      new DateTimeFormatterBuilder()
+          .append(DateTimeFormatter.ISO_LOCAL_TIME)
+          .appendOffset("+HH:mm:ss", "+00")
+          .toFormatter(Locale.ROOT);
 
   private final TimestampUtils pgjdbc = new TimestampUtils(false, TimeZone::getDefault);
 
@@ -51,16 +58,14 @@ public final class Times {
     boolean zoned = OFFSET.matcher(text).find();
     boolean stamp = column.sqlType() == Types.TIMESTAMP;
     boolean time = column.sqlType() == Types.TIME;
-    if (wanted == LocalDate.class && column.sqlType() == Types.DATE) {
-      return pgjdbc.toLocalDate(text.getBytes(UTF_8));
-    } else if (wanted == LocalDate.class && stamp && !zoned) {
+    if (wanted == LocalDate.class && (column.sqlType() == Types.DATE || (stamp && !zoned))) {
       return pgjdbc.toLocalDateTime(text).toLocalDate();
     } else if (wanted == LocalDateTime.class && stamp && !zoned) {
       return pgjdbc.toLocalDateTime(text);
     } else if (wanted == LocalTime.class && time && !zoned) {
       return pgjdbc.toLocalTime(text);
     } else if (wanted == OffsetTime.class && time && zoned) {
-      return pgjdbc.toOffsetTime(text);
+      return offsetTime(text);
     } else if (wanted == OffsetDateTime.class && (stamp || (time && zoned))) {
       OffsetDateTime value = pgjdbc.toOffsetDateTime(text);
       return time || text.endsWith("infinity")
@@ -68,6 +73,11 @@ public final class Times {
           : value.withOffsetSameInstant(ZoneOffset.UTC);
     }
     return null;
+  }
+
+  /** The oldest pgjdbc has no parser for these. */
+  private static OffsetTime offsetTime(String text) {
+    return text.startsWith("24:") ? OffsetTime.MAX : OffsetTime.parse(text, ZONED_TIME);
   }
 
   /** Prints a date, a time or a timestamp with the calendar's offset, as pgjdbc binds one. */

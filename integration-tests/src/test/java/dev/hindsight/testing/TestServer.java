@@ -16,11 +16,15 @@ import java.util.List;
 
 /** A Hindsight server in this JVM, on a free port of loopback. */
 public final class TestServer implements AutoCloseable {
+  /** {@code -DpoolMode=transaction} has any test take the paths that a pooler calls for. */
+  private static final String POOL_MODE =
+      System.getProperty("poolMode") == null ? "" : "?poolMode=" + System.getProperty("poolMode");
+
   private final Server server;
 
   /** One in front of the shared PostgreSQL. */
   public TestServer(String... flags) {
-    this("postgresql://127.0.0.1:" + Postgres.port(), List.of(flags));
+    this("postgresql://127.0.0.1:" + Postgres.port() + POOL_MODE, List.of(flags));
   }
 
   public TestServer(String upstream, List<String> flags) {

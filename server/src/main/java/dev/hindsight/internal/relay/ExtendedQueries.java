@@ -84,9 +84,8 @@ final class ExtendedQueries {
     if (replaced != null) {
       replaced.doubt();
       if (pipeline.isPooled()) {
-        // Even a Parse that fails ends the unnamed statement, which PostgreSQL cannot be asked
-        // here.
-        names.statements().set(parse.name(), null);
+        // A Parse that fails ends the unnamed statement, and one that is skipped does not.
+        names.statements().change("", null, closeUnnamed());
       }
     }
     Prepared statement =
@@ -340,9 +339,14 @@ final class ExtendedQueries {
     }
     if (pipeline.isPooled() && name.isEmpty()) {
       // The backend's unnamed statement is someone else's.
-      pipeline.send(Request.CLOSE, new Frontend.Close(Target.STATEMENT, name), pipeline.hidden());
+      closeUnnamed();
     }
     return name;
+  }
+
+  private Awaited closeUnnamed() {
+    return pipeline.send(
+        Request.CLOSE, new Frontend.Close(Target.STATEMENT, ""), pipeline.hidden());
   }
 
   private void sendDescribe(Bind bind, Answer answer) {

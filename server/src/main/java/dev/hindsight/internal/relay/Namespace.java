@@ -115,6 +115,10 @@ final class Namespace {
         && !tokens.is(last, "all")
         && tokens.get(last).isName()
         && statements.get(name(tokens, last)) != null) {
+      if (backend.isImplicit()) {
+        // A Query behind an Execute would leave PostgreSQL 18 in a block that nothing ends.
+        backend.beginImplicit();
+      }
       backend.sendOnly(settings.encoding().encode("PREPARE " + tokens.text(last) + " AS SELECT"));
     }
   }

@@ -102,7 +102,14 @@ class PoolerTest {
     for (int i = 0; i < CLIENTS; i++) {
       Connection client = connect(route);
       int id = i;
-      clients.add(Threads.inBackground(() -> work(client, id)));
+      clients.add(
+          Threads.inBackground(
+              () -> {
+                // One that fails must not hold up the others, and so hide its error.
+                try (client) {
+                  return work(client, id);
+                }
+              }));
     }
     for (Future<?> client : clients) {
       client.get();

@@ -71,10 +71,10 @@ class ImportTest {
             rows("SELECT email FROM analytics.active_customers FOR SYSTEM_TIME AS OF '2024-02-01'"))
         .containsExactly("ada@example.com");
 
-    List<String> catalog = rows("SELECT xmin, * FROM hindsight.tracking ORDER BY id");
+    List<String> catalog = rows("SELECT xmin, * FROM hindsight.periods ORDER BY id");
     assertThat(run().out()).contains("0 tracked, 0 updated, 6 unchanged");
     assertThat(run("--dry-run").out()).doesNotContain("ALTER");
-    assertThat(rows("SELECT xmin, * FROM hindsight.tracking ORDER BY id")).isEqualTo(catalog);
+    assertThat(rows("SELECT xmin, * FROM hindsight.periods ORDER BY id")).isEqualTo(catalog);
   }
 
   @Test

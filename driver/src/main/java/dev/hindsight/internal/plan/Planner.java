@@ -45,14 +45,8 @@ public final class Planner {
             ? route(outline)
                 .or(capture::watch)
                 .or(() -> writingCode(outline, facts.routines()))
-                .or(() -> outdated(outline, facts))
-                .or(
-                    () ->
-                        targets(outline, facts)
-                            .filter(table -> table.historyOf().isPresent())
-                            .findFirst()
-                            .map(table -> "a write to " + table.name()))
-                .or(() -> Optional.of("CREATE").filter(unused -> makesSuccessor(outline, facts)))
+                .or(() -> doubt(outline, facts))
+                .or(() -> ofHistory(outline, facts))
             : Optional.empty();
     boolean standalone = isStandalone(outline, facts.routines());
     if (facts.inPast() && standalone && watch.isPresent()) {
@@ -85,6 +79,16 @@ public final class Planner {
         || outline.functions().stream().anyMatch(routines.migrating()::contains);
   }
 
+  /** A statement that may write a history, or give one a table. */
+  private static Optional<String> ofHistory(Outline outline, Facts facts) {
+    return makesSuccessor(outline, facts)
+        ? Optional.of("CREATE")
+        : targets(outline, facts)
+            .filter(table -> table.historyOf().isPresent())
+            .findFirst()
+            .map(table -> "a write to " + table.name());
+  }
+
   /** Whether it may make a table or view under a name that a history waits for. */
   private static boolean makesSuccessor(Outline outline, Facts facts) {
     Tokens tokens = outline.tokens();
@@ -99,14 +103,12 @@ public final class Planner {
     return outline.targets().stream().map(facts.named()::get).filter(Objects::nonNull);
   }
 
-  private static Optional<String> outdated(Outline outline, Facts facts) {
+  private static Optional<String> doubt(Outline outline, Facts facts) {
     boolean mayWrite =
         outline.kind() == Kind.ROWS
             && !outline.tokens().is(0, "declare")
             && (!outline.writes().isEmpty() || !outline.functions().isEmpty());
-    return facts.outdated() && mayWrite
-        ? Optional.of("a change of the schema since this transaction's snapshot")
-        : Optional.empty();
+    return mayWrite ? facts.doubt() : Optional.empty();
   }
 
   private static boolean isHeldCursor(Tokens tokens) {

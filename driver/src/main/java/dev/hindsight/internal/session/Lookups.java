@@ -167,7 +167,7 @@ final class Lookups {
     return new Facts(
         true,
         inPast,
-        overview.outdated(),
+        doubt(outline, overview),
         overview.routines(),
         named,
         children,
@@ -207,6 +207,18 @@ final class Lookups {
       warnings.add(unlisted.warning(name));
     }
     return overview;
+  }
+
+  private Optional<String> doubt(Outline outline, Overview overview) {
+    if (overview.outdated()) {
+      // An old snapshot hides newer triggers and foreign keys.
+      return Optional.of("a change of the schema since this transaction's snapshot");
+    }
+    return backend.isPooled()
+            && outline.writes().stream()
+                .anyMatch(write -> catalog.dependsOnPath(write.target().name()))
+        ? Optional.of("a write whose table depends on the search_path of a pooler's backend")
+        : Optional.empty();
   }
 
   /** Looks a relation up, and first mends what was changed around Hindsight, if it can. */

@@ -5,6 +5,7 @@ import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.lexer.Name;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -46,12 +47,19 @@ final class Casts {
     Matcher wide = NUMERIC.matcher(to);
     if (narrow.matches() && wide.matches() && narrow.group(1) != null) {
       return wide.group(1) == null
-          || (narrow.group(2).equals(wide.group(2))
-              && Integer.parseInt(wide.group(1)) >= Integer.parseInt(narrow.group(1)));
+          || (Integer.parseInt(wide.group(1)) >= Integer.parseInt(narrow.group(1))
+              && Integer.parseInt(wide.group(2)) >= Integer.parseInt(narrow.group(2)));
     }
     return from.equals(to)
         || (length(stored) > 0 && length(column) >= length(stored))
         || (INTEGERS.contains(from) && INTEGERS.indexOf(to) > INTEGERS.indexOf(from));
+  }
+
+  /** Whether it changes how many decimals a number has, as a change of its unit would. */
+  static boolean rescales(Column stored, Column column) {
+    Matcher from = NUMERIC.matcher(stored.baseType());
+    Matcher to = NUMERIC.matcher(column.baseType());
+    return from.matches() && to.matches() && !Objects.equals(from.group(2), to.group(2));
   }
 
   /** The suffix that converts between two types, by way of text where they have no cast. */

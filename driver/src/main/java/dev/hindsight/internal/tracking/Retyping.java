@@ -160,7 +160,7 @@ final class Retyping {
 
   private Step byUnseen(Column stored, Column column, boolean inKey, String liveRows)
       throws SQLException {
-    if (inKey || Casts.widens(stored, column)) {
+    if (inKey || (Casts.widens(stored, column) && !Casts.rescales(stored, column))) {
       unconfirmed.add(column);
       return byCast(stored, column);
     }
@@ -168,14 +168,20 @@ final class Retyping {
         database.holds(
             "EXISTS (SELECT FROM %s WHERE num_nulls(%s) = 0)"
                 .formatted(editor.history(), stored.quoted()));
-    return !hasValues
-            || casts.explains(
-                liveRows, stored, "h." + stored.quoted(), column, "s." + column.quoted())
-        ? byCast(stored, column)
-        : withoutPast(
-            stored,
-            column,
-            "were not converted, because Hindsight did not see how the present ones were");
+    if (!hasValues
+        || casts.explains(
+            liveRows, stored, "h." + stored.quoted(), column, "s." + column.quoted())) {
+      return byCast(stored, column);
+    }
+    if (Casts.widens(stored, column)) {
+      // The past values stay as they are, and RESTORE leaves them alone.
+      past.lose(column.name());
+      return byCast(stored, column);
+    }
+    return withoutPast(
+        stored,
+        column,
+        "were not converted, because Hindsight did not see how the present ones were");
   }
 
   /** dbt stores an instant in a column without a zone as its wall time, and so can Hindsight. */

@@ -94,7 +94,8 @@ public final class Catalog {
     String oid = settledNames.getOrDefault(name, namesOnPath.get(name));
     if (oid == null) {
       edition++;
-      Optional<Resolved> resolved = relations.resolve(name);
+      Optional<Resolved> resolved =
+          relations.resolve(name, overview == null || overview.hasTableCalled(name.last()));
       if (resolved.isEmpty()) {
         return Optional.empty();
       }

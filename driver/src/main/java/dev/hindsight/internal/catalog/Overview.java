@@ -179,6 +179,11 @@ public record Overview(
     return chores;
   }
 
+  /** Whether a tracked table or a history has this name. */
+  public boolean hasTableCalled(String name) {
+    return histories.contains(name) || tracked.containsValue(name);
+  }
+
   /** A table that was dropped counts, since another may take its place. */
   public boolean tracksAnything() {
     return !tracked.isEmpty() || !awaited.isEmpty();

@@ -15,12 +15,10 @@ final class Relations {
   private static final String RESOLVE =
       """
       SELECT c.oid,
-             CASE WHEN (SELECT count(*) FROM pg_catalog.pg_class o WHERE o.relname = c.relname) = 1 THEN true
-                  ELSE NOT EXISTS (
-                    SELECT FROM pg_catalog.pg_class o WHERE o.relname = c.relname AND (
-                      o.relkind = 'v' OR o.relhastriggers OR o.relhasrules OR o.relhassubclass
-                      OR EXISTS (SELECT FROM pg_catalog.pg_inherits WHERE inhrelid = o.oid)
-                      OR o.oid IN (SELECT unnest(ARRAY[source, history]) FROM hindsight.tracking))) END AS settled
+             (SELECT count(*) = 1 OR NOT (?::boolean OR bool_or(
+                       o.relkind = 'v' OR o.relhastriggers OR o.relhasrules OR o.relhassubclass
+                       OR EXISTS (SELECT FROM pg_catalog.pg_inherits WHERE inhrelid = o.oid)))
+              FROM pg_catalog.pg_class o WHERE o.relname = c.relname) AS settled
       FROM pg_catalog.pg_class c WHERE c.oid = to_regclass(?)
       """;
 
@@ -122,9 +120,10 @@ final class Relations {
     this.database = database;
   }
 
-  Optional<Resolved> resolve(Name name) throws SQLException {
+  /** The flag says whether some tracked table or history has that name, in whichever schema. */
+  Optional<Resolved> resolve(Name name, boolean matters) throws SQLException {
     return database
-        .first(RESOLVE, name.toString())
+        .first(RESOLVE, matters, name.toString())
         .map(row -> new Resolved(row.text("oid"), name.isQualified() || row.flag("settled")));
   }
 

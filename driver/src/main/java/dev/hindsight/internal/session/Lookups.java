@@ -145,9 +145,7 @@ final class Lookups {
       }
     }
     for (Name name : targets) {
-      if (!named.containsKey(name)
-          && (overview.histories().contains(name.last())
-              || overview.tracked().containsValue(name.last()))) {
+      if (!named.containsKey(name) && overview.hasTableCalled(name.last())) {
         current(name, true).ifPresent(target -> named.put(name, target));
       }
     }

@@ -89,14 +89,14 @@ final class Retyping {
         added.add(column);
       } else if (conversion instanceof Conversion.Using using) {
         steps.add(byUsing(old.get(), column, using.expression(), stored));
-      } else if (Casts.holds(old.get(), column)) {
-        continue;
-      } else if (conversion instanceof Conversion.None && !Casts.widens(old.get(), column)) {
-        byNoConversion(old.get(), column).ifPresent(steps::add);
-      } else if (conversion instanceof Conversion.Unseen) {
-        steps.add(byUnseen(old.get(), column, key.contains(column), liveRows));
-      } else {
-        steps.add(byCast(old.get(), column));
+      } else if (!Casts.holds(old.get(), column)) {
+        if (conversion instanceof Conversion.None && !Casts.widens(old.get(), column)) {
+          byNoConversion(old.get(), column).ifPresent(steps::add);
+        } else if (conversion instanceof Conversion.Unseen) {
+          steps.add(byUnseen(old.get(), column, key.contains(column), liveRows));
+        } else {
+          steps.add(byCast(old.get(), column));
+        }
       }
     }
     apply(steps);

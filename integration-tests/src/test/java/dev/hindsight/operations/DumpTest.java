@@ -104,7 +104,7 @@ class DumpTest {
     restore(recipe, route, OWNER);
     Connection clerk = copy.connect("user=" + CLERK, "currentSchema=shop");
     Sql.run(clerk, "INSERT INTO untracked VALUES (1)", "SET hindsight.as_of = '2001-01-01'");
-    assertThat(Sql.rows(clerk, "TABLE untracked")).containsExactly("1");
+    assertThat(Sql.rows(clerk, "SELECT i FROM untracked")).containsExactly("1");
     Expect.assertState("55000", () -> Sql.run(clerk, "TABLE sales"));
 
     Shop.assertWhole(copy, shop, OWNER);

@@ -56,7 +56,7 @@ final class Shop {
           "CREATE TABLE sales (id int, amount int) PARTITION BY RANGE (id)",
           "CREATE TABLE sales_a PARTITION OF sales FOR VALUES FROM (0) TO (10)",
           "CREATE TABLE sales_z PARTITION OF sales DEFAULT",
-          "CREATE TABLE untracked (i int)",
+          "CREATE TABLE untracked (i int, type serial)",
           "INSERT INTO accounts VALUES (0, 1, 9, '{}'), (0, 2, 20, NULL)",
           "INSERT INTO members VALUES ('ann', 1, 1)",
           "INSERT INTO notes VALUES (1, '" + CLERK + "'), (2, 'another')",

@@ -20,6 +20,8 @@ final class Sharing {
       LANGUAGE sql STABLE${settings} AS ${visible_body};
       CREATE OR REPLACE FUNCTION ${gone}(${parameters}) RETURNS boolean
       LANGUAGE sql STABLE SECURITY DEFINER${settings} AS ${gone_body};
+      ALTER FUNCTION ${visible} OWNER TO CURRENT_USER;
+      ALTER FUNCTION ${gone} OWNER TO CURRENT_USER;
       GRANT EXECUTE ON FUNCTION ${visible}, ${gone} TO PUBLIC""";
 
   private static final String VISIBLE =

@@ -3,6 +3,7 @@ package dev.hindsight.internal.session;
 import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Span;
 import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.Ddl;
 import dev.hindsight.internal.outline.Outline;
 import java.util.Optional;
 import java.util.Set;
@@ -36,7 +37,7 @@ final class DumpStatements {
     return switch (tokens.word(0)) {
       case "set" -> !has(tokens, "search_path");
       case "reset" -> tokens.is(1, "session", "authorization");
-      case "select" -> tokens.get(1).value().equals("pg_catalog");
+      case "select" -> tokens.get(tokens.skip(1, "*", "from")).value().equals("pg_catalog");
       case "copy", "insert", "truncate" -> target(outline).filter(Name::isQualified).isPresent();
       case "drop" -> !tokens.is(tokens.size() - 1, "cascade");
       case "alter" ->
@@ -81,9 +82,7 @@ final class DumpStatements {
     boolean ofColumn =
         (tokens.is(action, "add") || tokens.is(action, "drop"))
             && !tokens.is(action + 1, "constraint");
-    return ofColumn
-        || tokens.is(action, "rename")
-        || (tokens.is(action, "alter") && has(tokens, "type"));
+    return ofColumn || tokens.is(action, "rename") || !Ddl.of(tokens).typeChanges().isEmpty();
   }
 
   private static boolean has(Tokens tokens, String word) {

@@ -57,7 +57,7 @@ final class HistoryColumns {
       editor.allowNull(column);
       if (!column.builtIn()) {
         editor.retype(column, "text", "", "::text");
-      } else if (!column.collation().isEmpty()) {
+      } else if (!column.collation().matches("| COLLATE \"?pg_catalog\"?\\..*")) {
         editor.retype(column, column.type(), " COLLATE \"default\"", "");
       }
     }

@@ -12,6 +12,7 @@ import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.history.Calls;
 import dev.hindsight.internal.history.Layout;
+import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.Ddl;
 import dev.hindsight.internal.outline.Ddl.TypeChange;
@@ -109,6 +110,7 @@ public final class Migrations {
               .toList();
     }
     for (Entry entry : changed) {
+      rejectDroppedHistory(entry, stale);
       carryOver(
           entry,
           typeChanges.getOrDefault(entry.id(), List.of()),
@@ -228,6 +230,18 @@ public final class Migrations {
     }
   }
 
+  private static void rejectDroppedHistory(Entry entry, List<Entry> stale) throws SQLException {
+    if (entry.historyDropped()
+        && !entry.sourceDropped()
+        && entry.tracking().binding() != Tracking.Binding.UNPROVEN
+        && stale.stream().noneMatch(old -> old.id() == entry.id() && old.historyDropped())) {
+      Name source = entry.tracking().source();
+      throw Problem.TRACKING_DEPENDS_ON_IT.because(
+          "the history table of " + source + " cannot be dropped while that is tracked",
+          "Run ALTER TABLE " + source + " DROP SYSTEM VERSIONING first.");
+    }
+  }
+
   private void carryOver(
       Entry entry, List<TypeChange> typeChanges, boolean wasStale, boolean touched)
       throws SQLException {
@@ -240,11 +254,6 @@ public final class Migrations {
     }
     if (tracking.binding() == Tracking.Binding.UNPROVEN) {
       return;
-    }
-    if (entry.historyDropped() && !wasStale) {
-      throw Problem.TRACKING_DEPENDS_ON_IT.because(
-          "the history table of " + tracking.source() + " cannot be dropped while that is tracked",
-          "Run ALTER TABLE " + tracking.source() + " DROP SYSTEM VERSIONING first.");
     }
     boolean onlyAccess =
         tracking.fit() == Fit.EXACT

@@ -141,32 +141,44 @@ CREATE OR REPLACE FUNCTION hindsight.resolved(only_id integer) RETURNS TABLE (pe
 LANGUAGE plpgsql STABLE ROWS 1 SET search_path = pg_catalog, pg_temp SET enable_seqscan = on SET jit = off AS $$
 DECLARE
   candidate record;
-  found_ record;
+  resolution record;
   body jsonb;
   taken oid[] := '{}';
 BEGIN
+  -- Nearly always there is none, which counting shows sooner.
+  IF only_id IS NULL AND (
+    SELECT count(*) = (SELECT count(*) FROM hindsight.periods WHERE ended_at IS NULL OR awaits_successor)
+       AND count(declaration) = (SELECT count(*) FROM pg_proc WHERE proname > 'hindsight_tracks_' AND proname < 'hindsight_tracks`')
+    FROM hindsight.intact_periods)
+  THEN
+    RETURN;
+  END IF;
+
   FOR candidate IN
     WITH open AS MATERIALIZED (SELECT id, declaration FROM hindsight.open_periods)
-    SELECT 1 AS kind, ROW(p.*)::hindsight.periods AS stored, NULL::oid AS declaration, NULL::oid AS declarer
+    -- An open period whose table, history or declaration is not where it says.
+    SELECT 1 AS rank, 'period' AS kind, ROW(p.*)::hindsight.periods AS stored, NULL::oid AS declaration, NULL::oid AS declarer
     FROM hindsight.open_periods p
     WHERE p.id = coalesce(only_id, p.id) AND p.id NOT IN (SELECT i.id FROM hindsight.intact_periods i WHERE i.id = coalesce(only_id, i.id))
     UNION ALL
-    SELECT 2, NULL, f.oid, f.proowner FROM pg_proc f
+    -- A declaration without a period.
+    SELECT 2, 'declaration', NULL, f.oid, f.proowner FROM pg_proc f
     WHERE f.proname > 'hindsight_tracks_' AND f.proname < 'hindsight_tracks`'
       AND f.oid NOT IN (SELECT coalesce(open.declaration, 0) FROM open)
       AND (only_id IS NULL OR only_id < 0 OR f.prosrc LIKE '%"id": ' || only_id || ',%')
     UNION ALL
-    -- Format 1 had no declarations, and a table gets one only from its owner.
-    SELECT 3, p, NULL, NULL FROM hindsight.periods p
+    -- A restored period from format 1, whose table has yet to get a declaration from its owner.
+    SELECT 3, 'undeclared', p, NULL, NULL FROM hindsight.periods p
     WHERE p.id = coalesce(only_id, p.id) AND p.ended_at IS NULL AND p.declaration IS NULL
       AND p.installation <> (SELECT hindsight.installation())
     UNION ALL
-    SELECT 4, p, NULL, NULL FROM hindsight.periods p
+    -- The last period of a dropped table.
+    SELECT 4, 'dropped', p, NULL, NULL FROM hindsight.periods p
     WHERE coalesce(only_id, -1) < 0 AND p.awaits_successor AND p.installation = (SELECT hindsight.installation())
-    ORDER BY kind, declaration DESC
+    ORDER BY rank, declaration DESC
   LOOP
     period := candidate.stored;
-    IF candidate.kind = 2 THEN
+    IF candidate.kind = 'declaration' THEN
       body := hindsight.read_declaration(candidate.declaration);
       CONTINUE WHEN body IS NULL;
       period := jsonb_populate_record(NULL::hindsight.periods, body);
@@ -177,14 +189,14 @@ BEGIN
         period.id := -1 - (candidate.declaration::bigint % 2147483647);
       END IF;
       CONTINUE WHEN period.id <> only_id;
-    ELSIF candidate.kind = 1 THEN
+    ELSIF candidate.kind = 'period' THEN
       -- A declaration that a restore put in the place of the period's own counts instead.
       CONTINUE WHEN EXISTS (
         SELECT FROM pg_proc f JOIN pg_namespace n ON n.oid = f.pronamespace
         WHERE f.proname = hindsight.declaration_name(period.source_name) AND n.nspname = (parse_ident(period.source_name))[1]
           AND NOT EXISTS (SELECT FROM pg_proc WHERE oid = period.declaration)
           AND f.oid NOT IN (SELECT coalesce(o.declaration, 0) FROM hindsight.open_periods o));
-    ELSIF candidate.kind = 3 THEN
+    ELSIF candidate.kind = 'undeclared' THEN
       CONTINUE WHEN hindsight.recorder(period.id) IS DISTINCT FROM period.recorder
         OR EXISTS (SELECT FROM hindsight.open_periods o WHERE o.id = period.id);
     ELSE
@@ -194,7 +206,7 @@ BEGIN
       period.id := -1 - (period.history::bigint % 2147483647);
       CONTINUE WHEN period.id <> only_id;
     END IF;
-    IF candidate.kind IN (2, 3) THEN
+    IF candidate.kind IN ('declaration', 'undeclared') THEN
       period.source := 0;
       period.history := 0;
       period.source_oid := 0;
@@ -202,15 +214,15 @@ BEGIN
       period.shared_access := NULL;
     END IF;
 
-    SELECT * INTO found_ FROM hindsight.resolve(
-      period, CASE WHEN candidate.kind IN (2, 3) THEN 'restored' ELSE 'bound' END,
+    SELECT * INTO resolution FROM hindsight.resolve(
+      period, CASE WHEN candidate.kind IN ('declaration', 'undeclared') THEN 'restored' ELSE 'bound' END,
       coalesce(candidate.declarer, hindsight.keeper(period.id), (SELECT oid FROM pg_roles WHERE rolname = period.owner)),
-      CASE candidate.kind WHEN 2 THEN body ->> 'source_now' ELSE period.source_name END,
-      CASE candidate.kind WHEN 2 THEN body ->> 'history_now' ELSE period.history_name END);
-    period := found_.period;
-    binding := found_.binding;
+      CASE candidate.kind WHEN 'declaration' THEN body ->> 'source_now' ELSE period.source_name END,
+      CASE candidate.kind WHEN 'declaration' THEN body ->> 'history_now' ELSE period.history_name END);
+    period := resolution.period;
+    binding := resolution.binding;
     CONTINUE WHEN period.source = ANY (taken)
-      OR (candidate.kind = 4 AND (binding <> 'replaced' OR period.source = 0 OR period.history = 0));
+      OR (candidate.kind = 'dropped' AND (binding <> 'replaced' OR period.source = 0 OR period.history = 0));
     IF period.history = ANY (taken) THEN
       period.history := 0;
     END IF;

@@ -12,6 +12,7 @@ SET TIME ZONE 'Europe/London';
 ALTER TABLE b ALTER amount TYPE numeric(10,2) USING b.amount / 100.0, ALTER COLUMN at SET DATA TYPE timestamptz USING at AT TIME ZONE 'UTC';
 SET TIME ZONE 'UTC';
 DO $$ BEGIN IF true THEN ALTER TABLE b ALTER code TYPE int USING nullif(code, '')::int; END IF; END $$;
+> warning: some past values of code do not convert exactly to integer, so public.b_snapshot keeps all of them in code_old
 RESTORE TABLE b TO SYSTEM_TIME :t0;
 > inserted | updated | deleted
 > 1 | 0 | 0
@@ -71,6 +72,28 @@ SELECT * FROM c ORDER BY id;
 > id | cents | n | plain
 > 1 | 12.34 | 1 | 1
 > 2 | 0.00 | 2 | 2
+
+-- Nor is one that dynamic SQL hides, where the live rows could mislead. And no value is lost to a NULL.
+CREATE TABLE z (id int PRIMARY KEY, at timestamp, state text); INSERT INTO z VALUES (1, '2020-01-01 12:00', 'on'), (2, '2020-06-01 12:00', 'legacy');
+> count 2
+ALTER TABLE z ADD SYSTEM VERSIONING;
+\mark t4
+DELETE FROM z WHERE id = 2;
+> count 1
+ALTER TABLE z ALTER state TYPE int USING CASE state WHEN 'on' THEN 1 END;
+> warning: some past values of state do not convert exactly to integer, so public.z_snapshot keeps all of them in state_old
+DO $$ BEGIN EXECUTE 'ALTER TABLE z ALTER at TYPE timestamptz USING at AT TIME ZONE ''Europe/London'''; END $$;
+> warning: the past values of at were not converted, because Hindsight did not see how the present ones were. public.z_snapshot keeps them in at_old. To convert them, run: FILL HISTORY OF public.z SET at = <an expression of at_old>
+DO $$ BEGIN EXECUTE 'ALTER TABLE z ALTER id TYPE bigint USING id + 1000'; END $$;
+> warning: the past values of id were not converted, because Hindsight did not see how the present ones were. public.z_snapshot keeps them in id_old. To convert them, run: FILL HISTORY OF public.z SET id = <an expression of id_old>
+> warning: the key of public.z is now (id), which does not tell its past versions apart. They can be read, and RESTORE refuses their times
+SELECT *, id_old, at_old, state_old FROM z FOR SYSTEM_TIME AS OF :t4 ORDER BY id_old;
+> id | at | state | id_old | at_old | state_old
+> NULL | NULL | 1 | 1 | 2020-01-01 12:00:00 | on
+> NULL | NULL | NULL | 2 | 2020-06-01 12:00:00 | legacy
+RESTORE TABLE z TO SYSTEM_TIME :t4;
+> error 55000: public.z had another key at that time, and (id) does not tell its rows apart then
+>   Hint: Give those versions their keys with FILL HISTORY, or copy what you need from FOR SYSTEM_TIME AS OF.
 
 -- DDL that a function is handed carries over at once.
 CREATE FUNCTION run(ddl text) RETURNS int LANGUAGE plpgsql AS $$ BEGIN EXECUTE ddl; RETURN 1; END $$;

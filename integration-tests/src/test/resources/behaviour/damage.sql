@@ -33,6 +33,38 @@ CREATE TABLE hollow (LIKE pattern) PARTITION BY RANGE (dbt_valid_from);
 ALTER TABLE t ADD SYSTEM VERSIONING WITH (history_table = 'hollow');
 > error 42809: public.hollow cannot hold the history of public.t: it is partitioned, and has no partition
 >   Hint: Give it partitions for all versions, or choose another history_table.
+CREATE TABLE checked (LIKE pattern, CHECK (dbt_valid_to IS NULL));
+ALTER TABLE t ADD SYSTEM VERSIONING WITH (history_table = 'checked');
+> error 42809: public.checked cannot hold the history of public.t: its check checked_dbt_valid_to_check keeps versions from being open or closed
+>   Hint: Drop that constraint, or choose another history_table.
+
+-- DDL on a history is no more trusted than a write.
+CREATE TABLE a (id int PRIMARY KEY, v int, w int); INSERT INTO a VALUES (1, 1, 1); ALTER TABLE a ADD SYSTEM VERSIONING;
+> count 1
+\mark whole
+ALTER TABLE a_snapshot DROP v;
+> warning: public.a_snapshot has lost its column v, whose past is now NULL and is not restored
+RESTORE TABLE a TO SYSTEM_TIME :whole;
+> inserted | updated | deleted
+> 0 | 0 | 0
+> warning: these columns were added or converted since, and are not restored: v
+ALTER TABLE a_snapshot ALTER w TYPE int USING w * 100;
+> warning: the history of public.a was edited, so RESTORE refuses it until its owner runs: ALTER TABLE public.a SET SYSTEM VERSIONING (strategy = 'check')
+RESTORE TABLE a TO SYSTEM_TIME :whole;
+> error 55000: the history of public.a was edited at <time>, so it may not tell what the table held
+>   Hint: Check it with VERIFY SYSTEM VERSIONING. Its owner accepts it as it is with ALTER TABLE public.a SET SYSTEM VERSIONING (strategy = 'check').
+
+-- A declaration that was dropped comes back with the next write.
+\direct
+DROP FUNCTION hindsight_tracks_a;
+\connect next_writer
+UPDATE a SET w = 2;
+> count 1
+SELECT to_regproc('hindsight_tracks_a');
+> to_regproc
+> hindsight_tracks_a
+ALTER TABLE a DROP SYSTEM VERSIONING;
+\connect main
 
 -- An edit is reported by any route, and stands in the way of RESTORE until the owner accepts it.
 ALTER TABLE t ADD SYSTEM VERSIONING;

@@ -135,6 +135,7 @@ CREATE TABLE d_shadow (LIKE d INCLUDING ALL); INSERT INTO d_shadow TABLE d;
 > count 1
 ALTER TABLE d RENAME TO d_prev;
 ALTER TABLE d_shadow RENAME TO d;
+> warning: public.d has taken the name that public.d_prev just had, and goes on with its history. public.d_prev is no longer recorded
 UPDATE d SET v = 5; UPDATE d_prev SET v = 6;
 > count 1
 > count 1
@@ -179,6 +180,52 @@ VERIFY SYSTEM VERSIONING m;
 > table_name | finding | key | total
 > public.m | sound | NULL | 0
 
+-- A swap that cannot be recorded fails while the old table is there.
+CREATE TABLE w (id int PRIMARY KEY, cents int, n int); INSERT INTO w VALUES (1, 1234, 1), (2, 500, 2); ALTER TABLE w ADD SYSTEM VERSIONING;
+> count 2
+\mark t1
+BEGIN; CREATE TABLE w_tmp AS SELECT 1 AS id, cents, n FROM w; ALTER TABLE w RENAME TO w_backup; ALTER TABLE w_tmp RENAME TO w;
+> error 23505: duplicate key in public.w: more than one row has (id) = (1)
+>   Hint: A tracked table needs one row a key. Remove the duplicate, or choose another unique_key.
+ROLLBACK;
+
+-- A shadow table's types are cast only where its rows show that they were.
+BEGIN; CREATE TABLE w_tmp AS SELECT id::bigint, (cents / 100.0)::numeric(6,2) AS cents, n::text FROM w; ALTER TABLE w RENAME TO w_backup; ALTER TABLE w_tmp RENAME TO w; COMMIT;
+> count 2
+> warning: the past values of cents were not converted, because Hindsight did not see how the present ones were. public.w_snapshot keeps them in cents_old. To convert them, run: FILL HISTORY OF public.w SET cents = <an expression of cents_old>
+DROP TABLE w_backup;
+SELECT *, cents_old FROM w FOR SYSTEM_TIME AS OF :t1 ORDER BY id;
+> id | cents | n | cents_old
+> 1 | NULL | 1 | 1234
+> 2 | NULL | 2 | 500
+
+-- A successor without the key leaves the history waiting for the name, not for the backup's.
+BEGIN; CREATE TABLE w_tmp AS SELECT cents FROM w; ALTER TABLE w RENAME TO w_backup; ALTER TABLE w_tmp RENAME TO w; COMMIT;
+> count 2
+DROP TABLE w_backup;
+> warning: a tracked table was dropped. Its past stays in public.w_snapshot, which another table can go on with: ADD SYSTEM VERSIONING WITH (history_table = 'public.w_snapshot')
+VERIFY SYSTEM VERSIONING w;
+> table_name | finding | key | total
+> public.w | changed around Hindsight, and not repaired | NULL | 1
+BEGIN; CREATE TABLE w_tmp AS SELECT 1::bigint AS id, 12.34::numeric(6,2) AS cents, '1' AS n; ALTER TABLE w RENAME TO w_backup; ALTER TABLE w_tmp RENAME TO w; COMMIT;
+> count 1
+DROP TABLE w_backup;
+SELECT id FROM w FOR SYSTEM_TIME AS OF now();
+> id
+> 1
+
+-- One with another owner has no past, and does not show its present as that.
+\direct
+RESET ROLE; CREATE TABLE w_tmp AS TABLE w; GRANT SELECT ON w_tmp TO ann; ALTER TABLE w RENAME TO w_backup; ALTER TABLE w_tmp RENAME TO w;
+> count 1
+\connect third_reader ann
+SET hindsight.as_of = :t1;
+TABLE w;
+> error 55000: public.w stands in the place of a tracked table, and nothing shows that it may have its history
+>   Hint: Its owner must run ALTER TABLE public.w ADD SYSTEM VERSIONING, with the history_table that is to be its own.
+\direct
+DROP TABLE w, w_backup, w_snapshot;
+
 -- Another role's table never gets the history.
 \direct
 RESET ROLE; DROP TABLE e; SET ROLE other_owner; CREATE TABLE e (id bigint PRIMARY KEY, v int);
@@ -187,7 +234,7 @@ INSERT INTO e VALUES (5, 5);
 > count 1
 > warning: public.e was restored or replaced around Hindsight, and is not recorded until its owner runs: ALTER TABLE public.e ADD SYSTEM VERSIONING
 SELECT * FROM e FOR SYSTEM_TIME ALL;
-> error 55000: public.e stands in the place of a tracked table, and nothing shows that public.other_history is its history
+> error 55000: public.e stands in the place of a tracked table, and nothing shows that it may have its history
 >   Hint: Its owner must run ALTER TABLE public.e ADD SYSTEM VERSIONING, with the history_table that is to be its own.
 SELECT * FROM other_history;
 > error 42501: permission denied for table other_history

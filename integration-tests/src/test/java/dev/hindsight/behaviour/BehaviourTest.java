@@ -24,7 +24,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Runs every script of the behaviour suite through every way in. See {@link ScriptRunner}. */
+/**
+ * Runs every script of the behaviour suite: in process by default, and through every way in in
+ * {@code .ci/run}. See {@link ScriptRunner}.
+ */
 class BehaviourTest {
   private static final Path SCRIPTS = Path.of("src/test/resources/behaviour");
   private static final Path TRANSCRIPTS = Path.of("target/behaviour");
@@ -33,7 +36,8 @@ class BehaviourTest {
   private static final Pattern NEEDS = Pattern.compile("-- Needs PostgreSQL (\\d+)");
 
   /** Picks runs by their script and way in, as {@code -Dbehaviour='erasure.*THIN'} does. */
-  private static final Pattern ONLY = Pattern.compile(System.getProperty("behaviour", ""));
+  private static final Pattern ONLY =
+      Pattern.compile(System.getProperty("behaviour", "IN_PROCESS"));
 
   /** Roles belong to the whole cluster, so scripts share these. */
   @BeforeAll

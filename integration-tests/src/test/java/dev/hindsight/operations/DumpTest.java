@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
 import dev.hindsight.testing.Expect;
+import dev.hindsight.testing.Invariants;
 import dev.hindsight.testing.Postgres;
 import dev.hindsight.testing.Program;
 import dev.hindsight.testing.Sql;
@@ -219,6 +220,36 @@ class DumpTest {
         .contains("second history", "Truncate the tables and their histories first");
     assertThat(Shop.versions(copy.direct())).isEqualTo(before);
     assertThat(Sql.rows(copy.direct(), "TABLE shop.accounts")).isEmpty();
+
+    Sql.run(
+        copy.direct(),
+        "TRUNCATE shop.accounts_snapshot, shop.members_snapshot, shop.notes_snapshot, shop.sales_snapshot, shop.moments");
+    restore("--data-only", Route.PORT, OWNER);
+    Shop.assertWhole(copy, shop, OWNER);
+  }
+
+  @Test
+  void aSchemaThatIsRestoredBesideItsRenamedSelfHasItsOwnHistories() throws Exception {
+    restore("", Route.DIRECT, OWNER);
+    Sql.run(copy.connect("user=" + OWNER), "UPDATE shop.members SET level = 5");
+    Sql.run(copy.direct(), "ALTER SCHEMA shop RENAME TO earlier");
+    restore("--schema=shop", Route.DIRECT, OWNER);
+    Connection owner = copy.connect("user=" + OWNER);
+    Sql.run(
+        owner,
+        "UPDATE shop.members SET level = 3",
+        "UPDATE earlier.members SET level = 6",
+        "SNAPSHOT");
+
+    String levels = "SELECT level FROM %s.members FOR SYSTEM_TIME ALL ORDER BY 1";
+    assertThat(Sql.rows(owner, levels.formatted("shop"))).containsExactly("1", "2", "3");
+    assertThat(Sql.rows(owner, levels.formatted("earlier"))).containsExactly("1", "2", "5", "6");
+    for (String schema : List.of("shop", "earlier")) {
+      Expect.assertState(
+          "55000",
+          () -> Sql.run(owner, "TABLE " + schema + ".accounts FOR SYSTEM_TIME AS OF '2001-01-01'"));
+    }
+    Invariants.check(copy.direct());
   }
 
   static Stream<Arguments> cleanDumps() {
@@ -286,11 +317,13 @@ class DumpTest {
         owner,
         script,
         "INSERT INTO shop.sales VALUES (1, 1)",
+        "TRUNCATE shop.sales",
+        "INSERT INTO shop.sales VALUES (1, 1)",
         "ALTER TABLE shop.sales ADD note text DEFAULT 'new'");
 
     assertThat(
             Sql.rows(copy.direct(), "SELECT note FROM shop.sales_snapshot ORDER BY dbt_valid_from"))
-        .containsExactly("null", "new");
+        .containsExactly("null", "null", "new");
   }
 
   private static Stream<Arguments> byBothRoutes(String... recipes) {

@@ -12,8 +12,10 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class UninstallTest {
   /** Everything in the database but its tables, and what each has by itself. */
   private static final String LEFTOVERS =

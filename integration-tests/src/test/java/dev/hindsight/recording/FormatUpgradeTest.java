@@ -12,9 +12,11 @@ import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** From format 1, as its last release left it, to format 2. */
+@Tag("slow")
 class FormatUpgradeTest {
   private static final String UPGRADE =
       "ALTER TABLE accounts SET SYSTEM VERSIONING (strategy = 'check')";

@@ -25,7 +25,7 @@ class ReleasedFormatTest {
       FROM hindsight.tracking JOIN pg_proc ON proname = 'record_' || id WHERE ended_at IS NULL ORDER BY 1""";
 
   @ParameterizedTest
-  @ValueSource(strings = {"format-1.sql", "format-1-generation-2.sql"})
+  @ValueSource(strings = {"format-1.sql", "format-1-generation-2.sql", "format-2.sql"})
   void opensWholeAndGoesOnRecording(String dump) throws Exception {
     try (TestDatabase database = new TestDatabase()) {
       restore(database, dump);

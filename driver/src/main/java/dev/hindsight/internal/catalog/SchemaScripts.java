@@ -30,7 +30,11 @@ public final class SchemaScripts {
           .map(part -> read("schema/" + part))
           .toList();
 
+  /**
+   * A database that lacks one of these counts as incomplete, until the schema's owner completes it.
+   */
   static final List<String> FUNCTIONS = created("FUNCTION");
+
   static final List<String> RELATIONS = created("(?:TABLE IF NOT EXISTS|VIEW)");
 
   private SchemaScripts() {}

@@ -59,6 +59,8 @@ public record Tracking(
         SELECT CASE WHEN NOT t.key_is_plain AND NOT starts_with(prosrc, '-- Generation') THEN 'faulty'
                     WHEN to_regclass('hindsight.periods') IS NOT NULL AND NOT starts_with(prosrc, '-- Generation 3')
                          AND (t.key_is_plain OR NOT t.continued) THEN 'outdated'
+                    WHEN to_regclass('hindsight.periods') IS NOT NULL AND starts_with(prosrc, '-- Generation 3')
+                         AND pg_function_is_visible(%s) IS NULL THEN 'outdated'
                     ELSE 'current' END
         FROM pg_catalog.pg_proc
         WHERE proname = ('record_' || t.id)::name AND pronamespace = 'hindsight'::regnamespace AND prosecdef
@@ -70,7 +72,7 @@ public record Tracking(
             JOIN pg_catalog.pg_attribute s ON s.attrelid = t.source AND s.attname = h.attname
             WHERE t.continued AND h.attrelid = t.history AND h.atttypid = 'timestamp'::regtype AND s.atttypid = 'timestamptz'::regtype
               AND EXISTS (SELECT FROM unnest(t.column_names, t.source_shape) AS c (name, shape)
-                          WHERE name = h.attname AND shape LIKE '% with time zone')) AS wall_time_columns,
+                          WHERE name = h.attname AND shape ~ ' with time zone$')) AS wall_time_columns,
       ARRAY(SELECT name FROM unnest(t.column_names, t.column_since) AS c (name, since)
             WHERE since > 0) AS added_columns,
       NOT t.continued AND t.shared_access IS DISTINCT FROM hindsight.access(t.source, t.history) AS access_changed,
@@ -86,7 +88,8 @@ public record Tracking(
        ) AS o (owner)) AS repairable,
       ARRAY(SELECT key FROM jsonb_each_text(t.options) ORDER BY key) AS option_names,
       ARRAY(SELECT value FROM jsonb_each_text(t.options) ORDER BY key) AS option_values
-      """;
+      """
+              .formatted(StoredFormat.column("declaration", "NULL::oid"));
 
   /** How the table came to be the tracking's. */
   public enum Binding {
@@ -102,7 +105,7 @@ public record Tracking(
   /** Which release's functions the table has. */
   public enum Functions {
     CURRENT,
-    /** They are format 1's in a database of format 2, and do not notice an emptied history. */
+    /** They work, but are format 1's in a database of format 2, or have lost their declaration. */
     OUTDATED,
     /** Their whole comparison misses deletes where the key gives a value for NULLs. */
     FAULTY,
@@ -175,9 +178,7 @@ public record Tracking(
     if (binding == Binding.UNPROVEN) {
       throw Problem.WRONG_STATE.because(
           source
-              + " stands in the place of a tracked table, and nothing shows that "
-              + history
-              + " is its history",
+              + " stands in the place of a tracked table, and nothing shows that it may have its history",
           "Its owner must run ALTER TABLE "
               + source
               + " ADD SYSTEM VERSIONING, with the history_table that is to be its own.");

@@ -73,16 +73,17 @@ final class DumpRestore {
   private final DumpLoads loads;
   private boolean checksNoBodies;
   private boolean underWay;
+  private boolean pastCleaning;
 
   DumpRestore(Backend backend, Catalog catalog, Lookups lookups) {
     this.backend = backend;
     this.catalog = catalog;
     this.lookups = lookups;
-    this.loads = new DumpLoads(backend);
+    this.loads = new DumpLoads(backend, backend::isPooled);
   }
 
   boolean includes(Outline outline) {
-    return underWay && DumpStatements.mayHold(outline);
+    return underWay && DumpStatements.mayHold(outline, pastCleaning);
   }
 
   /** For a statement that it {@link #includes}. */
@@ -124,7 +125,7 @@ final class DumpRestore {
       return true;
     }
     transaction.wroteHistory();
-    return loads.admit(target.get(), plan.writesHistory());
+    return loads.admit(target.get(), plan.writesHistory(), !plan.noted().isEmpty());
   }
 
   /** Takes note of a statement that is about to be sent. */
@@ -134,9 +135,18 @@ final class DumpRestore {
     if (!cleans && !includes(plan.outline())) {
       end();
     }
+    // To drop views that depend on each other, a dump first replaces them.
+    pastCleaning |=
+        tokens.is(0, "copy")
+            || tokens.is(0, "insert")
+            || (tokens.is(0, "create") && !tokens.is(1, "or"));
     if (tokens.is(0, "set")) {
       // Every dump, and each job of a parallel restore, sets these two in a row.
-      underWay |= checksNoBodies && tokens.is(1, "xmloption", "=", "content");
+      if (checksNoBodies && tokens.is(1, "xmloption", "=", "content")) {
+        end();
+        underWay = true;
+        pastCleaning = false;
+      }
       checksNoBodies = tokens.is(1, "check_function_bodies", "=", "false");
     }
   }

@@ -28,8 +28,11 @@ final class DumpStatements {
 
   private DumpStatements() {}
 
-  /** A dump gives every name its schema, and never changes the search_path again. */
-  static boolean mayHold(Outline outline) {
+  /**
+   * A dump gives every name its schema, never changes the search_path again, and drops only at its
+   * start.
+   */
+  static boolean mayHold(Outline outline, boolean pastCleaning) {
     Tokens tokens = outline.tokens();
     if (outline.hasOwnSyntax()) {
       return false;
@@ -38,8 +41,11 @@ final class DumpStatements {
       case "set" -> !has(tokens, "search_path");
       case "reset" -> tokens.is(1, "session", "authorization");
       case "select" -> tokens.get(tokens.skip(1, "*", "from")).value().equals("pg_catalog");
-      case "copy", "insert", "truncate" -> target(outline).filter(Name::isQualified).isPresent();
-      case "drop" -> !tokens.is(tokens.size() - 1, "cascade");
+      // A parallel restore empties a table that it has just made.
+      case "truncate" ->
+          tokens.is(1, "table", "only") && target(outline).filter(Name::isQualified).isPresent();
+      case "copy", "insert" -> target(outline).filter(Name::isQualified).isPresent();
+      case "drop" -> !pastCleaning && !tokens.is(tokens.size() - 1, "cascade");
       case "alter" ->
           !tokens.is(1, "table") || (altered(tokens).isQualified() && !migrates(tokens));
       default -> VERBS.contains(tokens.word(0));

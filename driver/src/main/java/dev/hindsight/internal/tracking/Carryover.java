@@ -22,6 +22,7 @@ import java.util.Optional;
  * @param options the entry's likewise, with the primary key as the key where that follows it
  * @param keyIsLost whether a column of that key is missing
  * @param keyIsUnique whether an index keeps it so
+ * @param unchanged the columns that have the name and type that the entry knew
  * @param typeChanges those of the statement that is being followed
  */
 record Carryover(
@@ -32,7 +33,11 @@ record Carryover(
     Options options,
     boolean keyIsLost,
     boolean keyIsUnique,
+    List<String> unchanged,
     List<TypeChange> typeChanges) {
+
+  /** A condition for {@link #liveRows}. */
+  static final String HAS_ROW = "s.\"hindsight present\"";
 
   /** It changes nothing. */
   static Carryover of(Database database, Entry entry, Source source, List<TypeChange> typeChanges)
@@ -63,17 +68,28 @@ record Carryover(
                 "hindsight.key_index(?::oid, ?::text[]) IN ('primary', 'unique')",
                 source.oid(),
                 key);
+    List<String> unchanged =
+        database
+            .query(
+                "SELECT ARRAY(SELECT name FROM unnest(?::text[], ?::text[]) AS c (name, shape) WHERE shape = ANY (hindsight.shape(?::oid))) AS names",
+                entry.tracking().columns(),
+                entry.row().list("source_shape"),
+                source.oid())
+            .get(0)
+            .list("names");
     boolean follows = entry.keyIsPrimary() ? !unique : lost && entry.hadPrimaryKey();
     if (follows && !source.primaryKey().isEmpty()) {
       options = options.with(Option.UNIQUE_KEY, Optional.of(source.primaryKeyText()));
-      return new Carryover(entry, source, swaps, sameKey, options, false, true, typeChanges);
+      return new Carryover(
+          entry, source, swaps, sameKey, options, false, true, unchanged, typeChanges);
     }
-    return new Carryover(entry, source, swaps, sameKey, options, lost, unique, typeChanges);
+    return new Carryover(
+        entry, source, swaps, sameKey, options, lost, unique, unchanged, typeChanges);
   }
 
   /**
-   * A FROM list with its WHERE: each source row {@code s} and its open version {@code h}. Keys are
-   * matched as text, because their type may be changing too.
+   * A FROM list with its WHERE: each open version {@code h} and its row {@code s}, if it has one.
+   * Keys are matched as text, because their type may be changing too.
    */
   static String liveRows(
       Entry entry, Source source, Map<String, String> renamed, boolean historyFollowed) {
@@ -91,8 +107,8 @@ record Carryover(
                       : "false";
                 })
             .collect(joining(" AND "));
-    return "%s AS s, %s AS h WHERE %s AND %s"
-        .formatted(source.name(), table.history(), sameKey, table.versions().isOpen("h."));
+    return "%s AS h LEFT JOIN (SELECT true AS \"hindsight present\", * FROM %s) AS s ON %s WHERE %s"
+        .formatted(table.history(), source.name(), sameKey, table.versions().isOpen("h."));
   }
 
   Conversion conversion(Column column) {
@@ -113,7 +129,10 @@ record Carryover(
     }
     boolean sameColumn =
         numbers.isEmpty() ? entry.tracking().columns().contains(former) : place >= 0;
-    return sameColumn && !entry.replaced() ? new Conversion.Unseen() : new Conversion.Cast();
+    // The history of a dropped table holds text in the place of that table's own types.
+    return sameColumn && !(entry.replaced() && unchanged.contains(former))
+        ? new Conversion.Unseen(!entry.replaced())
+        : new Conversion.Cast();
   }
 
   private static Options follow(Entry entry, Source source, Map<String, String> renamed) {

@@ -22,8 +22,25 @@ final class Casts {
   private static final Set<String> NOT_CONVERTED = Set.of("22", "23");
 
   /** Nothing, zero and false come out the same under most conversions, so they prove none. */
-  private static final String EXPLAINS =
-      "(SELECT bool_and(NOT (%s)) AND bool_or(%s::text !~ '^([0.]*|false)$') FROM %s)";
+  private static final String EVIDENCE =
+      """
+      (SELECT %s FROM (
+         SELECT count(*) FILTER (WHERE NOT differs AND telling), count(*) FILTER (WHERE differs)
+         FROM (SELECT %s, %s::text !~ '^([0.]*|false)$' FROM %s) AS pair (differs, telling)) AS evidence (agreeing, differing))""";
+
+  /** How much of the evidence must be for a cast. */
+  enum Proof {
+    ALL("agreeing > 0 AND differing = 0"),
+    /** Some rows may have been written since their last version. */
+    MOST("agreeing > differing"),
+    NONE_AGAINST("agreeing >= differing");
+
+    private final String condition;
+
+    Proof(String condition) {
+      this.condition = condition;
+    }
+  }
 
   private final Database database;
 
@@ -89,12 +106,16 @@ final class Casts {
   }
 
   /**
-   * Whether the new values are the old ones cast, in each row of a FROM list and to some purpose.
+   * Whether the rows of a FROM list show that the new values are the old ones cast. They cannot for
+   * a cast to or from an instant, since zones that agree in winter can differ in summer.
    */
-  boolean explains(String rows, Column from, String old, Column to, String now)
+  boolean explains(Proof proof, String rows, Column from, String old, Column to, String now)
       throws SQLException {
+    if (from.baseType().endsWith(" with time zone") != to.baseType().endsWith(" with time zone")) {
+      return false;
+    }
     String differs = to.differs(old + suffix(from, to), now + "::" + to.baseType());
-    return attempt(EXPLAINS.formatted(differs, old, rows)).orElse(false);
+    return attempt(EVIDENCE.formatted(proof.condition, differs, old, rows)).orElse(false);
   }
 
   private Optional<Boolean> changesSome(Name history, Column stored, Column column)

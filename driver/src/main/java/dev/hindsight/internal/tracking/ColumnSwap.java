@@ -129,6 +129,7 @@ record ColumnSwap(Column column, Optional<String> survivor, int since, boolean i
     Casts casts = new Casts(database);
     if (survivor.isPresent()) {
       return casts.explains(
+          Casts.Proof.ALL,
           source.name() + " AS s",
           survivor.get(),
           "s." + survivor.get().quoted(),
@@ -144,6 +145,7 @@ record ColumnSwap(Column column, Optional<String> survivor, int since, boolean i
     String known = " AND num_nulls(" + old + ") = 0";
     return entry.tracking().keyColumns().contains(column.name())
         ? casts.explains(
+            Casts.Proof.ALL,
             entry.tracking().history()
                 + " AS h WHERE "
                 + entry.tracking().versions().isOpen("h.")
@@ -153,7 +155,11 @@ record ColumnSwap(Column column, Optional<String> survivor, int since, boolean i
             column,
             "h." + Quote.identifier(former.get()))
         : casts.explains(
-            Carryover.liveRows(entry, source, entry.renamed(source), false) + known,
+            Casts.Proof.ALL,
+            Carryover.liveRows(entry, source, entry.renamed(source), false)
+                + known
+                + " AND "
+                + Carryover.HAS_ROW,
             older.get(),
             old,
             column,

@@ -10,6 +10,7 @@ import dev.hindsight.internal.lexer.Name;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,12 +49,15 @@ public final class DumpLoads {
   private record Mark(String key, int number) {}
 
   private final Database database;
+  private final BooleanSupplier pooled;
   private final Set<Mark> marks = new HashSet<>();
   private final Set<String> loaded = new HashSet<>();
   private boolean checkedAll;
   private @Nullable HindsightException refusal;
 
-  public DumpLoads(Database database) {
+  /** Behind a pooler, a lock would stay with a backend that others get next. */
+  public DumpLoads(Database database, BooleanSupplier pooled) {
+    this.pooled = pooled;
     this.database = database;
   }
 
@@ -68,24 +72,30 @@ public final class DumpLoads {
    * writes.
    *
    * @param planned whether its plan says so
+   * @param byKeys whether that compares only the rows that it loads
    */
-  public boolean admit(Relation table, boolean planned) throws SQLException {
+  public boolean admit(Relation table, boolean planned, boolean byKeys) throws SQLException {
     if (refusal != null) {
       throw refusal;
     }
     if (table.name().parts().get(0).equals("hindsight")) {
       requireEmptyHistories();
+      // Its rows matter only to open transactions, and have a key.
+      if (table.name().last().startsWith("gate_") && loaded.add(table.name().toString())) {
+        database.execute("TRUNCATE " + table.name());
+      }
       return false;
     }
     if (table.historyOf().isPresent()) {
       admitHistory(table.historyOf().get());
       return false;
     }
-    return table.tracking().isEmpty() || (planned && admitRows(table.tracking().get().history()));
+    return table.tracking().isEmpty()
+        || (planned && (admitRows(table.tracking().get().history()) || byKeys));
   }
 
   public void finish(Database aside) throws SQLException {
-    for (Mark mark : marks) {
+    for (Mark mark : pooled.getAsBoolean() ? Set.<Mark>of() : marks) {
       aside.query("SELECT pg_advisory_unlock_shared(?::int, ?::int)", mark.key(), mark.number());
     }
     marks.clear();
@@ -102,7 +112,7 @@ public final class DumpLoads {
         "SELECT pg_advisory_xact_lock_shared(hindsight.lock_key(?::regclass), ?::int)",
         history,
         LOADING);
-    if (database.holds(MARKED, history, LOADED)) {
+    if (isMarked(history, LOADED)) {
       return false;
     }
     if (isEmpty(history)) {
@@ -126,7 +136,7 @@ public final class DumpLoads {
     Name history = OptionRules.name(table.text("history"), 2);
     database.query(
         "SELECT pg_advisory_xact_lock(hindsight.lock_key(?::regclass), ?::int)", history, LOADING);
-    if (!database.holds(MARKED, history, LOADED) && !isEmpty(history)) {
+    if (!isMarked(history, LOADED) && !isEmpty(history)) {
       requireMadeByRestore(table);
       database.execute("DELETE FROM " + history);
     }
@@ -143,7 +153,7 @@ public final class DumpLoads {
     }
     for (Row table : database.query(COMPLETE + " AND has_table_privilege(t.history, 'SELECT')")) {
       Name history = OptionRules.name(table.text("history"), 2);
-      if (!isEmpty(history) && !database.holds(MARKED, history, LOADED)) {
+      if (!isEmpty(history) && !isMarked(history, LOADED)) {
         requireMadeByRestore(table);
       }
     }
@@ -152,7 +162,7 @@ public final class DumpLoads {
 
   /** psql goes on after an error, so all later rows are refused too. */
   private void requireMadeByRestore(Row table) throws SQLException {
-    if (!database.holds(MARKED, table.text("history"), WAS_EMPTY)) {
+    if (!isMarked(OptionRules.name(table.text("history"), 2), WAS_EMPTY)) {
       refusal =
           Problem.WRONG_STATE.because(
               "this dump would load a second history of %s on top of the versions in %s"
@@ -167,11 +177,22 @@ public final class DumpLoads {
         && database.holds("NOT EXISTS (SELECT FROM " + history + ")");
   }
 
+  private boolean isMarked(Name history, int number) throws SQLException {
+    return marks.contains(new Mark(key(history), number))
+        || database.holds(MARKED, history, number);
+  }
+
   private void mark(Name history, int number) throws SQLException {
-    String key =
-        database.query("SELECT hindsight.lock_key(?::regclass) AS key", history).get(0).text("key");
-    if (marks.add(new Mark(key, number))) {
+    String key = key(history);
+    if (marks.add(new Mark(key, number)) && !pooled.getAsBoolean()) {
       database.query("SELECT pg_advisory_lock_shared(?::int, ?::int)", key, number);
     }
+  }
+
+  private String key(Name history) throws SQLException {
+    return database
+        .query("SELECT hindsight.lock_key(?::regclass) AS key", history)
+        .get(0)
+        .text("key");
   }
 }

@@ -22,7 +22,7 @@ record Entry(Tracking tracking, Row row, boolean replaced) {
   private static final String QUERY =
       """
       SELECT %s, t.key_is_primary, t.key_index, t.source_name, t.history_name, t.history::oid AS history_oid,
-        t.history_index, t.index_definition, t.column_since::text[] AS column_since,
+        t.source_shape, t.history_index, t.index_definition, t.column_since::text[] AS column_since,
         %s AS declaration, %s AS inherited, %s::text AS edited_at,
         (pg_identify_object_as_address('pg_class'::regclass, t.source, 0)).object_names <> parse_ident(t.source_name) AS renamed,
         CASE WHEN %s >= now() THEN %s END AS name_given_up,

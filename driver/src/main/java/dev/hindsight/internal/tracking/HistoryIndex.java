@@ -87,8 +87,14 @@ final class HistoryIndex {
     }
     for (Row function :
         database.query(
-            "SELECT oid::regprocedure::text AS name FROM pg_catalog.pg_proc WHERE proname = ANY (?::name[]) AND pg_has_role(proowner, 'USAGE')",
-            unused)) {
+            """
+            SELECT p.oid::regprocedure::text AS name FROM pg_catalog.pg_proc p
+            WHERE proname = ANY (?::name[]) AND pg_has_role(proowner, 'USAGE') AND NOT EXISTS (
+              SELECT FROM pg_catalog.pg_depend d JOIN pg_catalog.pg_index i ON i.indexrelid = d.objid
+              WHERE d.refclassid = p.tableoid AND d.refobjid = p.oid
+                AND COALESCE(pg_partition_root(i.indrelid)::oid, i.indrelid) <> ?::oid)""",
+            unused,
+            entry.historyOid())) {
       database.execute("DROP FUNCTION " + function.text("name") + " CASCADE");
     }
   }

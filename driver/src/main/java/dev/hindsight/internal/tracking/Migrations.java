@@ -118,6 +118,7 @@ public final class Migrations {
           touched.contains(entry.id()));
     }
     if (format == StoredFormat.TWO) {
+      noteEdits(ddl);
       successions.followFormerNames();
     }
     return result;
@@ -218,6 +219,17 @@ public final class Migrations {
       }
     }
     return changes;
+  }
+
+  /** A USING on a history rewrites its versions, and no counter shows that. */
+  private void noteEdits(Ddl ddl) throws SQLException {
+    for (TypeChange change : ddl.typeChanges()) {
+      if (change.using().isPresent()) {
+        database.query(
+            "SELECT hindsight.note_edit(id) FROM hindsight.open_periods WHERE history = to_regclass(?)",
+            change.table());
+      }
+    }
   }
 
   private void rejectOldSnapshot() throws SQLException {

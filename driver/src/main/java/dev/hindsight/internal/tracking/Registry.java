@@ -52,11 +52,15 @@ final class Registry {
       FROM (SELECT ?::text) AS given (former_name) WHERE t.id = ?::int AND t.ended_at IS NULL
       """;
 
-  /** A period that still awaits its comparison covers nothing. */
+  /**
+   * A table that is dropped just after a rename was a backup, and its successor has the former
+   * name. A period that still awaits its comparison covers nothing.
+   */
   private static final String END =
       """
       UPDATE hindsight.own_tracking
       SET ended_at = clock_timestamp(), awaits_successor = ?::boolean,
+          source_name = CASE WHEN ?::boolean AND renamed_at > now() - interval '1 hour' THEN former_name ELSE source_name END,
           started_at = CASE emptied_at WHEN 'infinity' THEN NULL ELSE started_at END,
           emptied_at = CASE emptied_at WHEN 'infinity' THEN clock_timestamp() ELSE emptied_at END
       WHERE id = ?::int AND ended_at IS NULL
@@ -268,7 +272,7 @@ final class Registry {
     if (format == StoredFormat.ONE) {
       database.query(END_IN_FORMAT_ONE, entry.id());
     } else {
-      database.query(END, awaitsSuccessor, entry.id());
+      database.query(END, awaitsSuccessor, awaitsSuccessor, entry.id());
     }
     for (Row declaration :
         database.query(

@@ -38,7 +38,8 @@ final class Retyping {
   private static final String TRIAL =
       """
       SELECT set_config('hindsight.unconverted', '', true);
-      SELECT count(DISTINCT ROW(old)::text) > count(DISTINCT ROW(new)::text) AS merges
+      SELECT count(DISTINCT ROW(old)::text) > count(DISTINCT ROW(new)::text)
+               OR bool_or(num_nulls(new) > num_nulls(old)) AS merges
       FROM (SELECT %s, %s FROM %s OFFSET 0) AS version (old, new)""";
 
   /**
@@ -47,6 +48,9 @@ final class Retyping {
   private static final String IS_COMPILED =
       " AND bool_and(prolang IN (SELECT oid FROM pg_catalog.pg_language WHERE lanname IN ('c', 'internal'))"
           + " OR prosrc ~* 'nextval|random|uuid_generate|clock_timestamp|insert|update')";
+
+  private static final String UNSEEN =
+      "were not converted, because Hindsight did not see how the present ones were";
 
   /** What becomes of one column. */
   private record Step(
@@ -92,8 +96,11 @@ final class Retyping {
       } else if (!Casts.holds(old.get(), column)) {
         if (conversion instanceof Conversion.None && !Casts.widens(old.get(), column)) {
           byNoConversion(old.get(), column).ifPresent(steps::add);
-        } else if (conversion instanceof Conversion.Unseen) {
-          steps.add(byUnseen(old.get(), column, key.contains(column), liveRows));
+        } else if (conversion instanceof Conversion.Unseen unseen) {
+          steps.add(
+              key.contains(column)
+                  ? keyByUnseen(old.get(), column, unseen, liveRows)
+                  : byUnseen(old.get(), column, liveRows));
         } else {
           steps.add(byCast(old.get(), column));
         }
@@ -101,6 +108,12 @@ final class Retyping {
     }
     apply(steps);
     for (Column column : added) {
+      if (conversions.apply(column) instanceof Conversion.Unseen) {
+        past.lose(column.name());
+        database.warn(
+            "%s has lost its column %s, whose past is now NULL and is not restored"
+                .formatted(editor.history(), column.quoted()));
+      }
       columns.add(column);
     }
     return unconfirmed;
@@ -132,7 +145,16 @@ final class Retyping {
         || !evaluates(expression, inputs)) {
       return withoutPast(stored, column, "cannot be converted by that USING");
     }
-    String values = function(column, "(" + expression + ")", inputs);
+    // A version from before one of its inputs existed has nothing to convert by.
+    List<Column> later =
+        inputs.stream()
+            .filter(input -> past.since(input.name()) > Math.max(past.since(column.name()), 0))
+            .toList();
+    String guarded =
+        later.isEmpty()
+            ? "(" + expression + ")"
+            : "CASE WHEN num_nulls(%s) = 0 THEN (%s) END".formatted(names(later), expression);
+    String values = function(column, guarded, inputs);
     boolean merges =
         database
             .query(TRIAL.formatted(stored.quoted(), values, editor.history()))
@@ -142,10 +164,8 @@ final class Retyping {
     if (!whole) {
       past.lose(column.name());
     } else {
-      // It is known only for as long as all that it is made from.
-      inputs.stream()
+      later.stream()
           .map(input -> past.since(input.name()))
-          .filter(since -> since > 0 && since > past.since(column.name()))
           .max(Integer::compare)
           .ifPresent(since -> past.derive(column.name(), since));
     }
@@ -158,9 +178,23 @@ final class Retyping {
         exact ? "" : inexact(column));
   }
 
-  private Step byUnseen(Column stored, Column column, boolean inKey, String liveRows)
+  /** A key that was cast still finds its row. */
+  private Step keyByUnseen(Column stored, Column column, Conversion.Unseen unseen, String liveRows)
       throws SQLException {
-    if (inKey || (Casts.widens(stored, column) && !Casts.rescales(stored, column))) {
+    boolean found =
+        !unseen.sameRows()
+            || casts.explains(
+                Casts.Proof.NONE_AGAINST,
+                liveRows,
+                stored,
+                "h." + stored.quoted(),
+                column,
+                "s." + column.quoted());
+    return found ? byCast(stored, column) : withoutPast(stored, column, UNSEEN);
+  }
+
+  private Step byUnseen(Column stored, Column column, String liveRows) throws SQLException {
+    if (Casts.widens(stored, column) && !Casts.rescales(stored, column)) {
       unconfirmed.add(column);
       return byCast(stored, column);
     }
@@ -170,7 +204,12 @@ final class Retyping {
                 .formatted(editor.history(), stored.quoted()));
     if (!hasValues
         || casts.explains(
-            liveRows, stored, "h." + stored.quoted(), column, "s." + column.quoted())) {
+            Casts.Proof.MOST,
+            liveRows + " AND " + Carryover.HAS_ROW,
+            stored,
+            "h." + stored.quoted(),
+            column,
+            "s." + column.quoted())) {
       return byCast(stored, column);
     }
     if (Casts.widens(stored, column)) {
@@ -178,10 +217,7 @@ final class Retyping {
       past.lose(column.name());
       return byCast(stored, column);
     }
-    return withoutPast(
-        stored,
-        column,
-        "were not converted, because Hindsight did not see how the present ones were");
+    return withoutPast(stored, column, UNSEEN);
   }
 
   /** dbt stores an instant in a column without a zone as its wall time, and so can Hindsight. */

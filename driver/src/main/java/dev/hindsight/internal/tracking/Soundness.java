@@ -8,6 +8,8 @@ import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.history.Calls;
 import dev.hindsight.internal.history.Layout;
 import dev.hindsight.internal.history.Template;
+import dev.hindsight.internal.lexer.Dialect;
+import dev.hindsight.internal.lexer.Quote;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -84,6 +86,14 @@ final class Soundness {
       WHERE c.oid IN (TABLE part) LIMIT 1
       """;
 
+  private static final String CHECKS_ON_END =
+      """
+      SELECT '(' || pg_get_expr(conbin, conrelid) || ')' AS condition, 'Drop that constraint' AS remedy,
+             format('its check %I keeps versions from being open or closed', conname) AS cause
+      FROM pg_catalog.pg_constraint JOIN pg_catalog.pg_attribute ON attrelid = conrelid AND conkey = ARRAY[attnum]
+      WHERE conrelid = ?::regclass AND contype = 'c' AND attname = ?
+      """;
+
   private final Database database;
   private final Layout layout;
   private final Template template;
@@ -153,12 +163,33 @@ final class Soundness {
             written,
             nullable,
             layout.versions().dbtNames());
+    if (obstacle.isEmpty()) {
+      obstacle = checkAgainstClosing();
+    }
     if (obstacle.isPresent()) {
       throw Problem.WRONG_OBJECT.because(
           "%s cannot hold the history of %s: %s"
               .formatted(layout.history(), layout.source(), obstacle.get().text("cause")),
           obstacle.get().text("remedy") + ", or choose another history_table.");
     }
+  }
+
+  /** A check on the end alone can be tried without a version. */
+  private Optional<Row> checkAgainstClosing() throws SQLException {
+    String end = layout.options().column(Option.DBT_VALID_TO);
+    for (Row check : database.query(CHECKS_ON_END, layout.history(), end)) {
+      String fails =
+          "EXISTS (SELECT FROM unnest(ARRAY[now()::%s, %s]) AS %s WHERE NOT %s)"
+              .formatted(
+                  layout.versions().toType().sql(),
+                  layout.versions().openEndValue(),
+                  Quote.identifier(end),
+                  check.text("condition"));
+      if (database.holds(new Dialect(true, true).adopt(fails))) {
+        return Optional.of(check);
+      }
+    }
+    return Optional.empty();
   }
 
   /** A continued table keeps its owner, grants and columns, so they must allow recording as is. */

@@ -23,7 +23,8 @@ final class Successions {
    */
   private static final String FORMER_NAMES =
       """
-      SELECT t.id, successor::regclass::text, t.renamed_at >= now() AS in_transaction, to_json(t.renamed_at) #>> '{}' AS renamed_at,
+      SELECT t.id, (pg_identify_object('pg_class'::regclass, successor, 0)).identity AS successor,
+            t.renamed_at >= now() AS in_transaction, to_json(t.renamed_at) #>> '{}' AS renamed_at,
              hindsight.has_same_owner(successor, hindsight.keeper(t.id), t.owner, NULL) AS same_owner
       FROM hindsight.open_periods t, hindsight.relation(t.former_name) AS successor
       WHERE t.renamed_at > now() - interval '1 hour' AND successor IS NOT NULL
@@ -47,23 +48,7 @@ final class Successions {
   /** A table that cannot go on with the history is made all the same. It then needs a repair. */
   void takeOver(Entry entry, Name successor, List<TypeChange> typeChanges) throws SQLException {
     try {
-      Layout layout =
-          database.atomically(
-              () -> {
-                Source source = Source.lock(database, successor).orElseThrow();
-                Registry registry = Registry.open(database);
-                Layout made =
-                    new Tracker(database, registry)
-                        .track(
-                            Tracker.Request.following(
-                                Carryover.of(database, entry, source, typeChanges), List.of()))
-                        .layout();
-                if (!made.isView()) {
-                  new Soundness(database, made).requireKeys();
-                }
-                return made;
-              });
-      catchUp(entry, layout);
+      catchUp(entry, database.atomically(() -> move(entry, successor, typeChanges)));
     } catch (SQLException e) {
       if (!String.valueOf(e.getSQLState()).matches("(0A|22|23|42|54|55000).*")) {
         throw e;
@@ -77,6 +62,21 @@ final class Successions {
     }
   }
 
+  private Layout move(Entry entry, Name successor, List<TypeChange> typeChanges)
+      throws SQLException {
+    Source source = Source.lock(database, successor).orElseThrow();
+    Registry registry = Registry.open(database);
+    Carryover change = Carryover.of(database, entry, source, typeChanges);
+    Layout layout =
+        new Tracker(database, registry)
+            .track(Tracker.Request.following(change, List.of()))
+            .layout();
+    if (!layout.isView()) {
+      new Soundness(database, layout).requireKeys();
+    }
+    return layout;
+  }
+
   /** Has the rows compared, of a table that was not recorded as it should have been. */
   void catchUp(Entry entry, Layout layout) {
     if (!layout.isView()) {
@@ -88,24 +88,37 @@ final class Successions {
   }
 
   /**
-   * Moves the history of each table that has just been renamed to the one that has its name now.
+   * Moves the history of each table that has just been renamed to the one that has its name now. If
+   * that cannot be recorded, the swap fails while the old table is still there.
    */
   void followFormerNames() throws SQLException {
     for (Row taken : database.query(FORMER_NAMES)) {
       for (Entry entry : Entry.where(database, "t.id = ?::int", taken.integer("id"))) {
-        if (!entry.tracking().repairable()
-            || entry.historyDropped()
-            || (!taken.flag("in_transaction")
-                && hasVersionSince(entry.tracking(), taken.text("renamed_at")))) {
-          continue;
+        if (entry.tracking().repairable() && !entry.historyDropped()) {
+          followFormerName(entry, taken);
         }
-        if (taken.flag("same_owner")) {
-          takeOver(entry.forSuccessor(), OptionRules.name(taken.text("successor"), 2), List.of());
-        } else {
-          database.warn(
-              "%s is not recorded: it has another owner than %s, which had its name and keeps its history"
-                  .formatted(taken.text("successor"), entry.tracking().source()));
-        }
+      }
+    }
+  }
+
+  private void followFormerName(Entry entry, Row taken) throws SQLException {
+    Name renamed = entry.tracking().source();
+    Name successor = OptionRules.name(taken.text("successor"), 2);
+    if (!taken.flag("in_transaction")
+        && hasVersionSince(entry.tracking(), taken.text("renamed_at"))) {
+      database.query(
+          "UPDATE hindsight.own_tracking SET former_name = NULL, renamed_at = NULL WHERE id = ?::int",
+          entry.id());
+    } else if (!taken.flag("same_owner")) {
+      database.warn(
+          "%s is not recorded: it has another owner than %s, which had its name and keeps its history"
+              .formatted(successor, renamed));
+    } else {
+      catchUp(entry, move(entry.forSuccessor(), successor, List.of()));
+      if (!taken.flag("in_transaction")) {
+        database.warn(
+            "%1$s has taken the name that %2$s just had, and goes on with its history. %2$s is no longer recorded"
+                .formatted(successor, renamed));
       }
     }
   }

@@ -41,7 +41,8 @@ BEGIN
          OR parse_ident(p.history_name) = parse_ident(period.history_name)
             AND (p.installation <> here OR pg_table_is_visible(p.history) IS NULL);
       DELETE FROM hindsight.purge_horizons h
-      WHERE h.installation = here AND parse_ident(h.history) = parse_ident(period.history_name) AND h.history_oid <> period.history;
+      WHERE h.installation = here AND parse_ident(h.history) = parse_ident(period.history_name)
+        AND pg_table_is_visible(h.history_oid) IS NULL;
       INSERT INTO hindsight.purge_horizons
       SELECT period.history::regclass, (body ->> 'purged_before')::timestamptz, period.history, here
       WHERE body ->> 'purged_before' IS NOT NULL;
@@ -143,7 +144,8 @@ BEGIN
       AND has_table_privilege(hindsight.keeper(tracking_id), t.history, 'UPDATE')) IS NOT TRUE THEN
     RETURN;
   END IF;
-  DELETE FROM hindsight.purge_horizons h WHERE new_history AND parse_ident(h.history) = parse_ident(t.history_name);
+  DELETE FROM hindsight.purge_horizons h
+  WHERE new_history AND parse_ident(h.history) = parse_ident(t.history_name) AND pg_table_is_visible(h.history_oid) IS NULL;
   UPDATE hindsight.erasure_log e SET source = t.source_name
   WHERE e.source <> t.source_name AND parse_ident(e.source) IN (
     SELECT parse_ident(p.source_name) FROM hindsight.periods p WHERE p.id = t.replaces AND p.history = t.history);

@@ -89,6 +89,19 @@ BEGIN
             AND hindsight.shape(indrelid) @> shape);
 END $$;
 
+-- Whether a restore has brought a declaration for this name, which has no period yet.
+CREATE OR REPLACE FUNCTION hindsight.is_declared_anew(source_name text) RETURNS boolean
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  function name := hindsight.declaration_name(source_name);
+  schema name := (parse_ident(source_name))[1];
+BEGIN
+  RETURN EXISTS (
+    SELECT FROM pg_proc f JOIN pg_namespace n ON n.oid = f.pronamespace
+    WHERE f.proname = function AND n.nspname = schema
+      AND f.oid NOT IN (SELECT coalesce(o.declaration, 0) FROM hindsight.open_periods o));
+END $$;
+
 -- Finds the table and the history of a period whose oids are missing or in doubt. The name counts first.
 -- An oid of zero stands for a relation that is gone. The binding is
 --   bound     for the table that the period was made for, under whichever name;
@@ -122,7 +135,8 @@ BEGIN
 
   period.source := coalesce(own_source, 0);
   period.history := coalesce(history, 0);
-  IF named IS NOT DISTINCT FROM own_source OR NOT hindsight.may_succeed(named, own_source, period.key_columns) THEN
+  IF named IS NOT DISTINCT FROM own_source OR NOT hindsight.may_succeed(named, own_source, period.key_columns)
+     OR (binding <> 'restored' AND hindsight.is_declared_anew(source_name)) THEN
     RETURN;
   END IF;
   IF hindsight.has_same_owner(named, keeper, period.owner, CASE WHEN NOT period.continued THEN history END) THEN
@@ -144,10 +158,12 @@ DECLARE
   resolution record;
   body jsonb;
   taken oid[] := '{}';
+  listed integer[] := '{}';
 BEGIN
   -- Nearly always there is none, which counting shows sooner.
   IF only_id IS NULL AND (
     SELECT count(*) = (SELECT count(*) FROM hindsight.periods WHERE ended_at IS NULL OR awaits_successor)
+       AND count(*) FILTER (WHERE renamed_at > now() - interval '1 hour') = 0
        AND count(declaration) = (SELECT count(*) FROM pg_proc WHERE proname > 'hindsight_tracks_' AND proname < 'hindsight_tracks`')
     FROM hindsight.intact_periods)
   THEN
@@ -167,9 +183,9 @@ BEGIN
       AND f.oid NOT IN (SELECT coalesce(open.declaration, 0) FROM open)
       AND (only_id IS NULL OR only_id < 0 OR f.prosrc LIKE '%"id": ' || only_id || ',%')
     UNION ALL
-    -- A restored period from format 1, whose table has yet to get a declaration from its owner.
+    -- A restored period whose declaration is missing, as that of a table from format 1 can be.
     SELECT 3, 'undeclared', p, NULL, NULL FROM hindsight.periods p
-    WHERE p.id = coalesce(only_id, p.id) AND p.ended_at IS NULL AND p.declaration IS NULL
+    WHERE p.id = coalesce(only_id, p.id) AND p.ended_at IS NULL
       AND p.installation <> (SELECT hindsight.installation())
     UNION ALL
     -- The last period of a dropped table.
@@ -185,20 +201,18 @@ BEGIN
       period.ended_at := NULL;
       period.declaration := candidate.declaration;
       IF (hindsight.keeper(period.id) = candidate.declarer AND hindsight.recorder(period.id) = period.recorder) IS NOT TRUE
+         OR EXISTS (SELECT FROM hindsight.open_periods o JOIN pg_proc f ON f.oid = o.declaration WHERE o.id = period.id)
          OR EXISTS (SELECT FROM hindsight.intact_periods i WHERE i.id = period.id) THEN
         period.id := -1 - (candidate.declaration::bigint % 2147483647);
       END IF;
       CONTINUE WHEN period.id <> only_id;
     ELSIF candidate.kind = 'period' THEN
       -- A declaration that a restore put in the place of the period's own counts instead.
-      CONTINUE WHEN EXISTS (
-        SELECT FROM pg_proc f JOIN pg_namespace n ON n.oid = f.pronamespace
-        WHERE f.proname = hindsight.declaration_name(period.source_name) AND n.nspname = (parse_ident(period.source_name))[1]
-          AND NOT EXISTS (SELECT FROM pg_proc WHERE oid = period.declaration)
-          AND f.oid NOT IN (SELECT coalesce(o.declaration, 0) FROM hindsight.open_periods o));
+      CONTINUE WHEN NOT EXISTS (SELECT FROM pg_proc WHERE oid = period.declaration) AND hindsight.is_declared_anew(period.source_name);
     ELSIF candidate.kind = 'undeclared' THEN
-      CONTINUE WHEN hindsight.recorder(period.id) IS DISTINCT FROM period.recorder
+      CONTINUE WHEN period.id = ANY (listed) OR hindsight.recorder(period.id) IS DISTINCT FROM period.recorder
         OR EXISTS (SELECT FROM hindsight.open_periods o WHERE o.id = period.id);
+      period.declaration := NULL;
     ELSE
       CONTINUE WHEN hindsight.relation(period.source_name) IS NULL
         OR EXISTS (SELECT FROM hindsight.open_periods o WHERE o.history = period.history);
@@ -222,11 +236,32 @@ BEGIN
     period := resolution.period;
     binding := resolution.binding;
     CONTINUE WHEN period.source = ANY (taken)
-      OR (candidate.kind = 'dropped' AND (binding <> 'replaced' OR period.source = 0 OR period.history = 0));
+      OR (candidate.kind = 'dropped' AND (period.source = 0 OR period.history = 0));
     IF period.history = ANY (taken) THEN
       period.history := 0;
     END IF;
     taken := array_remove(taken || period.source || period.history, 0);
+    listed := listed || period.id;
+    RETURN NEXT;
+  END LOOP;
+
+  -- Another role's table that stands where a renamed one stood must not pass for one that has no past.
+  binding := 'unproven';
+  FOR candidate IN
+    SELECT ROW(p.*)::hindsight.periods AS stored, successor
+    FROM hindsight.open_periods p,
+         hindsight.relation(CASE WHEN p.renamed_at > now() - interval '1 hour' THEN p.former_name ELSE p.source_name END) AS successor
+    WHERE coalesce(only_id, -1) < 0 AND successor <> p.source AND successor <> ALL (taken)
+      AND hindsight.may_succeed(successor, p.source, p.key_columns)
+      AND NOT hindsight.has_same_owner(successor, hindsight.keeper(p.id), p.owner, NULL)
+  LOOP
+    period := candidate.stored;
+    period.id := -1 - (candidate.successor::bigint % 2147483647);
+    period.source := candidate.successor;
+    period.declaration := NULL;
+    period.history := 0;
+    period.index_definition := NULL;
+    CONTINUE WHEN period.id <> only_id;
     RETURN NEXT;
   END LOOP;
 END $$;

@@ -15,10 +15,12 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The server's jar, run as a process with 256 MB of heap. */
+@Tag("slow")
 class ServerJarIT {
   private static Jars jars;
 

@@ -12,12 +12,14 @@ import static dev.hindsight.protocol.Wire.query;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
  * Seeded messages in any order, sensible or not, with PostgreSQL as the oracle. {@code
  * -Dconversations=350} makes it long.
  */
+@Tag("slow")
 class RandomConversationsTest {
   private static final List<String> STATEMENTS =
       List.of(

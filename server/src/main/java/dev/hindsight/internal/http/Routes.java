@@ -2,6 +2,7 @@ package dev.hindsight.internal.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.io.ByteStreams;
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.hindsight.internal.avatica.Serialization;
 import dev.hindsight.internal.avatica.StockProtocol;
@@ -105,6 +106,10 @@ final class Routes extends AbstractHandler {
       byte[] body =
           request.getContentLengthLong() > maxRequest ? null : in.readNBytes(maxRequest + 1);
       if (body == null || body.length > maxRequest) {
+        // Closing a socket with bytes unread resets it, and the client may then miss the answer.
+        if (request.getContentLengthLong() <= 2L * maxRequest) {
+          ByteStreams.exhaust(ByteStreams.limit(in, 2L * maxRequest));
+        }
         String message =
             "The request is over "
                 + maxRequest

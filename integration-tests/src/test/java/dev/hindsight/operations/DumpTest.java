@@ -104,7 +104,7 @@ class DumpTest {
   void oneSchemaKeepsThePastAndIsTakenUpByItsOwner(String recipe, Route route) throws Exception {
     restore(recipe, route, OWNER);
     Connection clerk = copy.connect("user=" + CLERK, "currentSchema=shop");
-    Sql.run(clerk, "INSERT INTO untracked VALUES (1)", "SET hindsight.as_of = '2001-01-01'");
+    Sql.run(clerk, "INSERT INTO untracked VALUES (1, 1)", "SET hindsight.as_of = '2001-01-01'");
     assertThat(Sql.rows(clerk, "SELECT i FROM untracked")).containsExactly("1");
     Expect.assertState("55000", () -> Sql.run(clerk, "TABLE sales"));
 
@@ -141,7 +141,7 @@ class DumpTest {
         "GRANT USAGE ON SCHEMA shop TO " + CLERK,
         "GRANT ALL ON shop.notes, shop.untracked TO " + CLERK);
     try (Connection clerk = copy.connect("user=" + CLERK, "currentSchema=shop")) {
-      Sql.run(clerk, "INSERT INTO untracked VALUES (1)");
+      Sql.run(clerk, "INSERT INTO untracked VALUES (1, 1)");
       Expect.assertState("42501", () -> Sql.run(clerk, "DELETE FROM notes"));
     }
 

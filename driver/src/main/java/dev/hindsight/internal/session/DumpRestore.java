@@ -38,12 +38,13 @@ final class DumpRestore {
         statement text;
       BEGIN
         SET LOCAL client_min_messages = warning;
-        FOR statement IN
+        -- An array, because what CASCADE has taken has no name to look up afterwards.
+        FOREACH statement IN ARRAY ARRAY(
           SELECT format('DROP FUNCTION IF EXISTS %s CASCADE', oid::regprocedure) FROM pg_catalog.pg_proc
           WHERE pronamespace = to_regnamespace('hindsight') AND proname ~ '_[0-9]+$'
           UNION ALL
           SELECT format('DROP %s IF EXISTS %s CASCADE', CASE relkind WHEN 'c' THEN 'TYPE' ELSE 'TABLE' END, oid::regclass)
-          FROM pg_catalog.pg_class WHERE relnamespace = to_regnamespace('hindsight') AND relname ~ '^(gate|key|inputs)_[0-9]+$'
+          FROM pg_catalog.pg_class WHERE relnamespace = to_regnamespace('hindsight') AND relname ~ '^(gate|key|inputs)_[0-9]+$')
         LOOP
           EXECUTE statement;
         END LOOP;

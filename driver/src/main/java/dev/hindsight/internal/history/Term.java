@@ -8,6 +8,11 @@ import java.util.Optional;
 
 /** A value that an option takes from a row: a column, or an expression over columns. */
 public sealed interface Term {
+
+  static boolean arePlain(List<Term> terms) {
+    return terms.stream().allMatch(Plain.class::isInstance);
+  }
+
   /** The value's type, collation and equality. */
   Column value();
 

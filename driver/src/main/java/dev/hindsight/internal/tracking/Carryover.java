@@ -137,10 +137,7 @@ record Carryover(
 
   private static Options follow(Entry entry, Source source, Map<String, String> renamed) {
     Options options = entry.tracking().options();
-    List<String> dropped =
-        entry.dropped(source).stream()
-            .filter(name -> !source.columnNames().contains(name))
-            .toList();
+    List<String> dropped = entry.missingFrom(source);
     for (Option option : List.of(Option.UNIQUE_KEY, Option.UPDATED_AT, Option.CHECK_COLS)) {
       // A dropped column just leaves check_cols, unless it is the last. In a key it is an error.
       Optional<String> text = options.get(option);

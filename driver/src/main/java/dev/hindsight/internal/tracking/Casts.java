@@ -95,6 +95,13 @@ final class Casts {
     }
   }
 
+  /** A condition: the stored value does not come back unchanged from the column's type. */
+  String lossy(Column stored, Column column) throws SQLException {
+    return stored.differs(
+        stored.quoted() + suffix(stored, column) + suffix(column, stored),
+        stored.quoted() + "::" + stored.baseType());
+  }
+
   /** Whether every past value converts, and back unchanged. */
   boolean isLossless(Name history, Column stored, Column column) throws SQLException {
     return changesSome(history, stored, column).equals(Optional.of(false));
@@ -120,11 +127,7 @@ final class Casts {
 
   private Optional<Boolean> changesSome(Name history, Column stored, Column column)
       throws SQLException {
-    String lossy =
-        stored.differs(
-            stored.quoted() + suffix(stored, column) + suffix(column, stored),
-            stored.quoted() + "::" + stored.baseType());
-    return attempt("EXISTS (SELECT FROM " + history + " WHERE " + lossy + ")");
+    return attempt("EXISTS (SELECT FROM " + history + " WHERE " + lossy(stored, column) + ")");
   }
 
   /** The condition's answer, or none if a value in it does not convert. */

@@ -136,8 +136,7 @@ public final class Commands {
     if (source.isView()) {
       return;
     }
-    if (layout.keyIndex() == Layout.KeyIndex.NONE
-        && layout.key().stream().allMatch(Term.Plain.class::isInstance)) {
+    if (layout.keyIndex() == Layout.KeyIndex.NONE && Term.arePlain(layout.key())) {
       database.warn(
           "no index of %s covers (%s), so each commit that writes it scans it"
               .formatted(source.name(), layout.keyName()));

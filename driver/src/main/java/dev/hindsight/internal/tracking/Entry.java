@@ -132,6 +132,11 @@ record Entry(Tracking tracking, Row row, boolean replaced) {
     return columnNumbers().equals(columns.stream().map(Column::number).toList());
   }
 
+  /** The dropped columns whose names no other has taken. */
+  List<String> missingFrom(Source source) {
+    return dropped(source).stream().filter(name -> !source.columnNames().contains(name)).toList();
+  }
+
   /** For each column, the id under which it came. */
   Map<String, Integer> columnSince() {
     Map<String, Integer> since = new HashMap<>();

@@ -7,6 +7,7 @@ import dev.hindsight.internal.catalog.Refusals;
 import dev.hindsight.internal.catalog.Tracking;
 import dev.hindsight.internal.catalog.VersionColumns;
 import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.history.Layout;
 import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.syntax.Command;
 import java.sql.SQLException;
@@ -64,10 +65,9 @@ final class Filling {
               .formatted(table.history(), version, assignments.get(i), conditions.get(i)));
     }
     Carryover same = Carryover.of(database, entry, source, List.of());
-    Tracker.Result result =
-        new Tracker(database, registry).track(Tracker.Request.following(same, filled));
+    Layout layout = new Tracker(database, registry).follow(same, filled);
     // A version that is still open may now differ from its row.
-    new Successions(database, changes).catchUp(entry, result.layout());
+    new Successions(database, changes).catchUp(entry, layout);
   }
 
   /** A condition: the version is from before the column existed. */

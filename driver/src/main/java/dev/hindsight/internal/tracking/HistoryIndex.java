@@ -45,7 +45,7 @@ final class HistoryIndex {
   static List<Term> withFunctions(
       Database database, List<Term> key, Name history, String keeper, String zone)
       throws SQLException {
-    if (key.stream().allMatch(Term.Plain.class::isInstance)) {
+    if (Term.arePlain(key)) {
       return key;
     }
     String own = history.parts().get(0);
@@ -142,7 +142,7 @@ final class HistoryIndex {
   private static boolean fits(Row index, Layout layout, boolean sameKey) {
     String definition = index.text("index_definition");
     String times = layout.historyIndex().substring(1 + layout.keyOn("").length());
-    boolean plain = layout.key().stream().allMatch(Term.Plain.class::isInstance);
+    boolean plain = Term.arePlain(layout.key());
     return index
             .list("columns")
             .containsAll(layout.keyColumns().stream().map(Column::name).toList())

@@ -136,7 +136,8 @@ public final class Migrations {
     for (Entry entry : Entry.where(database, "t.source = ?::oid", source.get().oid())) {
       Tracking now = entry.tracking();
       if (now.needsRepair() && now.binding() != Tracking.Binding.UNPROVEN) {
-        Layout layout = retrack(registry, Carryover.of(database, entry, source.get(), List.of()));
+        Carryover change = Carryover.of(database, entry, source.get(), List.of());
+        Layout layout = new Tracker(database, registry).follow(change, List.of());
         if (now.fit() == Fit.EXACT && now.functions() == Tracking.Functions.OUTDATED) {
           registry.continuePeriod(layout.id());
         } else {
@@ -302,19 +303,13 @@ public final class Migrations {
       database.query("SELECT hindsight.require_current(?::int)", entry.id());
     }
     Registry registry = Registry.open(database);
-    Layout layout = retrack(registry, change);
+    Layout layout = new Tracker(database, registry).follow(change, List.of());
     if (valuesChanged) {
       changes.compareWhole(layout.id());
     } else {
       registry.continuePeriod(layout.id());
       changes.replaced(entry.id(), layout.id());
     }
-  }
-
-  private Layout retrack(Registry registry, Carryover change) throws SQLException {
-    return new Tracker(database, registry)
-        .track(Tracker.Request.following(change, List.of()))
-        .layout();
   }
 
   /**
@@ -360,10 +355,7 @@ public final class Migrations {
             }
           });
     }
-    List<String> dropped =
-        entry.dropped(source).stream()
-            .filter(name -> !source.columnNames().contains(name))
-            .toList();
+    List<String> dropped = entry.missingFrom(source);
     for (Option option : List.of(Option.UPDATED_AT, Option.CHECK_COLS)) {
       Optional<String> text = entry.tracking().options().get(option);
       if (text.isPresent() && Terms.follow(text.get(), Map.of(), dropped).isEmpty()) {

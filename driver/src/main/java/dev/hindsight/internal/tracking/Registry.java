@@ -172,7 +172,7 @@ final class Registry {
         layout.isView(),
         layout.isComplete(),
         layout.keyColumns().stream().map(Column::name).toList(),
-        layout.key().stream().allMatch(Term.Plain.class::isInstance),
+        Term.arePlain(layout.key()),
         period.keyIsPrimary(),
         layout.versions().fromType().sql(),
         layout.versions().toType().sql(),

@@ -125,9 +125,7 @@ final class Retyping {
       return new Step(stored, column, Optional.empty(), true, "");
     }
     String converted = stored.quoted() + casts.suffix(stored, column);
-    String lossy =
-        stored.differs(
-            converted + casts.suffix(column, stored), stored.quoted() + "::" + stored.baseType());
+    String lossy = casts.lossy(stored, column);
     String values =
         function(
             column, "CASE WHEN NOT (" + lossy + ") THEN " + converted + " END", List.of(stored));

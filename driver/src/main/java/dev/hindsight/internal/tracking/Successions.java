@@ -67,10 +67,7 @@ final class Successions {
     Source source = Source.lock(database, successor).orElseThrow();
     Registry registry = Registry.open(database);
     Carryover change = Carryover.of(database, entry, source, typeChanges);
-    Layout layout =
-        new Tracker(database, registry)
-            .track(Tracker.Request.following(change, List.of()))
-            .layout();
+    Layout layout = new Tracker(database, registry).follow(change, List.of());
     if (!layout.isView()) {
       new Soundness(database, layout).requireKeys();
     }

@@ -51,18 +51,7 @@ final class Tracker {
       Options options,
       boolean keyIsPrimary,
       Optional<Carryover> previous,
-      List<String> filled) {
-
-    static Request following(Carryover change, List<String> filled) {
-      return new Request(
-          Occasion.CHANGE,
-          change.source(),
-          change.options(),
-          change.entry().keyIsPrimary(),
-          Optional.of(change),
-          filled);
-    }
-  }
+      List<String> filled) {}
 
   /**
    * Nothing is recorded yet: that waits for the commit.
@@ -77,6 +66,19 @@ final class Tracker {
   Tracker(Database database, Registry registry) {
     this.database = database;
     this.registry = registry;
+  }
+
+  /** Tracks a table anew with the options that it has. */
+  Layout follow(Carryover change, List<String> filled) throws SQLException {
+    return track(
+            new Request(
+                Occasion.CHANGE,
+                change.source(),
+                change.options(),
+                change.entry().keyIsPrimary(),
+                Optional.of(change),
+                filled))
+        .layout();
   }
 
   Result track(Request request) throws SQLException {
@@ -278,7 +280,7 @@ final class Tracker {
     List<Column> columns = keys.key().stream().flatMap(term -> term.inputs().stream()).toList();
     Optional<Column> lost =
         columns.stream().filter(column -> past.isLost(column.name())).findFirst();
-    boolean plain = keys.key().stream().allMatch(Term.Plain.class::isInstance);
+    boolean plain = Term.arePlain(keys.key());
     if (lost.isPresent() && (!plain || registry.format() == StoredFormat.ONE)) {
       throw Problem.WRONG_TYPE.because(
           "the past values of the key column "

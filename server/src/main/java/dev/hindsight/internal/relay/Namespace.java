@@ -81,9 +81,10 @@ final class Namespace {
     rejectReserved(name);
     Prepared statement = statements.get(name);
     if (statement != null) {
-      Outline real = statement.outline();
-      boolean ofRows = real.kind() == Kind.ROWS || real.tokens().is(0, "merge");
-      if (!ofRows || real.hasOwnSyntax() || plan.inPast() || pipeline.isPooled()) {
+      if (!statement.isOfRows()
+          || statement.outline().hasOwnSyntax()
+          || plan.inPast()
+          || pipeline.isPooled()) {
         throw Problem.NOT_SUPPORTED.because(
             "EXECUTE cannot run this statement, which was prepared by the protocol",
             "Run it as it was prepared, with Bind and Execute.");

@@ -113,10 +113,14 @@ final class Prepared {
     return described == null ? answer : answer.shapedBy(described);
   }
 
+  boolean isOfRows() throws HindsightException {
+    Outline written = outline();
+    return written.kind() == Kind.ROWS || written.tokens().is(0, "merge");
+  }
+
   /** Call it right behind the statement's Parse. */
   void noteColumns(Pipeline pipeline) throws HindsightException {
-    boolean ofRows = outline().kind() == Kind.ROWS || outline().tokens().is(0, "merge");
-    if (pipeline.isPooled() && !name.isEmpty() && ofRows) {
+    if (pipeline.isPooled() && !name.isEmpty() && isOfRows()) {
       columns = Columns.ofUnnamed(pipeline);
       checkedIn = pipeline.round();
     }

@@ -201,6 +201,7 @@ class ImportTest {
         """
         CREATE ROLE %1$s; CREATE ROLE %2$s;
         GRANT USAGE ON SCHEMA app TO %2$s;
+        GRANT USAGE, CREATE ON SCHEMA analytics TO %1$s;
         ALTER TABLE app.customers OWNER TO %2$s;
         ALTER TABLE app.products OWNER TO %2$s;
         CREATE TABLE %3$s (
@@ -249,6 +250,15 @@ class ImportTest {
 
     around("DELETE FROM " + history + " WHERE id = 8");
     rows("UPDATE app.products SET price = 10 RETURNING 1");
+    try (Connection application = database.connect()) {
+      Sql.run(
+          application,
+          "SET ROLE " + app,
+          "ALTER TABLE app.customers ADD note text",
+          "UPDATE app.customers SET note = 'migrated', updated_at = '2024-03-01' WHERE id = 1");
+    }
+    assertThat(rows("SELECT note FROM " + history + " WHERE id = 1 ORDER BY dbt_valid_from"))
+        .containsExactly("null", "migrated");
     Invariants.check(database.direct());
   }
 

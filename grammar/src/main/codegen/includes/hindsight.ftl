@@ -31,12 +31,12 @@ Period SystemTimeClause() :
 }
 
 /** A statement that is Hindsight's own. */
-Command HindsightStatement(Command.Placeholders placeholders) :
+UtilityCommand HindsightStatement(UtilityCommand.Placeholders placeholders) :
 {
-    final Command command;
+    final UtilityCommand command;
     final List<List<String>> tables = new ArrayList<List<String>>();
     final List<String> table;
-    final List<Command.Assignment> columns = new ArrayList<Command.Assignment>();
+    final List<UtilityCommand.Assignment> columns = new ArrayList<UtilityCommand.Assignment>();
     boolean dryRun = false;
 }
 {
@@ -45,46 +45,46 @@ Command HindsightStatement(Command.Placeholders placeholders) :
     |
         <FILL> <HISTORY> <OF> table = TableName(placeholders)
         <SET> Assignment(placeholders, columns) ( <COMMA> Assignment(placeholders, columns) )*
-        { command = Command.fill(table, columns); }
+        { command = UtilityCommand.fill(table, columns); }
     |
-        <SHOW> <SYSTEM> <VERSIONING> { command = new Command.Show(); }
+        <SHOW> <SYSTEM> <VERSIONING> { command = new UtilityCommand.Show(); }
     |
         <SNAPSHOT> [ TableNames(placeholders, tables) ] [ <DRY> <RUN> { dryRun = true; } ]
-        { command = new Command.Snapshot(Command.names(tables), dryRun); }
+        { command = new UtilityCommand.Snapshot(UtilityCommand.names(tables), dryRun); }
     |
         <VERIFY> <SYSTEM> <VERSIONING> [ TableNames(placeholders, tables) ]
-        { command = new Command.Verify(Command.names(tables)); }
+        { command = new UtilityCommand.Verify(UtilityCommand.names(tables)); }
     )
     <EOF>
     { return command; }
 }
 
 /** A statement that holds the user's expressions. Each time and condition is a question mark. */
-Revision.Action RevisionStatement(Command.Placeholders placeholders) :
+DmlCommand.Action RevisionStatement(UtilityCommand.Placeholders placeholders) :
 {
-    final Revision.Action action;
+    final DmlCommand.Action action;
 }
 {
     (
         <RESTORE> <TABLE> TableName(placeholders) <TO> <SYSTEM_TIME> <HOOK>
         [ <WHERE> <HOOK> ] [ <DRY> <RUN> ]
-        { action = Revision.Action.RESTORE; }
+        { action = DmlCommand.Action.RESTORE; }
     |
         <DELETE> <HISTORY> <FROM> TableName(placeholders) <BEFORE> <SYSTEM_TIME> <HOOK>
-        { action = Revision.Action.PURGE; }
+        { action = DmlCommand.Action.PURGE; }
     |
         <ERASE> <HISTORY> <FROM> TableName(placeholders) <WHERE> <HOOK> [ <DRY> <RUN> ]
-        { action = Revision.Action.ERASE; }
+        { action = DmlCommand.Action.ERASE; }
     )
     <EOF>
     { return action; }
 }
 
-Command AlterVersioning(Command.Placeholders placeholders) :
+UtilityCommand AlterVersioning(UtilityCommand.Placeholders placeholders) :
 {
     final List<String> parts;
-    final List<Command.Option> given = new ArrayList<Command.Option>();
-    final Command.Action action;
+    final List<UtilityCommand.Option> given = new ArrayList<UtilityCommand.Option>();
+    final UtilityCommand.Action action;
     boolean ifExists = false;
 }
 {
@@ -94,28 +94,28 @@ Command AlterVersioning(Command.Placeholders placeholders) :
     parts = TableName(placeholders)
     (
         <ADD> <SYSTEM> <VERSIONING> [ <WITH> VersioningOptions(placeholders, given) ]
-        { action = Command.Action.ADD; }
+        { action = UtilityCommand.Action.ADD; }
     |
         <SET> <SYSTEM> <VERSIONING> VersioningOptions(placeholders, given)
-        { action = Command.Action.SET; }
+        { action = UtilityCommand.Action.SET; }
     |
         <DROP> <SYSTEM> <VERSIONING>
-        { action = Command.Action.DROP; }
+        { action = UtilityCommand.Action.DROP; }
     )
-    { return Command.alter(action, parts, ifExists, given); }
+    { return UtilityCommand.alter(action, parts, ifExists, given); }
 }
 
 /** The expression arrives as a value, whose text it is. */
-void Assignment(Command.Placeholders placeholders, List<Command.Assignment> columns) :
+void Assignment(UtilityCommand.Placeholders placeholders, List<UtilityCommand.Assignment> columns) :
 {
     final String column;
 }
 {
     <QUOTED_IDENTIFIER> { column = placeholders.valueOf(token.image); }
-    <EQ> <QUOTED_STRING> { columns.add(new Command.Assignment(column, placeholders.valueOf(token.image))); }
+    <EQ> <QUOTED_STRING> { columns.add(new UtilityCommand.Assignment(column, placeholders.valueOf(token.image))); }
 }
 
-void TableNames(Command.Placeholders placeholders, List<List<String>> tables) :
+void TableNames(UtilityCommand.Placeholders placeholders, List<List<String>> tables) :
 {
     List<String> parts;
 }
@@ -124,7 +124,7 @@ void TableNames(Command.Placeholders placeholders, List<List<String>> tables) :
     ( <COMMA> parts = TableName(placeholders) { tables.add(parts); } )*
 }
 
-List<String> TableName(Command.Placeholders placeholders) :
+List<String> TableName(UtilityCommand.Placeholders placeholders) :
 {
     final List<String> parts = new ArrayList<String>();
 }
@@ -134,7 +134,7 @@ List<String> TableName(Command.Placeholders placeholders) :
     { return parts; }
 }
 
-void VersioningOptions(Command.Placeholders placeholders, List<Command.Option> given) :
+void VersioningOptions(UtilityCommand.Placeholders placeholders, List<UtilityCommand.Option> given) :
 {
 }
 {
@@ -143,7 +143,7 @@ void VersioningOptions(Command.Placeholders placeholders, List<Command.Option> g
     <RPAREN>
 }
 
-void VersioningOption(Command.Placeholders placeholders, List<Command.Option> given) :
+void VersioningOption(UtilityCommand.Placeholders placeholders, List<UtilityCommand.Option> given) :
 {
     final String name;
 }
@@ -151,8 +151,8 @@ void VersioningOption(Command.Placeholders placeholders, List<Command.Option> gi
     <QUOTED_IDENTIFIER> { name = placeholders.valueOf(token.image); }
     <EQ>
     (
-        <QUOTED_STRING> { given.add(Command.Option.of(name, placeholders.valueOf(token.image))); }
+        <QUOTED_STRING> { given.add(UtilityCommand.Option.of(name, placeholders.valueOf(token.image))); }
     |
-        <DEFAULT_> { given.add(Command.Option.reset(name)); }
+        <DEFAULT_> { given.add(UtilityCommand.Option.reset(name)); }
     )
 }

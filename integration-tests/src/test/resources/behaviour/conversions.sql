@@ -217,7 +217,7 @@ ALTER TABLE docs ENABLE ROW LEVEL SECURITY; CREATE POLICY own ON docs USING (aut
 ALTER TABLE docs ADD SYSTEM VERSIONING;
 ALTER TABLE docs ALTER id TYPE bigint;
 DROP TABLE docs, members;
-> warning: a tracked table was dropped. Its past stays in public.docs_snapshot, which another table can go on with: ADD SYSTEM VERSIONING WITH (history_table = 'public.docs_snapshot')
+> warning: a tracked table was dropped. Its past stays in public.docs_snapshot, which another table can adopt: ADD SYSTEM VERSIONING WITH (history_table = 'public.docs_snapshot')
 CREATE TABLE notes (id int PRIMARY KEY); ALTER TABLE notes ENABLE ROW LEVEL SECURITY; ALTER TABLE notes ADD SYSTEM VERSIONING;
 \direct
 DROP TABLE notes;

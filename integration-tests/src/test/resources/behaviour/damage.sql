@@ -114,7 +114,7 @@ RESTORE TABLE t TO SYSTEM_TIME :t2;
 > inserted | updated | deleted
 > 0 | 2 | 0
 
--- The same for a DELETE around Hindsight, of a table that was empty at first, and with a write in between.
+-- The same for a DELETE directly, of a table that was empty at first, and with a write in between.
 CREATE TABLE e (id int PRIMARY KEY, v int); ALTER TABLE e ADD SYSTEM VERSIONING;
 \mark empty
 INSERT INTO e VALUES (1, 1), (2, 2);
@@ -192,7 +192,7 @@ GRANT CREATE ON SCHEMA public TO other_owner;
 CREATE TABLE l (email text, v int); GRANT SELECT ON l TO bob; ALTER TABLE l ADD SYSTEM VERSIONING WITH (unique_key = 'lower(email)');
 ALTER TABLE l ENABLE ROW LEVEL SECURITY; ALTER TABLE l ADD w int;
 DROP TABLE l;
-> warning: a tracked table was dropped. Its past stays in public.l_snapshot, which another table can go on with: ADD SYSTEM VERSIONING WITH (history_table = 'public.l_snapshot')
+> warning: a tracked table was dropped. Its past stays in public.l_snapshot, which another table can adopt: ADD SYSTEM VERSIONING WITH (history_table = 'public.l_snapshot')
 DROP TABLE l_snapshot;
 \connect mender
 REVOKE CREATE ON SCHEMA public FROM other_owner;

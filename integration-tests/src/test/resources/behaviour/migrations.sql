@@ -123,7 +123,7 @@ BEGIN;
 UPDATE moved.u SET w = 8;
 > count 2
 DROP TABLE moved.u;
-> warning: a tracked table was dropped. Its past stays in public.u_history, which another table can go on with: ADD SYSTEM VERSIONING WITH (history_table = 'public.u_history')
+> warning: a tracked table was dropped. Its past stays in public.u_history, which another table can adopt: ADD SYSTEM VERSIONING WITH (history_table = 'public.u_history')
 COMMIT;
 SELECT max(w), count(*) FILTER (WHERE dbt_valid_to IS NULL) AS open FROM u_history;
 > max | open
@@ -139,14 +139,14 @@ ALTER TABLE narrowed DROP v;
 \connect unaware owner
 DO $$ BEGIN INSERT INTO narrowed VALUES (1); END $$;
 > warning: public.narrowed was compared whole, because the keys that changed are not known after DO
-> warning: public.narrowed was changed around Hindsight, and is not recorded until its owner runs: ALTER TABLE public.narrowed SET SYSTEM VERSIONING (strategy = 'check')
+> warning: public.narrowed was altered directly, and is not recorded until its owner runs: ALTER TABLE public.narrowed SET SYSTEM VERSIONING (strategy = 'check')
 \direct
 SELECT id FROM narrowed_snapshot;
 > id
 > 1
 \connect unaware owner
 
--- A change made around Hindsight fails no write. Other roles are warned, and the owner repairs it.
+-- A change made directly fails no write. Other roles are warned, and the owner repairs it.
 CREATE TABLE s (id int PRIMARY KEY, v int);
 GRANT ALL ON s TO writer;
 ALTER TABLE s ADD SYSTEM VERSIONING;
@@ -157,7 +157,7 @@ ALTER TABLE s ADD extra int;
 \connect first writer
 UPDATE s SET v = 2, extra = 2;
 > count 1
-> warning: public.s was changed around Hindsight, and may be recorded only in part until its owner runs: ALTER TABLE public.s SET SYSTEM VERSIONING (strategy = 'check')
+> warning: public.s was altered directly, and may be recorded only in part until its owner runs: ALTER TABLE public.s SET SYSTEM VERSIONING (strategy = 'check')
 \direct
 ALTER TABLE s RENAME id TO key;
 ALTER TABLE s RENAME TO renamed;
@@ -168,7 +168,7 @@ INSERT INTO s VALUES (9, 9);
 UPDATE renamed SET v = 3;
 > count 1
 > warning: public.renamed was compared whole, because the keys that changed are not known after a write while its tracking needs repair
-> warning: public.s was changed around Hindsight, and is not recorded until its owner runs: ALTER TABLE public.renamed SET SYSTEM VERSIONING (strategy = 'check')
+> warning: public.s was altered directly, and is not recorded until its owner runs: ALTER TABLE public.renamed SET SYSTEM VERSIONING (strategy = 'check')
 \connect third owner
 UPDATE renamed SET v = 4;
 > count 1

@@ -28,7 +28,7 @@ SET client_min_messages = error; CREATE PUBLICATION everything FOR ALL TABLES; R
 UPDATE t SET mood = 'cross';
 > count 1
 
--- A change around Hindsight is repaired by the next write.
+-- A change directly is repaired by the next write.
 \direct
 ALTER TABLE t RENAME id TO k;
 \connect later
@@ -41,7 +41,7 @@ SELECT * FROM t FOR SYSTEM_TIME ALL ORDER BY dbt_valid_from;
 > 1 | cross | keyless
 > 1 | cross | renamed
 
--- A table that is made anew around Hindsight goes on with its history.
+-- A table that is made anew directly goes on with its history.
 \direct
 DROP TABLE t; CREATE TABLE t (k int PRIMARY KEY, mood mood, note text); INSERT INTO t VALUES (2, 'calm', 'rebuilt');
 > count 1
@@ -61,13 +61,13 @@ DROP TABLE t_snapshot;
 \connect once_more
 UPDATE t SET note = 'past lost' WHERE k = 2;
 > count 1
-> warning: the history table of public.t was dropped around Hindsight, and its past with it. public.t_snapshot starts anew
+> warning: the history table of public.t was dropped directly, and its past with it. public.t_snapshot starts again
 
 -- A table that is swapped in goes on with the history, and may still get its ADD.
 CREATE TABLE t2 (LIKE t INCLUDING ALL); ALTER TABLE t RENAME TO t_old; ALTER TABLE t2 RENAME TO t; DROP TABLE t_old;
 ALTER TABLE t ADD SYSTEM VERSIONING WITH (history_table = 'public.t_snapshot');
 DROP TABLE t;
-> warning: a tracked table was dropped. Its past stays in public.t_snapshot, which another table can go on with: ADD SYSTEM VERSIONING WITH (history_table = 'public.t_snapshot')
+> warning: a tracked table was dropped. Its past stays in public.t_snapshot, which another table can adopt: ADD SYSTEM VERSIONING WITH (history_table = 'public.t_snapshot')
 DROP TYPE mood;
 SELECT k, mood, note FROM t_snapshot ORDER BY k;
 > k | mood | note

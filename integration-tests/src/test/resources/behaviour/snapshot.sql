@@ -1,4 +1,4 @@
--- SNAPSHOT and VERIFY: writes that went around Hindsight.
+-- SNAPSHOT and VERIFY: writes that went directly.
 SNAPSHOT;
 > table_name | inserted | changed | deleted
 VERIFY SYSTEM VERSIONING;

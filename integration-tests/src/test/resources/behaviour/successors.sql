@@ -19,7 +19,7 @@ GRANT SELECT ON m TO ann;
 COMMIT;
 DROP TABLE IF EXISTS m__dbt_backup CASCADE;
 > warning: drop cascades to view mv
-> warning: a tracked table was dropped. Its past stays in public.mv_snapshot, which another table can go on with: ADD SYSTEM VERSIONING WITH (history_table = 'public.mv_snapshot')
+> warning: a tracked table was dropped. Its past stays in public.mv_snapshot, which another table can adopt: ADD SYSTEM VERSIONING WITH (history_table = 'public.mv_snapshot')
 SELECT *, dbt_valid_to IS NULL AS open FROM m FOR SYSTEM_TIME ALL ORDER BY id, dbt_valid_from;
 > id | v | open
 > 1 | 10 | t
@@ -54,7 +54,7 @@ SELECT * FROM m ORDER BY id;
 > id | v
 > 1 | 10
 > 2 | 20
-> warning: public.m was changed around Hindsight, and its history may be behind until its owner runs: ALTER TABLE public.m SET SYSTEM VERSIONING (strategy = 'check')
+> warning: public.m was altered directly, and its history may be behind until its owner runs: ALTER TABLE public.m SET SYSTEM VERSIONING (strategy = 'check')
 \connect scheduler owner
 VERIFY SYSTEM VERSIONING m;
 > table_name | finding | key | total
@@ -75,7 +75,7 @@ VERIFY SYSTEM VERSIONING;
 > table_name | finding | key | total
 > public.m | sound | NULL | 0
 
--- While the table is dropped around Hindsight, its history waits for the next one.
+-- While the table is dropped directly, its history waits for the next one.
 \direct
 DROP TABLE m;
 \connect between owner
@@ -88,7 +88,7 @@ CREATE TABLE m AS SELECT 1 AS id, 10 AS v, 'new' AS w UNION ALL SELECT 4, 41, NU
 \connect early_reader ann
 SET hindsight.as_of = :t0;
 SELECT * FROM m;
-> error 55000: public.m was restored or replaced around Hindsight, and has yet to go on with its history
+> error 55000: public.m was restored or replaced directly, and has not adopted its history yet
 >   Hint: Its owner must run SNAPSHOT public.m.
 \connect next owner
 SNAPSHOT m;
@@ -101,14 +101,14 @@ INSERT INTO d VALUES (1, 1), (2, 2);
 > count 2
 BEGIN; DROP TABLE d; CREATE TABLE d (id int PRIMARY KEY, v int); INSERT INTO d VALUES (1, 1), (2, 3); COMMIT;
 > count 2
-> warning: a tracked table was dropped. Its past stays in public.d_snapshot, which another table can go on with: ADD SYSTEM VERSIONING WITH (history_table = 'public.d_snapshot')
+> warning: a tracked table was dropped. Its past stays in public.d_snapshot, which another table can adopt: ADD SYSTEM VERSIONING WITH (history_table = 'public.d_snapshot')
 SELECT *, dbt_valid_to IS NULL AS open FROM d FOR SYSTEM_TIME ALL ORDER BY id, dbt_valid_from;
 > id | v | open
 > 1 | 1 | t
 > 2 | 2 | f
 > 2 | 3 | t
 DROP TABLE d;
-> warning: a tracked table was dropped. Its past stays in public.d_snapshot, which another table can go on with: ADD SYSTEM VERSIONING WITH (history_table = 'public.d_snapshot')
+> warning: a tracked table was dropped. Its past stays in public.d_snapshot, which another table can adopt: ADD SYSTEM VERSIONING WITH (history_table = 'public.d_snapshot')
 \mark gone
 CREATE TABLE IF NOT EXISTS d (id bigint PRIMARY KEY, v int); GRANT ALL ON d TO writer;
 \connect app writer
@@ -125,7 +125,7 @@ SHOW SYSTEM VERSIONING;
 
 -- A drop that is rolled back to a savepoint closes nothing.
 BEGIN; SAVEPOINT s; DROP TABLE d; ROLLBACK TO s; COMMIT;
-> warning: a tracked table was dropped. Its past stays in public.d_snapshot, which another table can go on with: ADD SYSTEM VERSIONING WITH (history_table = 'public.d_snapshot')
+> warning: a tracked table was dropped. Its past stays in public.d_snapshot, which another table can adopt: ADD SYSTEM VERSIONING WITH (history_table = 'public.d_snapshot')
 VERIFY SYSTEM VERSIONING d;
 > table_name | finding | key | total
 > public.d | sound | NULL | 0
@@ -135,7 +135,7 @@ CREATE TABLE d_shadow (LIKE d INCLUDING ALL); INSERT INTO d_shadow TABLE d;
 > count 1
 ALTER TABLE d RENAME TO d_prev;
 ALTER TABLE d_shadow RENAME TO d;
-> warning: public.d has taken the name that public.d_prev just had, and goes on with its history. public.d_prev is no longer recorded
+> warning: public.d has taken the name that public.d_prev just had, and adopts its history. public.d_prev is no longer recorded
 UPDATE d SET v = 5; UPDATE d_prev SET v = 6;
 > count 1
 > count 1
@@ -169,8 +169,8 @@ SELECT 'd' AS name, * FROM d FOR SYSTEM_TIME AS OF now() UNION ALL SELECT 'e', *
 -- A table that lacks the key is made all the same, and shows that it is not recorded.
 DROP TABLE m; CREATE TABLE m AS SELECT 1 AS code;
 > count 1
-> warning: a tracked table was dropped. Its past stays in public.m_snapshot, which another table can go on with: ADD SYSTEM VERSIONING WITH (history_table = 'public.m_snapshot')
-> warning: public.m has taken the name of a tracked table, and is not recorded, because it cannot go on with public.m_snapshot: unique_key names id, which is no column of public.m Hint: Did you mean code? The choices are code.
+> warning: a tracked table was dropped. Its past stays in public.m_snapshot, which another table can adopt: ADD SYSTEM VERSIONING WITH (history_table = 'public.m_snapshot')
+> warning: public.m has taken the name of a tracked table, and is not recorded, because it cannot adopt public.m_snapshot: unique_key names id, which is no column of public.m Hint: Did you mean code? The choices are code.
 VERIFY SYSTEM VERSIONING m;
 > table_name | finding | key | total
 > public.m | changed around Hindsight, and not repaired | NULL | 1
@@ -203,7 +203,7 @@ SELECT *, cents_old FROM w FOR SYSTEM_TIME AS OF :t1 ORDER BY id;
 BEGIN; CREATE TABLE w_tmp AS SELECT cents FROM w; ALTER TABLE w RENAME TO w_backup; ALTER TABLE w_tmp RENAME TO w; COMMIT;
 > count 2
 DROP TABLE w_backup;
-> warning: a tracked table was dropped. Its past stays in public.w_snapshot, which another table can go on with: ADD SYSTEM VERSIONING WITH (history_table = 'public.w_snapshot')
+> warning: a tracked table was dropped. Its past stays in public.w_snapshot, which another table can adopt: ADD SYSTEM VERSIONING WITH (history_table = 'public.w_snapshot')
 VERIFY SYSTEM VERSIONING w;
 > table_name | finding | key | total
 > public.w | changed around Hindsight, and not repaired | NULL | 1
@@ -232,7 +232,7 @@ RESET ROLE; DROP TABLE e; SET ROLE other_owner; CREATE TABLE e (id bigint PRIMAR
 \connect stranger other_owner
 INSERT INTO e VALUES (5, 5);
 > count 1
-> warning: public.e was restored or replaced around Hindsight, and is not recorded until its owner runs: ALTER TABLE public.e ADD SYSTEM VERSIONING
+> warning: public.e was restored or replaced directly, and is not recorded until its owner runs: ALTER TABLE public.e ADD SYSTEM VERSIONING
 SELECT * FROM e FOR SYSTEM_TIME ALL;
 > error 55000: public.e stands in the place of a tracked table, and nothing shows that it may have its history
 >   Hint: Its owner must run ALTER TABLE public.e ADD SYSTEM VERSIONING, with the history_table that is to be its own.

@@ -1,7 +1,7 @@
 package dev.hindsight.jdbc;
 
-import dev.hindsight.internal.pgjdbc.InProcessDriver;
-import dev.hindsight.internal.pgjdbc.PgjdbcVersion;
+import dev.hindsight.internal.inprocess.InProcessDriver;
+import dev.hindsight.internal.inprocess.PgjdbcVersion;
 import dev.hindsight.internal.thin.ThinDriver;
 import java.sql.Connection;
 import java.sql.DriverManager;

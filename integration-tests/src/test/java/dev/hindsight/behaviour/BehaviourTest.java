@@ -3,11 +3,11 @@ package dev.hindsight.behaviour;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assumptions.assumeThat;
 
+import dev.hindsight.testing.FrontEnd;
 import dev.hindsight.testing.Invariants;
 import dev.hindsight.testing.Pgjdbc;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
-import dev.hindsight.testing.WayIn;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -54,7 +54,7 @@ class BehaviourTest {
       return files
           .map(file -> file.getFileName().toString())
           .sorted()
-          .flatMap(name -> Arrays.stream(WayIn.values()).map(way -> Arguments.of(name, way)))
+          .flatMap(name -> Arrays.stream(FrontEnd.values()).map(way -> Arguments.of(name, way)))
           .filter(run -> ONLY.matcher(run.get()[0] + " " + run.get()[1]).find())
           .toList();
     }
@@ -63,7 +63,7 @@ class BehaviourTest {
   @ParameterizedTest(name = "{0} {1}")
   @MethodSource("scripts")
   @Execution(ExecutionMode.CONCURRENT)
-  void givesItsExpectedOutputAndLeavesASoundHistory(String name, WayIn way) throws Exception {
+  void givesItsExpectedOutputAndLeavesASoundHistory(String name, FrontEnd way) throws Exception {
     String script = Files.readString(SCRIPTS.resolve(name));
     Pgjdbc.assumeItCanSend(script, way);
     try (TestDatabase database = new TestDatabase()) {

@@ -3,8 +3,8 @@ package dev.hindsight.behaviour;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hindsight.testing.FrontEnd;
 import dev.hindsight.testing.TestDatabase;
-import dev.hindsight.testing.WayIn;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Pattern;
@@ -23,7 +23,7 @@ class RecipesTest {
             .map(block -> block.group(1))
             .collect(joining());
     try (TestDatabase database = new TestDatabase()) {
-      assertThat(new ScriptRunner(database, WayIn.IN_PROCESS).play(script))
+      assertThat(new ScriptRunner(database, FrontEnd.IN_PROCESS).play(script))
           .contains("RESTORE TABLE")
           .isEqualTo(script);
     }

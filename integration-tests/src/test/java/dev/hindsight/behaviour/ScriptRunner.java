@@ -3,9 +3,9 @@ package dev.hindsight.behaviour;
 import com.google.common.base.Splitter;
 import dev.hindsight.internal.lexer.Dialect;
 import dev.hindsight.internal.lexer.Statements;
+import dev.hindsight.testing.FrontEnd;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
-import dev.hindsight.testing.WayIn;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -38,18 +38,18 @@ final class ScriptRunner {
   private static final Pattern PRESENT =
       Pattern.compile("2\\d{3}-\\d\\d-\\d\\d \\d\\d:\\d\\d:\\d\\d\\.\\d+(\\+00)?");
 
-  /** The name of the connection that goes around Hindsight. */
+  /** The name of the connection that goes directly. */
   private static final String DIRECT = "\\direct";
 
   private final TestDatabase database;
-  private final WayIn way;
+  private final FrontEnd way;
   private final Map<String, Connection> connections = new HashMap<>();
   private final Map<String, String> marks = new HashMap<>();
   private final StringBuilder transcript = new StringBuilder();
   private Connection connection;
   private boolean quiet;
 
-  ScriptRunner(TestDatabase database, WayIn way) {
+  ScriptRunner(TestDatabase database, FrontEnd way) {
     this.database = database;
     this.way = way;
     marks.put(":database", database.name());
@@ -135,7 +135,7 @@ final class ScriptRunner {
 
   /** Whether the driver sends a string of statements as one. */
   private boolean sendsWhole() {
-    return way == WayIn.SIMPLE_PROTOCOL && connection != connections.get(DIRECT);
+    return way == FrontEnd.SIMPLE_PROTOCOL && connection != connections.get(DIRECT);
   }
 
   /** PostgreSQL counts from the start of what it was sent, and the scripts from the statement's. */

@@ -7,11 +7,11 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Splitter;
 import dev.hindsight.testing.Cli;
+import dev.hindsight.testing.FrontEnd;
 import dev.hindsight.testing.Invariants;
 import dev.hindsight.testing.Program;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
-import dev.hindsight.testing.WayIn;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -134,7 +134,7 @@ final class DbtScenario implements AutoCloseable {
             "--schema",
             snapshot.get(0),
             "--user=postgres",
-            "--url=" + WayIn.IN_PROCESS.url(database.name()));
+            "--url=" + FrontEnd.IN_PROCESS.url(database.name()));
     if (result.code() != 0) {
       throw new SQLException(result.err());
     }

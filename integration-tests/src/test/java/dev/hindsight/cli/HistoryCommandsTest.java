@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.hindsight.internal.lexer.Name;
-import dev.hindsight.internal.upkeep.Progress;
+import dev.hindsight.internal.maintenance.Progress;
 import dev.hindsight.testing.Cli;
+import dev.hindsight.testing.FrontEnd;
 import dev.hindsight.testing.Program;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
-import dev.hindsight.testing.WayIn;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.sql.Connection;
@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 @Timeout(60)
 class HistoryCommandsTest {
   private final TestDatabase database = new TestDatabase();
-  private WayIn way = WayIn.IN_PROCESS;
+  private FrontEnd way = FrontEnd.IN_PROCESS;
 
   @AfterEach
   void drop() throws SQLException {
@@ -35,7 +35,7 @@ class HistoryCommandsTest {
 
   @ParameterizedTest
   @EnumSource(names = {"IN_PROCESS", "THIN"})
-  void verifyFindsWhatSnapshotThenRecords(WayIn way) throws Exception {
+  void verifyFindsWhatSnapshotThenRecords(FrontEnd way) throws Exception {
     this.way = way;
     trackTwoTables();
     assertThat(run("verify"))
@@ -113,7 +113,7 @@ class HistoryCommandsTest {
 
   @ParameterizedTest
   @EnumSource(names = {"IN_PROCESS", "THIN"})
-  void logTellsWhoChangedDeletedAndRevivedARow(WayIn way) throws Exception {
+  void logTellsWhoChangedDeletedAndRevivedARow(FrontEnd way) throws Exception {
     this.way = way;
     Sql.run(
         database.connect(),

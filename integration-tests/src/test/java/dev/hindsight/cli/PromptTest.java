@@ -3,13 +3,13 @@ package dev.hindsight.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.hindsight.internal.shell.Format;
-import dev.hindsight.internal.shell.Prompt;
+import dev.hindsight.internal.cli.shell.Format;
+import dev.hindsight.internal.cli.shell.Prompt;
 import dev.hindsight.testing.Await;
+import dev.hindsight.testing.FrontEnd;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
 import dev.hindsight.testing.Threads;
-import dev.hindsight.testing.WayIn;
 import java.io.ByteArrayOutputStream;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -65,7 +65,10 @@ class PromptTest {
     prompt =
         Threads.inBackground(
             new Prompt(
-                    database.connect(WayIn.THIN), Format.TABLE, terminal, folder.resolve("history"))
+                    database.connect(FrontEnd.THIN),
+                    Format.TABLE,
+                    terminal,
+                    folder.resolve("history"))
                 ::run);
     type("", "");
   }

@@ -3,8 +3,8 @@ package dev.hindsight.cli;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.hindsight.internal.settings.Settings;
-import dev.hindsight.internal.settings.Sources;
+import dev.hindsight.internal.config.ServerSettings;
+import dev.hindsight.internal.config.Sources;
 import dev.hindsight.testing.Cli;
 import dev.hindsight.testing.Postgres;
 import dev.hindsight.testing.Program;
@@ -32,8 +32,8 @@ class ServeSettingsTest {
     Path file =
         Files.writeString(
             folder.resolve("h.yaml"), "http-port: 1\npool-size: 1\nmax-pools: 1\ndata-dir: data\n");
-    CommandLine line = new CommandLine(Settings.class);
-    Settings settings = line.getCommand();
+    CommandLine line = new CommandLine(ServerSettings.class);
+    ServerSettings settings = line.getCommand();
     List<String> warnings =
         Sources.complete(
             settings,

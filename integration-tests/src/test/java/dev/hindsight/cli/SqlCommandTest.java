@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.hindsight.testing.Cli;
+import dev.hindsight.testing.FrontEnd;
 import dev.hindsight.testing.Program;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
-import dev.hindsight.testing.WayIn;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -27,9 +27,9 @@ class SqlCommandTest {
 
   @ParameterizedTest
   @EnumSource(
-      value = WayIn.class,
+      value = FrontEnd.class,
       names = {"IN_PROCESS", "THIN"})
-  void itTravelsInTime(WayIn way) {
+  void itTravelsInTime(FrontEnd way) {
     String script =
         """
         CREATE TABLE t (id int PRIMARY KEY, v text); ALTER TABLE t ADD SYSTEM VERSIONING;
@@ -122,7 +122,13 @@ class SqlCommandTest {
                 Cli.run("sql", "--url", "postgresql://127.0.0.1", "-c", "SELECT 1"),
             "does not exist",
                 Cli.run(
-                    "sql", "--url", WayIn.THIN.url("nothing"), "-U", "postgres", "-c", "SELECT 1"));
+                    "sql",
+                    "--url",
+                    FrontEnd.THIN.url("nothing"),
+                    "-U",
+                    "postgres",
+                    "-c",
+                    "SELECT 1"));
     results.forEach(
         (message, result) -> {
           assertThat(result.err()).contains(message).doesNotContain("\tat ");
@@ -133,7 +139,7 @@ class SqlCommandTest {
   private Program.Result sql(String... arguments) {
     return Cli.run(
         Stream.concat(
-                Stream.of("sql", "--url", WayIn.THIN.url(database.name()), "--user", "postgres"),
+                Stream.of("sql", "--url", FrontEnd.THIN.url(database.name()), "--user", "postgres"),
                 Stream.of(arguments))
             .toArray(String[]::new));
   }

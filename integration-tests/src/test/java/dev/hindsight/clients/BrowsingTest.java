@@ -2,10 +2,10 @@ package dev.hindsight.clients;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hindsight.testing.FrontEnd;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
 import dev.hindsight.testing.Transcript;
-import dev.hindsight.testing.WayIn;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.util.List;
@@ -18,8 +18,8 @@ class BrowsingTest {
   @AutoClose private final TestDatabase database = new TestDatabase();
 
   @ParameterizedTest
-  @EnumSource(WayIn.class)
-  void aTrackedTableIsListedAsItWasBefore(WayIn way) throws Exception {
+  @EnumSource(FrontEnd.class)
+  void aTrackedTableIsListedAsItWasBefore(FrontEnd way) throws Exception {
     Connection connection = database.connect(way);
     Sql.run(
         connection, "CREATE TABLE t (id int PRIMARY KEY, v int)", "INSERT INTO t VALUES (1, 10)");

@@ -3,9 +3,9 @@ package dev.hindsight.clients;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.hindsight.testing.FrontEnd;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
-import dev.hindsight.testing.WayIn;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.flywaydb.core.Flyway;
@@ -19,9 +19,9 @@ class FlywayTest {
 
   @ParameterizedTest
   @EnumSource(
-      value = WayIn.class,
+      value = FrontEnd.class,
       names = {"IN_PROCESS", "THIN"})
-  void aMigrationAddsSystemVersioningAndLaterOnesAreRecorded(WayIn way, @TempDir Path folder)
+  void aMigrationAddsSystemVersioningAndLaterOnesAreRecorded(FrontEnd way, @TempDir Path folder)
       throws Exception {
     Files.writeString(
         folder.resolve("V1__table.sql"),

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.hindsight.testing.FrontEnd;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
-import dev.hindsight.testing.WayIn;
 import jakarta.persistence.Entity;
 import jakarta.persistence.GeneratedValue;
 import jakarta.persistence.GenerationType;
@@ -45,9 +45,9 @@ class HibernateTest {
 
   @ParameterizedTest
   @EnumSource(
-      value = WayIn.class,
+      value = FrontEnd.class,
       names = {"IN_PROCESS", "THIN"})
-  void identityKeysBatchingAndOptimisticLocking(WayIn way) throws Exception {
+  void identityKeysBatchingAndOptimisticLocking(FrontEnd way) throws Exception {
     try (HikariDataSource pool = new HikariDataSource()) {
       pool.setJdbcUrl(way.url(database.name()));
       pool.setUsername("postgres");

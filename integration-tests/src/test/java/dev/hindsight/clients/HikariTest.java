@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.hindsight.testing.FrontEnd;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
 import dev.hindsight.testing.Threads;
-import dev.hindsight.testing.WayIn;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -23,9 +23,9 @@ class HikariTest {
 
   @ParameterizedTest
   @EnumSource(
-      value = WayIn.class,
+      value = FrontEnd.class,
       names = {"IN_PROCESS", "THIN"})
-  void concurrentBorrowersAreRecordedAndADeadConnectionIsReplaced(WayIn way) throws Exception {
+  void concurrentBorrowersAreRecordedAndADeadConnectionIsReplaced(FrontEnd way) throws Exception {
     Connection observer = database.connect();
     Sql.run(
         observer,

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.hindsight.internal.dbt.document.BadFileException;
-import dev.hindsight.internal.dbt.project.Snapshot;
+import dev.hindsight.internal.dbt.project.DbtSnapshot;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,7 +23,7 @@ class BadYamlTest {
   private static final String FILE = "snapshots/billing/billing.yml";
 
   private ProjectFolder project;
-  private List<Snapshot> clean;
+  private List<DbtSnapshot> clean;
 
   @BeforeEach
   void copy(@TempDir Path folder) throws Exception {

@@ -3,11 +3,11 @@ package dev.hindsight.dbt;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.testing.Cli;
+import dev.hindsight.testing.FrontEnd;
 import dev.hindsight.testing.Invariants;
 import dev.hindsight.testing.Program;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
-import dev.hindsight.testing.WayIn;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -41,7 +41,7 @@ class ImportTest {
 
   private final TestDatabase database = new TestDatabase();
   private ProjectFolder project;
-  private WayIn way = WayIn.IN_PROCESS;
+  private FrontEnd way = FrontEnd.IN_PROCESS;
 
   @BeforeEach
   void load(@TempDir Path folder) throws Exception {
@@ -56,7 +56,7 @@ class ImportTest {
 
   @ParameterizedTest
   @EnumSource(names = {"IN_PROCESS", "THIN"})
-  void theSampleImportsAsItsReadmeSaysAndOnlyOnce(WayIn way) throws Exception {
+  void theSampleImportsAsItsReadmeSaysAndOnlyOnce(FrontEnd way) throws Exception {
     this.way = way;
     Program.Result first = run();
     assertThat(first.code()).as(first.err()).isZero();

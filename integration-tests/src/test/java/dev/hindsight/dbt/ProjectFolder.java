@@ -3,8 +3,8 @@ package dev.hindsight.dbt;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.internal.dbt.document.BadFileException;
+import dev.hindsight.internal.dbt.project.DbtSnapshot;
 import dev.hindsight.internal.dbt.project.Project;
-import dev.hindsight.internal.dbt.project.Snapshot;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -58,11 +58,11 @@ record ProjectFolder(Path root) {
         read().snapshots().stream().filter(it -> it.name().equals(name)).findFirst().orElseThrow());
   }
 
-  static String describe(Snapshot snapshot) {
-    if (snapshot instanceof Snapshot.Usable usable) {
+  static String describe(DbtSnapshot snapshot) {
+    if (snapshot instanceof DbtSnapshot.Usable usable) {
       return usable.source() + " -> " + usable.history() + " " + usable.options();
     }
-    return snapshot instanceof Snapshot.Refused no
+    return snapshot instanceof DbtSnapshot.Refused no
         ? "refused: " + no.reason() + ". " + no.remedy()
         : "disabled";
   }

@@ -2,8 +2,8 @@ package dev.hindsight.dbt;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hindsight.internal.dbt.project.DbtSnapshot;
 import dev.hindsight.internal.dbt.project.Project;
-import dev.hindsight.internal.dbt.project.Snapshot;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,7 +26,7 @@ class YamlProjectTest {
 
   @Test
   void agreesWithTheManifestThatDbtWrote() throws Exception {
-    for (Snapshot fromDbt : new ProjectFolder(ProjectFolder.SAMPLE).read().snapshots()) {
+    for (DbtSnapshot fromDbt : new ProjectFolder(ProjectFolder.SAMPLE).read().snapshots()) {
       if (fromDbt.name().equals("products_snapshot")) {
         assertThat(project.snapshot(fromDbt.name()))
             .contains("Jinja block", "products.sql, line 1", "dbt parse");
@@ -176,7 +176,9 @@ class YamlProjectTest {
         "snapshots/two.yml", "snapshots: [{name: one, config: {enabled: false}}, {name: loose}]");
     project.write("dbt_packages/p/dbt_project.yml", "name: p");
     project.write("dbt_packages/p/snapshots/p.sql", "{% snapshot packaged %}{% endsnapshot %}");
-    assertThat(project.read().snapshots()).extracting(Snapshot::name).doesNotContain("commented");
+    assertThat(project.read().snapshots())
+        .extracting(DbtSnapshot::name)
+        .doesNotContain("commented");
     assertThat(project.snapshot("one")).isEqualTo("disabled");
     assertThat(project.snapshot("two")).contains("two.sql, line 3");
     assertThat(project.snapshot("loose")).contains("has no relation");
@@ -191,7 +193,7 @@ class YamlProjectTest {
     project.write("history/.#crm.yml", "[");
     project.write(".dbtignore", "# old\nlegacy/\n*.yml\n!crm.yml\n!/models/**\n");
     assertThat(project.read().snapshots())
-        .extracting(Snapshot::name)
+        .extracting(DbtSnapshot::name)
         .containsExactly(
             "active_customers_snapshot",
             "contacts_snapshot",

@@ -9,9 +9,9 @@ import dev.hindsight.internal.lexer.Lexer;
 import dev.hindsight.internal.lexer.Statements;
 import dev.hindsight.internal.lexer.Token;
 import dev.hindsight.internal.lexer.Tokens;
-import dev.hindsight.internal.outline.Kind;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.outline.Scope;
+import dev.hindsight.internal.outline.StatementKind;
 import dev.hindsight.internal.outline.TableReference;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -94,7 +94,7 @@ final class Agreement {
         assertThat(names(outline.tables().stream()))
             .as("the tables of %s", statement)
             .isEqualTo(use.get().named());
-        if (outline.kind() != Kind.OPAQUE_WRITE) {
+        if (outline.kind() != StatementKind.OPAQUE_WRITE) {
           assertThat(names(outline.writes().stream().map(write -> write.target())))
               .as("the targets of %s", statement)
               .isEqualTo(use.get().written());

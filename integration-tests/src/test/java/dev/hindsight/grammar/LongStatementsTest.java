@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.internal.lexer.Limits;
+import dev.hindsight.testing.FrontEnd;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
-import dev.hindsight.testing.WayIn;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -38,7 +38,8 @@ class LongStatementsTest {
 
   @ParameterizedTest
   @EnumSource
-  void tenMegabytesAndAllTheParametersThatPostgresTakesAreRecorded(WayIn way) throws SQLException {
+  void tenMegabytesAndAllTheParametersThatPostgresTakesAreRecorded(FrontEnd way)
+      throws SQLException {
     Connection connection = database.connect(way);
     Sql.run(
         connection, "INSERT INTO t VALUES " + list(10_500, "(#, '" + "x".repeat(1000) + "')", ","));
@@ -55,7 +56,7 @@ class LongStatementsTest {
 
   @ParameterizedTest
   @EnumSource
-  void whatIsPastALimitIsRefusedAndTheConnectionGoesOn(WayIn way) throws SQLException {
+  void whatIsPastALimitIsRefusedAndTheConnectionGoesOn(FrontEnd way) throws SQLException {
     Connection connection = database.connect(way);
     int around = Limits.MAX_NESTING - 1;
     String deepest =

@@ -2,11 +2,11 @@ package dev.hindsight.jars;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hindsight.testing.FrontEnd;
 import dev.hindsight.testing.Postgres;
 import dev.hindsight.testing.Program;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
-import dev.hindsight.testing.WayIn;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -58,7 +58,7 @@ class DriverJarIT {
     "IN_PROCESS, last",
     "THIN, last"
   })
-  void itWorksAloneAndBesideOldLibraries(WayIn way, String place) throws Exception {
+  void itWorksAloneAndBesideOldLibraries(FrontEnd way, String place) throws Exception {
     List<Path> classPath = new ArrayList<>();
     if (!place.equals("alone")) {
       Stream.of("postgresql", "guava", "protobuf-java", "jackson-databind")
@@ -83,9 +83,9 @@ class DriverJarIT {
 
   @ParameterizedTest
   @EnumSource(
-      value = WayIn.class,
+      value = FrontEnd.class,
       names = {"IN_PROCESS", "THIN"})
-  void anOlderPgjdbcIsRefusedAtOnce(WayIn way) throws Exception {
+  void anOlderPgjdbcIsRefusedAtOnce(FrontEnd way) throws Exception {
     List<Path> classPath = List.of(Jars.neighbour("postgresql-too-old"), jars.driver());
     assertThat(jars.application(classPath, "travel", way.url(database.name())).err())
         .contains(
@@ -97,9 +97,9 @@ class DriverJarIT {
 
   @ParameterizedTest
   @EnumSource(
-      value = WayIn.class,
+      value = FrontEnd.class,
       names = {"IN_PROCESS", "THIN"})
-  void theMavenArtifactWorksWithOnlyItsDeclaredDependencies(WayIn way) throws Exception {
+  void theMavenArtifactWorksWithOnlyItsDeclaredDependencies(FrontEnd way) throws Exception {
     Path target = Path.of("../driver/target").toAbsolutePath();
     List<Path> classPath = new ArrayList<>(List.of(target.resolve("classes")));
     Stream.of(Files.readString(target.resolve("runtime.classpath")).split(File.pathSeparator))
@@ -119,9 +119,9 @@ class DriverJarIT {
 
   @ParameterizedTest
   @EnumSource(
-      value = WayIn.class,
+      value = FrontEnd.class,
       names = {"IN_PROCESS", "THIN"})
-  void sqllineBrowsesMetadataAndTravelsInTime(WayIn way) throws Exception {
+  void sqllineBrowsesMetadataAndTravelsInTime(FrontEnd way) throws Exception {
     Sql.run(
         database.connect(),
         "CREATE TABLE p (id int PRIMARY KEY)",

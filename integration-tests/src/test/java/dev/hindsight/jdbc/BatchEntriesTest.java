@@ -3,9 +3,9 @@ package dev.hindsight.jdbc;
 import static dev.hindsight.testing.Expect.assertState;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hindsight.testing.FrontEnd;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
-import dev.hindsight.testing.WayIn;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -25,7 +25,7 @@ class BatchEntriesTest {
         "CREATE TABLE t (id int PRIMARY KEY)",
         "CREATE TABLE loose (id int)",
         "ALTER TABLE t ADD SYSTEM VERSIONING");
-    for (WayIn way : List.of(WayIn.IN_PROCESS, WayIn.THIN)) {
+    for (FrontEnd way : List.of(FrontEnd.IN_PROCESS, FrontEnd.THIN)) {
       for (String mode : List.of("extended", "simple")) {
         Statement batch = database.connect(way, "preferQueryMode=" + mode).createStatement();
         for (String entry :

@@ -3,11 +3,11 @@ package dev.hindsight.jdbc;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.testing.Expect;
+import dev.hindsight.testing.FrontEnd;
 import dev.hindsight.testing.Invariants;
 import dev.hindsight.testing.Pgjdbc;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
-import dev.hindsight.testing.WayIn;
 import java.io.StringReader;
 import java.io.StringWriter;
 import java.sql.Connection;
@@ -44,9 +44,9 @@ class PastTest {
 
   @ParameterizedTest
   @EnumSource
-  void aConnectionCanStartInThePastAndAPreparedStatementFollowsTheSetting(WayIn way)
+  void aConnectionCanStartInThePastAndAPreparedStatementFollowsTheSetting(FrontEnd way)
       throws SQLException {
-    boolean jdbc = way == WayIn.IN_PROCESS || way == WayIn.THIN;
+    boolean jdbc = way == FrontEnd.IN_PROCESS || way == FrontEnd.THIN;
     Connection past =
         database.connect(
             way,
@@ -67,7 +67,7 @@ class PastTest {
 
   @ParameterizedTest
   @EnumSource
-  void timesAndConditionsCanBeParameters(WayIn way) throws SQLException {
+  void timesAndConditionsCanBeParameters(FrontEnd way) throws SQLException {
     Connection connection = database.connect(way);
     assertThat(
             rows(
@@ -90,7 +90,7 @@ class PastTest {
 
   @ParameterizedTest
   @EnumSource
-  void aWriteInARoutinesBodyReadsThePastWhenItIsCalled(WayIn way) throws SQLException {
+  void aWriteInARoutinesBodyReadsThePastWhenItIsCalled(FrontEnd way) throws SQLException {
     Pgjdbc.assumeItCanSend("BEGIN ATOMIC", way);
     Connection connection = database.connect(way);
     Sql.run(
@@ -142,7 +142,7 @@ class PastTest {
 
   @ParameterizedTest
   @EnumSource
-  void aNameThatTwoSchemasShareFollowsEveryWayToChangeThePath(WayIn way) throws SQLException {
+  void aNameThatTwoSchemasShareFollowsEveryWayToChangeThePath(FrontEnd way) throws SQLException {
     Sql.run(
         owner,
         "CREATE SCHEMA other",

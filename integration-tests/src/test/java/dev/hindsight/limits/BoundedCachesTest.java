@@ -111,7 +111,7 @@ class BoundedCachesTest {
   /** The in-process driver's own, which is not public. */
   private static Database backendOf(Connection direct) throws Exception {
     Constructor<?> constructor =
-        Class.forName("dev.hindsight.internal.pgjdbc.PgBackend")
+        Class.forName("dev.hindsight.internal.inprocess.PgjdbcBackend")
             .getDeclaredConstructor(PgConnection.class);
     constructor.setAccessible(true);
     return (Database) constructor.newInstance(direct.unwrap(PgConnection.class));

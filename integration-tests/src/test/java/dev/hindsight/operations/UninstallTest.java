@@ -3,10 +3,10 @@ package dev.hindsight.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.testing.Cli;
+import dev.hindsight.testing.FrontEnd;
 import dev.hindsight.testing.Program;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
-import dev.hindsight.testing.WayIn;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -42,17 +42,17 @@ class UninstallTest {
     List<String> versions = Shop.versions(direct);
     List<String> installed = Sql.rows(direct, LEFTOVERS);
 
-    Program.Result refused = uninstall(WayIn.IN_PROCESS);
+    Program.Result refused = uninstall(FrontEnd.IN_PROCESS);
     assertThat(refused.code()).isEqualTo(2);
     assertThat(refused.err()).contains("view shop.yesterday", "--cascade");
-    assertThat(uninstall(WayIn.IN_PROCESS, "--cascade", "--dry-run").out())
+    assertThat(uninstall(FrontEnd.IN_PROCESS, "--cascade", "--dry-run").out())
         .contains(
             "DROP SCHEMA IF EXISTS hindsight CASCADE;",
             "view shop.yesterday",
             "Nothing was changed");
     assertThat(Sql.rows(direct, LEFTOVERS)).containsExactlyInAnyOrderElementsOf(installed);
 
-    Program.Result done = uninstall(WayIn.THIN, "--cascade");
+    Program.Result done = uninstall(FrontEnd.THIN, "--cascade");
     assertThat(done.out())
         .as(done.err())
         .contains("These history tables stay: shop.accounts_snapshot");
@@ -61,7 +61,7 @@ class UninstallTest {
     assertThat(Shop.versions(direct)).isEqualTo(versions);
     // No policy is left to say which of the notes are the clerk's.
     assertThat(Sql.rows(shop.direct("user=" + Shop.CLERK), "TABLE shop.notes_snapshot")).isEmpty();
-    assertThat(uninstall(WayIn.IN_PROCESS).out()).contains("holds nothing");
+    assertThat(uninstall(FrontEnd.IN_PROCESS).out()).contains("holds nothing");
   }
 
   @Test
@@ -74,16 +74,16 @@ class UninstallTest {
             "--user",
             Shop.CLERK,
             "--url",
-            WayIn.IN_PROCESS.url(shop.name()));
+            FrontEnd.IN_PROCESS.url(shop.name()));
     assertThat(refused.code()).isEqualTo(2);
     assertThat(Sql.value(direct, HISTORIES)).isEqualTo("4");
 
-    assertThat(uninstall(WayIn.IN_PROCESS, "--drop-history").code()).isZero();
+    assertThat(uninstall(FrontEnd.IN_PROCESS, "--drop-history").code()).isZero();
     assertThat(Sql.rows(direct, LEFTOVERS)).isEmpty();
     assertThat(Sql.value(direct, HISTORIES)).isEqualTo("0");
   }
 
-  private Program.Result uninstall(WayIn way, String... flags) {
+  private Program.Result uninstall(FrontEnd way, String... flags) {
     return Cli.run(
         Stream.concat(
                 Stream.of("uninstall", "--user", Shop.OWNER, "--url", way.url(shop.name())),

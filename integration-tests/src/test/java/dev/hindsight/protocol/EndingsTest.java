@@ -1,13 +1,13 @@
 package dev.hindsight.protocol;
 
-import static dev.hindsight.protocol.Wire.FLUSH;
-import static dev.hindsight.protocol.Wire.SYNC;
-import static dev.hindsight.protocol.Wire.copyData;
-import static dev.hindsight.protocol.Wire.int32;
-import static dev.hindsight.protocol.Wire.message;
-import static dev.hindsight.protocol.Wire.query;
-import static dev.hindsight.protocol.Wire.run;
-import static dev.hindsight.protocol.Wire.startup;
+import static dev.hindsight.protocol.RawConnection.FLUSH;
+import static dev.hindsight.protocol.RawConnection.SYNC;
+import static dev.hindsight.protocol.RawConnection.copyData;
+import static dev.hindsight.protocol.RawConnection.int32;
+import static dev.hindsight.protocol.RawConnection.message;
+import static dev.hindsight.protocol.RawConnection.query;
+import static dev.hindsight.protocol.RawConnection.run;
+import static dev.hindsight.protocol.RawConnection.startup;
 import static dev.hindsight.testing.Threads.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -36,13 +36,13 @@ class EndingsTest {
 
   private static TestDatabase database;
   private static Connection observer;
-  private static Wire bystander;
+  private static RawConnection bystander;
 
   @BeforeAll
   static void track() throws Exception {
     database = new TestDatabase();
     observer = database.direct();
-    bystander = Wire.login(TestServer.shared().pgPort(), database.name());
+    bystander = RawConnection.login(TestServer.shared().pgPort(), database.name());
     bystander.ask(
         query(
             "CREATE TABLE t (id int PRIMARY KEY, v text); INSERT INTO t VALUES (1, 'kept');"
@@ -72,7 +72,7 @@ class EndingsTest {
             message('Q', "no end"),
             message('B', "\0\0\7\7"),
             "P" + int32(1 << 29))) {
-      try (Wire client = login(TestServer.shared())) {
+      try (RawConnection client = login(TestServer.shared())) {
         client.send(run(WRITE), FLUSH);
         client.until("C");
         client.send(bad, SYNC);
@@ -96,7 +96,7 @@ class EndingsTest {
             run(WRITE) + FLUSH + SYNC.substring(0, 3),
             copy,
             copy + "d" + int32(1 << 20) + "3\tlost\n")) {
-      try (Wire client = login(TestServer.shared())) {
+      try (RawConnection client = login(TestServer.shared())) {
         client.send(unfinished);
         Await.condition(
             observer,
@@ -108,7 +108,7 @@ class EndingsTest {
 
   @Test
   void whatAClientSentBeforeItsGoodbyeIsRun() throws Exception {
-    try (Wire client = new Wire(TestServer.shared().pgPort())) {
+    try (RawConnection client = new RawConnection(TestServer.shared().pgPort())) {
       client.send(startup(database.name()), query("CREATE TABLE parting ()"), message('X', ""));
       assertThat(client.until("closed")).contains("C CREATE TABLE");
     }
@@ -117,7 +117,7 @@ class EndingsTest {
 
   @Test
   void aClientThatDoesNotReadHoldsUpItsOwnBackendAlone() throws Exception {
-    try (Wire client = login(TestServer.shared())) {
+    try (RawConnection client = login(TestServer.shared())) {
       client.send(query("SELECT repeat('x', 1000), generate_series(1, 1000000000)"));
       Await.waitEvent(observer, "ClientWrite");
       assertThat(bystander.ask(query("SELECT 7"))).contains("D 7");
@@ -126,7 +126,7 @@ class EndingsTest {
 
   @Test
   void aBackendThatIsEndedEndsItsClientWithItsOwnError() throws Exception {
-    try (Wire client = login(TestServer.shared())) {
+    try (RawConnection client = login(TestServer.shared())) {
       client.send(query(WRITE + " WHERE pg_sleep(60) IS NOT NULL"));
       Await.waitEvent(observer, "PgSleep");
       Sql.run(observer, "SELECT pg_terminate_backend(pid)" + CLIENTS);
@@ -147,7 +147,7 @@ class EndingsTest {
             new TestServer("postgresql://127.0.0.1:" + link.getLocalPort(), List.of())) {
       // The server has looked whether anything listens.
       link.accept().close();
-      Future<Wire> login = inBackground(() -> login(server));
+      Future<RawConnection> login = inBackground(() -> login(server));
       try (Socket near = link.accept();
           Socket far = new Socket(loopback, Postgres.port())) {
         List<Future<Long>> pumps =
@@ -157,7 +157,7 @@ class EndingsTest {
         assertThat(login.get().ask(query("BEGIN; " + WRITE))).endsWith("Z T");
         assertThat(pumps).noneMatch(Future::isDone);
       }
-      try (Wire client = login.get()) {
+      try (RawConnection client = login.get()) {
         assertThat(client.untilReady())
             .containsExactly("E FATAL 08006 the connection to PostgreSQL was lost", "closed");
       }
@@ -166,7 +166,7 @@ class EndingsTest {
 
   @Test
   void aCancelStopsAWriteAndTheConnectionGoesOn() throws Exception {
-    try (Wire client = login(TestServer.shared())) {
+    try (RawConnection client = login(TestServer.shared())) {
       client.send(run(WRITE + " WHERE pg_sleep(60) IS NOT NULL"), SYNC);
       Await.waitEvent(observer, "PgSleep");
       cancel(client);
@@ -179,7 +179,7 @@ class EndingsTest {
 
   @Test
   void aCancelThatHitsTheRecordingUndoesTheWrite() throws Exception {
-    try (Wire client = login(TestServer.shared());
+    try (RawConnection client = login(TestServer.shared());
         Connection holder = database.direct()) {
       client.ask(query("BEGIN; " + WRITE));
       Sql.run(holder, "BEGIN", "LOCK t_snapshot");
@@ -205,7 +205,7 @@ class EndingsTest {
             int32(12) + int32(3 << 16) + "user",
             tls + "smuggled",
             startup(database.name(), "replication", "database"))) {
-      try (Wire client = new Wire(TestServer.shared().pgPort())) {
+      try (RawConnection client = new RawConnection(TestServer.shared().pgPort())) {
         client.send(bad);
         assertThat(client.untilReady())
             .hasSize(2)
@@ -219,7 +219,7 @@ class EndingsTest {
   @Test
   void aLoginThatStallsIsEnded() throws Exception {
     try (TestServer server = new TestServer("--login-timeout=50ms");
-        Wire client = new Wire(server.pgPort())) {
+        RawConnection client = new RawConnection(server.pgPort())) {
       client.send(startup(database.name()).substring(0, 12));
       assertThat(client.untilReady())
           .containsExactly("E FATAL 08006 the login took too long", "closed");
@@ -229,9 +229,9 @@ class EndingsTest {
   @Test
   void aFullServerRefusesLoginsButTakesCancels() throws Exception {
     try (TestServer server = new TestServer("--max-connections=1");
-        Wire first = login(server);
-        Wire second = new Wire(server.pgPort());
-        Wire canceller = new Wire(server.pgPort())) {
+        RawConnection first = login(server);
+        RawConnection second = new RawConnection(server.pgPort());
+        RawConnection canceller = new RawConnection(server.pgPort())) {
       assertThat(second.ask(startup(database.name())).get(0)).startsWith("E FATAL 53300");
       assertThat(server.metric("hindsight_protocol_connections")).isOne();
       first.send(query("SELECT pg_sleep(60)"));
@@ -244,8 +244,8 @@ class EndingsTest {
   @Test
   void aStoppingServerEndsIdleClientsAndLetsATransactionFinish() throws Exception {
     TestServer server = new TestServer("--drain-timeout=1m");
-    try (Wire idle = login(server);
-        Wire busy = login(server)) {
+    try (RawConnection idle = login(server);
+        RawConnection busy = login(server)) {
       busy.ask(query("BEGIN; CREATE TABLE finished ()"));
       Future<?> stopped =
           inBackground(
@@ -263,7 +263,7 @@ class EndingsTest {
   @Test
   void whatOutlastsTheDrainIsCancelled() throws Exception {
     TestServer server = new TestServer();
-    try (Wire client = login(server)) {
+    try (RawConnection client = login(server)) {
       client.send(query(WRITE + " WHERE pg_sleep(600) IS NOT NULL"));
       Await.waitEvent(observer, "PgSleep");
       server.close();
@@ -271,12 +271,12 @@ class EndingsTest {
     }
   }
 
-  private static Wire login(TestServer server) throws IOException {
-    return Wire.login(server.pgPort(), database.name(), "application_name", "ending");
+  private static RawConnection login(TestServer server) throws IOException {
+    return RawConnection.login(server.pgPort(), database.name(), "application_name", "ending");
   }
 
-  private static void cancel(Wire client) throws IOException {
-    try (Wire canceller = new Wire(TestServer.shared().pgPort())) {
+  private static void cancel(RawConnection client) throws IOException {
+    try (RawConnection canceller = new RawConnection(TestServer.shared().pgPort())) {
       canceller.send(client.cancelRequest());
       assertThat(canceller.next()).isEqualTo("closed");
     }

@@ -1,18 +1,18 @@
 package dev.hindsight.protocol;
 
-import static dev.hindsight.protocol.Wire.COPY_DONE;
-import static dev.hindsight.protocol.Wire.FLUSH;
-import static dev.hindsight.protocol.Wire.SYNC;
-import static dev.hindsight.protocol.Wire.bind;
-import static dev.hindsight.protocol.Wire.copyData;
-import static dev.hindsight.protocol.Wire.describe;
-import static dev.hindsight.protocol.Wire.execute;
-import static dev.hindsight.protocol.Wire.int16;
-import static dev.hindsight.protocol.Wire.int32;
-import static dev.hindsight.protocol.Wire.message;
-import static dev.hindsight.protocol.Wire.parse;
-import static dev.hindsight.protocol.Wire.query;
-import static dev.hindsight.protocol.Wire.run;
+import static dev.hindsight.protocol.RawConnection.COPY_DONE;
+import static dev.hindsight.protocol.RawConnection.FLUSH;
+import static dev.hindsight.protocol.RawConnection.SYNC;
+import static dev.hindsight.protocol.RawConnection.bind;
+import static dev.hindsight.protocol.RawConnection.copyData;
+import static dev.hindsight.protocol.RawConnection.describe;
+import static dev.hindsight.protocol.RawConnection.execute;
+import static dev.hindsight.protocol.RawConnection.int16;
+import static dev.hindsight.protocol.RawConnection.int32;
+import static dev.hindsight.protocol.RawConnection.message;
+import static dev.hindsight.protocol.RawConnection.parse;
+import static dev.hindsight.protocol.RawConnection.query;
+import static dev.hindsight.protocol.RawConnection.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;

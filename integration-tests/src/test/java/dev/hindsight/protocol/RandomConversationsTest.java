@@ -1,13 +1,13 @@
 package dev.hindsight.protocol;
 
-import static dev.hindsight.protocol.Wire.FLUSH;
-import static dev.hindsight.protocol.Wire.SYNC;
-import static dev.hindsight.protocol.Wire.bind;
-import static dev.hindsight.protocol.Wire.describe;
-import static dev.hindsight.protocol.Wire.execute;
-import static dev.hindsight.protocol.Wire.free;
-import static dev.hindsight.protocol.Wire.parse;
-import static dev.hindsight.protocol.Wire.query;
+import static dev.hindsight.protocol.RawConnection.FLUSH;
+import static dev.hindsight.protocol.RawConnection.SYNC;
+import static dev.hindsight.protocol.RawConnection.bind;
+import static dev.hindsight.protocol.RawConnection.describe;
+import static dev.hindsight.protocol.RawConnection.execute;
+import static dev.hindsight.protocol.RawConnection.free;
+import static dev.hindsight.protocol.RawConnection.parse;
+import static dev.hindsight.protocol.RawConnection.query;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -89,8 +89,8 @@ class RandomConversationsTest {
       // What a Query does to an unfinished pipeline depends on PostgreSQL's release.
       case 4, 5 -> SYNC + query(sql());
       case 6 -> SYNC + query(sql() + ";" + sql() + "; " + sql());
-      case 7, 8, 9, 10 -> Wire.run(sql());
-      case 11, 12 -> Wire.run(sql()) + SYNC;
+      case 7, 8, 9, 10 -> RawConnection.run(sql());
+      case 11, 12 -> RawConnection.run(sql()) + SYNC;
       case 13 -> parsed + describe('S', statement);
       case 14 -> parse(statement, sql());
       case 15 -> parsed + bound + execute(portal, 1) + TICK;

@@ -1,7 +1,7 @@
 package dev.hindsight.protocol;
 
-import static dev.hindsight.protocol.Wire.SYNC;
-import static dev.hindsight.protocol.Wire.query;
+import static dev.hindsight.protocol.RawConnection.SYNC;
+import static dev.hindsight.protocol.RawConnection.query;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.testing.Invariants;
@@ -31,8 +31,8 @@ final class Twins implements AutoCloseable {
   private final TestDatabase plain = new TestDatabase();
   private final TestDatabase tracked = new TestDatabase();
   private final Connection observer;
-  private Wire direct;
-  private Wire through;
+  private RawConnection direct;
+  private RawConnection through;
   private int rounds;
 
   Twins() throws SQLException, IOException {
@@ -49,7 +49,7 @@ final class Twins implements AutoCloseable {
     connect();
     String rows =
         "DELETE FROM loose; DELETE FROM t; INSERT INTO t VALUES (1, 'a'), (2, 'b'), (3, 'c')";
-    for (Wire wire : List.of(direct, through)) {
+    for (RawConnection wire : List.of(direct, through)) {
       assertThat(wire.ask(query(rows))).endsWith("C INSERT 0 3", "Z I");
     }
   }
@@ -107,7 +107,7 @@ final class Twins implements AutoCloseable {
   }
 
   private void connect() throws IOException {
-    direct = Wire.login(Postgres.port(), plain.name());
-    through = Wire.login(TestServer.shared().pgPort(), tracked.name());
+    direct = RawConnection.login(Postgres.port(), plain.name());
+    through = RawConnection.login(TestServer.shared().pgPort(), tracked.name());
   }
 }

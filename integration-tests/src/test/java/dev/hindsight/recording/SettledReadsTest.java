@@ -3,11 +3,11 @@ package dev.hindsight.recording;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.testing.Await;
+import dev.hindsight.testing.FrontEnd;
 import dev.hindsight.testing.Invariants;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
 import dev.hindsight.testing.Threads;
-import dev.hindsight.testing.WayIn;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.concurrent.Future;
@@ -43,7 +43,7 @@ class SettledReadsTest {
 
   @ParameterizedTest
   @EnumSource
-  void aQueryWaitsForTheCommitThatHasReadTheClockAndHoldsNoWriterUp(WayIn way) throws Exception {
+  void aQueryWaitsForTheCommitThatHasReadTheClockAndHoldsNoWriterUp(FrontEnd way) throws Exception {
     Connection reader = database.connect(way);
     Connection other = database.connect();
     String settled = asOf(now());

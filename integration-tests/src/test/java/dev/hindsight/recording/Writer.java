@@ -1,8 +1,8 @@
 package dev.hindsight.recording;
 
+import dev.hindsight.testing.FrontEnd;
 import dev.hindsight.testing.Program;
 import dev.hindsight.testing.TestDatabase;
-import dev.hindsight.testing.WayIn;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -19,7 +19,7 @@ final class Writer {
     return Program.java(
         List.of("-Xmx256m"),
         Writer.class,
-        List.of(WayIn.IN_PROCESS.url(database.name()), sql, Integer.toString(times)));
+        List.of(FrontEnd.IN_PROCESS.url(database.name()), sql, Integer.toString(times)));
   }
 
   /** Prints the number of rows written. */

@@ -5,13 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
-import dev.hindsight.internal.thin.transport.Link;
+import dev.hindsight.internal.thin.message.ClientStatement;
+import dev.hindsight.internal.thin.message.Envelope;
+import dev.hindsight.internal.thin.message.Exchange;
+import dev.hindsight.internal.thin.message.Parameter;
+import dev.hindsight.internal.thin.message.ThinRequest;
+import dev.hindsight.internal.thin.transport.ServerConnection;
 import dev.hindsight.internal.thin.transport.ThinUrl;
-import dev.hindsight.internal.wire.Command;
-import dev.hindsight.internal.wire.Envelope;
-import dev.hindsight.internal.wire.Exchange;
-import dev.hindsight.internal.wire.Parameter;
-import dev.hindsight.internal.wire.Request;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
 import dev.hindsight.testing.TestServer;
@@ -70,12 +70,12 @@ class BadInputTest {
 
   @Test
   void aThinRequestDamagedAtAnyByte() throws Exception {
-    Request.Execute execute =
-        new Request.Execute(
-            Command.plain("SELECT 1"),
+    ThinRequest.Execute execute =
+        new ThinRequest.Execute(
+            ClientStatement.plain("SELECT 1"),
             List.of(new Parameter.Value(LocalDate.EPOCH)),
-            Request.Expect.ROWS,
-            new Request.Limits(0, 0, 0, 0));
+            ThinRequest.Expect.ROWS,
+            new ThinRequest.Limits(0, 0, 0, 0));
     byte[] sound = Envelope.wrap(new Exchange(2, List.of(1), execute));
     for (int i = 0; i < sound.length; i++) {
       for (int octet : new int[] {0, 1, 0xff}) {
@@ -115,17 +115,20 @@ class BadInputTest {
   void anotherConnectionsResultAndMethodsOffTheList() throws Exception {
     try (Connection owner = SERVER.connect(DATABASE)) {
       ResultSet rows = owner.createStatement().executeQuery("SELECT generate_series(1, 200000)");
-      Link other =
-          new Link(ThinUrl.parse(SERVER.url(DATABASE.name()) + "?user=postgres", new Properties()));
-      assertState("34000", () -> other.send(new Request.Fetch(1, 0)));
-      assertState("0A000", () -> other.send(new Request.CallMetadata("getURL", List.of())));
-      assertState("0A000", () -> other.send(new Request.CallMetadata("getClass", List.of())));
-      assertState("22023", () -> other.send(new Request.CallMetadata("getSchemas", List.of(1, 2))));
+      ServerConnection other =
+          new ServerConnection(
+              ThinUrl.parse(SERVER.url(DATABASE.name()) + "?user=postgres", new Properties()));
+      assertState("34000", () -> other.send(new ThinRequest.Fetch(1, 0)));
+      assertState("0A000", () -> other.send(new ThinRequest.CallMetadata("getURL", List.of())));
+      assertState("0A000", () -> other.send(new ThinRequest.CallMetadata("getClass", List.of())));
+      assertState(
+          "22023", () -> other.send(new ThinRequest.CallMetadata("getSchemas", List.of(1, 2))));
       assertState(
           "22023",
           () ->
               other.send(
-                  new Request.CallConnection(Request.ConnectionMethod.SET_AUTO_COMMIT, "no")));
+                  new ThinRequest.CallConnection(
+                      ThinRequest.ConnectionMethod.SET_AUTO_COMMIT, "no")));
       other.close();
       assertThat(Sql.rows(rows)).hasSize(200_000);
     }

@@ -4,10 +4,10 @@ import static dev.hindsight.testing.Expect.assertState;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.testing.Await;
+import dev.hindsight.testing.FrontEnd;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
 import dev.hindsight.testing.TestServer;
-import dev.hindsight.testing.WayIn;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
@@ -85,7 +85,7 @@ class PoolTest {
 
   @Test
   void aClientKeepsItsBackendAcrossTransactionsAndErrors() throws Exception {
-    Connection client = database.connect(WayIn.THIN);
+    Connection client = database.connect(FrontEnd.THIN);
     Sql.run(
         client,
         "CREATE TABLE t (v int)",
@@ -140,11 +140,11 @@ class PoolTest {
   @Test
   void aBackendThatDiedInThePoolIsNotLent() throws Exception {
     Connection observer = database.direct();
-    Connection first = database.connect(WayIn.THIN);
+    Connection first = database.connect(FrontEnd.THIN);
     int backend = pid(first);
     first.close();
     Sql.run(observer, "SELECT pg_terminate_backend(" + backend + ", 10000)");
-    assertThat(pid(database.connect(WayIn.THIN))).isNotEqualTo(backend);
+    assertThat(pid(database.connect(FrontEnd.THIN))).isNotEqualTo(backend);
   }
 
   @ParameterizedTest
@@ -159,7 +159,8 @@ class PoolTest {
         "asof"
       })
   void aPropertyOffTheListIsRefusedByName(String name) {
-    assertThat(assertState("08004", () -> database.connect(WayIn.THIN, name + "=x")).getMessage())
+    assertThat(
+            assertState("08004", () -> database.connect(FrontEnd.THIN, name + "=x")).getMessage())
         .contains('"' + name + '"', "asOf");
   }
 
@@ -167,7 +168,7 @@ class PoolTest {
   void propertiesOnTheListTakeEffect() throws Exception {
     Connection client =
         database.connect(
-            WayIn.THIN,
+            FrontEnd.THIN,
             "ApplicationName=it's me",
             "currentSchema=pg_catalog",
             "stringtype=unspecified",

@@ -3,10 +3,10 @@ package dev.hindsight.server;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.testing.Await;
+import dev.hindsight.testing.FrontEnd;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
 import dev.hindsight.testing.TestServer;
-import dev.hindsight.testing.WayIn;
 import java.sql.Connection;
 import java.sql.SQLException;
 import org.junit.jupiter.api.AfterEach;
@@ -43,9 +43,9 @@ class ScheduleTest {
   void oneServerDoesTheWorkUntilItStops() throws Exception {
     String standby = database.name() + "_standby";
     Sql.run(direct, "CREATE ROLE " + standby + " SUPERUSER LOGIN");
-    try (TestServer first = server(WayIn.IN_PROCESS, "postgres")) {
+    try (TestServer first = server(FrontEnd.IN_PROCESS, "postgres")) {
       writeAndAwait(1);
-      try (TestServer second = server(WayIn.THIN, standby)) {
+      try (TestServer second = server(FrontEnd.THIN, standby)) {
         Await.condition(
             direct, "EXISTS (SELECT FROM pg_stat_activity WHERE usename = '" + standby + "')");
         for (int id = 2; id <= 5; id++) {
@@ -67,7 +67,7 @@ class ScheduleTest {
   @Test
   void aFailedTableOrALostConnectionIsTriedAgain() throws Exception {
     Sql.run(direct, "INSERT INTO a VALUES (1), (1)");
-    try (TestServer server = server(WayIn.IN_PROCESS, "postgres")) {
+    try (TestServer server = server(FrontEnd.IN_PROCESS, "postgres")) {
       writeAndAwait(1);
       assertThat(Sql.rows(direct, "TABLE a_snapshot")).isEmpty();
 
@@ -79,7 +79,7 @@ class ScheduleTest {
     }
   }
 
-  private TestServer server(WayIn way, String role) {
+  private TestServer server(FrontEnd way, String role) {
     return new TestServer(
         "--snapshot-every=30ms", "--snapshot-url=" + way.url(database.name()) + "?user=" + role);
   }

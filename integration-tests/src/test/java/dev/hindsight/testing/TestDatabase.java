@@ -26,14 +26,14 @@ public final class TestDatabase implements AutoCloseable {
 
   /** Connects through the in-process driver. Each property is {@code name=value}. */
   public Connection connect(String... properties) throws SQLException {
-    return connect(WayIn.IN_PROCESS, properties);
+    return connect(FrontEnd.IN_PROCESS, properties);
   }
 
-  public Connection connect(WayIn way, String... properties) throws SQLException {
+  public Connection connect(FrontEnd way, String... properties) throws SQLException {
     return open(way.url(name), properties);
   }
 
-  /** Connects with plain pgjdbc, around Hindsight. */
+  /** Connects with plain pgjdbc, directly. */
   public Connection direct(String... properties) throws SQLException {
     return open(directUrl(name), properties);
   }

@@ -1,8 +1,8 @@
 package dev.hindsight.testing;
 
+import dev.hindsight.internal.config.Sources;
+import dev.hindsight.internal.config.StartupException;
 import dev.hindsight.internal.serve.Server;
-import dev.hindsight.internal.settings.Sources;
-import dev.hindsight.internal.settings.StartupException;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;

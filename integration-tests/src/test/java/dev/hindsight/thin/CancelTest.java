@@ -5,9 +5,9 @@ import static dev.hindsight.testing.Threads.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.testing.Await;
+import dev.hindsight.testing.FrontEnd;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
-import dev.hindsight.testing.WayIn;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -32,7 +32,7 @@ class CancelTest {
   @ValueSource(
       strings = {"SELECT pg_sleep(600)", SLOW_LATER, "INSERT INTO t SELECT 1 FROM pg_sleep(600)"})
   void cancelStopsAStatementAndTheConnectionGoesOn(String sql) throws Exception {
-    Connection client = database.connect(WayIn.THIN);
+    Connection client = database.connect(FrontEnd.THIN);
     Sql.run(client, "CREATE TABLE t (v int)");
     Statement statement = client.createStatement();
     Future<SQLException> running =
@@ -45,7 +45,7 @@ class CancelTest {
 
   @Test
   void aTimeoutCoversLaterFetchesAndBatches() throws Exception {
-    Statement statement = database.connect(WayIn.THIN).createStatement();
+    Statement statement = database.connect(FrontEnd.THIN).createStatement();
     statement.setQueryTimeout(1);
     assertState("57014", () -> statement.execute(SLOW_LATER));
     statement.addBatch("DO $$BEGIN PERFORM pg_sleep(600); END$$");
@@ -56,7 +56,7 @@ class CancelTest {
   void cancellingAnIdleStatementLeavesTheRunningOneAlone() throws Exception {
     Connection holder = database.direct();
     Sql.run(holder, "SELECT pg_advisory_lock(1)");
-    Connection client = database.connect(WayIn.THIN);
+    Connection client = database.connect(FrontEnd.THIN);
     Statement idle = client.createStatement();
     idle.execute("SELECT 1");
     Future<String> running =
@@ -70,7 +70,7 @@ class CancelTest {
 
   @Test
   void aNetworkTimeoutEndsTheConnection() throws Exception {
-    Connection client = database.connect(WayIn.THIN);
+    Connection client = database.connect(FrontEnd.THIN);
     client.setNetworkTimeout(Runnable::run, 100);
     assertState("08006", () -> Sql.run(client, "SELECT pg_sleep(600)"));
     assertThat(client.isClosed()).isTrue();
@@ -79,11 +79,11 @@ class CancelTest {
   @Test
   void clientsThatWaitOnALockDoNotStarveTheOneThatHoldsIt() throws Exception {
     int waiters = 30;
-    Connection holder = database.connect(WayIn.THIN);
+    Connection holder = database.connect(FrontEnd.THIN);
     Sql.run(holder, "CREATE TABLE t AS SELECT 0 AS v", "BEGIN", "UPDATE t SET v = v + 1");
     List<Future<Integer>> updates = new ArrayList<>();
     for (int i = 0; i < waiters; i++) {
-      Statement statement = database.connect(WayIn.THIN).createStatement();
+      Statement statement = database.connect(FrontEnd.THIN).createStatement();
       updates.add(inBackground(() -> statement.executeUpdate("UPDATE t SET v = v + 1")));
     }
     Connection observer = database.direct();

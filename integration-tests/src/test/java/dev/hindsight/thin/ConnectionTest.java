@@ -3,8 +3,8 @@ package dev.hindsight.thin;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.hindsight.testing.FrontEnd;
 import dev.hindsight.testing.Sql;
-import dev.hindsight.testing.WayIn;
 import java.io.InputStream;
 import java.lang.reflect.Method;
 import java.sql.Connection;
@@ -188,7 +188,7 @@ class ConnectionTest extends Scenarios {
 
   @Test
   void whatTheThinDriverCannotDoIsRefusedAsUnsupported() throws Exception {
-    Connection connection = database.connect(WayIn.THIN);
+    Connection connection = database.connect(FrontEnd.THIN);
     ResultSet rows =
         connection
             .createStatement(ResultSet.TYPE_FORWARD_ONLY, ResultSet.CONCUR_UPDATABLE)

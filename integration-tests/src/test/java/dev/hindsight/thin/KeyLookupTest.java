@@ -3,9 +3,9 @@ package dev.hindsight.thin;
 import static dev.hindsight.testing.Expect.assertState;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hindsight.testing.FrontEnd;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
-import dev.hindsight.testing.WayIn;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -25,8 +25,8 @@ class KeyLookupTest {
 
   @BeforeEach
   void makeTables() throws SQLException {
-    client = database.connect(WayIn.THIN);
-    observer = database.connect(WayIn.THIN);
+    client = database.connect(FrontEnd.THIN);
+    observer = database.connect(FrontEnd.THIN);
     Sql.run(
         client,
         """

@@ -3,10 +3,10 @@ package dev.hindsight.thin;
 import static dev.hindsight.testing.Expect.assertState;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hindsight.testing.FrontEnd;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
 import dev.hindsight.testing.TestServer;
-import dev.hindsight.testing.WayIn;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.Statement;
@@ -22,7 +22,7 @@ class LargeResultTest {
 
   @Test
   void withAFetchSizeInATransactionRowsAreComputedAsTheyAreRead() throws Exception {
-    Connection client = database.connect(WayIn.THIN);
+    Connection client = database.connect(FrontEnd.THIN);
     Sql.run(client, "CREATE SEQUENCE computed");
     client.setAutoCommit(false);
     Statement statement = client.createStatement();
@@ -40,7 +40,7 @@ class LargeResultTest {
 
   @Test
   void withoutAFetchSizeRowsOutliveTheirTransaction() throws Exception {
-    Connection client = database.connect(WayIn.THIN);
+    Connection client = database.connect(FrontEnd.THIN);
     client.setAutoCommit(false);
     ResultSet rows = client.createStatement().executeQuery(WIDE);
     client.commit();
@@ -50,8 +50,9 @@ class LargeResultTest {
   @Test
   void serverCursorsCanBeTurnedOff() throws Exception {
     String sql = "SELECT count(*) FROM pg_cursors WHERE name <> ''";
-    assertThat(Sql.value(database.connect(WayIn.THIN), sql)).isEqualTo("1");
-    assertThat(Sql.value(database.connect(WayIn.THIN, "serverCursors=false"), sql)).isEqualTo("0");
+    assertThat(Sql.value(database.connect(FrontEnd.THIN), sql)).isEqualTo("1");
+    assertThat(Sql.value(database.connect(FrontEnd.THIN, "serverCursors=false"), sql))
+        .isEqualTo("0");
   }
 
   @Test
@@ -89,7 +90,7 @@ class LargeResultTest {
 
   @Test
   void resultsThatAreNeverClosedAreBounded() throws Exception {
-    Connection client = database.connect(WayIn.THIN, "defaultRowFetchSize=1");
+    Connection client = database.connect(FrontEnd.THIN, "defaultRowFetchSize=1");
     client.setAutoCommit(false);
     ResultSet last = null;
     for (int i = 0; i < 256; i++) {

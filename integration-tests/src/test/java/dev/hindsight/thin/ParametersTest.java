@@ -2,8 +2,8 @@ package dev.hindsight.thin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.hindsight.testing.FrontEnd;
 import dev.hindsight.testing.Sql;
-import dev.hindsight.testing.WayIn;
 import java.io.ByteArrayInputStream;
 import java.io.StringReader;
 import java.math.BigDecimal;
@@ -46,7 +46,7 @@ class ParametersTest extends EveryType {
     TimeZone.setDefault(TimeZone.getTimeZone(zone));
     // Unprepared, because pgjdbc prints some times differently once it receives them in binary.
     Connection direct = database.direct("prepareThreshold=0");
-    Connection thin = database.connect(WayIn.THIN);
+    Connection thin = database.connect(FrontEnd.THIN);
     Differences differences = new Differences();
     for (Map.Entry<String, Bind> bind : binds().entrySet()) {
       for (String sql :
@@ -64,7 +64,7 @@ class ParametersTest extends EveryType {
   @Test
   void whatIsReadCanBeBoundAgain() throws Exception {
     Connection direct = database.direct();
-    Connection thin = database.connect(WayIn.THIN);
+    Connection thin = database.connect(FrontEnd.THIN);
     Differences differences = new Differences();
     for (String value : VALUES) {
       differences.compare(value, () -> echo(direct, value), () -> echo(thin, value));

@@ -2,9 +2,9 @@ package dev.hindsight.thin;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hindsight.testing.FrontEnd;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
-import dev.hindsight.testing.WayIn;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -35,7 +35,7 @@ abstract class Scenarios {
   /** Runs the scenario both ways, each time on a new table e, and returns what was seen. */
   List<String> same(Scenario scenario) throws Exception {
     List<String> expected = run(database.direct(), scenario);
-    assertThat(run(database.connect(WayIn.THIN), scenario)).containsExactlyElementsOf(expected);
+    assertThat(run(database.connect(FrontEnd.THIN), scenario)).containsExactlyElementsOf(expected);
     return expected;
   }
 

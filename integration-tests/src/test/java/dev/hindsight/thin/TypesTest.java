@@ -2,8 +2,8 @@ package dev.hindsight.thin;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hindsight.testing.FrontEnd;
 import dev.hindsight.testing.Pgjdbc;
-import dev.hindsight.testing.WayIn;
 import java.lang.reflect.Method;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -91,7 +91,7 @@ class TypesTest extends EveryType {
   void everyGetterGivesWhatPgjdbcGives(String zone) throws Exception {
     TimeZone.setDefault(TimeZone.getTimeZone(zone));
     Statement direct = database.direct().createStatement();
-    Statement thin = database.connect(WayIn.THIN).createStatement();
+    Statement thin = database.connect(FrontEnd.THIN).createStatement();
     Calendar other = Calendar.getInstance(TimeZone.getTimeZone("Australia/Adelaide"));
     Differences differences = new Differences();
     for (String value : VALUES) {
@@ -135,7 +135,7 @@ class TypesTest extends EveryType {
   void datesAndTimesAreRightOnAnyPgjdbc() throws Exception {
     ResultSet row =
         database
-            .connect(WayIn.THIN)
+            .connect(FrontEnd.THIN)
             .createStatement()
             .executeQuery(
                 "SELECT DATE '0044-03-15 BC', DATE 'infinity', TIME '23:59:59.999999', TIMETZ '09:00:00.000001+05:30', TIMETZ '09:00-03:00:07', TIMETZ '09:00+00'");
@@ -154,7 +154,7 @@ class TypesTest extends EveryType {
     TimeZone.setDefault(TimeZone.getTimeZone("Asia/Tokyo"));
     ResultSet rows =
         database
-            .connect(WayIn.THIN)
+            .connect(FrontEnd.THIN)
             .createStatement()
             .executeQuery(
                 "SELECT TIMESTAMPTZ '2026-03-01 09:00:00.000001+02', TIMESTAMP '2026-03-01 09:00:00.000001' FROM generate_series(1, 20000)");

@@ -4,9 +4,9 @@ import static dev.hindsight.testing.Expect.assertState;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.testing.Await;
-import dev.hindsight.testing.Relay;
-import dev.hindsight.testing.Relay.Fault;
 import dev.hindsight.testing.Sql;
+import dev.hindsight.testing.TcpRelay;
+import dev.hindsight.testing.TcpRelay.Fault;
 import dev.hindsight.testing.TestDatabase;
 import dev.hindsight.testing.TestServer;
 import java.sql.Connection;
@@ -26,7 +26,7 @@ import org.postgresql.PGConnection;
 @Timeout(60)
 class WriteSafetyTest {
   @AutoClose private final TestDatabase database = new TestDatabase();
-  @AutoClose private Relay relay;
+  @AutoClose private TcpRelay relay;
   private Connection observer;
   private Connection client;
 
@@ -34,7 +34,7 @@ class WriteSafetyTest {
   void connect() throws Exception {
     observer = database.direct();
     Sql.run(observer, "CREATE TABLE t (id serial PRIMARY KEY, v int)");
-    relay = new Relay(TestServer.shared().port());
+    relay = new TcpRelay(TestServer.shared().port());
     client =
         DriverManager.getConnection(
             "jdbc:hindsight://127.0.0.1:" + relay.port() + "/" + database.name(), "postgres", "");

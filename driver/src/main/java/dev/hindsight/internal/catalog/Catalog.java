@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Sets;
-import dev.hindsight.internal.catalog.Relations.Resolved;
+import dev.hindsight.internal.catalog.RelationLoader.Resolved;
 import dev.hindsight.internal.lexer.Name;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -39,15 +39,15 @@ public final class Catalog {
       """;
 
   private final Database database;
-  private final Relations relations;
+  private final RelationLoader relations;
   private final Map<Name, String> settledNames = bounded();
 
   /** Those that another search_path could resolve otherwise. */
   private final Map<Name, String> namesOnPath = bounded();
 
   private final Map<String, Optional<Relation>> byOid = bounded();
-  private final Map<String, Structure> structures = bounded();
-  private @Nullable Overview overview;
+  private final Map<String, TableStructure> structures = bounded();
+  private @Nullable DatabaseFacts overview;
   private @Nullable String asOf;
   private @Nullable Set<String> presentReaders;
   private long edition;
@@ -56,7 +56,7 @@ public final class Catalog {
 
   public Catalog(Database database) {
     this.database = database;
-    this.relations = new Relations(database);
+    this.relations = new RelationLoader(database);
   }
 
   /**
@@ -77,12 +77,12 @@ public final class Catalog {
   }
 
   /** Drops everything that is too old, so call it before looking up a statement's relations. */
-  public Overview overview() throws SQLException {
+  public DatabaseFacts overview() throws SQLException {
     long now = System.nanoTime();
     long changes = CHANGES.get();
     if (overview == null || changes != changesSeen || now - fetchedAt > MAX_AGE.toNanos()) {
       forget();
-      overview = Overview.load(database);
+      overview = DatabaseFacts.load(database);
       asOf = overview.asOf();
       fetchedAt = now;
       changesSeen = changes;
@@ -117,10 +117,10 @@ public final class Catalog {
     return byOid.getOrDefault(oid, Optional.empty());
   }
 
-  public Structure structure(Relation relation) throws SQLException {
-    Structure structure = structures.get(relation.oid());
+  public TableStructure structure(Relation relation) throws SQLException {
+    TableStructure structure = structures.get(relation.oid());
     if (structure == null) {
-      structure = Structure.of(database, relation);
+      structure = TableStructure.of(database, relation);
       structures.put(relation.oid(), structure);
     }
     return structure;
@@ -131,13 +131,13 @@ public final class Catalog {
    */
   public Optional<String> asOf() throws SQLException {
     if (asOf == null) {
-      asOf = database.query("SELECT " + Overview.AS_OF_COLUMN).get(0).text("as_of");
+      asOf = database.query("SELECT " + DatabaseFacts.AS_OF_COLUMN).get(0).text("as_of");
     }
     return asOf.isEmpty() ? Optional.empty() : Optional.of(asOf);
   }
 
   /** The names of the functions and relations that may read tracked rows, and have no past. */
-  public Set<String> presentReaders(Overview current) throws SQLException {
+  public Set<String> presentReaders(DatabaseFacts current) throws SQLException {
     if (presentReaders == null) {
       Set<String> tables =
           database.query(RELATIVES).stream().map(row -> row.text("relname")).collect(toSet());

@@ -25,7 +25,7 @@ public record Relation(
     String oid,
     Name name,
     boolean isView,
-    Optional<Tracking> tracking,
+    Optional<TrackedTable> tracking,
     Optional<String> historyOf,
     boolean hasChildren,
     boolean indirect,
@@ -59,7 +59,7 @@ public record Relation(
   }
 
   /** Its tracking, unless that belongs to a table above it. */
-  public Optional<Tracking> ownTracking() {
+  public Optional<TrackedTable> ownTracking() {
     return tracking.filter(found -> found.source().equals(name));
   }
 }

@@ -6,11 +6,11 @@ import static java.util.stream.Collectors.toMap;
 import dev.hindsight.internal.catalog.Relation;
 import dev.hindsight.internal.catalog.Relation.Action;
 import dev.hindsight.internal.catalog.Relation.Reference;
-import dev.hindsight.internal.catalog.Tracking;
-import dev.hindsight.internal.history.Calls;
-import dev.hindsight.internal.history.Calls.Stash;
-import dev.hindsight.internal.history.Template;
+import dev.hindsight.internal.catalog.TrackedTable;
 import dev.hindsight.internal.lexer.Quote;
+import dev.hindsight.internal.recorder.RecorderCalls;
+import dev.hindsight.internal.recorder.RecorderCalls.Stash;
+import dev.hindsight.internal.recorder.Template;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -77,12 +77,12 @@ final class Cascades {
     }
   }
 
-  private final Facts facts;
+  private final StatementFacts facts;
   private final Set<Integer> noted;
   private final List<Reference> path = new ArrayList<>();
   private int lookups;
 
-  Cascades(Facts facts, Set<Integer> noted) {
+  Cascades(StatementFacts facts, Set<Integer> noted) {
     this.facts = facts;
     this.noted = noted;
   }
@@ -142,19 +142,19 @@ final class Cascades {
     boolean deleted = action == Action.CASCADE && parent.deletes();
     Change change = new Change(alias, deleted ? Map.of() : newValues(reference, parent, action));
     List<String> notes = new ArrayList<>();
-    Optional<Tracking> tracking =
-        child.tracking().filter(table -> table.fit() != Tracking.Fit.BROKEN);
+    Optional<TrackedTable> tracking =
+        child.tracking().filter(table -> table.schemaMatch() != TrackedTable.SchemaMatch.BROKEN);
     if (tracking.isPresent()) {
-      Tracking table = tracking.get();
+      TrackedTable table = tracking.get();
       boolean keyChanges = !Collections.disjoint(change.newValues().keySet(), table.keyColumns());
       if (keyChanges && action == Action.RESET) {
         // SET DEFAULT gives the row a key that cannot be known here.
         return Optional.empty();
       }
       noted.add(table.id());
-      notes.add(Calls.note(table, Stash.GUESSED, change::after));
+      notes.add(RecorderCalls.note(table, Stash.GUESSED, change::after));
       if (keyChanges) {
-        notes.add(Calls.note(table, Stash.SEEN, change::before));
+        notes.add(RecorderCalls.note(table, Stash.SEEN, change::before));
       }
     }
     if (action == Action.CASCADE) {

@@ -4,13 +4,14 @@ import com.google.common.collect.Sets;
 import dev.hindsight.internal.catalog.Relation;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.CommandTag;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.outline.Scope;
 import dev.hindsight.internal.outline.TableReference;
 import dev.hindsight.internal.splice.Rewrite;
 import dev.hindsight.internal.splice.Splice;
+import dev.hindsight.internal.syntax.DmlCommand;
 import dev.hindsight.internal.syntax.Period;
-import dev.hindsight.internal.syntax.Revision;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -23,18 +24,19 @@ import java.util.stream.Stream;
  * about keys, rights and purges. An expansion may need another, with facts about the tables that it
  * brought in.
  *
- * @param noted the tracking ids of the tables whose keys it stashes by itself
+ * @param captured the tracking ids of the tables whose keys it stashes by itself
  * @param counts whether its one row holds what the client takes for a count
  */
 public record Expansion(
-    Rewrite sql, Outline outline, Set<Integer> noted, boolean counts, Set<String> warnings) {
+    Rewrite sql, Outline outline, Set<Integer> captured, boolean counts, Set<String> warnings) {
   /** Takes the next step, if there is one. A pure function of its arguments. */
-  public static Optional<Expansion> of(Outline outline, Facts facts) throws HindsightException {
+  public static Optional<Expansion> of(Outline outline, StatementFacts facts)
+      throws HindsightException {
     Splice splice = new Splice(outline.tokens());
-    Optional<Revision> revision = outline.revision();
+    Optional<DmlCommand> revision = outline.dmlCommand();
     Set<String> warnings = new TreeSet<>();
     if (revision.isPresent()) {
-      new Revisions(outline.tokens(), revision.get(), facts).expand(splice, warnings);
+      new DmlCommands(outline.tokens(), revision.get(), facts).expand(splice, warnings);
     } else if (facts.inPast() || !facts.structures().isEmpty()) {
       expandTables(outline, facts, splice, warnings);
     }
@@ -42,15 +44,15 @@ public record Expansion(
     if (!sql.isChanged()) {
       return Optional.empty();
     }
-    Revision.Action action = revision.map(Revision::action).orElse(null);
+    DmlCommand.Action action = revision.map(DmlCommand::action).orElse(null);
     return Optional.of(
         new Expansion(
             sql,
             Outline.of(Tokens.of(sql.text(), outline.tokens().dialect())),
-            action == Revision.Action.ERASE
+            action == DmlCommand.Action.ERASE
                 ? Set.of(facts.history(revision.orElseThrow().table()).id())
                 : Set.of(),
-            action == Revision.Action.PURGE,
+            action == DmlCommand.Action.PURGE,
             warnings));
   }
 
@@ -62,8 +64,8 @@ public record Expansion(
       return relation.isView();
     }
     Tokens tokens = outline.tokens();
-    return outline.revision().isPresent()
-        || tokens.is(0, "copy")
+    return outline.dmlCommand().isPresent()
+        || outline.tag() == CommandTag.COPY
         || IntStream.range(0, tokens.size())
             .anyMatch(i -> tokens.is(i, "group", "by") || tokens.is(i, "system_time", "diff"));
   }
@@ -74,8 +76,8 @@ public record Expansion(
         plan.outline(),
         plan.sql().after(sql),
         counts ? Plan.Reply.COUNT_AS_ROW : plan.reply(),
-        Set.copyOf(Sets.union(noted, plan.noted())),
-        plan.watch(),
+        Set.copyOf(Sets.union(captured, plan.captured())),
+        plan.counterCheck(),
         plan.defers(),
         plan.standalone(),
         plan.migrates(),
@@ -85,23 +87,24 @@ public record Expansion(
   }
 
   private static void expandTables(
-      Outline outline, Facts facts, Splice splice, Set<String> warnings) throws HindsightException {
+      Outline outline, StatementFacts facts, Splice splice, Set<String> warnings)
+      throws HindsightException {
     for (Scope scope : outline.scopes()) {
       if (facts.inPast() && !outline.storesQuery()) {
-        new SessionTime(outline, scope, facts).expand(splice);
+        new AsOfSetting(outline, scope, facts).expand(splice);
       }
       for (TableReference table : scope.temporalTables()) {
         if (facts.isViewOfHistories(table.name())) {
-          warnings.addAll(Views.expand(outline, scope, table, facts, splice));
+          warnings.addAll(ViewExpansion.expand(outline, scope, table, facts, splice));
         } else if (table.clause().orElseThrow().period() == Period.DIFF) {
-          Comparison.expandDiff(outline, scope, table, facts, splice);
+          KeyedDiff.expandDiff(outline, scope, table, facts, splice);
         }
       }
     }
     // Last and by itself, because it edits text that the steps above may replace.
     if (!splice.apply().isChanged()) {
       for (Scope scope : outline.scopes()) {
-        new Grouping(outline, scope, facts).complete(splice);
+        new GroupByKeys(outline, scope, facts).complete(splice);
       }
     }
   }

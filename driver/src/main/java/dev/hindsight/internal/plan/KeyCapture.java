@@ -4,9 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.hindsight.internal.catalog.Relation;
 import dev.hindsight.internal.catalog.Relation.Action;
-import dev.hindsight.internal.catalog.Tracking;
-import dev.hindsight.internal.history.Calls;
-import dev.hindsight.internal.history.Calls.Stash;
+import dev.hindsight.internal.catalog.TrackedTable;
 import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.lexer.Span;
 import dev.hindsight.internal.lexer.Tokens;
@@ -15,6 +13,8 @@ import dev.hindsight.internal.outline.Write;
 import dev.hindsight.internal.outline.Write.ExistingRows;
 import dev.hindsight.internal.outline.Write.Verb;
 import dev.hindsight.internal.plan.Plan.Reply;
+import dev.hindsight.internal.recorder.RecorderCalls;
+import dev.hindsight.internal.recorder.RecorderCalls.Stash;
 import dev.hindsight.internal.splice.Splice;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -42,23 +42,23 @@ final class KeyCapture {
           "or", ",");
 
   private final Tokens tokens;
-  private final Facts facts;
+  private final StatementFacts facts;
   private final Returning returning;
   private final Splice splice;
-  private final Set<Integer> noted = new HashSet<>();
+  private final Set<Integer> captured = new HashSet<>();
   private final List<String> causes = new ArrayList<>();
   private Reply reply = Reply.SAME;
   private boolean defers;
 
-  KeyCapture(Tokens tokens, Facts facts, Request request, Splice splice) {
+  KeyCapture(Tokens tokens, StatementFacts facts, ReplyNeeds request, Splice splice) {
     this.tokens = tokens;
     this.facts = facts;
     this.returning = new Returning(tokens, request, splice);
     this.splice = splice;
   }
 
-  Set<Integer> noted() {
-    return Set.copyOf(noted);
+  Set<Integer> captured() {
+    return Set.copyOf(captured);
   }
 
   Optional<String> watch() {
@@ -93,15 +93,15 @@ final class KeyCapture {
     List<String> before = new ArrayList<>();
     List<String> after = new ArrayList<>();
     if (target.tracking().isPresent()) {
-      Tracking table = target.tracking().get();
-      noted.add(table.id());
-      after.add(Calls.note(table, Stash.WRITTEN, column));
+      TrackedTable table = target.tracking().get();
+      captured.add(table.id());
+      after.add(RecorderCalls.note(table, Stash.WRITTEN, column));
       if (keyMayChange(write, target, table)) {
-        before.add(Calls.note(table, Stash.SEEN, column));
+        before.add(RecorderCalls.note(table, Stash.SEEN, column));
       }
     }
     if (cascades(write, target) && !facts.inPast() && target.readable() && !target.rowSecurity()) {
-      Cascades cascades = new Cascades(facts, noted);
+      Cascades cascades = new Cascades(facts, captured);
       if (write.verb() == Verb.DELETE) {
         after.addAll(cascades.ofDelete(target, row));
       } else if (writesRowByRow(write)) {
@@ -118,7 +118,7 @@ final class KeyCapture {
           returning.add(
               write,
               String.join(" AND ", after),
-              target.tracking().map(table -> Calls.repeats(table, column)).orElse("false"),
+              target.tracking().map(table -> RecorderCalls.repeats(table, column)).orElse("false"),
               target
                   .tracking()
                   .filter(table -> FewRows.in(tokens, write, table.keyColumns()))
@@ -177,8 +177,8 @@ final class KeyCapture {
     if (target.tracking().isEmpty()) {
       return Optional.empty();
     }
-    Tracking table = target.tracking().get();
-    if (table.fit() == Tracking.Fit.BROKEN) {
+    TrackedTable table = target.tracking().get();
+    if (table.schemaMatch() == TrackedTable.SchemaMatch.BROKEN) {
       return Optional.of("a write while its tracking needs repair");
     }
     if (!target.readableColumns().containsAll(table.keyColumns())) {
@@ -194,7 +194,7 @@ final class KeyCapture {
     return Optional.empty();
   }
 
-  private static boolean keyMayChange(Write write, Relation target, Tracking table) {
+  private static boolean keyMayChange(Write write, Relation target, TrackedTable table) {
     return write.updates()
         && (target.keyMoves()
             || !Collections.disjoint(write.rows().orElseThrow().assigned(), table.keyColumns()));
@@ -216,7 +216,7 @@ final class KeyCapture {
   /**
    * Whether the write surely reads a column already, so that SELECT policies apply to it anyway.
    */
-  private boolean readsColumns(Write write, Tracking table) {
+  private boolean readsColumns(Write write, TrackedTable table) {
     for (Span span :
         List.of(
             write.rows().map(ExistingRows::condition).orElse(new Span(0, 0)),

@@ -38,7 +38,7 @@ public record PastRead(String oid, Time time) {
       Pattern.compile(
           "|timestamptz|timestamp with time zone|(timestamp( without time zone)?|date)");
 
-  static List<PastRead> of(Outline outline, Facts facts) throws HindsightException {
+  static List<PastRead> of(Outline outline, StatementFacts facts) throws HindsightException {
     List<PastRead> reads = new ArrayList<>();
     int[] numbers =
         outline.temporalTables().isEmpty() ? new int[0] : parameterNumbers(outline.tokens());
@@ -62,7 +62,7 @@ public record PastRead(String oid, Time time) {
   }
 
   private static Time time(Tokens tokens, Span span, IntUnaryOperator parameterAt) {
-    if (span.size() == 6 && tokens.text(span).equals(SessionTime.VALUE)) {
+    if (span.size() == 6 && tokens.text(span).equals(AsOfSetting.VALUE)) {
       return new Setting();
     }
     // The value stands before a cast, or after its type.

@@ -1,7 +1,7 @@
 package dev.hindsight.internal.plan;
 
-import dev.hindsight.internal.outline.Kind;
 import dev.hindsight.internal.outline.Outline;
+import dev.hindsight.internal.outline.StatementKind;
 import dev.hindsight.internal.splice.Rewrite;
 import java.util.List;
 import java.util.Optional;
@@ -10,8 +10,8 @@ import java.util.Set;
 /**
  * What to send for one statement, and what its transaction must then do. Immutable.
  *
- * @param noted the tracking ids of the tables whose keys the SQL stashes
- * @param watch why it may write tracked rows without stashing their keys, if it may
+ * @param captured the tracking ids of the tables whose keys the SQL stashes
+ * @param counterCheck why it may write tracked rows without stashing their keys, if it may
  * @param defers whether it may leave checks or triggers for the commit
  * @param standalone whether it must not be put in a transaction block that the client did not open
  * @param migrates whether it may alter or drop a table, or change who may use one
@@ -22,8 +22,8 @@ public record Plan(
     Outline outline,
     Rewrite sql,
     Reply reply,
-    Set<Integer> noted,
-    Optional<String> watch,
+    Set<Integer> captured,
+    Optional<String> counterCheck,
     boolean defers,
     boolean standalone,
     boolean migrates,
@@ -49,7 +49,7 @@ public record Plan(
 
   /** Whether it can be sent as the client wrote it, with no need for the session to know. */
   public boolean isInert() {
-    return (outline.kind() == Kind.ROWS || outline.kind() == Kind.OTHER)
+    return (outline.kind() == StatementKind.ROWS || outline.kind() == StatementKind.OTHER)
         && !sql.isChanged()
         && !writesHistory()
         && warnings.isEmpty()
@@ -57,13 +57,13 @@ public record Plan(
         && outline.preparedName().isEmpty();
   }
 
-  /** The same, with a reason to watch its transaction. */
-  public Plan watched(String cause) {
+  /** The same, with a reason for the row-counter check. */
+  public Plan withCounterCheck(String cause) {
     return new Plan(
         outline,
         sql,
         reply,
-        noted,
+        captured,
         Optional.of(cause),
         defers,
         standalone,
@@ -75,6 +75,6 @@ public record Plan(
 
   /** Whether its transaction may have something to record. */
   public boolean writesHistory() {
-    return !noted.isEmpty() || watch.isPresent();
+    return !captured.isEmpty() || counterCheck.isPresent();
   }
 }

@@ -1,22 +1,22 @@
 package dev.hindsight.internal.plan;
 
 import com.google.common.collect.Streams;
-import dev.hindsight.internal.catalog.Refusals;
+import dev.hindsight.internal.catalog.CommonErrors;
 import dev.hindsight.internal.catalog.Relation;
 import dev.hindsight.internal.catalog.Routines;
-import dev.hindsight.internal.catalog.Tracking;
+import dev.hindsight.internal.catalog.TrackedTable;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Tokens;
-import dev.hindsight.internal.outline.Kind;
+import dev.hindsight.internal.outline.CommandTag;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.outline.Scope;
+import dev.hindsight.internal.outline.StatementKind;
 import dev.hindsight.internal.outline.Write;
 import dev.hindsight.internal.splice.Splice;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -30,7 +30,8 @@ import java.util.stream.Stream;
 public final class Planner {
   private Planner() {}
 
-  public static Plan plan(Outline outline, Facts facts, Request request) throws HindsightException {
+  public static Plan plan(Outline outline, StatementFacts facts, ReplyNeeds request)
+      throws HindsightException {
     Splice splice = new Splice(outline.tokens());
     // Time travel goes first: text that both add after the same token must come in this order.
     for (Scope scope : outline.scopes()) {
@@ -50,7 +51,7 @@ public final class Planner {
             : Optional.empty();
     boolean standalone = isStandalone(outline, facts.routines());
     if (facts.inPast() && standalone && watch.isPresent()) {
-      throw Refusals.inPast("run a write that commits by itself");
+      throw CommonErrors.inPast("run a write that commits by itself");
     }
     if (watch.isPresent() && isHeldCursor(outline.tokens())) {
       throw Problem.NOT_SUPPORTED.because(
@@ -63,7 +64,7 @@ public final class Planner {
         outline,
         splice.apply(),
         capture.reply(),
-        capture.noted(),
+        capture.captured(),
         watch,
         capture.defers(),
         standalone,
@@ -74,13 +75,13 @@ public final class Planner {
   }
 
   private static boolean migrates(Outline outline, Routines routines) {
-    return outline.kind() == Kind.MIGRATION
-        || outline.tokens().is(0, "do")
+    return outline.kind() == StatementKind.MIGRATION
+        || outline.tag() == CommandTag.DO
         || outline.functions().stream().anyMatch(routines.migrating()::contains);
   }
 
   /** A statement that may write a history, or give one a table. */
-  private static Optional<String> ofHistory(Outline outline, Facts facts) {
+  private static Optional<String> ofHistory(Outline outline, StatementFacts facts) {
     return makesSuccessor(outline, facts)
         ? Optional.of("CREATE")
         : targets(outline, facts)
@@ -90,33 +91,34 @@ public final class Planner {
   }
 
   /** Whether it may make a table or view under a name that a history waits for. */
-  private static boolean makesSuccessor(Outline outline, Facts facts) {
+  private static boolean makesSuccessor(Outline outline, StatementFacts facts) {
     Tokens tokens = outline.tokens();
-    return outline.kind() == Kind.CREATE
+    return outline.kind() == StatementKind.CREATE
         && !facts.awaited().isEmpty()
         && IntStream.range(0, tokens.size())
             .anyMatch(
                 i -> tokens.get(i).isName() && facts.awaited().contains(tokens.get(i).value()));
   }
 
-  private static Stream<Relation> targets(Outline outline, Facts facts) {
+  private static Stream<Relation> targets(Outline outline, StatementFacts facts) {
     return outline.targets().stream().map(facts.named()::get).filter(Objects::nonNull);
   }
 
-  private static Optional<String> doubt(Outline outline, Facts facts) {
+  private static Optional<String> doubt(Outline outline, StatementFacts facts) {
     boolean mayWrite =
-        outline.kind() == Kind.ROWS
-            && !outline.tokens().is(0, "declare")
+        outline.kind() == StatementKind.ROWS
+            && outline.tag() != CommandTag.DECLARE
             && (!outline.writes().isEmpty() || !outline.functions().isEmpty());
     return mayWrite ? facts.doubt() : Optional.empty();
   }
 
   private static boolean isHeldCursor(Tokens tokens) {
-    return tokens.is(0, "declare")
+    return CommandTag.of(tokens) == CommandTag.DECLARE
         && tokens.is(tokens.find(tokens.all(), Set.of("for")) - 2, "with", "hold");
   }
 
-  private static List<String> warnings(Outline outline, Facts facts) throws HindsightException {
+  private static List<String> warnings(Outline outline, StatementFacts facts)
+      throws HindsightException {
     Set<String> warnings = new LinkedHashSet<>(facts.warnings());
     for (Relation table : targets(outline, facts).toList()) {
       table
@@ -128,23 +130,23 @@ public final class Planner {
                           .formatted(table.name(), source)));
       table
           .tracking()
-          .filter(Tracking::isDetached)
+          .filter(TrackedTable::isDetached)
           .ifPresent(
               tracking ->
                   warnings.add(
-                      "%s was restored or replaced around Hindsight, and is not recorded until its owner runs: %s"
+                      "%s was restored or replaced directly, and is not recorded until its owner runs: %s"
                           .formatted(tracking.source(), tracking.repairCommand())));
     }
     for (Name name : outline.temporalTables()) {
-      Tracking table = facts.history(name);
-      if (table.fit() != Tracking.Fit.EXACT) {
+      TrackedTable table = facts.history(name);
+      if (table.schemaMatch() != TrackedTable.SchemaMatch.EXACT) {
         warnings.add(
-            "%s was changed around Hindsight, and its history may be behind until its owner runs: %s"
+            "%s was altered directly, and its history may be behind until its owner runs: %s"
                 .formatted(table.source(), table.repairCommand()));
       }
     }
     if (facts.inPast() && !outline.storesQuery()) {
-      warnings.addAll(SessionTime.leaks(outline, facts));
+      warnings.addAll(AsOfSetting.leaks(outline, facts));
     }
     return List.copyOf(warnings);
   }
@@ -152,8 +154,8 @@ public final class Planner {
   /** False for a statement that is planned the same in any database, such as SET or COMMIT. */
   public static boolean needsFacts(Outline outline) {
     return route(outline).isPresent()
-        || outline.revision().isPresent()
-        || outline.kind() == Kind.CREATE
+        || outline.dmlCommand().isPresent()
+        || outline.kind() == StatementKind.CREATE
         || !outline.functions().isEmpty()
         || outline.scopes().stream().anyMatch(scope -> !scope.items().isEmpty());
   }
@@ -165,10 +167,13 @@ public final class Planner {
 
   /** The kinds of statement that write without showing which rows. */
   private static Optional<String> route(Outline outline) {
-    Tokens tokens = outline.tokens();
-    // Only a MERGE makes a statement that starts with WITH one of these.
-    String word = tokens.is(0, "with") ? "merge" : tokens.word(0);
-    String verb = word.isEmpty() ? "a call" : word.toUpperCase(Locale.ROOT);
+    String verb =
+        switch (outline.tag()) {
+          // Only a MERGE makes a statement that starts with WITH one of these.
+          case WITH -> "MERGE";
+          case NONE, OTHER -> "a call";
+          default -> outline.tag().name();
+        };
     return switch (outline.kind()) {
       case OPAQUE_WRITE, TRUNCATE, ROUTINE, MIGRATION, STANDALONE_WRITE -> Optional.of(verb);
       case ROWS,
@@ -187,12 +192,12 @@ public final class Planner {
   }
 
   private static Optional<String> writingCode(Outline outline, Routines routines) {
-    if (outline.kind() == Kind.STANDALONE || outline.kind() == Kind.OTHER) {
+    if (outline.kind() == StatementKind.STANDALONE || outline.kind() == StatementKind.OTHER) {
       return Optional.empty();
     }
     Stream<String> relations = outline.tables().stream().map(table -> table.name().last());
     Stream<String> events =
-        outline.kind() == Kind.CREATE ? Stream.of(Routines.EVENT_TRIGGER) : Stream.empty();
+        outline.kind() == StatementKind.CREATE ? Stream.of(Routines.EVENT_TRIGGER) : Stream.empty();
     return Streams.concat(outline.functions().stream(), relations, events)
         .filter(routines.writing()::contains)
         .sorted()
@@ -200,11 +205,12 @@ public final class Planner {
   }
 
   private static boolean isStandalone(Outline outline, Routines routines) {
-    if (outline.kind() != Kind.ROUTINE) {
-      return outline.kind() == Kind.STANDALONE || outline.kind() == Kind.STANDALONE_WRITE;
+    if (outline.kind() != StatementKind.ROUTINE) {
+      return outline.kind() == StatementKind.STANDALONE
+          || outline.kind() == StatementKind.STANDALONE_WRITE;
     }
     Tokens tokens = outline.tokens();
-    return tokens.is(0, "do")
+    return outline.tag() == CommandTag.DO
         ? IntStream.range(0, tokens.size())
             .anyMatch(i -> tokens.string(i).filter(routines::commits).isPresent())
         : outline.functions().stream().anyMatch(routines.committing()::contains);

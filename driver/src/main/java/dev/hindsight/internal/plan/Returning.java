@@ -2,6 +2,7 @@ package dev.hindsight.internal.plan;
 
 import dev.hindsight.internal.lexer.Span;
 import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.CommandTag;
 import dev.hindsight.internal.outline.Write;
 import dev.hindsight.internal.outline.Write.Position;
 import dev.hindsight.internal.plan.Plan.Reply;
@@ -11,10 +12,10 @@ import java.util.Optional;
 /** Has a write evaluate a condition, which is always true, once for each row that it writes. */
 final class Returning {
   private final Tokens tokens;
-  private final Request request;
+  private final ReplyNeeds request;
   private final Splice splice;
 
-  Returning(Tokens tokens, Request request, Splice splice) {
+  Returning(Tokens tokens, ReplyNeeds request, Splice splice) {
     this.tokens = tokens;
     this.request = request;
     this.splice = splice;
@@ -53,7 +54,8 @@ final class Returning {
     // Counting in the database keeps a row for each written one off the wire. The user's own WITH
     // entries stay at the top level, where PostgreSQL wants those that write.
     splice.insertBefore(
-        write.span().from(), (tokens.is(0, "with") ? ", " : "WITH ") + "hindsight_written AS (");
+        write.span().from(),
+        (CommandTag.of(tokens) == CommandTag.WITH ? ", " : "WITH ") + "hindsight_written AS (");
     splice.insertAfter(last, ") SELECT count(*) FROM hindsight_written");
     return Reply.COUNT_AS_ROW;
   }

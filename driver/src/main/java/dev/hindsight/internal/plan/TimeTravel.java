@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toCollection;
 
 import dev.hindsight.internal.catalog.Relation;
-import dev.hindsight.internal.catalog.Tracking;
+import dev.hindsight.internal.catalog.TrackedTable;
 import dev.hindsight.internal.catalog.VersionColumns;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
@@ -46,11 +46,11 @@ final class TimeTravel {
 
   private final Tokens tokens;
   private final Scope scope;
-  private final Facts facts;
+  private final StatementFacts facts;
   private final Splice splice;
   private final Outline outline;
 
-  TimeTravel(Outline outline, Scope scope, Facts facts, Splice splice) {
+  TimeTravel(Outline outline, Scope scope, StatementFacts facts, Splice splice) {
     this.outline = outline;
     this.tokens = outline.tokens();
     this.scope = scope;
@@ -62,11 +62,11 @@ final class TimeTravel {
     if (scope.temporalTables().isEmpty()) {
       return;
     }
-    Mentions mentions = new Mentions(outline, scope);
-    Stars stars = new Stars(tokens, scope, mentions, splice);
+    ColumnMentions mentions = new ColumnMentions(outline, scope);
+    StarExpansion stars = new StarExpansion(tokens, scope, mentions, splice);
     Map<TableReference, List<String>> widened = new HashMap<>();
     for (TableReference table : scope.temporalTables()) {
-      Tracking tracking = tracking(table);
+      TrackedTable tracking = tracking(table);
       Relation relation = facts.relation(table.name());
       List<String> columns =
           tracking.columns().stream().filter(column -> mentions.mayRead(table, column)).toList();
@@ -88,13 +88,13 @@ final class TimeTravel {
   }
 
   /** A dropped column's bare name may well be that of another table's column. */
-  private static boolean namesFormer(Mentions mentions, TableReference table, String column) {
+  private static boolean namesFormer(ColumnMentions mentions, TableReference table, String column) {
     return column.matches("(?s).*_old\\d*")
         ? mentions.names(table, column)
         : mentions.references(table, column).stream().anyMatch(reference -> reference.size() > 1);
   }
 
-  private static String value(Tracking tracking, String column) {
+  private static String value(TrackedTable tracking, String column) {
     String name = Quote.identifier(column);
     return tracking.wallTimeColumns().contains(column)
         ? "timezone(%s, h.%s) AS %2$s".formatted(Quote.literal(tracking.options().timeZone()), name)
@@ -103,7 +103,7 @@ final class TimeTravel {
 
   private void replace(
       TableReference table, Relation relation, List<String> columns, List<String> versionColumns) {
-    Tracking tracking = relation.ownTracking().orElseThrow();
+    TrackedTable tracking = relation.ownTracking().orElseThrow();
     VersionColumns versions = tracking.versions();
     SystemTimeClause clause = table.clause().orElseThrow();
     List<String> texts = new ArrayList<>();
@@ -149,7 +149,7 @@ final class TimeTravel {
     Subquery.replace(tokens, scope, table, texts, splice);
   }
 
-  private static String notPurged(Tracking tracking, Period period, List<String> times) {
+  private static String notPurged(TrackedTable tracking, Period period, List<String> times) {
     return times.isEmpty()
         ? ""
         : NOT_PURGED.formatted(
@@ -160,8 +160,8 @@ final class TimeTravel {
                 : times.get(0));
   }
 
-  private Tracking tracking(TableReference table) throws HindsightException {
-    Tracking tracking = facts.history(table.name());
+  private TrackedTable tracking(TableReference table) throws HindsightException {
+    TrackedTable tracking = facts.history(table.name());
     Relation relation = facts.relation(table.name());
     if (table.only() && relation.hasChildren()) {
       throw Problem.NOT_SUPPORTED.because(

@@ -1,7 +1,7 @@
 package dev.hindsight.internal.pooler;
 
 import com.google.common.base.Ascii;
-import dev.hindsight.internal.catalog.Overview;
+import dev.hindsight.internal.catalog.DatabaseFacts;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
 import java.util.Map;
@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 public record Probe(String pid, String asOf) {
   public static final String QUERY =
       "SELECT pg_catalog.pg_backend_pid() AS pid, COALESCE(pg_catalog.current_setting('"
-          + Overview.AS_OF
+          + DatabaseFacts.AS_OF
           + "', true), '') AS as_of";
 
   /** Stands for no answer. Unless the user has said otherwise it means a pooler, which is safe. */
@@ -63,7 +63,7 @@ public record Probe(String pid, String asOf) {
     }
     // PostgreSQL applies a parameter of its own after the options.
     return startup.entrySet().stream()
-        .filter(parameter -> Ascii.equalsIgnoreCase(parameter.getKey(), Overview.AS_OF))
+        .filter(parameter -> Ascii.equalsIgnoreCase(parameter.getKey(), DatabaseFacts.AS_OF))
         .map(Map.Entry::getValue)
         .findAny()
         .orElse(wanted);

@@ -1,21 +1,21 @@
 package dev.hindsight.internal.session;
 
 import dev.hindsight.internal.catalog.Catalog;
-import dev.hindsight.internal.catalog.Overview;
+import dev.hindsight.internal.catalog.DatabaseFacts;
 import dev.hindsight.internal.catalog.Relation;
+import dev.hindsight.internal.ddl.DumpLoads;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.plan.Expansion;
-import dev.hindsight.internal.plan.Facts;
 import dev.hindsight.internal.plan.Plan;
 import dev.hindsight.internal.plan.Planner;
-import dev.hindsight.internal.plan.Request;
+import dev.hindsight.internal.plan.ReplyNeeds;
+import dev.hindsight.internal.plan.StatementFacts;
 import dev.hindsight.internal.session.Backend.State;
 import dev.hindsight.internal.splice.Splice;
-import dev.hindsight.internal.tracking.DumpLoads;
 import java.sql.SQLException;
 import java.util.Optional;
 import java.util.Set;
@@ -70,13 +70,13 @@ final class DumpRestore {
 
   private final Backend backend;
   private final Catalog catalog;
-  private final Lookups lookups;
+  private final PlanCache lookups;
   private final DumpLoads loads;
   private boolean checksNoBodies;
   private boolean underWay;
   private boolean pastCleaning;
 
-  DumpRestore(Backend backend, Catalog catalog, Lookups lookups) {
+  DumpRestore(Backend backend, Catalog catalog, PlanCache lookups) {
     this.backend = backend;
     this.catalog = catalog;
     this.lookups = lookups;
@@ -88,7 +88,7 @@ final class DumpRestore {
   }
 
   /** For a statement that it {@link #includes}. */
-  Plan plan(Outline outline, Request request) throws SQLException {
+  Plan plan(Outline outline, ReplyNeeds request) throws SQLException {
     Tokens tokens = outline.tokens();
     if (DumpStatements.cleansHindsight(tokens) || DumpStatements.dropsHindsight(tokens)) {
       return instead(
@@ -96,7 +96,7 @@ final class DumpRestore {
           DumpStatements.dropsHindsight(tokens) ? DROP_SCHEMA : DROP_OBJECTS_OF_TABLES,
           request);
     }
-    Plan asWritten = Planner.plan(outline, Facts.NONE, request);
+    Plan asWritten = Planner.plan(outline, StatementFacts.NONE, request);
     Optional<Relation> target = target(outline);
     if (target.isEmpty()) {
       return asWritten;
@@ -111,7 +111,7 @@ final class DumpRestore {
     }
     // It needs a transaction for the checks of DumpLoads, and is not watched after all.
     return table.historyOf().isPresent() || table.name().parts().get(0).equals("hindsight")
-        ? asWritten.watched("a restore")
+        ? asWritten.withCounterCheck("a restore")
         : asWritten;
   }
 
@@ -126,7 +126,7 @@ final class DumpRestore {
       return true;
     }
     transaction.wroteHistory();
-    return loads.admit(target.get(), plan.writesHistory(), !plan.noted().isEmpty());
+    return loads.admit(target.get(), plan.writesHistory(), !plan.captured().isEmpty());
   }
 
   /** Takes note of a statement that is about to be sent. */
@@ -164,16 +164,16 @@ final class DumpRestore {
     if (name.isEmpty() || backend.state() == State.FAILED) {
       return Optional.empty();
     }
-    Overview overview = catalog.overview();
+    DatabaseFacts overview = catalog.overview();
     return overview.tracksAnything() ? catalog.relation(name.get()) : Optional.empty();
   }
 
-  private static Plan instead(Outline outline, String block, Request request)
+  private static Plan instead(Outline outline, String block, ReplyNeeds request)
       throws HindsightException {
     Splice splice = new Splice(outline.tokens());
     splice.replace(outline.tokens().all(), "DO " + Quote.body(block));
     Outline replaced = Outline.of(Tokens.of(splice.apply().text(), outline.tokens().dialect()));
     return new Expansion(splice.apply(), replaced, Set.of(), false, Set.of())
-        .around(Planner.plan(replaced, Facts.NONE, request));
+        .around(Planner.plan(replaced, StatementFacts.NONE, request));
   }
 }

@@ -5,7 +5,7 @@ import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.plan.Plan;
-import dev.hindsight.internal.plan.Request;
+import dev.hindsight.internal.plan.ReplyNeeds;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
@@ -20,10 +20,10 @@ final class PreparedStatements {
   private record Prepared(Outline original, Optional<String> held) {}
 
   private final Backend backend;
-  private final Lookups lookups;
+  private final PlanCache lookups;
   private final Map<String, Prepared> byName = new HashMap<>();
 
-  PreparedStatements(Backend backend, Lookups lookups) {
+  PreparedStatements(Backend backend, PlanCache lookups) {
     this.backend = backend;
     this.lookups = lookups;
   }
@@ -39,7 +39,7 @@ final class PreparedStatements {
         || backend.state() == Backend.State.FAILED) {
       return Optional.empty();
     }
-    Plan now = lookups.plan(prepared.original(), Request.PLAIN);
+    Plan now = lookups.plan(prepared.original(), ReplyNeeds.PLAIN);
     now.warnings().forEach(backend::warn);
     if (!prepared.held().equals(Optional.of(now.sql().text()))) {
       byName.put(name, new Prepared(prepared.original(), Optional.empty()));

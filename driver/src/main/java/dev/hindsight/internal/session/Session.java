@@ -1,31 +1,31 @@
 package dev.hindsight.internal.session;
 
 import dev.hindsight.internal.catalog.Catalog;
-import dev.hindsight.internal.catalog.Unlisted;
+import dev.hindsight.internal.catalog.UnlistedTables;
+import dev.hindsight.internal.ddl.Verifier;
+import dev.hindsight.internal.ddl.VersioningCommands;
 import dev.hindsight.internal.lexer.Quote;
-import dev.hindsight.internal.outline.Kind;
 import dev.hindsight.internal.outline.Outline;
+import dev.hindsight.internal.outline.StatementKind;
 import dev.hindsight.internal.plan.Plan;
-import dev.hindsight.internal.plan.Request;
+import dev.hindsight.internal.plan.ReplyNeeds;
 import dev.hindsight.internal.session.Backend.State;
-import dev.hindsight.internal.syntax.Command;
-import dev.hindsight.internal.tracking.Audit;
-import dev.hindsight.internal.tracking.Commands;
+import dev.hindsight.internal.syntax.UtilityCommand;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.Optional;
 
 /**
  * Hindsight's side of one connection. Every statement and every way to commit passes through a
- * {@link Call}. Not thread-safe: a front end runs one call at a time.
+ * {@link ClientRequest}. Not thread-safe: a front end runs one call at a time.
  */
 public final class Session {
   private final Backend backend;
   private final Catalog catalog;
   private final Upkeep upkeep;
-  private final Lookups lookups;
+  private final PlanCache lookups;
   private final PreparedStatements prepared;
-  private final Settling settling;
+  private final CommitBarrier settling;
   private final DumpRestore restore;
   private Transaction transaction;
   private boolean settingsChanged;
@@ -36,20 +36,23 @@ public final class Session {
     this.backend = backend;
     this.catalog = new Catalog(backend.aside());
     this.upkeep = new Upkeep(backend, catalog);
-    this.lookups = new Lookups(backend, catalog, upkeep);
-    this.settling = new Settling(backend, catalog);
+    this.lookups = new PlanCache(backend, catalog, upkeep);
+    this.settling = new CommitBarrier(backend, catalog);
     this.prepared = new PreparedStatements(backend, lookups);
     this.restore = new DumpRestore(backend, catalog, lookups);
     this.transaction = new Transaction(backend);
   }
 
-  /** Starts one call by the client, which must end in {@link Call#finish} or {@link Call#fail}. */
-  public Call call() {
-    return new Call(this, backend);
+  /**
+   * Starts one call by the client, which must end in {@link ClientRequest#finish} or {@link
+   * ClientRequest#fail}.
+   */
+  public ClientRequest call() {
+    return new ClientRequest(this, backend);
   }
 
   /** A plan holds only for the statement that is sent next. */
-  public Plan plan(Outline outline, Request request) throws SQLException {
+  public Plan plan(Outline outline, ReplyNeeds request) throws SQLException {
     return restore.includes(outline)
         ? restore.plan(outline, request)
         : lookups.plan(outline, request);
@@ -57,15 +60,15 @@ public final class Session {
 
   /** For a command that answers with rows, a query with their columns. It changes nothing. */
   public Optional<String> describe(Outline outline) throws SQLException {
-    Command command = outline.command().orElse(null);
-    if (command instanceof Command.Snapshot) {
-      return Optional.of(Snapshots.NO_COUNTS);
+    UtilityCommand command = outline.command().orElse(null);
+    if (command instanceof UtilityCommand.Snapshot) {
+      return Optional.of(SnapshotStatement.NO_COUNTS);
     }
-    if (command instanceof Command.Verify) {
-      return Optional.of(Audit.NO_FINDINGS);
+    if (command instanceof UtilityCommand.Verify) {
+      return Optional.of(Verifier.NO_FINDINGS);
     }
-    return command instanceof Command.Show
-        ? Optional.of(Commands.show(backend.aside()))
+    return command instanceof UtilityCommand.Show
+        ? Optional.of(VersioningCommands.show(backend.aside()))
         : Optional.empty();
   }
 
@@ -85,11 +88,11 @@ public final class Session {
   void requireListed() throws SQLException {
     if (backend.state() != State.FAILED) {
       catalog.forget();
-      if (catalog.overview().unlisted().cause() != Unlisted.Cause.REBUILT) {
+      if (catalog.overview().unlisted().cause() != UnlistedTables.Cause.REBUILT) {
         upkeep.relist(catalog.overview());
       }
-      Unlisted unlisted = catalog.overview().unlisted();
-      if (!unlisted.names().isEmpty() && unlisted.cause() != Unlisted.Cause.REBUILT) {
+      UnlistedTables unlisted = catalog.overview().unlisted();
+      if (!unlisted.names().isEmpty() && unlisted.cause() != UnlistedTables.Cause.REBUILT) {
         throw unlisted.refusal(Quote.identifier(Collections.min(unlisted.names())));
       }
     }
@@ -103,7 +106,7 @@ public final class Session {
     return catalog.asOf().isPresent();
   }
 
-  Settling settling() {
+  CommitBarrier settling() {
     return settling;
   }
 
@@ -133,13 +136,15 @@ public final class Session {
     if (SessionSettings.mayChangeLookups(plan)) {
       settingsChanged();
     }
-    Kind kind = outline.kind();
-    if (kind == Kind.ROLLBACK_TO_SAVEPOINT) {
+    StatementKind kind = outline.kind();
+    if (kind == StatementKind.ROLLBACK_TO_SAVEPOINT) {
       rolledBackToSavepoint();
-    } else if (kind == Kind.CREATE || kind == Kind.STANDALONE_WRITE || plan.migrates()) {
+    } else if (kind == StatementKind.CREATE
+        || kind == StatementKind.STANDALONE_WRITE
+        || plan.migrates()) {
       catalogChanged(true);
-    } else if (kind == Kind.RESET_ALL
-        || kind == Kind.STANDALONE
+    } else if (kind == StatementKind.RESET_ALL
+        || kind == StatementKind.STANDALONE
         || SessionSettings.mayChangeIdentity(outline)) {
       catalogChanged(false);
     }

@@ -2,12 +2,12 @@ package dev.hindsight.internal.session;
 
 import com.google.common.base.Ascii;
 import dev.hindsight.internal.catalog.Database;
-import dev.hindsight.internal.catalog.Overview;
+import dev.hindsight.internal.catalog.DatabaseFacts;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Span;
 import dev.hindsight.internal.lexer.Tokens;
-import dev.hindsight.internal.outline.Kind;
 import dev.hindsight.internal.outline.Outline;
+import dev.hindsight.internal.outline.StatementKind;
 import dev.hindsight.internal.plan.Plan;
 import java.sql.SQLException;
 import java.util.Optional;
@@ -38,7 +38,7 @@ public final class SessionSettings {
         throw e;
       }
       throw Problem.INVALID_TIME.because(
-          "\"" + value + "\" is not a time for " + Overview.AS_OF,
+          "\"" + value + "\" is not a time for " + DatabaseFacts.AS_OF,
           "Give a constant such as '2026-03-01 09:00+01', or '' for the present.");
     }
   }
@@ -46,7 +46,7 @@ public final class SessionSettings {
   /** Refuses a SET that would leave {@code hindsight.as_of} unreadable. */
   static void check(Database database, Outline outline) throws SQLException {
     Optional<String> time =
-        outline.kind() == Kind.SESSION ? asOfValue(outline.tokens()) : Optional.empty();
+        outline.kind() == StatementKind.SESSION ? asOfValue(outline.tokens()) : Optional.empty();
     if (time.isPresent()) {
       requireTime(database, time.get());
     }
@@ -61,7 +61,8 @@ public final class SessionSettings {
             && value == tokens.size() - 1
             && !tokens.is(value, "default")
             && Ascii.equalsIgnoreCase(
-                String.join(".", tokens.name(new Span(name, value - 1)).parts()), Overview.AS_OF);
+                String.join(".", tokens.name(new Span(name, value - 1)).parts()),
+                DatabaseFacts.AS_OF);
     return sets
         ? tokens
             .string(value)
@@ -86,15 +87,15 @@ public final class SessionSettings {
   /** Whether it may change {@code hindsight.as_of} or the search_path. */
   static boolean mayChangeLookups(Plan plan) {
     Outline outline = plan.outline();
-    return plan.watch().isPresent()
-        || (outline.kind() == Kind.SESSION
+    return plan.counterCheck().isPresent()
+        || (outline.kind() == StatementKind.SESSION
             && mentions(outline.tokens(), SessionSettings::steersLookups))
         || setsConfig(outline, SessionSettings::steersLookups);
   }
 
   /** Whether it may change the current role, or hide a table behind a temporary one. */
   static boolean mayChangeIdentity(Outline outline) {
-    return (outline.kind() == Kind.SESSION || outline.functions().contains("set_config"))
+    return (outline.kind() == StatementKind.SESSION || outline.functions().contains("set_config"))
         && mentions(outline.tokens(), IDENTITY_WORDS::contains);
   }
 

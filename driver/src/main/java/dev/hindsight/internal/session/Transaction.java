@@ -2,13 +2,13 @@ package dev.hindsight.internal.session;
 
 import com.google.common.collect.Maps;
 import dev.hindsight.internal.catalog.Database;
-import dev.hindsight.internal.catalog.Overview;
+import dev.hindsight.internal.catalog.DatabaseFacts;
 import dev.hindsight.internal.catalog.Row;
+import dev.hindsight.internal.ddl.CommitDuties;
 import dev.hindsight.internal.error.Problem;
-import dev.hindsight.internal.history.Calls;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.plan.Plan;
-import dev.hindsight.internal.tracking.Changes;
+import dev.hindsight.internal.recorder.RecorderCalls;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * What the open transaction has to record. The keys themselves are in the database, where
  * savepoints undo them; this only knows which tables to ask, and asking needlessly records nothing.
  */
-final class Transaction implements Changes {
+final class Transaction implements CommitDuties {
   private static final String CHECK_CONSTRAINTS = "SET CONSTRAINTS ALL IMMEDIATE";
 
   private final Backend backend;
@@ -76,21 +76,21 @@ final class Transaction implements Changes {
   public void recordNow(int id) throws SQLException {
     explainWatched();
     if (whole.containsKey(id)) {
-      backend.query(Calls.record(new TreeMap<>(Map.of(id, whole.getOrDefault(id, true)))));
+      backend.query(RecorderCalls.record(new TreeMap<>(Map.of(id, whole.getOrDefault(id, true)))));
       wroteHistory();
     }
   }
 
   /** Call it before the plan's SQL is sent: a statement that fails may still have written. */
   void expect(Plan plan) throws SQLException {
-    plan.noted().forEach(id -> whole.putIfAbsent(id, false));
+    plan.captured().forEach(id -> whole.putIfAbsent(id, false));
     defers |= plan.defers();
     wroteHistory |=
         plan.sql().isChanged()
-            && plan.outline().functions().stream().anyMatch(Calls::removesVersions);
+            && plan.outline().functions().stream().anyMatch(RecorderCalls::removesVersions);
     sealed &= !plan.writesHistory();
-    if (plan.watch().isPresent()) {
-      watch(plan.watch().get());
+    if (plan.counterCheck().isPresent()) {
+      watch(plan.counterCheck().get());
       merged |= mayMerge(plan.outline().tokens());
     }
   }
@@ -177,7 +177,7 @@ final class Transaction implements Changes {
     // A deferred check can wait for a lock, or reject a key, so it runs before the clock is read.
     return (defers ? CHECK_CONSTRAINTS + "; " : "")
         + (merged ? "SET LOCAL hindsight.merged = true; " : "")
-        + Calls.record(whole)
+        + RecorderCalls.record(whole)
         + "; ";
   }
 
@@ -186,7 +186,7 @@ final class Transaction implements Changes {
    * can neither see nor close.
    */
   void rejectBlindTruncate() throws SQLException {
-    if (!migrated && backend.holds(Overview.FROZEN)) {
+    if (!migrated && backend.holds(DatabaseFacts.FROZEN)) {
       for (Row table : unexplained()) {
         if (table.flag("replaced")) {
           throw Problem.NOT_SUPPORTED.because(
@@ -203,7 +203,7 @@ final class Transaction implements Changes {
   static Set<Integer> existing(Database database, Set<Integer> ids) throws SQLException {
     Set<Integer> existing = new HashSet<>();
     for (int id : ids) {
-      if (database.holds("to_regproc(?) IS NOT NULL", Calls.recordFunction(id))) {
+      if (database.holds("to_regproc(?) IS NOT NULL", RecorderCalls.recordFunction(id))) {
         existing.add(id);
       }
     }
@@ -212,7 +212,7 @@ final class Transaction implements Changes {
 
   /** Marks the tables that changed without stashing their keys for a comparison of every row. */
   private void explainWatched() throws SQLException {
-    if (watchCause == null || (migrated && !Overview.isInstalled(backend))) {
+    if (watchCause == null || (migrated && !DatabaseFacts.isInstalled(backend))) {
       return;
     }
     for (Row table : unexplained()) {

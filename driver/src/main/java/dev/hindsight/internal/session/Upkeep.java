@@ -4,17 +4,17 @@ import com.google.common.collect.Sets;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.hindsight.internal.catalog.Catalog;
 import dev.hindsight.internal.catalog.Database;
-import dev.hindsight.internal.catalog.Overview;
+import dev.hindsight.internal.catalog.DatabaseFacts;
 import dev.hindsight.internal.catalog.StoredFormat;
-import dev.hindsight.internal.catalog.Tracking;
-import dev.hindsight.internal.catalog.Unlisted;
-import dev.hindsight.internal.history.Calls;
-import dev.hindsight.internal.outline.Kind;
+import dev.hindsight.internal.catalog.TrackedTable;
+import dev.hindsight.internal.catalog.UnlistedTables;
+import dev.hindsight.internal.ddl.Migrations;
+import dev.hindsight.internal.ddl.SharedSchema;
+import dev.hindsight.internal.ddl.Verifier;
 import dev.hindsight.internal.outline.Outline;
+import dev.hindsight.internal.outline.StatementKind;
+import dev.hindsight.internal.recorder.RecorderCalls;
 import dev.hindsight.internal.session.Backend.State;
-import dev.hindsight.internal.tracking.Audit;
-import dev.hindsight.internal.tracking.Migrations;
-import dev.hindsight.internal.tracking.SharedSchema;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collections;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Work between the client's transactions: catching up with writes that could not be recorded as
- * they committed, and repairing what was changed around Hindsight. Its failures are only warnings.
+ * they committed, and repairing what was changed directly. Its failures are only warnings.
  *
  * <p>Another process may write a table for {@link Catalog#MAX_AGE} before it learns that the table
  * is tracked. So whoever starts the tracking compares the table again once that time has passed,
@@ -48,8 +48,8 @@ final class Upkeep {
   private static final String OWNS_ONE =
       "EXISTS (SELECT FROM pg_catalog.pg_class WHERE relname = ANY (?::name[]) AND pg_has_role(relowner, 'USAGE'))";
 
-  private static final Set<Kind> UNNAMED_WRITES =
-      Set.of(Kind.OPAQUE_WRITE, Kind.TRUNCATE, Kind.ROUTINE);
+  private static final Set<StatementKind> UNNAMED_WRITES =
+      Set.of(StatementKind.OPAQUE_WRITE, StatementKind.TRUNCATE, StatementKind.ROUTINE);
 
   private final Backend backend;
   private final Database aside;
@@ -58,13 +58,13 @@ final class Upkeep {
   private final Set<Integer> behind = new HashSet<>();
   private final Set<Integer> compared = new HashSet<>();
   private final Set<String> written = new HashSet<>();
-  private final Map<Integer, Tracking> misfits = new HashMap<>();
+  private final Map<Integer, TrackedTable> misfits = new HashMap<>();
   private final Set<Integer> beyondRepair = new HashSet<>();
-  private @Nullable Overview knownAtFirstWrite;
+  private @Nullable DatabaseFacts knownAtFirstWrite;
   private boolean wroteUnnamed;
   private final Set<String> unlisted = new HashSet<>();
   private final Set<Integer> altered = new HashSet<>();
-  private @Nullable Overview choresLeftUndone;
+  private @Nullable DatabaseFacts choresLeftUndone;
   private boolean relistFailed;
   private boolean paused;
   private boolean snapshotFollows;
@@ -105,13 +105,13 @@ final class Upkeep {
 
   void catchUpWithAll() throws SQLException {
     catalog.forget();
-    Overview overview = catalog.overview();
+    DatabaseFacts overview = catalog.overview();
     catchUp(Sets.difference(overview.tracked().keySet(), overview.views()));
     compared(behind);
   }
 
   /** Notes what a statement writes, and what was known to be tracked when it was planned. */
-  void writing(Outline outline, Overview overview) {
+  void writing(Outline outline, DatabaseFacts overview) {
     boolean unnamed =
         UNNAMED_WRITES.contains(outline.kind())
             || !Collections.disjoint(overview.routines().writing(), outline.functions())
@@ -123,7 +123,7 @@ final class Upkeep {
     }
   }
 
-  private boolean mend(Tracking table) {
+  private boolean mend(TrackedTable table) {
     return mend(table, true);
   }
 
@@ -131,9 +131,10 @@ final class Upkeep {
    * Returns whether it changed anything. Inside a transaction, it waits for the end. Superseded
    * functions do a reader no harm, and replacing them would hold writers up.
    */
-  boolean mend(Tracking table, boolean written) {
-    boolean misfit = written ? table.needsRepair() : table.fit() != Tracking.Fit.EXACT;
-    if (paused || table.binding() == Tracking.Binding.UNPROVEN) {
+  boolean mend(TrackedTable table, boolean written) {
+    boolean misfit =
+        written ? table.needsRepair() : table.schemaMatch() != TrackedTable.SchemaMatch.EXACT;
+    if (paused || table.binding() == TrackedTable.Binding.UNPROVEN) {
       return false;
     }
     if (misfit
@@ -149,14 +150,14 @@ final class Upkeep {
         repair(
             "bring the history of "
                 + table.source()
-                + (table.fit() == Tracking.Fit.EXACT && misfit
+                + (table.schemaMatch() == TrackedTable.SchemaMatch.EXACT && misfit
                     ? " up to date with this release"
-                    : " up to date with changes made around Hindsight"),
+                    : " up to date with changes made directly"),
             migrations -> {
               if (misfit) {
                 migrations.repair(table);
               } else {
-                aside.execute(Calls.share(table.id()));
+                aside.execute(RecorderCalls.share(table.id()));
               }
             });
     if (!mended && misfit) {
@@ -166,7 +167,7 @@ final class Upkeep {
   }
 
   /** The same for what a restore has left undone in the schema {@code hindsight}. */
-  boolean mend(Overview overview) {
+  boolean mend(DatabaseFacts overview) {
     boolean mended = false;
     if (overview.chores().isEmpty()) {
       choresLeftUndone = null;
@@ -177,7 +178,7 @@ final class Upkeep {
     }
     // If the next overview is the same, they were beyond this session.
     choresLeftUndone = overview;
-    for (Overview.Chore chore : overview.chores()) {
+    for (DatabaseFacts.Chore chore : overview.chores()) {
       mended |=
           switch (chore) {
             case GRANT ->
@@ -197,8 +198,8 @@ final class Upkeep {
    * Has {@code hindsight.tracking} show the tables that it does not. Their repair is a step of its
    * own.
    */
-  boolean relist(Overview overview) throws SQLException {
-    Unlisted tables = overview.unlisted();
+  boolean relist(DatabaseFacts overview) throws SQLException {
+    UnlistedTables tables = overview.unlisted();
     if (paused || relistFailed || !tables.isRepairable()) {
       return false;
     }
@@ -210,10 +211,9 @@ final class Upkeep {
       return false;
     }
     relistFailed =
-        !(tables.cause() == Unlisted.Cause.REBUILT
+        !(tables.cause() == UnlistedTables.Cause.REBUILT
             ? repair(
-                "go on with the history of a table that was replaced around Hindsight",
-                Migrations::reattach)
+                "give a table that was replaced directly its history back", Migrations::reattach)
             : repair(
                 "make the schema hindsight anew", unused -> new SharedSchema(aside).install()));
     return !relistFailed;
@@ -223,7 +223,7 @@ final class Upkeep {
    * Repairs at once, and tries again what has failed before. It leaves the comparison to the
    * SNAPSHOT that follows, which counts what it finds.
    */
-  void mendForSnapshot(Database.Work<List<Tracking>> tables) throws SQLException {
+  void mendForSnapshot(Database.Work<List<TrackedTable>> tables) throws SQLException {
     beyondRepair.clear();
     relistFailed = false;
     catalog.forget();
@@ -273,7 +273,7 @@ final class Upkeep {
       for (int id : Transaction.existing(aside, behind)) {
         attempt(
             "catch up with writes to a tracked table",
-            () -> Calls.record(new TreeMap<>(Map.of(id, true))) + "; ");
+            () -> RecorderCalls.record(new TreeMap<>(Map.of(id, true))) + "; ");
       }
       mendCompared();
     } catch (SQLException e) {
@@ -304,7 +304,7 @@ final class Upkeep {
 
   private void mendUnlisted() throws SQLException {
     if (!unlisted.isEmpty() && relist(catalog.overview())) {
-      new Audit(aside).called(unlisted).forEach(this::mend);
+      new Verifier(aside).called(unlisted).forEach(this::mend);
     }
   }
 
@@ -312,8 +312,8 @@ final class Upkeep {
     if (compared.isEmpty() || !catalog.overview().tracksAnything()) {
       return;
     }
-    for (Tracking table : new Audit(aside).withIds(compared)) {
-      if (table.functions() == Tracking.Functions.FAULTY) {
+    for (TrackedTable table : new Verifier(aside).withIds(compared)) {
+      if (table.functions() == TrackedTable.Functions.FAULTY) {
         // Versions may have been missed just now, which is worth another wait for the lock.
         beyondRepair.remove(table.id());
       }
@@ -339,10 +339,10 @@ final class Upkeep {
   }
 
   private void findNewlyTracked() throws SQLException {
-    Overview before = knownAtFirstWrite;
+    DatabaseFacts before = knownAtFirstWrite;
     knownAtFirstWrite = null;
     if (before != null) {
-      Overview now = catalog.overview();
+      DatabaseFacts now = catalog.overview();
       if (!now.tracked().equals(before.tracked())) {
         now.tracked()
             .forEach(

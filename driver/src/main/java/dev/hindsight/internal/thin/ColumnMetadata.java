@@ -2,8 +2,8 @@ package dev.hindsight.internal.thin;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hindsight.internal.wire.Frame;
-import dev.hindsight.internal.wire.Reply;
+import dev.hindsight.internal.thin.message.Frame;
+import dev.hindsight.internal.thin.message.ThinReply;
 import java.lang.reflect.Method;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
@@ -17,12 +17,12 @@ import org.postgresql.PGResultSetMetaData;
  */
 final class ColumnMetadata extends Facade {
   interface Source {
-    List<Reply.ColumnFacts> describe() throws SQLException;
+    List<ThinReply.ColumnFacts> describe() throws SQLException;
   }
 
   private final List<Frame.Column> columns;
   private final Source source;
-  private @Nullable List<Reply.ColumnFacts> facts;
+  private @Nullable List<ThinReply.ColumnFacts> facts;
 
   ColumnMetadata(List<Frame.Column> columns, Source source) {
     super(ResultSetMetaData.class, PGResultSetMetaData.class);
@@ -67,7 +67,7 @@ final class ColumnMetadata extends Facade {
     };
   }
 
-  private Reply.ColumnFacts facts(int number) throws SQLException {
+  private ThinReply.ColumnFacts facts(int number) throws SQLException {
     if (facts == null) {
       facts = source.describe();
     }

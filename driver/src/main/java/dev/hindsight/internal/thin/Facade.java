@@ -2,7 +2,7 @@ package dev.hindsight.internal.thin;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hindsight.internal.thin.values.Bindings;
+import dev.hindsight.internal.thin.values.ParameterValues;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -75,7 +75,7 @@ abstract class Facade {
   /** Answers a method that the subclass does not declare. */
   @Nullable Object undeclared(Method method, @Nullable Object[] arguments) throws SQLException {
     if (method.getName().matches("[gs]etN?[BC]lob|getLargeObjectAPI")) {
-      throw Bindings.largeObjects();
+      throw ParameterValues.largeObjects();
     }
     throw unsupported(method.getDeclaringClass().getSimpleName() + "." + method.getName());
   }

@@ -2,7 +2,7 @@ package dev.hindsight.internal.thin;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hindsight.internal.wire.Reply;
+import dev.hindsight.internal.thin.message.ThinReply;
 import java.lang.reflect.Method;
 import java.sql.ParameterMetaData;
 import java.sql.SQLException;
@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A prepared statement's parameters, as PostgreSQL typed them. */
 final class ParameterMetadata extends Facade {
-  private final List<Reply.ParameterFacts> parameters;
+  private final List<ThinReply.ParameterFacts> parameters;
 
-  ParameterMetadata(List<Reply.ParameterFacts> parameters) {
+  ParameterMetadata(List<ThinReply.ParameterFacts> parameters) {
     super(ParameterMetaData.class);
     this.parameters = parameters;
   }
@@ -28,7 +28,7 @@ final class ParameterMetadata extends Facade {
   /** The rest of the interface, each of whose methods takes a parameter's number. */
   @Override
   @Nullable Object undeclared(Method method, @Nullable Object[] arguments) throws SQLException {
-    Reply.ParameterFacts parameter = at(parameters, (Integer) requireNonNull(arguments[0]));
+    ThinReply.ParameterFacts parameter = at(parameters, (Integer) requireNonNull(arguments[0]));
     return switch (method.getName()) {
       case "getParameterType" -> parameter.sqlType();
       case "getParameterTypeName" -> parameter.typeName();

@@ -2,9 +2,9 @@ package dev.hindsight.internal.thin;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hindsight.internal.wire.Command;
-import dev.hindsight.internal.wire.Request;
-import dev.hindsight.internal.wire.Request.Expect;
+import dev.hindsight.internal.thin.message.ClientStatement;
+import dev.hindsight.internal.thin.message.ThinRequest;
+import dev.hindsight.internal.thin.message.ThinRequest.Expect;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -35,15 +35,15 @@ final class PlainStatement extends ThinStatement {
   }
 
   public boolean execute(String sql, int keys) throws SQLException {
-    return run(sql, GeneratedKeys.of(keys), Expect.ANYTHING);
+    return run(sql, KeyColumns.of(keys), Expect.ANYTHING);
   }
 
   public boolean execute(String sql, int @Nullable [] keys) throws SQLException {
-    return run(sql, GeneratedKeys.of(keys), Expect.ANYTHING);
+    return run(sql, KeyColumns.of(keys), Expect.ANYTHING);
   }
 
   public boolean execute(String sql, String @Nullable [] keys) throws SQLException {
-    return run(sql, GeneratedKeys.of(keys), Expect.ANYTHING);
+    return run(sql, KeyColumns.of(keys), Expect.ANYTHING);
   }
 
   public long executeLargeUpdate(String sql) throws SQLException {
@@ -51,15 +51,15 @@ final class PlainStatement extends ThinStatement {
   }
 
   public long executeLargeUpdate(String sql, int keys) throws SQLException {
-    return update(sql, GeneratedKeys.of(keys));
+    return update(sql, KeyColumns.of(keys));
   }
 
   public long executeLargeUpdate(String sql, int @Nullable [] keys) throws SQLException {
-    return update(sql, GeneratedKeys.of(keys));
+    return update(sql, KeyColumns.of(keys));
   }
 
   public long executeLargeUpdate(String sql, String @Nullable [] keys) throws SQLException {
-    return update(sql, GeneratedKeys.of(keys));
+    return update(sql, KeyColumns.of(keys));
   }
 
   public int executeUpdate(String sql) throws SQLException {
@@ -83,10 +83,10 @@ final class PlainStatement extends ThinStatement {
   }
 
   @Override
-  @Nullable Request takeBatch() {
+  @Nullable ThinRequest takeBatch() {
     List<String> taken = batch;
     batch = new ArrayList<>();
-    return taken.isEmpty() ? null : new Request.PlainBatch(taken, escapes, getQueryTimeout());
+    return taken.isEmpty() ? null : new ThinRequest.PlainBatch(taken, escapes, getQueryTimeout());
   }
 
   private long update(String sql, @Nullable List<String> keys) throws SQLException {
@@ -95,7 +95,8 @@ final class PlainStatement extends ThinStatement {
   }
 
   private boolean run(String sql, @Nullable List<String> keys, Expect expect) throws SQLException {
-    Command.Kind kind = escapes ? Command.Kind.PLAIN : Command.Kind.PLAIN_WITHOUT_ESCAPES;
-    return run(new Command(sql, kind, keys), List.of(), expect);
+    ClientStatement.Kind kind =
+        escapes ? ClientStatement.Kind.PLAIN : ClientStatement.Kind.PLAIN_WITHOUT_ESCAPES;
+    return run(new ClientStatement(sql, kind, keys), List.of(), expect);
   }
 }

@@ -3,9 +3,9 @@ package dev.hindsight.internal.thin;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.hindsight.internal.thin.message.Frame;
 import dev.hindsight.internal.thin.values.Cells;
 import dev.hindsight.internal.thin.values.Numbers;
-import dev.hindsight.internal.wire.Frame;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.io.Reader;

@@ -2,11 +2,11 @@ package dev.hindsight.internal.thin;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hindsight.internal.thin.transport.Link;
+import dev.hindsight.internal.thin.message.Frame;
+import dev.hindsight.internal.thin.message.ThinReply;
+import dev.hindsight.internal.thin.message.ThinRequest;
+import dev.hindsight.internal.thin.transport.ServerConnection;
 import dev.hindsight.internal.thin.transport.Warnings;
-import dev.hindsight.internal.wire.Frame;
-import dev.hindsight.internal.wire.Reply;
-import dev.hindsight.internal.wire.Request;
 import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * or every row if the result scrolls.
  */
 final class Rows {
-  private final Link link;
+  private final ServerConnection link;
   private final Warnings warnings;
 
   /** The server's number for the result; zero for rows that were made here. */
@@ -33,7 +33,7 @@ final class Rows {
   /** The current row's number: zero before the first, and one more than the last's after it. */
   private long position;
 
-  Rows(Link link, Warnings warnings, Frame first, boolean scrolls, int fetchSize)
+  Rows(ServerConnection link, Warnings warnings, Frame first, boolean scrolls, int fetchSize)
       throws SQLException {
     this.link = link;
     this.warnings = warnings;
@@ -47,7 +47,7 @@ final class Rows {
     }
   }
 
-  Rows(Link link, List<Frame.Column> columns, List<@Nullable String[]> rows) {
+  Rows(ServerConnection link, List<Frame.Column> columns, List<@Nullable String[]> rows) {
     this.link = link;
     this.columns = columns;
     warnings = link.warnings();
@@ -60,12 +60,13 @@ final class Rows {
     return columns;
   }
 
-  List<Reply.ColumnFacts> describe() throws SQLException {
+  List<ThinReply.ColumnFacts> describe() throws SQLException {
     if (result == 0) {
       throw Facade.unsupported("Describing an array's elements beyond their label and JDBC type");
     }
     return requireNonNull(
-        link.send(new Request.DescribeResult(result), warnings, Reply.Description.class).columns());
+        link.send(new ThinRequest.DescribeResult(result), warnings, ThinReply.Description.class)
+            .columns());
   }
 
   int fetchSize() {
@@ -129,7 +130,7 @@ final class Rows {
   }
 
   private List<@Nullable String[]> fetch() throws SQLException {
-    Frame frame = link.send(new Request.Fetch(result, fetchSize), warnings, Frame.class);
+    Frame frame = link.send(new ThinRequest.Fetch(result, fetchSize), warnings, Frame.class);
     List<@Nullable String[]> rows = frame.decode();
     columns = frame.columns();
     complete = frame.last();

@@ -1,8 +1,8 @@
 package dev.hindsight.internal.thin;
 
-import dev.hindsight.internal.wire.Command;
-import dev.hindsight.internal.wire.Parameter;
-import dev.hindsight.internal.wire.Request.Expect;
+import dev.hindsight.internal.thin.message.ClientStatement;
+import dev.hindsight.internal.thin.message.Parameter;
+import dev.hindsight.internal.thin.message.ThinRequest.Expect;
 import java.lang.reflect.Method;
 import java.sql.CallableStatement;
 import java.sql.ResultSet;
@@ -23,7 +23,11 @@ final class ThinCall extends ThinPrepared {
   private @Nullable ResultSet row;
 
   ThinCall(ThinConnection connection, String sql, ResultKind kind) {
-    super(CallableStatement.class, connection, new Command(sql, Command.Kind.CALLABLE, null), kind);
+    super(
+        CallableStatement.class,
+        connection,
+        new ClientStatement(sql, ClientStatement.Kind.CALLABLE, null),
+        kind);
   }
 
   public void registerOutParameter(int position, int type) throws SQLException {
@@ -46,7 +50,7 @@ final class ThinCall extends ThinPrepared {
   }
 
   @Override
-  boolean run(Command command, List<Parameter> given, Expect expect) throws SQLException {
+  boolean run(ClientStatement command, List<Parameter> given, Expect expect) throws SQLException {
     row = null;
     if (outputs.isEmpty()) {
       return super.run(command, given, expect);

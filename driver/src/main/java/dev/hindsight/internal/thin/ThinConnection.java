@@ -2,14 +2,14 @@ package dev.hindsight.internal.thin;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.hindsight.internal.thin.transport.Link;
+import dev.hindsight.internal.thin.message.ClientProperty;
+import dev.hindsight.internal.thin.message.ClientStatement;
+import dev.hindsight.internal.thin.message.ThinReply;
+import dev.hindsight.internal.thin.message.ThinRequest;
+import dev.hindsight.internal.thin.message.ThinRequest.ConnectionMethod;
+import dev.hindsight.internal.thin.transport.ServerConnection;
 import dev.hindsight.internal.thin.transport.ThinUrl;
 import dev.hindsight.internal.thin.values.PgjdbcObjects;
-import dev.hindsight.internal.wire.ClientProperty;
-import dev.hindsight.internal.wire.Command;
-import dev.hindsight.internal.wire.Reply;
-import dev.hindsight.internal.wire.Request;
-import dev.hindsight.internal.wire.Request.ConnectionMethod;
 import java.sql.Array;
 import java.sql.CallableStatement;
 import java.sql.Connection;
@@ -39,7 +39,7 @@ final class ThinConnection extends Facade {
   private static final int NOTIFICATION_WAIT_MILLIS = 1000;
 
   private final ThinUrl url;
-  private final Link link;
+  private final ServerConnection link;
   private final int fetchSize;
   private final PgjdbcObjects objects =
       new PgjdbcObjects((columns, rows) -> ThinResultSet.of(this, columns, rows));
@@ -53,11 +53,11 @@ final class ThinConnection extends Facade {
     super(Connection.class, PGConnection.class);
     this.url = url;
     fetchSize = url.number("defaultRowFetchSize", 0);
-    link = new Link(url);
+    link = new ServerConnection(url);
     readOnly = link.opened().readOnly();
   }
 
-  Link link() {
+  ServerConnection link() {
     return link;
   }
 
@@ -92,15 +92,15 @@ final class ThinConnection extends Facade {
   }
 
   public PreparedStatement prepareStatement(String sql, int keys) throws SQLException {
-    return prepare(sql, GeneratedKeys.of(keys), defaultKind());
+    return prepare(sql, KeyColumns.of(keys), defaultKind());
   }
 
   public PreparedStatement prepareStatement(String sql, int @Nullable [] keys) throws SQLException {
-    return prepare(sql, GeneratedKeys.of(keys), defaultKind());
+    return prepare(sql, KeyColumns.of(keys), defaultKind());
   }
 
   public PreparedStatement prepareStatement(String sql, String @Nullable [] keys) {
-    return prepare(sql, GeneratedKeys.of(keys), defaultKind());
+    return prepare(sql, KeyColumns.of(keys), defaultKind());
   }
 
   public PreparedStatement prepareStatement(String sql, int type, int concurrency)
@@ -329,15 +329,18 @@ final class ThinConnection extends Facade {
       left -= NOTIFICATION_WAIT_MILLIS;
     } while (received != null && received.isEmpty() && left > 0);
     return requireNonNullElse(received, List.of()).stream()
-        .map(Reply.Notification.class::cast)
+        .map(ThinReply.Notification.class::cast)
         .map(each -> new Notification(each.channel(), each.senderPid(), each.payload()))
         .toArray(PGNotification[]::new);
   }
 
   void run(String sql) throws SQLException {
     link.send(
-        new Request.Execute(
-            Command.plain(sql), List.of(), Request.Expect.COUNT, new Request.Limits(0, 0, 0, 0)));
+        new ThinRequest.Execute(
+            ClientStatement.plain(sql),
+            List.of(),
+            ThinRequest.Expect.COUNT,
+            new ThinRequest.Limits(0, 0, 0, 0)));
   }
 
   private Savepoint set(ThinSavepoint savepoint) throws SQLException {
@@ -354,13 +357,13 @@ final class ThinConnection extends Facade {
   }
 
   private PreparedStatement prepare(String sql, @Nullable List<String> keys, ResultKind kind) {
-    Command command = new Command(sql, Command.Kind.PREPARED, keys);
+    ClientStatement command = new ClientStatement(sql, ClientStatement.Kind.PREPARED, keys);
     return new ThinPrepared(PreparedStatement.class, this, command, kind)
         .as(PreparedStatement.class);
   }
 
   private @Nullable Object call(ConnectionMethod method, @Nullable Object argument)
       throws SQLException {
-    return link.send(new Request.CallConnection(method, argument));
+    return link.send(new ThinRequest.CallConnection(method, argument));
   }
 }

@@ -1,7 +1,7 @@
 package dev.hindsight.internal.thin;
 
+import dev.hindsight.internal.thin.message.ClientProperty;
 import dev.hindsight.internal.thin.transport.ThinUrl;
-import dev.hindsight.internal.wire.ClientProperty;
 import java.sql.Connection;
 import java.sql.DriverPropertyInfo;
 import java.sql.SQLException;

@@ -1,8 +1,8 @@
 package dev.hindsight.internal.thin;
 
-import dev.hindsight.internal.thin.transport.Link;
-import dev.hindsight.internal.wire.Frame;
-import dev.hindsight.internal.wire.Request;
+import dev.hindsight.internal.thin.message.Frame;
+import dev.hindsight.internal.thin.message.ThinRequest;
+import dev.hindsight.internal.thin.transport.ServerConnection;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -62,8 +62,8 @@ final class ThinMetadata extends Facade {
         sent.add(argument);
       }
     }
-    Link link = connection.link();
-    Object answer = link.send(new Request.CallMetadata(method.getName(), sent));
+    ServerConnection link = connection.link();
+    Object answer = link.send(new ThinRequest.CallMetadata(method.getName(), sent));
     if (answer instanceof Frame first) {
       // Tools go on to ask a metadata result for its statement, and close that.
       ThinStatement owner = new PlainStatement(connection, ResultKind.SCROLLING);

@@ -2,13 +2,13 @@ package dev.hindsight.internal.thin;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.hindsight.internal.thin.values.Bindings;
+import dev.hindsight.internal.thin.message.ClientStatement;
+import dev.hindsight.internal.thin.message.Parameter;
+import dev.hindsight.internal.thin.message.ThinReply;
+import dev.hindsight.internal.thin.message.ThinRequest;
+import dev.hindsight.internal.thin.message.ThinRequest.Expect;
+import dev.hindsight.internal.thin.values.ParameterValues;
 import dev.hindsight.internal.thin.values.Streams;
-import dev.hindsight.internal.wire.Command;
-import dev.hindsight.internal.wire.Parameter;
-import dev.hindsight.internal.wire.Reply;
-import dev.hindsight.internal.wire.Request;
-import dev.hindsight.internal.wire.Request.Expect;
 import java.io.InputStream;
 import java.io.Reader;
 import java.lang.reflect.Method;
@@ -54,14 +54,14 @@ class ThinPrepared extends ThinStatement {
           Map.entry("setSQLXML", Types.SQLXML),
           Map.entry("setObject", Types.OTHER));
 
-  private final Command command;
+  private final ClientStatement command;
   private final List<Parameter> parameters = new ArrayList<>();
   private List<List<Parameter>> batch = new ArrayList<>();
 
   ThinPrepared(
       Class<? extends PreparedStatement> type,
       ThinConnection connection,
-      Command command,
+      ClientStatement command,
       ResultKind kind) {
     super(type, connection, kind);
     this.command = command;
@@ -103,10 +103,10 @@ class ThinPrepared extends ThinStatement {
   }
 
   @Override
-  final @Nullable Request takeBatch() {
+  final @Nullable ThinRequest takeBatch() {
     List<List<Parameter>> taken = batch;
     batch = new ArrayList<>();
-    return taken.isEmpty() ? null : new Request.Batch(command, taken, getQueryTimeout());
+    return taken.isEmpty() ? null : new ThinRequest.Batch(command, taken, getQueryTimeout());
   }
 
   /** Ignored, as by pgjdbc, which expands a prepared statement's escapes when it is made. */
@@ -117,11 +117,11 @@ class ThinPrepared extends ThinStatement {
     if (rows != null && !rows.isClosed()) {
       return rows.getMetaData();
     }
-    List<Reply.ColumnFacts> columns = describe().columns();
+    List<ThinReply.ColumnFacts> columns = describe().columns();
     return columns == null
         ? null
         : new ColumnMetadata(
-                columns.stream().map(Reply.ColumnFacts::column).toList(), () -> columns)
+                columns.stream().map(ThinReply.ColumnFacts::column).toList(), () -> columns)
             .as(ResultSetMetaData.class);
   }
 
@@ -147,7 +147,7 @@ class ThinPrepared extends ThinStatement {
 
   public final void setObject(int position, @Nullable Object value, int type, int scale)
       throws SQLException {
-    bind(position, Bindings.cast(value, type, scale));
+    bind(position, ParameterValues.cast(value, type, scale));
   }
 
   public final void setDate(int position, @Nullable Date value, @Nullable Calendar calendar)
@@ -215,11 +215,13 @@ class ThinPrepared extends ThinStatement {
   private void setTime(
       int position, java.util.@Nullable Date value, @Nullable Calendar calendar, int type)
       throws SQLException {
-    bind(position, value == null ? new Parameter.Null(type, null) : Bindings.time(value, calendar));
+    bind(
+        position,
+        value == null ? new Parameter.Null(type, null) : ParameterValues.time(value, calendar));
   }
 
   private void set(int position, @Nullable Object value, int nullType) throws SQLException {
-    bind(position, value == null ? new Parameter.Null(nullType, null) : Bindings.of(value));
+    bind(position, value == null ? new Parameter.Null(nullType, null) : ParameterValues.of(value));
   }
 
   private void bind(int position, Parameter parameter) throws SQLException {
@@ -236,9 +238,9 @@ class ThinPrepared extends ThinStatement {
     }
   }
 
-  private Reply.Description describe() throws SQLException {
+  private ThinReply.Description describe() throws SQLException {
     return connection
         .link()
-        .send(new Request.Describe(command, parameters), warnings, Reply.Description.class);
+        .send(new ThinRequest.Describe(command, parameters), warnings, ThinReply.Description.class);
   }
 }

@@ -1,6 +1,6 @@
 package dev.hindsight.internal.thin;
 
-import dev.hindsight.internal.wire.Frame;
+import dev.hindsight.internal.thin.message.Frame;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;

@@ -1,11 +1,11 @@
 package dev.hindsight.internal.thin;
 
+import dev.hindsight.internal.thin.message.ClientStatement;
+import dev.hindsight.internal.thin.message.Frame;
+import dev.hindsight.internal.thin.message.Parameter;
+import dev.hindsight.internal.thin.message.ThinReply;
+import dev.hindsight.internal.thin.message.ThinRequest;
 import dev.hindsight.internal.thin.transport.Warnings;
-import dev.hindsight.internal.wire.Command;
-import dev.hindsight.internal.wire.Frame;
-import dev.hindsight.internal.wire.Parameter;
-import dev.hindsight.internal.wire.Reply;
-import dev.hindsight.internal.wire.Request;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -59,24 +59,25 @@ abstract class ThinStatement extends Facade {
   }
 
   /** Runs a command, and tells whether its first result is rows. */
-  boolean run(Command command, List<Parameter> parameters, Request.Expect expect)
+  boolean run(ClientStatement command, List<Parameter> parameters, ThinRequest.Expect expect)
       throws SQLException {
     forget();
-    Request.Limits limits =
-        new Request.Limits(maxRows, maxFieldSize, kind.mayBeLazy() ? fetchSize : 0, timeoutSeconds);
-    Reply.Results reply =
+    ThinRequest.Limits limits =
+        new ThinRequest.Limits(
+            maxRows, maxFieldSize, kind.mayBeLazy() ? fetchSize : 0, timeoutSeconds);
+    ThinReply.Results reply =
         connection
             .link()
             .send(
-                new Request.Execute(command, parameters, expect, limits),
+                new ThinRequest.Execute(command, parameters, expect, limits),
                 warnings,
-                Reply.Results.class);
+                ThinReply.Results.class);
     List<Result> received = new ArrayList<>();
-    for (Reply.Outcome outcome : reply.outcomes()) {
+    for (ThinReply.Outcome outcome : reply.outcomes()) {
       received.add(
           outcome instanceof Frame frame
               ? new Result(-1, rows(frame))
-              : new Result(((Reply.Count) outcome).rows(), null));
+              : new Result(((ThinReply.Count) outcome).rows(), null));
     }
     results = received;
     keys = reply.keys() == null ? null : rows(reply.keys());
@@ -84,7 +85,7 @@ abstract class ThinStatement extends Facade {
   }
 
   /** The request for the batch so far, which this empties, or null if there is none. */
-  abstract @Nullable Request takeBatch();
+  abstract @Nullable ThinRequest takeBatch();
 
   final @Nullable ThinResultSet currentRows() {
     return current < results.size() ? results.get(current).rows() : null;
@@ -113,11 +114,11 @@ abstract class ThinStatement extends Facade {
 
   public final long[] executeLargeBatch() throws SQLException {
     forget();
-    Request batch = takeBatch();
+    ThinRequest batch = takeBatch();
     if (batch == null) {
       return new long[0];
     }
-    Reply.Counts reply = connection.link().send(batch, warnings, Reply.Counts.class);
+    ThinReply.Counts reply = connection.link().send(batch, warnings, ThinReply.Counts.class);
     keys = reply.keys() == null ? null : rows(reply.keys());
     return reply.rows().stream().mapToLong(Long::longValue).toArray();
   }

@@ -3,8 +3,8 @@ package dev.hindsight.internal.outline;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Tokens;
-import dev.hindsight.internal.syntax.Command;
-import dev.hindsight.internal.syntax.Revision;
+import dev.hindsight.internal.syntax.DmlCommand;
+import dev.hindsight.internal.syntax.UtilityCommand;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -20,12 +20,13 @@ import java.util.Set;
  */
 public record Outline(
     Tokens tokens,
-    Kind kind,
+    CommandTag tag,
+    StatementKind kind,
     List<Write> writes,
     List<Scope> scopes,
     Set<String> functions,
-    Optional<Command> command,
-    Optional<Revision> revision) {
+    Optional<UtilityCommand> command,
+    Optional<DmlCommand> dmlCommand) {
 
   /** Fails only for faults in Hindsight's own syntax; all others are PostgreSQL's to report. */
   public static Outline of(Tokens tokens) throws HindsightException {
@@ -52,11 +53,11 @@ public record Outline(
   public List<Name> targets() {
     List<Name> names = new ArrayList<>();
     writes.forEach(write -> names.add(write.target().name()));
-    if (kind == Kind.OPAQUE_WRITE) {
+    if (kind == StatementKind.OPAQUE_WRITE) {
       scopes.stream()
           .filter(scope -> scope.tablesRead(tokens).size() < scope.tables().size())
           .forEach(scope -> names.add(scope.tables().get(0).name()));
-    } else if (kind == Kind.TRUNCATE) {
+    } else if (kind == StatementKind.TRUNCATE) {
       names.addAll(Ddl.names(tokens, tokens.skip(1, "table")));
     }
     return names;
@@ -86,27 +87,26 @@ public record Outline(
 
   /** Whether it holds syntax that PostgreSQL does not know. */
   public boolean hasOwnSyntax() {
-    return command.isPresent() || revision.isPresent() || !temporalTables().isEmpty();
+    return command.isPresent() || dmlCommand.isPresent() || !temporalTables().isEmpty();
   }
 
   /** Whether its queries run now, which those of PREPARE, EXPLAIN or a view do not. */
   public boolean runsQueries() {
-    return kind != Kind.OTHER && !storesQuery();
+    return kind != StatementKind.OTHER && !storesQuery();
   }
 
   /** Whether its queries are kept in the database, as a view's are, rather than run. */
   public boolean storesQuery() {
-    return tokens.is(0, "create") && !StatementReader.createsTable(tokens, 0);
+    return tag == CommandTag.CREATE && !StatementReader.createsTable(tokens, 0);
   }
 
   /** The statement that SQL's PREPARE, EXECUTE or DEALLOCATE names; "all" for DEALLOCATE ALL. */
   public Optional<String> preparedName() {
     int at =
-        switch (tokens.word(0)) {
-          case "prepare" -> kind == Kind.COMMIT ? tokens.size() : 1;
-          case "deallocate" -> tokens.size() - 1;
-          case "execute" -> 1;
-          case "explain", "create" -> execute() + 1;
+        switch (tag) {
+          case PREPARE, EXECUTE -> 1;
+          case DEALLOCATE, DEALLOCATE_ALL -> tokens.size() - 1;
+          case EXPLAIN, CREATE -> execute() + 1;
           default -> tokens.size();
         };
     return tokens.get(at).isName() ? Optional.of(tokens.get(at).value()) : Optional.empty();
@@ -123,14 +123,15 @@ public record Outline(
   /** Whether it starts, ends or sets up a transaction or a savepoint. */
   public boolean controlsTransaction() {
     return kind.movesTransaction()
-        || tokens.is(0, "savepoint")
-        || tokens.is(0, "release")
+        || tag == CommandTag.SAVEPOINT
+        || tag == CommandTag.RELEASE
         || tokens.is(0, "set", "transaction");
   }
 
   /** The statement as it is when only described, which writes nothing. */
   public Outline withoutWrites() {
-    return new Outline(tokens, Kind.OTHER, List.of(), scopes, Set.of(), command, revision);
+    return new Outline(
+        tokens, tag, StatementKind.OTHER, List.of(), scopes, Set.of(), command, dmlCommand);
   }
 
   /** Whether it is short enough to be worth caching, with all the text that it came in. */

@@ -5,9 +5,9 @@ import dev.hindsight.internal.lexer.Keywords;
 import dev.hindsight.internal.lexer.Span;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.Write.Position;
-import dev.hindsight.internal.syntax.Command;
 import dev.hindsight.internal.syntax.CommandParser;
-import dev.hindsight.internal.syntax.Revision;
+import dev.hindsight.internal.syntax.DmlCommand;
+import dev.hindsight.internal.syntax.UtilityCommand;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -29,25 +29,27 @@ final class StatementReader {
 
   Outline read() throws HindsightException {
     if (CommandParser.recognizes(tokens)) {
-      return bare(Kind.COMMAND, Optional.of(CommandParser.parse(tokens)), Optional.empty());
+      return bare(
+          StatementKind.COMMAND, Optional.of(CommandParser.parse(tokens)), Optional.empty());
     }
-    if (Revision.recognizes(tokens)) {
-      return bare(Kind.ROWS, Optional.empty(), Optional.of(Revision.parse(tokens)));
+    if (DmlCommand.recognizes(tokens)) {
+      return bare(StatementKind.ROWS, Optional.empty(), Optional.of(DmlCommand.parse(tokens)));
     }
     if (!tokens.isWellFormed()) {
       // PostgreSQL should reject it. Should it not, no write gets past unseen.
-      return bare(Kind.OPAQUE_WRITE, Optional.empty(), Optional.empty());
+      return bare(StatementKind.OPAQUE_WRITE, Optional.empty(), Optional.empty());
     }
-    Kind kind = statement(0, Position.STATEMENT);
+    StatementKind kind = statement(0, Position.STATEMENT);
     boolean onlyStores =
-        kind == Kind.CREATE
+        kind == StatementKind.CREATE
             && tokens.is(0, "create")
             && !createsTable(tokens, 0)
             && !tokens.is(1, "materialized");
-    boolean runs = kind != Kind.OTHER && !onlyStores;
+    boolean runs = kind != StatementKind.OTHER && !onlyStores;
     return new Outline(
         tokens,
-        runs && queries.merges() ? Kind.OPAQUE_WRITE : kind,
+        CommandTag.of(tokens),
+        runs && queries.merges() ? StatementKind.OPAQUE_WRITE : kind,
         runs ? queries.writes() : List.of(),
         queries.scopes(),
         runs ? functions() : Set.of(),
@@ -55,41 +57,46 @@ final class StatementReader {
         Optional.empty());
   }
 
-  private Outline bare(Kind kind, Optional<Command> command, Optional<Revision> revision) {
-    return new Outline(tokens, kind, List.of(), List.of(), Set.of(), command, revision);
+  private Outline bare(
+      StatementKind kind, Optional<UtilityCommand> command, Optional<DmlCommand> revision) {
+    return new Outline(
+        tokens, CommandTag.of(tokens), kind, List.of(), List.of(), Set.of(), command, revision);
   }
 
-  private Kind statement(int at, Position position) throws HindsightException {
-    if (tokens.is(at, "{")) {
-      // JDBC's call escape, which pgjdbc turns into a SELECT or a CALL.
-      return Kind.ROUTINE;
-    }
-    return switch (tokens.is(at, "(") ? "select" : tokens.word(at)) {
-      case "select", "with", "values", "table", "insert", "update", "delete", "merge" -> {
+  private StatementKind statement(int at, Position position) throws HindsightException {
+    return switch (CommandTag.of(tokens, at)) {
+      case SELECT, WITH, INSERT, UPDATE, DELETE, MERGE -> {
         queries.query(rest(at), position);
-        yield selectsInto(at) ? Kind.CREATE : Kind.ROWS;
+        yield selectsInto(at) ? StatementKind.CREATE : StatementKind.ROWS;
       }
-      case "refresh" -> Kind.OPAQUE_WRITE;
-      case "explain" -> at == 0 ? explain() : Kind.OTHER;
-      case "declare" -> queryAfter(at, "for", Kind.ROWS);
-      case "prepare" ->
-          tokens.is(at + 1, "transaction") && tokens.string(at + 2).isPresent()
-              ? Kind.COMMIT
-              : queryAfter(at, "as", Kind.OTHER);
-      case "copy" -> copy(at);
-      case "execute" -> Kind.OPAQUE_WRITE;
-      case "truncate" -> Kind.TRUNCATE;
-      case "call", "do" -> Kind.ROUTINE;
-      case "begin", "start" -> Kind.BEGIN;
-      case "commit", "end" -> tokens.is(at + 1, "prepared") ? Kind.STANDALONE : Kind.COMMIT;
-      case "rollback", "abort" -> rollback(at);
-      case "set", "reset" -> tokens.is(at, "reset", "all") ? Kind.RESET_ALL : Kind.SESSION;
-      case "discard" -> tokens.is(at + 1, "all") ? Kind.STANDALONE : Kind.SESSION;
-      case "vacuum", "cluster", "reindex" -> Kind.STANDALONE;
-      case "create" -> isStandalone(at) ? Kind.STANDALONE : create(at);
-      case "alter", "drop" -> alterOrDrop(at);
-      case "grant", "revoke", "reassign" -> Kind.MIGRATION;
-      default -> Kind.OTHER;
+      case REFRESH, EXECUTE -> StatementKind.OPAQUE_WRITE;
+      case EXPLAIN -> at == 0 ? explain() : StatementKind.OTHER;
+      case DECLARE -> queryAfter(at, "for", StatementKind.ROWS);
+      case PREPARE -> queryAfter(at, "as", StatementKind.OTHER);
+      case COPY -> copy(at);
+      case TRUNCATE -> StatementKind.TRUNCATE;
+      case CALL, DO -> StatementKind.ROUTINE;
+      case BEGIN -> StatementKind.BEGIN;
+      case COMMIT ->
+          tokens.is(at + 1, "prepared") ? StatementKind.STANDALONE : StatementKind.COMMIT;
+      case PREPARE_TRANSACTION -> StatementKind.COMMIT;
+      case ROLLBACK -> rollback(at);
+      case SET, DISCARD -> StatementKind.SESSION;
+      case RESET -> tokens.is(at + 1, "all") ? StatementKind.RESET_ALL : StatementKind.SESSION;
+      case DISCARD_ALL, VACUUM, CLUSTER, REINDEX -> StatementKind.STANDALONE;
+      case CREATE -> isStandalone(at) ? StatementKind.STANDALONE : create(at);
+      case ALTER, DROP -> alterOrDrop(at);
+      case GRANT, REVOKE, REASSIGN -> StatementKind.MIGRATION;
+      case FETCH,
+          DEALLOCATE,
+          DEALLOCATE_ALL,
+          SAVEPOINT,
+          RELEASE,
+          COMMENT,
+          SECURITY_LABEL,
+          NONE,
+          OTHER ->
+          StatementKind.OTHER;
     };
   }
 
@@ -99,7 +106,7 @@ final class StatementReader {
     return into < tokens.size() && !tokens.is(into - 1, "insert") && !tokens.is(into - 1, "merge");
   }
 
-  private Kind explain() throws HindsightException {
+  private StatementKind explain() throws HindsightException {
     boolean analyze = false;
     int at = 1;
     if (tokens.is(at, "(") && !QueryStart.opens(tokens, at)) {
@@ -114,39 +121,39 @@ final class StatementReader {
       analyze = isAnalyze(at);
       at = tokens.skip(analyze ? at + 1 : at, "verbose");
     }
-    Kind explained = statement(at, Position.EXPLAINED);
+    StatementKind explained = statement(at, Position.EXPLAINED);
     if (!analyze) {
-      return Kind.OTHER;
+      return StatementKind.OTHER;
     }
-    return explained == Kind.OPAQUE_WRITE ? explained : Kind.ROWS;
+    return explained == StatementKind.OPAQUE_WRITE ? explained : StatementKind.ROWS;
   }
 
   private boolean isAnalyze(int at) {
     return tokens.get(at).value().equals("analyze") || tokens.is(at, "analyse");
   }
 
-  private Kind copy(int at) throws HindsightException {
+  private StatementKind copy(int at) throws HindsightException {
     if (tokens.is(at + 1, "(")) {
       queries.query(tokens.inside(at + 1), Position.NESTED);
-      return Kind.ROWS;
+      return StatementKind.ROWS;
     }
     new WriteReader(tokens, queries).copy(rest(at));
     return tokens.is(tokens.find(rest(at), Set.of("from", "to")), "from")
-        ? Kind.OPAQUE_WRITE
-        : Kind.OTHER;
+        ? StatementKind.OPAQUE_WRITE
+        : StatementKind.OTHER;
   }
 
-  private Kind rollback(int at) {
+  private StatementKind rollback(int at) {
     if (tokens.is(at + 1, "prepared")) {
-      return Kind.STANDALONE;
+      return StatementKind.STANDALONE;
     }
-    return has(at, "to") ? Kind.ROLLBACK_TO_SAVEPOINT : Kind.ROLLBACK;
+    return has(at, "to") ? StatementKind.ROLLBACK_TO_SAVEPOINT : StatementKind.ROLLBACK;
   }
 
-  private Kind create(int at) throws HindsightException {
+  private StatementKind create(int at) throws HindsightException {
     int as = tokens.find(rest(at), Set.of("as"));
     if (createsTable(tokens, at) && tokens.is(as + 1, "execute")) {
-      return Kind.OPAQUE_WRITE;
+      return StatementKind.OPAQUE_WRITE;
     }
     int body = atomicBody(at);
     if (body < tokens.size()) {
@@ -156,9 +163,11 @@ final class StatementReader {
       queries.query(rest(QueryStart.isAt(tokens, as + 1) ? as + 1 : at), Position.NESTED);
     }
     if (tokens.is(at + 1, "policy")) {
-      return Kind.MIGRATION;
+      return StatementKind.MIGRATION;
     }
-    return tokens.is(at + 1, "temp") || tokens.is(at + 1, "temporary") ? Kind.SESSION : Kind.CREATE;
+    return tokens.is(at + 1, "temp") || tokens.is(at + 1, "temporary")
+        ? StatementKind.SESSION
+        : StatementKind.CREATE;
   }
 
   /** The index after a routine's BEGIN ATOMIC, or the statement's end. */
@@ -187,11 +196,11 @@ final class StatementReader {
     return tokens.is(at + 1, "table") || tokens.is(at + 2, "table") || tokens.is(at + 3, "table");
   }
 
-  private Kind alterOrDrop(int at) {
+  private StatementKind alterOrDrop(int at) {
     if (has(at, "detach") && has(at, "concurrently")) {
-      return Kind.STANDALONE_WRITE;
+      return StatementKind.STANDALONE_WRITE;
     }
-    return isStandalone(at) ? Kind.STANDALONE : Kind.MIGRATION;
+    return isStandalone(at) ? StatementKind.STANDALONE : StatementKind.MIGRATION;
   }
 
   private boolean isStandalone(int at) {
@@ -200,7 +209,8 @@ final class StatementReader {
         || has(at, "concurrently");
   }
 
-  private Kind queryAfter(int at, String keyword, Kind kind) throws HindsightException {
+  private StatementKind queryAfter(int at, String keyword, StatementKind kind)
+      throws HindsightException {
     queries.query(rest(tokens.find(rest(at), Set.of(keyword)) + 1), Position.NESTED);
     return kind;
   }

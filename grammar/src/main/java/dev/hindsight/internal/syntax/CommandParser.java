@@ -45,7 +45,7 @@ public final class CommandParser {
     return false;
   }
 
-  public static Command parse(Tokens tokens) throws HindsightException {
+  public static UtilityCommand parse(Tokens tokens) throws HindsightException {
     if (takesTables(tokens)) {
       return parseList(tokens);
     }
@@ -75,9 +75,9 @@ public final class CommandParser {
     return tokens.is(0, "snapshot") || tokens.is(0, "verify");
   }
 
-  private static Command parseList(Tokens tokens) throws HindsightException {
+  private static UtilityCommand parseList(Tokens tokens) throws HindsightException {
     Skeleton skeleton = new Skeleton(tokens);
-    Span list = new Span(tokens.is(0, "verify") ? 3 : 1, Revision.endBeforeDryRun(tokens));
+    Span list = new Span(tokens.is(0, "verify") ? 3 : 1, DmlCommand.endBeforeDryRun(tokens));
     for (int i = 0; i < tokens.size(); i++) {
       if (list.contains(i) && tokens.get(i).isName()) {
         skeleton.name(i);
@@ -88,7 +88,7 @@ public final class CommandParser {
     return skeleton.parse(parser -> parser.HindsightStatement(skeleton::valueOf), LIST_USAGE);
   }
 
-  private static Command parseFill(Tokens tokens) throws HindsightException {
+  private static UtilityCommand parseFill(Tokens tokens) throws HindsightException {
     Skeleton skeleton = new Skeleton(tokens);
     int nameEnd = tokens.endOfName(3);
     int i = 0;
@@ -104,7 +104,7 @@ public final class CommandParser {
         i = skeleton.symbol(i);
       }
     }
-    Command fill =
+    UtilityCommand fill =
         skeleton.parse(parser -> parser.HindsightStatement(skeleton::valueOf), FILL_USAGE);
     if (!tokens.isWellFormed()) {
       throw Problem.SYNTAX.because(

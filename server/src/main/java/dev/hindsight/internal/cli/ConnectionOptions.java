@@ -3,7 +3,7 @@ package dev.hindsight.internal.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.hindsight.internal.client.Client;
+import dev.hindsight.internal.client.SqlClient;
 import dev.hindsight.jdbc.Driver;
 import java.io.PrintWriter;
 import java.sql.Connection;
@@ -39,16 +39,16 @@ final class ConnectionOptions {
 
   /** A command's work, which gives its exit code. */
   interface Work {
-    int run(Client client) throws SQLException;
+    int run(SqlClient client) throws SQLException;
   }
 
   static Consumer<String> warningsTo(PrintWriter err) {
-    return warning -> Client.say(err, "Warning: " + warning);
+    return warning -> SqlClient.say(err, "Warning: " + warning);
   }
 
   int withClient(Consumer<String> warnings, Work work) throws SQLException {
     try (Connection connection = connect()) {
-      Client client = new Client(connection, warnings);
+      SqlClient client = new SqlClient(connection, warnings);
       // Leaving would not stop a statement, which would go on holding its locks.
       Runtime.getRuntime().addShutdownHook(new Thread(client::cancel));
       return work.run(client);

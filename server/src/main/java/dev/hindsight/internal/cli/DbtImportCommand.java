@@ -2,12 +2,12 @@ package dev.hindsight.internal.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hindsight.internal.client.Client;
+import dev.hindsight.internal.client.SqlClient;
 import dev.hindsight.internal.dbt.document.BadFileException;
 import dev.hindsight.internal.dbt.importer.Import;
-import dev.hindsight.internal.dbt.importer.Plan;
+import dev.hindsight.internal.dbt.importer.ImportPlan;
+import dev.hindsight.internal.dbt.project.DbtSnapshot;
 import dev.hindsight.internal.dbt.project.Project;
-import dev.hindsight.internal.dbt.project.Snapshot;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -91,15 +91,15 @@ final class DbtImportCommand implements Callable<Integer> {
       throw new ParameterException(line, "--schema is empty. Give the target's schema.");
     }
     Project project = Project.read(folder, choices());
-    List<Snapshot> snapshots = chosen(project, line);
+    List<DbtSnapshot> snapshots = chosen(project, line);
     Consumer<String> warn = ConnectionOptions.warningsTo(line.getErr());
     project.warnings().forEach(warn);
     return options.withClient(
         warn,
         client -> {
-          Plan plan = new Plan(client, snapshots, Optional.ofNullable(timeZone));
+          ImportPlan plan = new ImportPlan(client, snapshots, Optional.ofNullable(timeZone));
           plan.otherDatabase(project).ifPresent(warn);
-          Client.say(line.getErr(), "Read " + project.origin());
+          SqlClient.say(line.getErr(), "Read " + project.origin());
           Import work = new Import(client, plan, line.getOut(), line.getErr());
           if (dryRun) {
             work.print(snapshots);
@@ -120,8 +120,8 @@ final class DbtImportCommand implements Callable<Integer> {
             : List.of(profiles));
   }
 
-  private List<Snapshot> chosen(Project project, CommandLine line) throws BadFileException {
-    List<String> names = project.snapshots().stream().map(Snapshot::name).toList();
+  private List<DbtSnapshot> chosen(Project project, CommandLine line) throws BadFileException {
+    List<String> names = project.snapshots().stream().map(DbtSnapshot::name).toList();
     if (names.isEmpty()) {
       throw new BadFileException(
           project.origin(),

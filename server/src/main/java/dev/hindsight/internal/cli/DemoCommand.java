@@ -2,7 +2,7 @@ package dev.hindsight.internal.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hindsight.internal.demo.Demo;
+import dev.hindsight.internal.cli.demo.Demo;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.concurrent.Callable;

@@ -3,10 +3,10 @@ package dev.hindsight.internal.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.hindsight.internal.client.Client;
-import dev.hindsight.internal.client.TrackedTable;
-import dev.hindsight.internal.story.Story;
-import dev.hindsight.internal.story.TimelinePrinter;
+import dev.hindsight.internal.cli.log.RowTimeline;
+import dev.hindsight.internal.cli.log.TimelinePrinter;
+import dev.hindsight.internal.client.SqlClient;
+import dev.hindsight.internal.client.TableListing;
 import java.io.PrintWriter;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -84,12 +84,13 @@ final class LogCommand implements Callable<Integer> {
     return options.withClient(
         ConnectionOptions.warningsTo(line.getErr()),
         client -> {
-          Story story = new Story(TrackedTable.named(client, List.of(table)).get(0), key);
+          RowTimeline story =
+              new RowTimeline(TableListing.named(client, List.of(table)).get(0), key);
           TimelinePrinter printer = new TimelinePrinter(story, out, colour);
           if (story.tell(client, event -> printer.print(event) < limit && !out.checkError())) {
             return 0;
           }
-          Client.say(line.getErr(), "hindsight: " + story.subject() + " has no history.");
+          SqlClient.say(line.getErr(), "hindsight: " + story.subject() + " has no history.");
           return 1;
         });
   }

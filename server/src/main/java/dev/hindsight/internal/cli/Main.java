@@ -3,7 +3,7 @@ package dev.hindsight.internal.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.hindsight.internal.client.Client;
+import dev.hindsight.internal.client.SqlClient;
 import java.io.BufferedWriter;
 import java.io.Console;
 import java.io.FileDescriptor;
@@ -118,7 +118,7 @@ public final class Main {
   }
 
   private static void complain(CommandLine line, Exception e) {
-    Client.say(line.getErr(), "hindsight: " + e.getMessage());
+    SqlClient.say(line.getErr(), "hindsight: " + e.getMessage());
   }
 
   static final class Version implements CommandLine.IVersionProvider {

@@ -2,11 +2,11 @@ package dev.hindsight.internal.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hindsight.internal.config.ServerSettings;
+import dev.hindsight.internal.config.Sources;
+import dev.hindsight.internal.config.StartupException;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.serve.Server;
-import dev.hindsight.internal.settings.Settings;
-import dev.hindsight.internal.settings.Sources;
-import dev.hindsight.internal.settings.StartupException;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +32,7 @@ import picocli.CommandLine.Spec;
       "  hindsight serve --config hindsight.yaml --check"
     })
 final class ServeCommand implements Callable<Integer> {
-  private final CommandSpec settings = CommandSpec.forAnnotatedObject(Settings.class);
+  private final CommandSpec settings = CommandSpec.forAnnotatedObject(ServerSettings.class);
   private @Nullable CommandSpec spec;
 
   @Option(names = "--check", description = "Check the settings, print them and exit.")
@@ -47,7 +47,7 @@ final class ServeCommand implements Callable<Integer> {
   @Override
   public Integer call() throws StartupException, InterruptedException {
     CommandLine line = requireNonNull(spec).commandLine();
-    Settings chosen = (Settings) settings.userObject();
+    ServerSettings chosen = (ServerSettings) settings.userObject();
     for (String warning : Sources.complete(chosen, line.getParseResult(), System.getenv())) {
       line.getErr().println("hindsight: " + HindsightException.printable(warning));
     }

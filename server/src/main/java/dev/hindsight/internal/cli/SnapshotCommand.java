@@ -2,11 +2,11 @@ package dev.hindsight.internal.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hindsight.internal.client.Client;
+import dev.hindsight.internal.client.SqlClient;
 import dev.hindsight.internal.lexer.Name;
-import dev.hindsight.internal.upkeep.CountsPrinter;
-import dev.hindsight.internal.upkeep.Progress;
-import dev.hindsight.internal.upkeep.SnapshotRun;
+import dev.hindsight.internal.maintenance.CountsPrinter;
+import dev.hindsight.internal.maintenance.Progress;
+import dev.hindsight.internal.maintenance.SnapshotRun;
 import java.io.PrintWriter;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -57,14 +57,14 @@ final class SnapshotCommand implements Callable<Integer> {
           client -> {
             List<Name> tables = SnapshotRun.tables(client, named);
             if (tables.isEmpty()) {
-              Client.say(err, "No table that this role can read is tracked.");
+              SqlClient.say(err, "No table that this role can read is tracked.");
               return 0;
             }
             boolean succeeded =
                 SnapshotRun.run(
                     client, tables, dryRun, new CountsPrinter(tables, out, err, progress));
             if (dryRun) {
-              Client.say(err, "This was a dry run: nothing was recorded.");
+              SqlClient.say(err, "This was a dry run: nothing was recorded.");
             }
             return succeeded ? 0 : 1;
           });

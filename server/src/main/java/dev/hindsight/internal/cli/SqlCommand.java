@@ -2,9 +2,9 @@ package dev.hindsight.internal.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hindsight.internal.shell.Format;
-import dev.hindsight.internal.shell.Prompt;
-import dev.hindsight.internal.shell.Shell;
+import dev.hindsight.internal.cli.shell.Format;
+import dev.hindsight.internal.cli.shell.Prompt;
+import dev.hindsight.internal.cli.shell.Shell;
 import dev.hindsight.internal.text.SavedText;
 import java.io.IOException;
 import java.io.InputStream;

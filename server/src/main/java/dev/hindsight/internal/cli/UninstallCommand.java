@@ -2,8 +2,8 @@ package dev.hindsight.internal.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hindsight.internal.client.Client;
-import dev.hindsight.internal.upkeep.Uninstallation;
+import dev.hindsight.internal.client.SqlClient;
+import dev.hindsight.internal.maintenance.Uninstallation;
 import java.io.PrintWriter;
 import java.sql.SQLException;
 import java.util.List;
@@ -51,18 +51,20 @@ final class UninstallCommand implements Callable<Integer> {
     return options.withClient(warning -> {}, client -> uninstall(client, out));
   }
 
-  private int uninstall(Client client, PrintWriter out) throws SQLException {
+  private int uninstall(SqlClient client, PrintWriter out) throws SQLException {
     Uninstallation found = Uninstallation.of(client);
     if (found.isEmpty()) {
-      Client.say(out, "-- This database holds nothing of Hindsight's.");
+      SqlClient.say(out, "-- This database holds nothing of Hindsight's.");
       return 0;
     }
     if (!cascade) {
       found.rejectDependents();
     }
     List<String> statements = found.statements(dropHistory);
-    statements.forEach(statement -> Client.say(out, statement + ";"));
-    found.dependents().forEach(dependent -> Client.say(out, "-- With it goes " + dependent + "."));
+    statements.forEach(statement -> SqlClient.say(out, statement + ";"));
+    found
+        .dependents()
+        .forEach(dependent -> SqlClient.say(out, "-- With it goes " + dependent + "."));
     if (!dryRun) {
       client.connection().setAutoCommit(false);
       for (String statement : statements) {
@@ -71,7 +73,7 @@ final class UninstallCommand implements Callable<Integer> {
       client.connection().commit();
     }
     List<String> kept = found.kept(dropHistory);
-    Client.say(
+    SqlClient.say(
         out,
         (dryRun ? "-- Nothing was changed." : "-- Hindsight is uninstalled.")
             + (kept.isEmpty() ? "" : " These history tables stay: " + String.join(", ", kept)));

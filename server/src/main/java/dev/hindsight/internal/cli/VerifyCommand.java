@@ -2,11 +2,11 @@ package dev.hindsight.internal.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hindsight.internal.client.Client;
-import dev.hindsight.internal.client.TrackedTable;
-import dev.hindsight.internal.upkeep.Progress;
-import dev.hindsight.internal.upkeep.Verdict;
-import dev.hindsight.internal.upkeep.VerdictPrinter;
+import dev.hindsight.internal.client.SqlClient;
+import dev.hindsight.internal.client.TableListing;
+import dev.hindsight.internal.maintenance.Progress;
+import dev.hindsight.internal.maintenance.Verdict;
+import dev.hindsight.internal.maintenance.VerdictPrinter;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.sql.SQLException;
@@ -66,15 +66,15 @@ final class VerifyCommand implements Callable<Integer> {
     return code;
   }
 
-  private int check(Client client, PrintWriter out, PrintWriter err) throws SQLException {
-    List<TrackedTable> tables =
-        named.isEmpty() ? TrackedTable.all(client) : TrackedTable.named(client, named);
+  private int check(SqlClient client, PrintWriter out, PrintWriter err) throws SQLException {
+    List<TableListing> tables =
+        named.isEmpty() ? TableListing.all(client) : TableListing.named(client, named);
     if (tables.isEmpty()) {
-      Client.say(err, "No table of this database is tracked.");
+      SqlClient.say(err, "No table of this database is tracked.");
     }
     try (Progress progress = new Progress(out, Main.canDraw())) {
       progress.expect(tables.size());
-      for (TrackedTable table : tables) {
+      for (TableListing table : tables) {
         progress.start(table.name());
         Verdict verdict = Verdict.of(client, table.name());
         progress.clear();

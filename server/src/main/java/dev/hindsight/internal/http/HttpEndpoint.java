@@ -1,9 +1,9 @@
 package dev.hindsight.internal.http;
 
-import dev.hindsight.internal.pool.Pools;
-import dev.hindsight.internal.proxy.Sessions;
-import dev.hindsight.internal.settings.Settings;
-import dev.hindsight.internal.settings.StartupException;
+import dev.hindsight.internal.config.ServerSettings;
+import dev.hindsight.internal.config.StartupException;
+import dev.hindsight.internal.http.pool.Pools;
+import dev.hindsight.internal.http.session.ClientSessions;
 import java.util.Optional;
 import java.util.function.LongSupplier;
 import javax.net.ssl.SSLContext;
@@ -31,9 +31,9 @@ public final class HttpEndpoint implements AutoCloseable {
   private final HttpServer server;
 
   public HttpEndpoint(
-      Settings settings,
+      ServerSettings settings,
       Optional<SSLContext> tls,
-      Sessions sessions,
+      ClientSessions sessions,
       Pools pools,
       LongSupplier protocolClients)
       throws StartupException {
@@ -84,7 +84,7 @@ public final class HttpEndpoint implements AutoCloseable {
     server.stop();
   }
 
-  private static void configure(Server jetty, Settings settings) {
+  private static void configure(Server jetty, ServerSettings settings) {
     ((QueuedThreadPool) jetty.getThreadPool())
         .setMaxThreads(settings.maxConnections() + SPARE_THREADS);
     jetty.setStopTimeout(STOP_MILLIS);

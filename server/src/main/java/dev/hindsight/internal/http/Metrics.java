@@ -1,7 +1,7 @@
 package dev.hindsight.internal.http;
 
-import dev.hindsight.internal.pool.Pools;
-import dev.hindsight.internal.proxy.Sessions;
+import dev.hindsight.internal.http.pool.Pools;
+import dev.hindsight.internal.http.session.ClientSessions;
 import io.prometheus.metrics.core.metrics.Counter;
 import io.prometheus.metrics.core.metrics.GaugeWithCallback;
 import io.prometheus.metrics.core.metrics.Histogram;
@@ -36,7 +36,7 @@ final class Metrics {
           .withoutExemplars()
           .register(registry);
 
-  Metrics(Sessions sessions, Pools pools, LongSupplier protocolClients) {
+  Metrics(ClientSessions sessions, Pools pools, LongSupplier protocolClients) {
     gauge("hindsight_connections", "Clients that are logged in.", sessions::count);
     gauge("hindsight_protocol_connections", "Clients of the protocol port.", protocolClients);
     gauge("hindsight_pools", "Pools of backends.", () -> pools.usage().pools());

@@ -4,15 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.ByteStreams;
 import com.google.protobuf.InvalidProtocolBufferException;
-import dev.hindsight.internal.avatica.Serialization;
-import dev.hindsight.internal.avatica.StockProtocol;
-import dev.hindsight.internal.pool.Pools;
-import dev.hindsight.internal.proxy.Faults;
-import dev.hindsight.internal.proxy.Sessions;
-import dev.hindsight.internal.settings.Settings;
-import dev.hindsight.internal.wire.Envelope;
-import dev.hindsight.internal.wire.Exchange;
-import dev.hindsight.internal.wire.Reply;
+import dev.hindsight.internal.config.ServerSettings;
+import dev.hindsight.internal.http.avatica.AvaticaProtocol;
+import dev.hindsight.internal.http.avatica.Serialization;
+import dev.hindsight.internal.http.pool.Pools;
+import dev.hindsight.internal.http.session.ClientSessions;
+import dev.hindsight.internal.http.session.InternalErrors;
+import dev.hindsight.internal.thin.message.Envelope;
+import dev.hindsight.internal.thin.message.Exchange;
+import dev.hindsight.internal.thin.message.ThinReply;
 import java.io.IOException;
 import java.io.PushbackInputStream;
 import java.sql.SQLException;
@@ -36,19 +36,19 @@ final class Routes extends AbstractHandler {
     }
   }
 
-  private final Sessions sessions;
+  private final ClientSessions sessions;
   private final Pools pools;
   private final int maxRequest;
   private final ThinProtocol thin;
-  private final StockProtocol stock;
+  private final AvaticaProtocol stock;
   private final Metrics metrics;
 
-  Routes(Sessions sessions, Pools pools, Settings settings, Metrics metrics) {
+  Routes(ClientSessions sessions, Pools pools, ServerSettings settings, Metrics metrics) {
     this.sessions = sessions;
     this.pools = pools;
     maxRequest = settings.maxRequest();
     thin = new ThinProtocol(sessions, settings);
-    stock = new StockProtocol(sessions);
+    stock = new AvaticaProtocol(sessions);
     this.metrics = metrics;
   }
 
@@ -99,7 +99,7 @@ final class Routes extends AbstractHandler {
     int first = in.read();
     Serialization serialization = Serialization.of(first);
     if (first < 0) {
-      return refuse(400, serialization, StockProtocol.malformed(), socket);
+      return refuse(400, serialization, AvaticaProtocol.malformed(), socket);
     }
     in.unread(first);
     try {
@@ -121,7 +121,7 @@ final class Routes extends AbstractHandler {
       // Never 503, which Avatica's client answers by sending the request again.
       return refuse("08P01".equals(e.getSQLState()) ? 400 : 500, serialization, e, socket);
     } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
-      return refuse(500, serialization, Faults.report(e), socket);
+      return refuse(500, serialization, InternalErrors.report(e), socket);
     }
   }
 
@@ -137,7 +137,7 @@ final class Routes extends AbstractHandler {
             serialization.contentType(),
             serialization.write(stock.answer(serialization, body, database, peer)));
       }
-      Reply reply = thin.answer(exchange, socket, peer);
+      ThinReply reply = thin.answer(exchange, socket, peer);
       if (reply.failure() != null) {
         metrics.error(reply.failure().state());
       }
@@ -159,7 +159,7 @@ final class Routes extends AbstractHandler {
       }
       return Envelope.exchange(message);
     } catch (InvalidProtocolBufferException e) {
-      throw StockProtocol.malformed();
+      throw AvaticaProtocol.malformed();
     } catch (IOException e) {
       throw new SQLException(
           "The server cannot read the request: " + e.getMessage() + ".", "08P01", e);
@@ -172,6 +172,6 @@ final class Routes extends AbstractHandler {
     thin.reject(socket);
     metrics.error(error.getSQLState());
     return new Answer(
-        status, serialization.contentType(), serialization.write(StockProtocol.error(error)));
+        status, serialization.contentType(), serialization.write(AvaticaProtocol.error(error)));
   }
 }

@@ -1,15 +1,15 @@
 package dev.hindsight.internal.http;
 
-import dev.hindsight.internal.pool.Login;
-import dev.hindsight.internal.proxy.Ending;
-import dev.hindsight.internal.proxy.Operations;
-import dev.hindsight.internal.proxy.Session;
-import dev.hindsight.internal.proxy.Sessions;
-import dev.hindsight.internal.settings.Settings;
-import dev.hindsight.internal.wire.Exchange;
-import dev.hindsight.internal.wire.Failure;
-import dev.hindsight.internal.wire.Reply;
-import dev.hindsight.internal.wire.Request;
+import dev.hindsight.internal.config.ServerSettings;
+import dev.hindsight.internal.http.pool.Credentials;
+import dev.hindsight.internal.http.session.ClientSession;
+import dev.hindsight.internal.http.session.ClientSessions;
+import dev.hindsight.internal.http.session.Operations;
+import dev.hindsight.internal.http.session.SessionEnd;
+import dev.hindsight.internal.thin.message.Exchange;
+import dev.hindsight.internal.thin.message.Failure;
+import dev.hindsight.internal.thin.message.ThinReply;
+import dev.hindsight.internal.thin.message.ThinRequest;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,11 +26,11 @@ import org.jspecify.annotations.Nullable;
  * when that socket closes its transaction is rolled back. Thread-safe.
  */
 final class ThinProtocol {
-  private final Sessions sessions;
-  private final Settings settings;
-  private final Map<Connection, Session> bySocket = new ConcurrentHashMap<>();
+  private final ClientSessions sessions;
+  private final ServerSettings settings;
+  private final Map<Connection, ClientSession> bySocket = new ConcurrentHashMap<>();
 
-  ThinProtocol(Sessions sessions, Settings settings) {
+  ThinProtocol(ClientSessions sessions, ServerSettings settings) {
     this.sessions = sessions;
     this.settings = settings;
   }
@@ -41,14 +41,14 @@ final class ThinProtocol {
 
   /** Ends the socket's session, if it has one, after a request that could not be read. */
   void reject(Connection socket) {
-    Session session = bySocket.get(socket);
+    ClientSession session = bySocket.get(socket);
     if (session != null) {
-      session.end(Ending.BAD_REQUEST);
+      session.end(SessionEnd.BAD_REQUEST);
     }
   }
 
-  Reply answer(Exchange exchange, Connection socket, String peer) {
-    Session session = bySocket.get(socket);
+  ThinReply answer(Exchange exchange, Connection socket, String peer) {
+    ClientSession session = bySocket.get(socket);
     List<Failure> statementWarnings = new ArrayList<>();
     List<Failure> connectionWarnings = new ArrayList<>();
     Object value = null;
@@ -56,10 +56,10 @@ final class ThinProtocol {
     try {
       if (session == null) {
         value = beforeLogin(exchange.request(), socket, peer);
-      } else if (exchange.request() instanceof Request.Close) {
-        session.end(Ending.CLOSED);
+      } else if (exchange.request() instanceof ThinRequest.Close) {
+        session.end(SessionEnd.CLOSED);
       } else {
-        Session.Work<Optional<Object>> work =
+        ClientSession.Work<Optional<Object>> work =
             operations -> {
               try {
                 exchange.released().forEach(operations.cursors()::release);
@@ -75,15 +75,15 @@ final class ThinProtocol {
       failure = Failure.of(e);
     }
     boolean ended = session == null ? failure != null : session.hasEnded();
-    return new Reply(value, failure, statementWarnings, connectionWarnings, ended);
+    return new ThinReply(value, failure, statementWarnings, connectionWarnings, ended);
   }
 
-  private @Nullable Object beforeLogin(Request request, Connection socket, String peer)
+  private @Nullable Object beforeLogin(ThinRequest request, Connection socket, String peer)
       throws SQLException {
-    if (request instanceof Request.Open open) {
+    if (request instanceof ThinRequest.Open open) {
       return open(open, socket, peer);
     }
-    if (request instanceof Request.Cancel cancel) {
+    if (request instanceof ThinRequest.Cancel cancel) {
       sessions.cancel(cancel.key(), cancel.sequence());
       return null;
     }
@@ -92,18 +92,19 @@ final class ThinProtocol {
         "08003");
   }
 
-  private Reply.Opened open(Request.Open open, Connection socket, String peer) throws SQLException {
+  private ThinReply.Opened open(ThinRequest.Open open, Connection socket, String peer)
+      throws SQLException {
     Map<String, String> properties = new HashMap<>();
     open.properties().forEach(property -> properties.put(property.name(), property.value()));
-    Session session =
-        sessions.open(Login.of(open.database(), open.timeZone(), properties), peer, () -> {});
+    ClientSession session =
+        sessions.open(Credentials.of(open.database(), open.timeZone(), properties), peer, () -> {});
     bySocket.put(socket, session);
     socket.addListener(
         new Connection.Listener.Adapter() {
           @Override
           public void onClosed(Connection closed) {
             bySocket.remove(socket);
-            sessions.endSoon(session, Ending.DISCONNECTED);
+            sessions.endSoon(session, SessionEnd.DISCONNECTED);
           }
         });
     ((LingeringConnection) socket).startLingering();
@@ -111,7 +112,7 @@ final class ThinProtocol {
     socket.getEndPoint().setIdleTimeout(settings.idleTimeout().plusHours(1).toMillis());
     return session.serve(
         operations ->
-            new Reply.Opened(
+            new ThinReply.Opened(
                 session.cancelKey(),
                 operations.backendPid(),
                 settings.maxRequest(),
@@ -119,22 +120,22 @@ final class ThinProtocol {
   }
 
   private static @Nullable Object perform(
-      Request request, Operations operations, List<Failure> warnings) throws SQLException {
-    if (request instanceof Request.Execute execute) {
+      ThinRequest request, Operations operations, List<Failure> warnings) throws SQLException {
+    if (request instanceof ThinRequest.Execute execute) {
       return operations.executions().execute(execute, warnings);
-    } else if (request instanceof Request.Batch batch) {
+    } else if (request instanceof ThinRequest.Batch batch) {
       return operations.executions().batch(batch, warnings);
-    } else if (request instanceof Request.PlainBatch batch) {
+    } else if (request instanceof ThinRequest.PlainBatch batch) {
       return operations.executions().batch(batch, warnings);
-    } else if (request instanceof Request.Describe describe) {
+    } else if (request instanceof ThinRequest.Describe describe) {
       return operations.executions().describe(describe);
-    } else if (request instanceof Request.Fetch fetch) {
+    } else if (request instanceof ThinRequest.Fetch fetch) {
       return operations.cursors().fetch(fetch.result(), fetch.fetchSize(), warnings);
-    } else if (request instanceof Request.DescribeResult describe) {
-      return new Reply.Description(operations.cursors().describe(describe.result()), List.of());
-    } else if (request instanceof Request.CallConnection call) {
+    } else if (request instanceof ThinRequest.DescribeResult describe) {
+      return new ThinReply.Description(operations.cursors().describe(describe.result()), List.of());
+    } else if (request instanceof ThinRequest.CallConnection call) {
       return operations.call(call);
-    } else if (request instanceof Request.CallMetadata call) {
+    } else if (request instanceof ThinRequest.CallMetadata call) {
       return operations.call(call);
     }
     throw new SQLException("This socket has logged in already.", "08P01");

@@ -2,7 +2,7 @@ package dev.hindsight.internal.serve;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.hindsight.internal.settings.StartupException;
+import dev.hindsight.internal.config.StartupException;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,15 +1,15 @@
 package dev.hindsight.internal.serve;
 
+import dev.hindsight.internal.config.ServerSettings;
+import dev.hindsight.internal.config.StartupException;
+import dev.hindsight.internal.config.Tls;
+import dev.hindsight.internal.config.Upstream;
 import dev.hindsight.internal.http.HttpEndpoint;
-import dev.hindsight.internal.listener.Listener;
-import dev.hindsight.internal.pool.Pools;
+import dev.hindsight.internal.http.pool.Pools;
+import dev.hindsight.internal.http.session.ClientSessions;
+import dev.hindsight.internal.maintenance.Schedule;
+import dev.hindsight.internal.pgwire.net.Listener;
 import dev.hindsight.internal.pooler.PoolMode;
-import dev.hindsight.internal.proxy.Sessions;
-import dev.hindsight.internal.settings.Settings;
-import dev.hindsight.internal.settings.StartupException;
-import dev.hindsight.internal.settings.Tls;
-import dev.hindsight.internal.settings.Upstream;
-import dev.hindsight.internal.upkeep.Schedule;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.net.InetAddress;
 import java.util.ArrayDeque;
@@ -24,7 +24,7 @@ import org.slf4j.LoggerFactory;
 public final class Server implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Server.class);
 
-  private final Settings settings;
+  private final ServerSettings settings;
   private final Optional<SSLContext> tls;
 
   /** What to stop, first to last. */
@@ -33,12 +33,12 @@ public final class Server implements AutoCloseable {
   private int httpPort;
   private int pgPort;
 
-  private Server(Settings settings) throws StartupException {
+  private Server(ServerSettings settings) throws StartupException {
     this.settings = settings;
     tls = check(settings);
   }
 
-  public static Server start(Settings settings) throws StartupException {
+  public static Server start(ServerSettings settings) throws StartupException {
     Server server = new Server(settings);
     try {
       server.startParts();
@@ -51,7 +51,7 @@ public final class Server implements AutoCloseable {
   }
 
   /** Checks the settings against each other, and returns the TLS context that they ask for. */
-  public static Optional<SSLContext> check(Settings settings) throws StartupException {
+  public static Optional<SSLContext> check(ServerSettings settings) throws StartupException {
     if (settings.upstream() == null && !settings.bind().isLoopbackAddress()) {
       throw new StartupException(
           "The embedded PostgreSQL asks for no password, so it is served on loopback alone. Give --upstream to listen on another address.");
@@ -130,7 +130,7 @@ public final class Server implements AutoCloseable {
     Listener listener = new Listener(settings, tls, upstream);
     parts.push(listener);
     pgPort = listener.port();
-    Sessions sessions = new Sessions(pools, settings);
+    ClientSessions sessions = new ClientSessions(pools, settings);
     try {
       HttpEndpoint http = new HttpEndpoint(settings, tls, sessions, pools, listener::connections);
       parts.push(http);

@@ -1,7 +1,7 @@
 package dev.hindsight.internal.thin.transport;
 
-import dev.hindsight.internal.wire.Envelope;
-import dev.hindsight.internal.wire.Reply;
+import dev.hindsight.internal.thin.message.Envelope;
+import dev.hindsight.internal.thin.message.ThinReply;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -65,7 +65,7 @@ final class HttpSocket implements AutoCloseable {
     }
   }
 
-  Reply post(byte[] body, int timeoutMillis) throws IOException {
+  ThinReply post(byte[] body, int timeoutMillis) throws IOException {
     ClassicHttpRequest request = new BasicClassicHttpRequest("POST", "/");
     request.addHeader("Host", address);
     request.addHeader("Content-Type", "application/octet-stream");

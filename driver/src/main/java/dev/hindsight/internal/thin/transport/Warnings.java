@@ -1,6 +1,6 @@
 package dev.hindsight.internal.thin.transport;
 
-import dev.hindsight.internal.wire.Failure;
+import dev.hindsight.internal.thin.message.Failure;
 import java.sql.SQLWarning;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.hindsight.internal.wire.Frame;
+import dev.hindsight.internal.thin.message.Frame;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.net.InetAddress;

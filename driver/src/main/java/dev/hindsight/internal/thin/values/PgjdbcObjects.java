@@ -3,7 +3,7 @@ package dev.hindsight.internal.thin.values;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.hindsight.internal.wire.Frame;
+import dev.hindsight.internal.thin.message.Frame;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;

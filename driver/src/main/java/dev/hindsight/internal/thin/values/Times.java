@@ -1,6 +1,6 @@
 package dev.hindsight.internal.thin.values;
 
-import dev.hindsight.internal.wire.Frame;
+import dev.hindsight.internal.thin.message.Frame;
 import java.sql.Date;
 import java.sql.SQLException;
 import java.sql.Time;

@@ -120,6 +120,6 @@ public final class ManifestFile {
 
   private static BadFileException bad(Object place, String cause) {
     return new BadFileException(
-        place, cause + ". Write it anew with dbt parse, or pass --no-manifest to read the YAML.");
+        place, cause + ". Write it again with dbt parse, or pass --no-manifest to read the YAML.");
   }
 }

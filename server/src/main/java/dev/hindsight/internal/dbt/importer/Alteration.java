@@ -2,8 +2,8 @@ package dev.hindsight.internal.dbt.importer;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.hindsight.internal.client.TrackedTable;
-import dev.hindsight.internal.dbt.project.Snapshot;
+import dev.hindsight.internal.client.TableListing;
+import dev.hindsight.internal.dbt.project.DbtSnapshot;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.lexer.Dialect;
 import dev.hindsight.internal.lexer.Quote;
@@ -34,7 +34,7 @@ final class Alteration {
 
   private Alteration() {}
 
-  static String add(Snapshot.Usable snapshot, Zone zone) {
+  static String add(DbtSnapshot.Usable snapshot, Zone zone) {
     Map<String, String> options = new LinkedHashMap<>();
     options.put("history_table", snapshot.history().toString());
     options.putAll(snapshot.options());
@@ -53,7 +53,7 @@ final class Alteration {
   }
 
   /** Nothing, if the table has the snapshot's settings already. */
-  static Optional<String> set(Snapshot.Usable snapshot, TrackedTable table, Zone zone) {
+  static Optional<String> set(DbtSnapshot.Usable snapshot, TableListing table, Zone zone) {
     List<String> changes = new ArrayList<>();
     for (String option : FROM_DBT) {
       Optional<String> wanted = Optional.ofNullable(snapshot.options().get(option));
@@ -105,7 +105,8 @@ final class Alteration {
         .toList();
   }
 
-  private static String statement(Snapshot.Usable snapshot, String action, List<String> options) {
+  private static String statement(
+      DbtSnapshot.Usable snapshot, String action, List<String> options) {
     return options.stream()
         .collect(
             joining(",\n  ", "ALTER TABLE " + snapshot.source() + " " + action + " (\n  ", "\n)"));

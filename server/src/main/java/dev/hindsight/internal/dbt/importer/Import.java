@@ -1,9 +1,9 @@
 package dev.hindsight.internal.dbt.importer;
 
-import static dev.hindsight.internal.client.Client.say;
+import static dev.hindsight.internal.client.SqlClient.say;
 
-import dev.hindsight.internal.client.Client;
-import dev.hindsight.internal.dbt.project.Snapshot;
+import dev.hindsight.internal.client.SqlClient;
+import dev.hindsight.internal.dbt.project.DbtSnapshot;
 import dev.hindsight.internal.error.HindsightException;
 import java.io.PrintWriter;
 import java.sql.SQLException;
@@ -11,12 +11,12 @@ import java.util.List;
 
 /** Carries a plan out in one transaction, or prints it, and reports on every snapshot. */
 public final class Import {
-  private final Client client;
-  private final Plan plan;
+  private final SqlClient client;
+  private final ImportPlan plan;
   private final PrintWriter out;
   private final PrintWriter err;
 
-  public Import(Client client, Plan plan, PrintWriter out, PrintWriter err) {
+  public Import(SqlClient client, ImportPlan plan, PrintWriter out, PrintWriter err) {
     this.client = client;
     this.plan = plan;
     this.out = out;
@@ -24,18 +24,18 @@ public final class Import {
   }
 
   /** Prints a script that {@code hindsight sql} can run. */
-  public void print(List<Snapshot> snapshots) {
-    for (Step step : plan.steps()) {
+  public void print(List<DbtSnapshot> snapshots) {
+    for (ImportStep step : plan.steps()) {
       line("-- " + describe(step));
       step.statements().forEach(statement -> say(out, statement + ";"));
     }
     conclude(snapshots, "-- ", "would be tracked");
   }
 
-  public void run(List<Snapshot> snapshots) throws SQLException {
+  public void run(List<DbtSnapshot> snapshots) throws SQLException {
     // Under a stricter default, the first load could not see what committed during a lock wait.
     client.execute("BEGIN ISOLATION LEVEL READ COMMITTED");
-    for (Step step : plan.steps()) {
+    for (ImportStep step : plan.steps()) {
       try {
         for (String statement : step.statements()) {
           client.execute(statement);
@@ -62,15 +62,18 @@ public final class Import {
     conclude(snapshots, "", "tracked");
   }
 
-  private void conclude(List<Snapshot> snapshots, String prefix, String tracked) {
-    List<Snapshot> disabled =
-        snapshots.stream().filter(Snapshot.Disabled.class::isInstance).toList();
+  private void conclude(List<DbtSnapshot> snapshots, String prefix, String tracked) {
+    List<DbtSnapshot> disabled =
+        snapshots.stream().filter(DbtSnapshot.Disabled.class::isInstance).toList();
     disabled.forEach(snapshot -> line(prefix + snapshot.name() + ": disabled in dbt"));
-    List<Step> added =
+    List<ImportStep> added =
         plan.steps().stream()
-            .filter(step -> step.kind() == Step.Kind.CONTINUE || step.kind() == Step.Kind.START)
+            .filter(
+                step ->
+                    step.kind() == ImportStep.Kind.CONTINUE || step.kind() == ImportStep.Kind.START)
             .toList();
-    long updated = plan.steps().stream().filter(step -> step.kind() == Step.Kind.UPDATE).count();
+    long updated =
+        plan.steps().stream().filter(step -> step.kind() == ImportStep.Kind.UPDATE).count();
     if (!added.isEmpty()) {
       line(prefix + "Times without a zone are in " + plan.zone().name() + zoneOrigin());
     }
@@ -84,12 +87,12 @@ public final class Import {
                 plan.steps().size() - added.size() - updated,
                 disabled.size(),
                 plan.refused().size()));
-    for (Step step : added) {
+    for (ImportStep step : added) {
       step.snapshot()
           .notes()
           .forEach(note -> say(err, "Note on " + step.snapshot().name() + ": " + note));
     }
-    for (Snapshot.Refused refused : plan.refused()) {
+    for (DbtSnapshot.Refused refused : plan.refused()) {
       say(
           err,
           "Not imported: %s: %s.\n  %s"
@@ -107,8 +110,8 @@ public final class Import {
     };
   }
 
-  private static String describe(Step step) {
-    Snapshot.Usable snapshot = step.snapshot();
+  private static String describe(ImportStep step) {
+    DbtSnapshot.Usable snapshot = step.snapshot();
     return "%s: %s -> %s (%s)"
         .formatted(
             snapshot.name(),

@@ -1,6 +1,6 @@
 package dev.hindsight.internal.dbt.importer;
 
-import dev.hindsight.internal.client.Client;
+import dev.hindsight.internal.client.SqlClient;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Quote;
 import java.sql.SQLException;
@@ -32,7 +32,7 @@ public record Zone(String name, Origin origin) {
       "SELECT setting FROM pg_catalog.pg_file_settings"
           + " WHERE lower(name) = 'timezone' AND error IS NULL ORDER BY seqno DESC";
 
-  static Zone given(Client client, String name) throws SQLException {
+  static Zone given(SqlClient client, String name) throws SQLException {
     List<String> known =
         client.query(
             "SELECT name FROM pg_catalog.pg_timezone_names WHERE lower(name) = lower(%s)"
@@ -46,7 +46,7 @@ public record Zone(String name, Origin origin) {
     return new Zone(known.get(0), Origin.FLAG);
   }
 
-  static Zone ofDatabase(Client client) throws SQLException {
+  static Zone ofDatabase(SqlClient client) throws SQLException {
     List<String> names = client.query(OF_ROLE_OR_DATABASE, row -> row.getString(1));
     if (names.isEmpty()
         && client.holds(

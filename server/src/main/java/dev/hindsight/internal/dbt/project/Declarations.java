@@ -84,7 +84,7 @@ final class Declarations {
    * Each value replaces the inherited one whole.
    */
   Node config(String section, List<String> path, String name, Node entry)
-      throws BadFileException, Refusal {
+      throws BadFileException, SnapshotRefusal {
     List<String> levels = new ArrayList<>(List.of(folders.project().required("name")));
     levels.addAll(path);
     levels.add(name);
@@ -104,7 +104,7 @@ final class Declarations {
       } else if (Set.of("schema", "target_schema", "alias").contains(own.getKey())
           && config.getOrDefault(own.getKey(), own.getValue()).isPresent()) {
         // A null here clears no other setting, but dbt works names out by another route.
-        throw Refusal.needsManifest(
+        throw SnapshotRefusal.needsManifest(
             "an inherited " + own.getKey() + " is set to null (" + own.getValue().place() + ")");
       }
     }

@@ -98,9 +98,9 @@ final class Folders {
     List<Path> paths = new ArrayList<>();
     for (Node item : project.get(key).items()) {
       try {
-        String path = Refusal.literal(item).orElse(otherwise);
+        String path = SnapshotRefusal.literal(item).orElse(otherwise);
         paths.add(root.resolve(path.replace('\\', '/')).normalize());
-      } catch (Refusal | InvalidPathException e) {
+      } catch (SnapshotRefusal | InvalidPathException e) {
         throw item.error(key + " must be a plain path, without Jinja.");
       }
     }

@@ -23,7 +23,7 @@ final class Manifest {
     root = ManifestFile.read(file);
     if (!root.get("nodes").isPresent()) {
       throw root.error(
-          "this is no dbt manifest: it has no \"nodes\". Write it anew with dbt parse.");
+          "this is no dbt manifest: it has no \"nodes\". Write it again with dbt parse.");
     }
     Node adapter = root.get("metadata").get("adapter_type");
     String type = adapter.text().orElse("postgres");
@@ -33,14 +33,14 @@ final class Manifest {
     }
   }
 
-  List<Snapshot> snapshots() throws BadFileException {
-    List<Snapshot> snapshots = new ArrayList<>();
+  List<DbtSnapshot> snapshots() throws BadFileException {
+    List<DbtSnapshot> snapshots = new ArrayList<>();
     for (Map.Entry<String, Node> entry : root.get("nodes").fields().entrySet()) {
       if (entry.getKey().startsWith("snapshot.")) {
         String name = entry.getValue().required("name");
         try {
           snapshots.add(snapshot(name, entry.getValue()));
-        } catch (Refusal e) {
+        } catch (SnapshotRefusal e) {
           snapshots.add(e.of(name));
         }
       }
@@ -49,7 +49,7 @@ final class Manifest {
       if (entry.getKey().startsWith("snapshot.")
           && !root.get("nodes").get(entry.getKey()).isPresent()) {
         for (Node node : entry.getValue().items().stream().limit(1).toList()) {
-          snapshots.add(new Snapshot.Disabled(node.required("name")));
+          snapshots.add(new DbtSnapshot.Disabled(node.required("name")));
         }
       }
     }
@@ -61,17 +61,17 @@ final class Manifest {
     return databases.stream().findFirst();
   }
 
-  private Snapshot snapshot(String name, Node node) throws Refusal, BadFileException {
+  private DbtSnapshot snapshot(String name, Node node) throws SnapshotRefusal, BadFileException {
     Node config = node.get("config");
     if (!config.get("enabled").flag(true)) {
-      return new Snapshot.Disabled(name);
+      return new DbtSnapshot.Disabled(name);
     }
     Map<String, String> options = SnapshotConfig.options(config, strategy -> true);
     Name source =
         WholeTable.of(query(node))
             .orElseThrow(
                 () ->
-                    new Refusal(
+                    new SnapshotRefusal(
                         "its query filters, joins or picks columns, and Hindsight tracks whole tables and views",
                         "Make the query a view model, and snapshot select * from that."));
     Name history = relationName(node);
@@ -88,7 +88,7 @@ final class Manifest {
     for (Node id : node.get("depends_on").get("nodes").items()) {
       readsModel |= id.text().orElse("").startsWith("model.");
     }
-    return new Snapshot.Usable(
+    return new DbtSnapshot.Usable(
         name,
         withoutDatabase(source),
         withoutDatabase(history),
@@ -98,12 +98,12 @@ final class Manifest {
   }
 
   /** dbt parse leaves no compiled code, but a plain ref or source can be looked up. */
-  private String query(Node node) throws Refusal, BadFileException {
+  private String query(Node node) throws SnapshotRefusal, BadFileException {
     if (node.get("compiled_code").or(node.get("compiled_sql")) instanceof Node.Scalar compiled) {
       return compiled.value();
     }
     if (!(node.get("raw_code").or(node.get("raw_sql")) instanceof Node.Scalar raw)) {
-      throw node.error("this snapshot has no raw_code. Write the manifest anew with dbt parse.");
+      throw node.error("this snapshot has no raw_code. Write the manifest again with dbt parse.");
     }
     StringBuilder sql = new StringBuilder();
     for (Jinja.Part part : Jinja.parts(raw.value())) {
@@ -119,7 +119,8 @@ final class Manifest {
     return sql.toString();
   }
 
-  private Node dependency(Node snapshot, Reference reference) throws Refusal, BadFileException {
+  private Node dependency(Node snapshot, Reference reference)
+      throws SnapshotRefusal, BadFileException {
     List<Node> matches = new ArrayList<>();
     for (Node id : snapshot.get("depends_on").get("nodes").items()) {
       Node node = root.get(reference.isSource() ? "sources" : "nodes").get(id.text().orElse(""));
@@ -132,7 +133,7 @@ final class Manifest {
       throw uncompiled("the manifest does not tell where " + reference + " is");
     }
     if (!matches.get(0).get("relation_name").isPresent()) {
-      throw Relations.ephemeral(reference);
+      throw RelationNames.ephemeral(reference);
     }
     return matches.get(0);
   }
@@ -151,7 +152,8 @@ final class Manifest {
     return new Name(name.parts().subList(Math.max(0, size - 2), size));
   }
 
-  private static Refusal uncompiled(String reason) {
-    return new Refusal(reason, "Run dbt compile with the production target, and import again.");
+  private static SnapshotRefusal uncompiled(String reason) {
+    return new SnapshotRefusal(
+        reason, "Run dbt compile with the production target, and import again.");
   }
 }

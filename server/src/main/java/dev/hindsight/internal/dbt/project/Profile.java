@@ -62,10 +62,10 @@ record Profile(Optional<String> schema, Optional<String> database, String missin
     return Set.of("postgres", "alloydb", "timescaledb").contains(Ascii.toLowerCase(adapter));
   }
 
-  String requireSchema() throws Refusal {
+  String requireSchema() throws SnapshotRefusal {
     return schema.orElseThrow(
         () ->
-            new Refusal(
+            new SnapshotRefusal(
                 "its name depends on the target's schema, but " + missing, "Pass --schema."));
   }
 
@@ -74,6 +74,6 @@ record Profile(Optional<String> schema, Optional<String> database, String missin
   }
 
   private static Optional<String> constant(Node value) throws BadFileException {
-    return value.text().filter(text -> !Refusal.holdsJinja(text));
+    return value.text().filter(text -> !SnapshotRefusal.holdsJinja(text));
   }
 }

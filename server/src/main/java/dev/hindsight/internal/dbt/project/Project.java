@@ -15,7 +15,7 @@ import java.util.Optional;
  * @param database the one that dbt is set up for, if that is known
  */
 public record Project(
-    Path origin, List<Snapshot> snapshots, Optional<String> database, List<String> warnings) {
+    Path origin, List<DbtSnapshot> snapshots, Optional<String> database, List<String> warnings) {
 
   /**
    * What the command line says about a project.
@@ -29,7 +29,7 @@ public record Project(
       List<Path> profileFolders) {}
 
   public Project {
-    snapshots = snapshots.stream().sorted(Comparator.comparing(Snapshot::name)).toList();
+    snapshots = snapshots.stream().sorted(Comparator.comparing(DbtSnapshot::name)).toList();
   }
 
   public static Project read(Path folder, Choices choices) throws BadFileException {
@@ -56,7 +56,7 @@ public record Project(
   private static Project fromManifest(Path file, Path folder, Choices choices)
       throws BadFileException {
     Manifest manifest = new Manifest(file);
-    List<Snapshot> snapshots = new ArrayList<>(manifest.snapshots());
+    List<DbtSnapshot> snapshots = new ArrayList<>(manifest.snapshots());
     List<String> warnings = new ArrayList<>();
     if (choices.schema().isPresent() || choices.target().isPresent()) {
       warnings.add(
@@ -77,14 +77,14 @@ public record Project(
 
   /** A manifest is as old as dbt's last run, and file times do not survive a checkout. */
   private static void compare(
-      List<Snapshot> files, List<Snapshot> manifest, List<String> warnings) {
-    for (Snapshot now : files) {
-      Optional<Snapshot> then =
+      List<DbtSnapshot> files, List<DbtSnapshot> manifest, List<String> warnings) {
+    for (DbtSnapshot now : files) {
+      Optional<DbtSnapshot> then =
           manifest.stream().filter(it -> it.name().equals(now.name())).findFirst();
       if (then.isEmpty()) {
-        if (!(now instanceof Snapshot.Disabled) && !Refusal.holdsJinja(now.name())) {
+        if (!(now instanceof DbtSnapshot.Disabled) && !SnapshotRefusal.holdsJinja(now.name())) {
           manifest.add(
-              Refusal.needsManifest("it is in the project's files, but not in the manifest")
+              SnapshotRefusal.needsManifest("it is in the project's files, but not in the manifest")
                   .of(now.name()));
         }
       } else if (differ(then.get(), now)) {
@@ -96,11 +96,11 @@ public record Project(
     }
   }
 
-  private static boolean differ(Snapshot then, Snapshot now) {
-    if (then instanceof Snapshot.Usable a && now instanceof Snapshot.Usable b) {
+  private static boolean differ(DbtSnapshot then, DbtSnapshot now) {
+    if (then instanceof DbtSnapshot.Usable a && now instanceof DbtSnapshot.Usable b) {
       return !a.options().equals(b.options());
     }
-    return !(then instanceof Snapshot.Refused || now instanceof Snapshot.Refused)
+    return !(then instanceof DbtSnapshot.Refused || now instanceof DbtSnapshot.Refused)
         && !then.equals(now);
   }
 }

@@ -22,7 +22,7 @@ final class SnapshotConfig {
 
   /** The predicate tells a strategy that a macro may define from a slip of the pen. */
   static Map<String, String> options(Node config, Predicate<String> isCustomStrategy)
-      throws Refusal, BadFileException {
+      throws SnapshotRefusal, BadFileException {
     Map<String, String> options = new LinkedHashMap<>();
     String strategy = strategy(config, isCustomStrategy);
     options.put(
@@ -36,12 +36,12 @@ final class SnapshotConfig {
       throw lacks(config, "updated_at");
     }
     options.put("hard_deletes", hardDeletes(config));
-    Refusal.literal(config.get("dbt_valid_to_current"))
+    SnapshotRefusal.literal(config.get("dbt_valid_to_current"))
         .ifPresent(value -> options.put("dbt_valid_to_current", value));
 
     Node names = config.get("snapshot_meta_column_names");
     if (names instanceof Node.Scalar) {
-      Refusal.literal(names);
+      SnapshotRefusal.literal(names);
     }
     for (Map.Entry<String, Node> name : names.fields().entrySet()) {
       if (!META_COLUMNS.contains(name.getKey())) {
@@ -49,7 +49,7 @@ final class SnapshotConfig {
       }
     }
     for (String column : META_COLUMNS) {
-      Refusal.literal(names.get(column)).ifPresent(value -> options.put(column, value));
+      SnapshotRefusal.literal(names.get(column)).ifPresent(value -> options.put(column, value));
     }
     return options;
   }
@@ -69,15 +69,15 @@ final class SnapshotConfig {
   }
 
   private static String strategy(Node config, Predicate<String> isCustom)
-      throws Refusal, BadFileException {
+      throws SnapshotRefusal, BadFileException {
     Node node = config.get("strategy");
-    String strategy = Refusal.literal(node).orElseThrow(() -> lacks(config, "strategy"));
+    String strategy = SnapshotRefusal.literal(node).orElseThrow(() -> lacks(config, "strategy"));
     List<String> known = List.of("timestamp", "check");
     if (known.contains(strategy)) {
       return strategy;
     }
     if (isCustom.test(strategy)) {
-      throw new Refusal(
+      throw new SnapshotRefusal(
           "its strategy, " + strategy + ", is a macro",
           "Use timestamp or check, or leave this snapshot to dbt.");
     }
@@ -87,12 +87,12 @@ final class SnapshotConfig {
     throw notOneOf(node, strategy, known);
   }
 
-  private static String hardDeletes(Node config) throws Refusal, BadFileException {
+  private static String hardDeletes(Node config) throws SnapshotRefusal, BadFileException {
     Node mode = config.get("hard_deletes");
     Node legacy = config.get("invalidate_hard_deletes");
-    Optional<String> given = Refusal.literal(mode).map(Ascii::toLowerCase);
+    Optional<String> given = SnapshotRefusal.literal(mode).map(Ascii::toLowerCase);
     if (given.isEmpty()) {
-      return Refusal.flag(legacy, false) ? "invalidate" : "ignore";
+      return SnapshotRefusal.flag(legacy, false) ? "invalidate" : "ignore";
     }
     if (legacy.isPresent()) {
       throw legacy.error(
@@ -107,10 +107,11 @@ final class SnapshotConfig {
   }
 
   /** One expression or a list of them, as a list with commas. */
-  private static Optional<String> sql(Node config, String key) throws Refusal, BadFileException {
+  private static Optional<String> sql(Node config, String key)
+      throws SnapshotRefusal, BadFileException {
     List<String> expressions = new ArrayList<>();
     for (Node item : config.get(key).items()) {
-      Tokens tokens = Tokens.of(Refusal.literal(item).orElse(""), Dialect.POSTGRES);
+      Tokens tokens = Tokens.of(SnapshotRefusal.literal(item).orElse(""), Dialect.POSTGRES);
       if (tokens.size() == 0 || !tokens.isWellFormed()) {
         throw item.error(
             key + " needs a column or an expression, with its quotes and brackets closed.");

@@ -14,17 +14,17 @@ import java.util.Set;
 final class YamlProject {
   private final Folders folders;
   private final Declarations declared;
-  private final Relations relations;
+  private final RelationNames relations;
   private final Map<String, Node.Place> defined = new HashMap<>();
 
   YamlProject(Folders folders, Profile profile) throws BadFileException {
     this.folders = folders;
     declared = new Declarations(folders);
-    relations = new Relations(folders, declared, profile);
+    relations = new RelationNames(folders, declared, profile);
   }
 
-  List<Snapshot> snapshots() throws BadFileException {
-    List<Snapshot> snapshots = new ArrayList<>();
+  List<DbtSnapshot> snapshots() throws BadFileException {
+    List<DbtSnapshot> snapshots = new ArrayList<>();
     for (Declarations.Block block : declared.blocks()) {
       define(block.name(), block.place());
       snapshots.add(block(block));
@@ -34,7 +34,7 @@ final class YamlProject {
         define(entry.name(), entry.node().place());
         try {
           snapshots.add(snapshot(entry));
-        } catch (Refusal e) {
+        } catch (SnapshotRefusal e) {
           snapshots.add(e.of(entry.name()));
         }
       }
@@ -42,7 +42,7 @@ final class YamlProject {
     for (Path folder : folders.packages()) {
       for (String name : names(new Declarations(new Folders(folder)))) {
         defined.putIfAbsent(name, new Node.Place(folder, 1));
-        snapshots.add(Refusal.needsManifest("it is in the package " + folder).of(name));
+        snapshots.add(SnapshotRefusal.needsManifest("it is in the package " + folder).of(name));
       }
     }
     for (Declarations.Entry entry : declared.entries("snapshots")) {
@@ -53,11 +53,11 @@ final class YamlProject {
     return snapshots;
   }
 
-  private Snapshot snapshot(Declarations.Entry entry) throws Refusal, BadFileException {
-    Refusal.literal(entry.node().get("name"));
+  private DbtSnapshot snapshot(Declarations.Entry entry) throws SnapshotRefusal, BadFileException {
+    SnapshotRefusal.literal(entry.node().get("name"));
     Node config = declared.config("snapshots", entry.folders(), entry.name(), entry.node());
-    if (!Refusal.flag(config.get("enabled"), true)) {
-      return new Snapshot.Disabled(entry.name());
+    if (!SnapshotRefusal.flag(config.get("enabled"), true)) {
+      return new DbtSnapshot.Disabled(entry.name());
     }
     for (String key : entry.node().fields().keySet()) {
       // dbt passes over these, and the snapshot would quietly run with other settings.
@@ -71,12 +71,12 @@ final class YamlProject {
             config,
             name ->
                 name.matches("\\w+\\.\\w+") || declared.hasMacro("snapshot_" + name + "_strategy"));
-    Relations.Relation source = relations.referenced(entry.node().get("relation"));
-    Relations.Relation history = relations.built(entry.name(), config, true);
+    RelationNames.Relation source = relations.referenced(entry.node().get("relation"));
+    RelationNames.Relation history = relations.built(entry.name(), config, true);
     Set<String> databases = new LinkedHashSet<>();
     source.database().ifPresent(databases::add);
     history.database().ifPresent(databases::add);
-    return new Snapshot.Usable(
+    return new DbtSnapshot.Usable(
         entry.name(),
         source.name(),
         history.name(),
@@ -86,34 +86,35 @@ final class YamlProject {
   }
 
   /** A block is Jinja. All that can be known without dbt is that YAML has switched it off. */
-  private Snapshot block(Declarations.Block block) throws BadFileException {
+  private DbtSnapshot block(Declarations.Block block) throws BadFileException {
     try {
       Node properties = declared.properties("snapshots", block.name(), block.place());
       Node config = declared.config("snapshots", block.folders(), block.name(), properties);
-      if (!block.config().contains("enabled") && !Refusal.flag(config.get("enabled"), true)) {
-        return new Snapshot.Disabled(block.name());
+      if (!block.config().contains("enabled")
+          && !SnapshotRefusal.flag(config.get("enabled"), true)) {
+        return new DbtSnapshot.Disabled(block.name());
       }
-    } catch (Refusal e) {
+    } catch (SnapshotRefusal e) {
       return e.of(block.name());
     }
-    return Refusal.needsManifest(
+    return SnapshotRefusal.needsManifest(
             "it is a Jinja block (" + block.place() + "), which only dbt can evaluate")
         .of(block.name());
   }
 
   /** An entry without a relation defines nothing, and should describe a block. */
-  private List<Snapshot> description(Declarations.Entry entry, List<Snapshot> snapshots)
+  private List<DbtSnapshot> description(Declarations.Entry entry, List<DbtSnapshot> snapshots)
       throws BadFileException {
     if (!defined.containsKey(entry.name())) {
       return List.of(
-          new Snapshot.Refused(
+          new DbtSnapshot.Refused(
               entry.name(),
               "it has no relation (" + entry.node().place() + "), and no block has its name",
               "Add relation: source('source', 'table'), or remove the entry."));
     }
     if (entry.node().get("config").isPresent()
         && snapshots.stream()
-            .anyMatch(it -> it instanceof Snapshot.Usable && it.name().equals(entry.name()))) {
+            .anyMatch(it -> it instanceof DbtSnapshot.Usable && it.name().equals(entry.name()))) {
       throw entry
           .node()
           .error(

@@ -1,0 +1,191 @@
+package dev.hindsight.internal.catalog;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.hindsight.internal.catalog.UnlistedTables.Cause;
+import dev.hindsight.internal.error.Problem;
+import java.sql.SQLException;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * What holds for a whole database. Its names are unqualified.
+ *
+ * @param tracked the names of the tracked tables, by tracking id
+ * @param views the ids among them that only SNAPSHOT records, or that have no functions
+ * @param histories the names of their histories
+ * @param awaited the names under which a new table would go on with a history
+ * @param unlisted the tables that have a history which {@code hindsight.tracking} does not show
+ * @param chores what a restore has left to do, and this role can
+ * @param frozen whether it was read from a snapshot that lasts for the whole transaction
+ * @param outdated whether that snapshot was already older than {@link Catalog#MAX_AGE}
+ * @param asOf the session's {@code hindsight.as_of}; empty if it is not set
+ */
+public record DatabaseFacts(
+    StoredFormat format,
+    Map<Integer, String> tracked,
+    Set<Integer> views,
+    Set<String> histories,
+    Set<String> awaited,
+    UnlistedTables unlisted,
+    Set<Chore> chores,
+    Routines routines,
+    boolean frozen,
+    boolean outdated,
+    String asOf) {
+
+  /** What a restore can leave undone in the schema {@code hindsight}. */
+  public enum Chore {
+    GRANT,
+    BIND
+  }
+
+  /** The latest format of the schema {@code hindsight} that this release reads and writes. */
+  private static final int FORMAT = 2;
+
+  /** Whether the transaction reads from one snapshot throughout. */
+  public static final String FROZEN =
+      "current_setting('transaction_isolation') IN ('repeatable read', 'serializable')";
+
+  /** The setting that puts a whole connection in the past. */
+  public static final String AS_OF = "hindsight.as_of";
+
+  static final String AS_OF_COLUMN =
+      "COALESCE(current_setting('" + AS_OF + "', true), '') AS as_of";
+
+  private static final String STATE =
+      """
+      SELECT %s,
+        EXISTS (SELECT FROM pg_catalog.pg_namespace
+                WHERE nspname = 'hindsight' AND NOT (has_schema_privilege(oid, 'USAGE') AND NOT EXISTS (
+                  SELECT FROM pg_catalog.pg_class c
+                  WHERE relname IN ('format', 'periods', 'tracking') AND relnamespace = pg_namespace.oid
+                    AND NOT has_table_privilege(c.oid, 'SELECT')))) AS forbidden,
+        EXISTS (SELECT FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+                WHERE n.nspname = 'hindsight' AND c.relname = 'format' AND has_table_privilege(c.oid, 'SELECT')) AS numbered,
+        EXISTS (SELECT FROM pg_catalog.pg_proc WHERE %s) AS declared,
+        current_setting('restrict_nonsystem_relation_kind', true) ~* 'view' AS restricted,
+        clock_timestamp() - now() > interval '%s ms' AS old, %s AS frozen, %s"""
+          .formatted(
+              StoredFormat.COLUMN,
+              UnlistedTables.IS_DECLARATION,
+              Catalog.MAX_AGE.toMillis(),
+              FROZEN,
+              AS_OF_COLUMN);
+
+  private static final String NUMBER =
+      "SELECT (SELECT max(version) FROM hindsight.format) AS format";
+
+  /** Its slot is for the columns that differ between the formats. */
+  private static final String CONTENTS =
+      NUMBER
+          + ", "
+          + Routines.VERSION
+          + """
+           AS routines,
+            array_agg(t.id::text) FILTER (WHERE c.oid IS NOT NULL) AS ids,
+            array_agg(c.relname::text) FILTER (WHERE c.oid IS NOT NULL) AS names,
+            array_agg(t.id::text) FILTER (WHERE t.is_view OR t.id < 0) AS views,
+            array_agg((SELECT relname::text FROM pg_catalog.pg_class WHERE oid = t.history LIMIT 1)) AS histories,
+            (SELECT nspacl IS NULL AND pg_has_role(nspowner, 'USAGE')
+             FROM pg_catalog.pg_namespace WHERE nspname = 'hindsight') AS ungranted,
+            %s
+          FROM hindsight.tracking t LEFT JOIN pg_catalog.pg_class c ON c.oid = t.source
+          WHERE t.ended_at IS NULL
+          """;
+
+  private static final String OF_FORMAT_ONE =
+      CONTENTS.formatted(
+          """
+          CASE WHEN count(c.oid) < count(*) THEN ARRAY(
+              SELECT relname::text FROM hindsight.rebuilt() JOIN pg_catalog.pg_class ON oid = successor) END AS rebuilt""");
+
+  private static final String OF_FORMAT_TWO =
+      CONTENTS.formatted(
+          """
+          bool_or(t.binding = 'restored' AND t.id > 0 AND c.oid IS NOT NULL AND t.history <> 0)
+              OR EXISTS (SELECT FROM hindsight.periods WHERE installation <> (SELECT hindsight.installation())) AS unbound,
+            array_agg((parse_ident(t.source_name))[2]) FILTER (WHERE c.oid IS NULL)
+              || array_agg((parse_ident(t.former_name))[2]) FILTER (WHERE t.renamed_at > now() - interval '1 hour')
+              || ARRAY(SELECT (parse_ident(source_name))[2] FROM hindsight.periods
+                       WHERE awaits_successor AND pg_table_is_visible(history) IS NOT NULL) AS awaited""");
+
+  public static boolean isInstalled(Database database) throws SQLException {
+    return StoredFormat.of(database) != StoredFormat.NONE;
+  }
+
+  public static DatabaseFacts load(Database database) throws SQLException {
+    Row state = database.query(STATE).get(0);
+    StoredFormat format = StoredFormat.of(state);
+    boolean forbidden = state.flag("forbidden");
+    if (format == StoredFormat.ONE && forbidden) {
+      throw UnlistedTables.forbidden("so Hindsight cannot tell which tables are tracked");
+    }
+    Row row = new Row(Map.of(), Map.of());
+    UnlistedTables unlisted = UnlistedTables.NONE;
+    boolean restricted = format == StoredFormat.TWO && state.flag("restricted");
+    if (format == StoredFormat.NONE || forbidden || restricted) {
+      row = state.flag("numbered") && !forbidden ? database.query(NUMBER).get(0) : row;
+      unlisted =
+          state.flag("declared")
+              ? UnlistedTables.declared(
+                  database,
+                  forbidden
+                      ? Cause.FORBIDDEN
+                      : restricted ? Cause.RESTRICTED : Cause.SCHEMA_MISSING)
+              : unlisted;
+    } else if (format == StoredFormat.ONE) {
+      row = database.query(OF_FORMAT_ONE).get(0);
+      unlisted = new UnlistedTables(Cause.REBUILT, Set.copyOf(row.list("rebuilt")));
+    } else {
+      row = database.query(OF_FORMAT_TWO).get(0);
+    }
+    if (row.optional("format").isPresent() && row.integer("format") > FORMAT) {
+      throw Problem.WRONG_STATE.because(
+          "the schema hindsight has format " + row.text("format") + ", which is not " + FORMAT,
+          "Upgrade this Hindsight to the release that last changed the database.");
+    }
+
+    Map<Integer, String> tracked = new HashMap<>();
+    List<String> ids = row.list("ids");
+    for (int i = 0; i < ids.size(); i++) {
+      tracked.put(Integer.valueOf(ids.get(i)), row.list("names").get(i));
+    }
+    return new DatabaseFacts(
+        format,
+        Map.copyOf(tracked),
+        row.list("views").stream().map(Integer::valueOf).collect(toSet()),
+        Set.copyOf(row.list("histories")),
+        Set.copyOf(row.list("awaited")),
+        unlisted,
+        chores(row),
+        tracked.isEmpty() ? Routines.NONE : Routines.load(database, row.text("routines")),
+        state.flag("frozen"),
+        state.flag("frozen") && state.flag("old"),
+        state.text("as_of"));
+  }
+
+  private static Set<Chore> chores(Row row) {
+    Set<Chore> chores = EnumSet.noneOf(Chore.class);
+    if (row.flag("ungranted")) {
+      chores.add(Chore.GRANT);
+    }
+    if (row.flag("unbound")) {
+      chores.add(Chore.BIND);
+    }
+    return chores;
+  }
+
+  /** Whether a tracked table or a history has this name. */
+  public boolean hasTableCalled(String name) {
+    return histories.contains(name) || tracked.containsValue(name);
+  }
+
+  /** A table that was dropped counts, since another may take its place. */
+  public boolean tracksAnything() {
+    return !tracked.isEmpty() || !awaited.isEmpty();
+  }
+}

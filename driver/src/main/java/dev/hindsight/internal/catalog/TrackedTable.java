@@ -1,0 +1,221 @@
+package dev.hindsight.internal.catalog;
+
+import com.google.common.base.Ascii;
+import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.lexer.Name;
+import dev.hindsight.internal.lexer.Quote;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A tracked table, as planning needs it.
+ *
+ * @param id names the table's functions; it changes whenever they are generated anew
+ * @param columns the source's columns that the history holds
+ * @param addedColumns those whose values the history has not held from its start
+ * @param keyColumns the columns that the key is made from
+ * @param formerColumns the history's that hold values of columns which the source has no more
+ * @param wallTimeColumns the timestamptz columns that a continued history holds without a zone
+ * @param repairable whether the current role may generate the functions anew
+ * @param continued whether the history table was made by somebody else, and keeps its own grants
+ * @param accessChanged whether the history has yet to copy a change of grants or policies
+ */
+public record TrackedTable(
+    int id,
+    Name source,
+    Name history,
+    boolean isView,
+    List<String> columns,
+    List<String> addedColumns,
+    List<String> keyColumns,
+    List<String> formerColumns,
+    List<String> wallTimeColumns,
+    VersionColumns versions,
+    Binding binding,
+    SchemaMatch schemaMatch,
+    Functions functions,
+    boolean repairable,
+    boolean continued,
+    boolean accessChanged) {
+
+  /** In format 1, a restore can give a dropped table's oid to any other. */
+  private static final String BINDING =
+      StoredFormat.column(
+          "binding",
+          """
+          CASE WHEN t.source_oid <> t.source
+                    AND (pg_identify_object_as_address('pg_class'::regclass, t.source, 0)).object_names <> parse_ident(t.source_name)
+               THEN 'unproven' ELSE 'bound' END""");
+
+  /** The select list that {@link #of} reads, over {@code hindsight.tracking t}. */
+  public static final String FIELDS =
+      BINDING
+          + """
+       AS binding,
+      t.id, t.column_names, t.key_columns, t.valid_from_type, t.valid_to_type, t.open_end,
+      t.marks_deletes, t.continued, t.is_view, CASE WHEN t.id IS NOT NULL THEN hindsight.fit(t.id) END AS fit,
+      COALESCE((
+        SELECT CASE WHEN NOT t.key_is_plain AND NOT starts_with(prosrc, '-- Generation') THEN 'faulty'
+                    WHEN to_regclass('hindsight.periods') IS NOT NULL AND NOT starts_with(prosrc, '-- Generation 3')
+                         AND (t.key_is_plain OR NOT t.continued) THEN 'outdated'
+                    WHEN to_regclass('hindsight.periods') IS NOT NULL AND starts_with(prosrc, '-- Generation 3')
+                         AND pg_function_is_visible(%s) IS NULL THEN 'outdated'
+                    ELSE 'current' END
+        FROM pg_catalog.pg_proc
+        WHERE proname = ('record_' || t.id)::name AND pronamespace = 'hindsight'::regnamespace AND prosecdef
+        LIMIT 1), 'missing') AS functions_state,
+      ARRAY(SELECT attname::text FROM pg_catalog.pg_attribute
+            WHERE attrelid = t.history AND attnum > 0 AND NOT attisdropped AND attname <> ALL (t.column_names)
+            ORDER BY attnum) AS other_columns,
+      ARRAY(SELECT h.attname::text FROM pg_catalog.pg_attribute h
+            JOIN pg_catalog.pg_attribute s ON s.attrelid = t.source AND s.attname = h.attname
+            WHERE t.continued AND h.attrelid = t.history AND h.atttypid = 'timestamp'::regtype AND s.atttypid = 'timestamptz'::regtype
+              AND EXISTS (SELECT FROM unnest(t.column_names, t.source_shape) AS c (name, shape)
+                          WHERE name = h.attname AND shape ~ ' with time zone$')) AS wall_time_columns,
+      ARRAY(SELECT name FROM unnest(t.column_names, t.column_since) AS c (name, since)
+            WHERE since > 0) AS added_columns,
+      NOT t.continued AND t.shared_access IS DISTINCT FROM hindsight.access(t.source, t.history) AS access_changed,
+      (SELECT ARRAY[n.nspname, r.relname]::text[] FROM pg_catalog.pg_class r
+       JOIN pg_catalog.pg_namespace n ON n.oid = r.relnamespace WHERE r.oid = t.source) AS source,
+      (SELECT ARRAY[n.nspname, r.relname]::text[] FROM pg_catalog.pg_class r
+       JOIN pg_catalog.pg_namespace n ON n.oid = r.relnamespace WHERE r.oid = t.history) AS history,
+      (SELECT bool_and(pg_has_role(o.owner, 'USAGE')) FROM (
+         SELECT relowner FROM pg_catalog.pg_class WHERE oid = t.source
+         UNION ALL SELECT proowner FROM pg_catalog.pg_proc
+         WHERE proname = ('record_' || t.id)::name AND pronamespace = 'hindsight'::regnamespace
+         UNION ALL SELECT relowner FROM pg_catalog.pg_class WHERE oid = t.history AND NOT t.continued
+       ) AS o (owner)) AS repairable,
+      ARRAY(SELECT key FROM jsonb_each_text(t.options) ORDER BY key) AS option_names,
+      ARRAY(SELECT value FROM jsonb_each_text(t.options) ORDER BY key) AS option_values
+      """
+              .formatted(StoredFormat.column("declaration", "NULL::oid"));
+
+  /** How the table came to be the tracking's. */
+  public enum Binding {
+    BOUND,
+    /** A declaration names it, and it has no open period yet. */
+    RESTORED,
+    /** It has taken the name of the table that was tracked. */
+    REPLACED,
+    /** The same, but nothing shows that the history is its own. */
+    UNPROVEN
+  }
+
+  /** Which release's functions the table has. */
+  public enum Functions {
+    CURRENT,
+    /** They work, but are format 1's in a database of format 2, or have lost their declaration. */
+    OUTDATED,
+    /** Their whole comparison misses deletes where the key gives a value for NULLs. */
+    FAULTY,
+    MISSING
+  }
+
+  /** How well the table's functions fit it after changes that were made directly. */
+  public enum SchemaMatch {
+    EXACT,
+    /** They run, but leave something out, such as a new column. */
+    PARTIAL,
+    /** They record nothing until they are repaired. */
+    BROKEN
+  }
+
+  /** A name is empty where its table has been dropped. */
+  public static TrackedTable of(Row row) {
+    VersionColumns versions =
+        new VersionColumns(
+            Options.of(row.list("option_names"), row.list("option_values")),
+            new TimeType(row.text("valid_from_type")),
+            new TimeType(row.text("valid_to_type")),
+            row.optional("open_end"),
+            row.flag("marks_deletes"));
+    Binding binding = Binding.valueOf(Ascii.toUpperCase(row.text("binding")));
+    return new TrackedTable(
+        row.integer("id"),
+        new Name(row.list("source")),
+        new Name(row.list("history")),
+        row.flag("is_view"),
+        row.list("column_names"),
+        row.list("added_columns"),
+        row.list("key_columns"),
+        row.list("other_columns").stream()
+            .filter(name -> !versions.names().contains(name))
+            .toList(),
+        row.list("wall_time_columns"),
+        versions,
+        binding,
+        binding == Binding.UNPROVEN
+            ? SchemaMatch.BROKEN
+            : SchemaMatch.valueOf(Ascii.toUpperCase(row.text("fit"))),
+        Functions.valueOf(Ascii.toUpperCase(row.text("functions_state"))),
+        row.flag("repairable"),
+        row.flag("continued"),
+        row.flag("access_changed"));
+  }
+
+  public Options options() {
+    return versions.options();
+  }
+
+  /** What follows a table's name in the statement that repairs its tracking. */
+  public static String repairClause(Options options) {
+    return "SET SYSTEM VERSIONING (strategy = "
+        + Quote.literal(options.choice(Option.STRATEGY))
+        + ")";
+  }
+
+  /** Whether its functions should be generated anew. */
+  public boolean needsRepair() {
+    return schemaMatch != SchemaMatch.EXACT || functions != Functions.CURRENT;
+  }
+
+  /** Whether nothing records it, so that not even the commit can warn of a write. */
+  public boolean isDetached() {
+    return functions == Functions.MISSING || binding == Binding.UNPROVEN;
+  }
+
+  /** Refuses to read a history that may be another table's, or whose purges are not known yet. */
+  public void requireAttached() throws HindsightException {
+    if (binding == Binding.UNPROVEN) {
+      throw Problem.WRONG_STATE.because(
+          source
+              + " stands in the place of a tracked table, and nothing shows that it may have its history",
+          "Its owner must run ALTER TABLE "
+              + source
+              + " ADD SYSTEM VERSIONING, with the history_table that is to be its own.");
+    }
+    if (functions == Functions.MISSING) {
+      throw Problem.WRONG_STATE.because(
+          source + " was restored or replaced directly, and has not adopted its history yet",
+          "Its owner must run SNAPSHOT " + source + ".");
+    }
+  }
+
+  /** What to tell whoever has had it compared whole. */
+  public Optional<String> supersededWarning() {
+    return functions == Functions.FAULTY
+        ? Optional.of(
+            "an earlier release's functions record "
+                + source
+                + ", and may miss its deletes until its owner runs: "
+                + repairCommand())
+        : Optional.empty();
+  }
+
+  public void requireWorking() throws HindsightException {
+    requireAttached();
+    if (schemaMatch == SchemaMatch.BROKEN) {
+      throw Problem.WRONG_STATE.because(
+          source + " was altered directly, and no longer matches its history",
+          "Its owner must run " + repairCommand() + ".");
+    }
+  }
+
+  public String repairCommand() {
+    return "ALTER TABLE "
+        + source
+        + " "
+        + (binding == Binding.UNPROVEN ? "ADD SYSTEM VERSIONING" : repairClause(options()));
+  }
+}

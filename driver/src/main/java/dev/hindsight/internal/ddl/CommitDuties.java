@@ -1,0 +1,29 @@
+package dev.hindsight.internal.ddl;
+
+import java.sql.SQLException;
+
+/** What the open transaction must do because tracking changed in it. */
+public interface CommitDuties {
+  /** Work for the commit. It must check that no rollback to a savepoint has made it needless. */
+  interface Duty {
+    void run() throws SQLException;
+  }
+
+  /** Compare the table whole at the commit. */
+  void compareWhole(int id);
+
+  /** The table has a new id, and whatever was due under the old one still is. */
+  void replaced(int id, int successor);
+
+  /** Do this before anything is recorded, in place of an earlier duty for the same subject. */
+  void atCommit(String subject, Duty duty);
+
+  /** The table was not tracked before, so other processes do not yet record it. */
+  void started(int id);
+
+  /** Record the table's pending writes now, because its functions are about to go. */
+  void recordNow(int id) throws SQLException;
+
+  /** Hindsight has written a history itself, which must not be taken for the client's edit. */
+  void wroteHistory();
+}

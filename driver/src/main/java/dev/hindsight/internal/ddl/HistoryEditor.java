@@ -1,0 +1,201 @@
+package dev.hindsight.internal.ddl;
+
+import dev.hindsight.internal.catalog.Column;
+import dev.hindsight.internal.catalog.Database;
+import dev.hindsight.internal.catalog.Row;
+import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.lexer.Name;
+import dev.hindsight.internal.lexer.Quote;
+import dev.hindsight.internal.recorder.TableObjects;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Alters a history's columns. A continued history keeps its owner, who leaves a delegate: a
+ * function by which the tracked table's owner can do the little that migrations need.
+ */
+final class HistoryEditor {
+  private static final String OWNER =
+      """
+      SELECT pg_has_role(relowner, 'USAGE') AS owned, relowner::regrole::text AS owner,
+             (SELECT p.oid::regproc::text FROM pg_catalog.pg_proc p
+              WHERE proname = ? AND proowner = c.relowner AND pronamespace = c.relnamespace LIMIT 1) AS delegate
+      FROM pg_catalog.pg_class c WHERE oid = ?::regclass
+      """;
+
+  private static final String DELEGATE =
+      """
+      CREATE OR REPLACE FUNCTION %1$s(action text, name text, argument text, collation_name text) RETURNS void
+      LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS %2$s;
+      ALTER FUNCTION %1$s OWNER TO %3$s;
+      GRANT EXECUTE ON FUNCTION %1$s TO PUBLIC""";
+
+  private static final String DELEGATE_BODY =
+      """
+
+      BEGIN
+        PERFORM hindsight.alter_history(%s, action, name, argument, collation_name);
+        IF action = 'dismiss' THEN
+          DROP FUNCTION %s;
+        END IF;
+      END
+      """;
+
+  private static final String VIEWS =
+      """
+      SELECT string_agg(DISTINCT r.ev_class::regclass::text, ', ') AS names
+      FROM pg_catalog.pg_depend d JOIN pg_catalog.pg_rewrite r ON d.classid = r.tableoid AND d.objid = r.oid
+      JOIN pg_catalog.pg_attribute a ON a.attrelid = d.refobjid AND a.attnum = d.refobjsubid
+      WHERE d.refclassid = 'pg_catalog.pg_class'::regclass AND d.refobjid = ?::regclass AND a.attname = ?
+      """;
+
+  private final Database database;
+  private final Name history;
+  private final Row ownership;
+
+  private HistoryEditor(Database database, Name history, Row ownership) {
+    this.database = database;
+    this.history = history;
+    this.ownership = ownership;
+  }
+
+  static HistoryEditor of(Database database, Name history) throws SQLException {
+    return new HistoryEditor(
+        database, history, database.query(OWNER, delegate(history).last(), history).get(0));
+  }
+
+  /** Drops the delegate of a history that is no longer recorded, or no longer there. */
+  static void dismissDelegate(Database database, OpenPeriod entry) throws SQLException {
+    Name delegate = delegate(OptionRules.name(entry.row().text("history_name"), 2));
+    for (Row function :
+        database.query(
+            "SELECT oid::regproc::text AS name, pg_has_role(proowner, 'USAGE') AS owned FROM pg_catalog.pg_proc WHERE proname = ?",
+            delegate.last())) {
+      if (function.flag("owned")) {
+        database.execute("DROP FUNCTION " + function.text("name"));
+      } else if (!entry.historyDropped()) {
+        HistoryEditor editor = of(database, entry.tracking().history());
+        if (editor.ownership.optional("delegate").isPresent()) {
+          editor.delegate("dismiss", "", "", "");
+        }
+      }
+    }
+  }
+
+  Name history() {
+    return history;
+  }
+
+  boolean isOwner() {
+    return ownership.flag("owned");
+  }
+
+  List<Column> columns() throws SQLException {
+    return Column.of(database, history.toString());
+  }
+
+  void requireOwner(String purpose) throws SQLException {
+    if (!isOwner()) {
+      throw Problem.NOT_PERMITTED.because(
+          "must be owner of " + history + " to " + purpose,
+          "Run the statement as a role that is a member of both "
+              + ownership.text("owner")
+              + " and the table's owner.");
+    }
+  }
+
+  /** Makes the delegate, if the keeper needs one and this role can. */
+  void delegateTo(String keeper) throws SQLException {
+    String owner = ownership.text("owner");
+    if (isOwner()
+        && database.holds(
+            "NOT pg_has_role(?::regrole, ?::regrole, 'USAGE') AND has_schema_privilege(?::regrole, ?::text, 'CREATE')",
+            keeper,
+            owner,
+            owner,
+            history.parts().get(0))) {
+      String body = DELEGATE_BODY.formatted(Quote.literal(history.toString()), delegate(history));
+      database.execute(DELEGATE.formatted(delegate(history), Quote.body(body), owner));
+    }
+  }
+
+  /** The collation is a COLLATE clause, or empty. */
+  void add(String column, String type, String collation) throws SQLException {
+    if (isOwner()) {
+      alter("ADD COLUMN " + Quote.identifier(column) + " " + type + collation);
+    } else {
+      delegate("add", column, type, collation);
+    }
+  }
+
+  void rename(String from, String to) throws SQLException {
+    if (isOwner()) {
+      alter("RENAME COLUMN " + Quote.identifier(from) + " TO " + Quote.identifier(to));
+    } else {
+      delegate("rename", from, to, "");
+    }
+  }
+
+  void allowNull(Column column) throws SQLException {
+    if (column.notNull() && isOwner()) {
+      alter("ALTER COLUMN " + column.quoted() + " DROP NOT NULL");
+    } else if (column.notNull()) {
+      delegate("allow null", column.name(), "", "");
+    }
+  }
+
+  /** Whether {@link #retype} can, as a delegate runs no cast that a user may have written. */
+  boolean canRetype(Column stored, Column column) {
+    return isOwner() || (stored.builtIn() && column.builtIn());
+  }
+
+  /** Converts the column in place by a cast, which is given as the suffix that makes it. */
+  void retype(Column stored, String type, String collation, String cast) throws SQLException {
+    rejectViewsOn(stored);
+    if (isOwner()) {
+      alter(
+          "ALTER COLUMN %1$s TYPE %2$s%3$s USING %1$s%4$s"
+              .formatted(stored.quoted(), type, collation, cast));
+    } else {
+      delegate("retype", stored.name(), type, collation);
+    }
+  }
+
+  void rejectViewsOn(Column stored) throws SQLException {
+    Optional<String> views = database.query(VIEWS, history, stored.name()).get(0).optional("names");
+    if (views.isPresent()) {
+      throw Problem.NOT_SUPPORTED.because(
+          "the column %s of %s must change its type too, and is used by the view %s"
+              .formatted(stored.quoted(), history, views.get()),
+          "Drop the view, run the migration, and make the view again. For a model of dbt, dbt run does that.");
+    }
+  }
+
+  /** Only for the owner. */
+  void alter(String actions) throws SQLException {
+    database.execute("ALTER TABLE " + history + " " + actions);
+  }
+
+  private void delegate(String action, String column, String argument, String collation)
+      throws SQLException {
+    Optional<String> delegate = ownership.optional("delegate");
+    if (delegate.isEmpty()) {
+      throw Problem.NOT_PERMITTED.because(
+          "must be owner of " + history + " to carry this change over to it",
+          "Have a role that is a member of both %s and the table's owner set any of its options with SET SYSTEM VERSIONING. The table's owner can then migrate alone."
+              .formatted(ownership.text("owner")));
+    }
+    database.query(
+        "SELECT " + delegate.get() + "(?, ?, ?, ?)",
+        action,
+        column,
+        argument,
+        collation.replaceFirst("^ COLLATE ", ""));
+  }
+
+  private static Name delegate(Name history) throws SQLException {
+    return OptionRules.name(
+        TableObjects.besideHistory(history.parts().get(0), "alter", history), 2);
+  }
+}

@@ -1,0 +1,310 @@
+package dev.hindsight.internal.ddl;
+
+import dev.hindsight.internal.catalog.Column;
+import dev.hindsight.internal.catalog.Database;
+import dev.hindsight.internal.catalog.Option;
+import dev.hindsight.internal.catalog.Row;
+import dev.hindsight.internal.catalog.StoredFormat;
+import dev.hindsight.internal.lexer.Name;
+import dev.hindsight.internal.recorder.TableLayout;
+import dev.hindsight.internal.recorder.TableObjects;
+import dev.hindsight.internal.recorder.Term;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Writes a table's periods, its declaration, and its objects in the schema {@code hindsight}. */
+final class PeriodStore {
+  private static final String INSERT =
+      """
+      INSERT INTO hindsight.own_tracking (
+        id, replaces, source, history, options, continued, is_view, complete, key_columns, key_is_plain, key_is_primary,
+        key_index, valid_from_type, valid_to_type, open_end, marks_deletes, history_index,
+        index_definition, source_name, history_name, source_shape, history_shape, column_names, column_since,
+        column_numbers, source_oid)
+      SELECT id, replaces, source, history, options, continued, is_view, complete, key_columns, key_is_plain, key_is_primary,
+             hindsight.key_index(source, key_columns), from_type, to_type, open_end, marks_deletes,
+             history_index, index_definition,
+             (pg_identify_object('pg_class'::regclass, source, 0)).identity,
+             (pg_identify_object('pg_class'::regclass, history, 0)).identity,
+             hindsight.shape(source),
+             ARRAY(SELECT entry FROM unnest(hindsight.shape(history)) WITH ORDINALITY AS s (entry, n)
+                   WHERE n = ANY (used)),
+             column_names, column_since, column_numbers, source
+      FROM (VALUES (?::int, ?::int, ?::regclass, ?::regclass, jsonb_object(?::text[], ?::text[]),
+                    ?::boolean,
+                    ?::boolean, ?::boolean, ?::text[], ?::boolean, ?::boolean, ?, ?, ?, ?::boolean, ?, ?, ?::text[], ?::int[], ?::int[], ?::int[]))
+        AS given (id, replaces, source, history, options, continued, is_view, complete, key_columns, key_is_plain, key_is_primary,
+                  from_type, to_type, open_end, marks_deletes, history_index, index_definition,
+                  column_names, column_since, column_numbers, used)
+      """;
+
+  /** What format 2 adds to a new period. A first version lasts from one period to the next. */
+  private static final String COMPLETE =
+      """
+      UPDATE hindsight.own_tracking t
+      SET inherited = ?::boolean, edited_at = ?::timestamptz, rekeyed_at = ?::timestamptz, former_name = given.former_name,
+          renamed_at = CASE WHEN given.former_name IS NOT NULL THEN clock_timestamp() END,
+          first_version = (SELECT p.first_version FROM hindsight.tracking p
+                           WHERE p.history = t.history AND p.ended_at IS NOT NULL ORDER BY p.ended_at DESC LIMIT 1)
+      FROM (SELECT ?::text) AS given (former_name) WHERE t.id = ?::int AND t.ended_at IS NULL
+      """;
+
+  /**
+   * A table that is dropped just after a rename was a backup, and its successor has the former
+   * name. A period that still awaits its comparison covers nothing.
+   */
+  private static final String END =
+      """
+      UPDATE hindsight.own_tracking
+      SET ended_at = clock_timestamp(), awaits_successor = ?::boolean,
+          source_name = CASE WHEN ?::boolean AND renamed_at > now() - interval '1 hour' THEN former_name ELSE source_name END,
+          started_at = CASE emptied_at WHEN 'infinity' THEN NULL ELSE started_at END,
+          emptied_at = CASE emptied_at WHEN 'infinity' THEN clock_timestamp() ELSE emptied_at END
+      WHERE id = ?::int AND ended_at IS NULL
+      """;
+
+  private static final String END_IN_FORMAT_ONE =
+      "UPDATE hindsight.own_tracking SET ended_at = clock_timestamp() WHERE id = ?::int";
+
+  private static final String OBJECTS =
+      """
+      SELECT 'FUNCTION' AS kind, oid::regprocedure::text AS name, proname::text AS bare
+      FROM pg_catalog.pg_proc WHERE pronamespace = 'hindsight'::regnamespace AND proname ~ ?
+      UNION ALL
+      SELECT CASE relkind WHEN 'c' THEN 'TYPE' ELSE 'TABLE' END, oid::regclass::text, relname::text
+      FROM pg_catalog.pg_class
+      WHERE relnamespace = 'hindsight'::regnamespace AND relkind IN ('r', 'c') AND relname ~ ?
+      """;
+
+  /** What is left of ended entries, followed by a condition. */
+  private static final String STUBS =
+      """
+      SELECT DISTINCT p.oid::regprocedure::text AS name FROM hindsight.tracking t
+      JOIN pg_catalog.pg_proc p ON p.proname IN (('note_' || t.id)::name, ('record_' || t.id)::name)
+      WHERE p.pronamespace = 'hindsight'::regnamespace AND pg_has_role(p.proowner, 'USAGE')
+        AND t.id NOT IN (SELECT id FROM hindsight.tracking WHERE ended_at IS NULL) AND
+      """;
+
+  /** A day is longer than any client keeps calling them. */
+  private static final String STALE_STUBS = STUBS + "t.ended_at < now() - interval '1 day'";
+
+  private static final String FOREIGN_STUBS =
+      STUBS + "t.history = ?::regclass AND p.proowner <> ?::regrole";
+
+  /** What a new period has besides its layout. */
+  record Period(
+      Optional<OpenPeriod> previous,
+      HistoryChoice history,
+      String index,
+      boolean keyIsPrimary,
+      List<Integer> columnSince,
+      boolean inherited,
+      Optional<String> editedAt,
+      Optional<String> rekeyedAt) {}
+
+  private final Database database;
+  private final StoredFormat format;
+
+  private PeriodStore(Database database, StoredFormat format) {
+    this.database = database;
+    this.format = format;
+  }
+
+  /** Makes the schema if it is missing, and gives each restored declaration its period. */
+  static PeriodStore open(Database database) throws SQLException {
+    StoredFormat format = new SharedSchema(database).install();
+    if (format == StoredFormat.TWO) {
+      database.query("SELECT hindsight.bind(true)");
+    }
+    return new PeriodStore(database, format);
+  }
+
+  StoredFormat format() {
+    return format;
+  }
+
+  /** Lets the table's owner own objects in the schema, and gives the id for them. */
+  int admit(LockedTable source) throws SQLException {
+    return database
+        .query("SELECT hindsight.admit(?::regclass), hindsight.next_id() AS id", source.oid())
+        .get(0)
+        .integer("id");
+  }
+
+  /** Creates the table's objects and gives them to their keeper. */
+  void createObjects(TableLayout layout, String keeper) throws SQLException {
+    database.execute(String.join(";\n", TableObjects.create(layout)));
+    for (Row object : objects(layout.id())) {
+      database.execute(
+          "ALTER " + object.text("kind") + " " + object.text("name") + " OWNER TO " + keeper);
+    }
+    for (Term.Computed term : layout.computedTerms()) {
+      if (term.indexed().isPresent()) {
+        database.execute("ALTER FUNCTION " + term.indexed().get() + " OWNER TO " + keeper);
+      }
+    }
+    for (Row stub : database.query(FOREIGN_STUBS, layout.history(), keeper)) {
+      database.execute("ALTER FUNCTION " + stub.text("name") + " OWNER TO " + keeper);
+    }
+  }
+
+  void insert(TableLayout layout, Period period) throws SQLException {
+    List<Map.Entry<Option, String>> options = List.copyOf(layout.options().given().entrySet());
+    List<String> columns = layout.columns().stream().map(Column::name).toList();
+    List<Column> stored = layout.historyColumns();
+    List<Integer> used =
+        stored.stream()
+            .filter(c -> columns.contains(c.name()) || layout.versions().names().contains(c.name()))
+            .map(column -> stored.indexOf(column) + 1)
+            .toList();
+    database.query(
+        INSERT,
+        layout.id(),
+        period.previous().map(OpenPeriod::id).orElse(null),
+        layout.source(),
+        layout.history(),
+        options.stream().map(Map.Entry::getKey).toList(),
+        options.stream().map(Map.Entry::getValue).toList(),
+        period.history().continued(),
+        layout.isView(),
+        layout.isComplete(),
+        layout.keyColumns().stream().map(Column::name).toList(),
+        Term.arePlain(layout.key()),
+        period.keyIsPrimary(),
+        layout.versions().fromType().sql(),
+        layout.versions().toType().sql(),
+        layout.versions().openEnd().orElse(null),
+        layout.versions().marksDeletes(),
+        period.index(),
+        layout.historyIndex(),
+        columns,
+        period.columnSince(),
+        layout.columns().stream().map(Column::number).toList(),
+        used);
+    if (format == StoredFormat.TWO) {
+      database.query(
+          COMPLETE
+              + "; SELECT hindsight.follow_names(?::int, ?::boolean), hindsight.declare(?::int)",
+          period.inherited(),
+          period.editedAt().orElse(null),
+          period.rekeyedAt().orElse(null),
+          period.previous().flatMap(OpenPeriod::formerName).orElse(null),
+          layout.id(),
+          layout.id(),
+          !period.history().exists(),
+          layout.id());
+    }
+    sweep();
+  }
+
+  /** For each column, the id under which it came, as the history's last period had it. */
+  Map<String, Integer> columnSince(Name history) throws SQLException {
+    Map<String, Integer> since = new HashMap<>();
+    for (Row column :
+        database.query(
+            """
+            SELECT unnest(column_names) AS name, unnest(column_since) AS since
+            FROM (SELECT * FROM hindsight.tracking WHERE history = ?::regclass ORDER BY ended_at DESC, id DESC LIMIT 1) AS last
+            """,
+            history)) {
+      since.put(column.text("name"), column.integer("since"));
+    }
+    return since;
+  }
+
+  /** When the history last got another key, in ISO form. */
+  Optional<String> rekeyedAt(Name history) throws SQLException {
+    return format == StoredFormat.ONE
+        ? Optional.empty()
+        : database
+            .query(
+                "SELECT to_json(max(rekeyed_at)) #>> '{}' AS at FROM hindsight.periods WHERE history = ?::regclass AND installation = hindsight.installation()",
+                history)
+            .get(0)
+            .optional("at");
+  }
+
+  /** Starts an entry's period where its predecessor's ended, as no comparison is needed between. */
+  void continuePeriod(int id) throws SQLException {
+    database.query(
+        """
+        UPDATE hindsight.own_tracking t SET started_at = p.ended_at FROM hindsight.tracking p
+        WHERE t.id = ?::int AND t.ended_at IS NULL AND p.id = t.replaces AND p.ended_at >= now() AND p.started_at IS NOT NULL
+        """,
+        id);
+    if (format == StoredFormat.TWO) {
+      database.query("SELECT hindsight.declare(?::int)", id);
+    }
+  }
+
+  /** Ends the entry for another that replaces it. The history table stays as it is. */
+  void replace(OpenPeriod entry, int successor) throws SQLException {
+    retire(entry, Optional.of(successor), false);
+  }
+
+  /**
+   * Ends the table's tracking. If the table was dropped, its name goes on standing for the history.
+   */
+  void end(OpenPeriod entry) throws SQLException {
+    boolean awaitsSuccessor = entry.sourceDropped() && !entry.historyDropped();
+    retire(entry, Optional.empty(), awaitsSuccessor);
+    HistoryIndex.dropFunctions(database, entry, List.of());
+    if (entry.id() < 0 && format == StoredFormat.TWO) {
+      database.query(
+          "UPDATE hindsight.own_tracking SET awaits_successor = false WHERE history = ?::oid AND awaits_successor",
+          entry.historyOid());
+    }
+    if (!awaitsSuccessor) {
+      HistoryEditor.dismissDelegate(database, entry);
+    }
+    sweep();
+  }
+
+  private void retire(OpenPeriod entry, Optional<Integer> successor, boolean awaitsSuccessor)
+      throws SQLException {
+    if (!entry.historyDropped() && !entry.tracking().continued()) {
+      // They stand in the way of changes to its columns. Without them, only the owner reads it.
+      database.query("SELECT hindsight.drop_policies(?::regclass)", entry.historyOid());
+    }
+    if (format == StoredFormat.ONE) {
+      database.query(END_IN_FORMAT_ONE, entry.id());
+    } else {
+      database.query(END, awaitsSuccessor, awaitsSuccessor, entry.id());
+    }
+    for (Row declaration :
+        database.query(
+            "SELECT oid::regprocedure::text AS name FROM pg_catalog.pg_proc WHERE oid = ?::oid",
+            entry.row().optional("declaration").orElse(null))) {
+      database.execute("DROP FUNCTION " + declaration.text("name"));
+    }
+    if (entry.id() > 0) {
+      List<String> drops =
+          objects(entry.id()).stream()
+              .filter(object -> !object.text("bare").startsWith("record_"))
+              .map(
+                  object ->
+                      "DROP %s IF EXISTS %s CASCADE;\n"
+                          .formatted(object.text("kind"), object.text("name")))
+              .toList();
+      database.execute(
+          String.join("", drops) + String.join(";\n", TableObjects.stubs(entry.id(), successor)));
+    }
+  }
+
+  /** Format 2 sweeps as the schema's owner, and so for every role. */
+  private void sweep() throws SQLException {
+    if (format == StoredFormat.ONE) {
+      for (Row function : database.query(STALE_STUBS)) {
+        database.execute("DROP FUNCTION " + function.text("name"));
+      }
+    }
+    database.query("SELECT hindsight.dismiss()");
+  }
+
+  private List<Row> objects(int id) throws SQLException {
+    return database.query(OBJECTS, TableObjects.namePattern(id), TableObjects.namePattern(id));
+  }
+}

@@ -1,0 +1,108 @@
+package dev.hindsight.internal.ddl;
+
+import dev.hindsight.internal.catalog.Database;
+import dev.hindsight.internal.catalog.Row;
+import dev.hindsight.internal.catalog.SchemaScripts;
+import dev.hindsight.internal.catalog.StoredFormat;
+import dev.hindsight.internal.catalog.UnlistedTables;
+import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.error.Problem;
+import java.sql.SQLException;
+import java.util.List;
+
+/** Makes, completes and upgrades what all tracked tables share in the schema {@code hindsight}. */
+public final class SharedSchema {
+  /** Serializes all of that. The number is "hindsigh" in ASCII. */
+  private static final String LOCK = "SELECT pg_advisory_xact_lock(7523665854399506280)";
+
+  private static final String OWNED =
+      "EXISTS (SELECT FROM pg_catalog.pg_namespace WHERE nspname = 'hindsight' AND pg_has_role(nspowner, 'USAGE'))";
+
+  /** A superuser's upgrade must leave nothing that the schema's owner cannot change later. */
+  private static final String FOREIGN_OBJECTS =
+      """
+      SELECT format('ALTER %s %s OWNER TO %s', kind, name, n.nspowner::regrole) AS statement
+      FROM pg_catalog.pg_namespace n, LATERAL (
+        SELECT 'FUNCTION', oid::regprocedure::text, proname, proowner FROM pg_catalog.pg_proc WHERE pronamespace = n.oid
+        UNION ALL
+        SELECT 'TABLE', oid::regclass::text, relname, relowner FROM pg_catalog.pg_class WHERE relnamespace = n.oid AND relkind IN ('r', 'v')
+      ) AS o (kind, name, bare, owner)
+      WHERE n.nspname = 'hindsight' AND bare !~ '\\d$' AND owner <> n.nspowner AND pg_has_role(n.nspowner, 'USAGE')
+      """;
+
+  private final Database database;
+
+  public SharedSchema(Database database) {
+    this.database = database;
+  }
+
+  /** Makes whatever is missing. Each declaration that the database has then counts again. */
+  public StoredFormat install() throws SQLException {
+    StoredFormat format = StoredFormat.of(database);
+    if (format != StoredFormat.NONE) {
+      return format;
+    }
+    database.query(LOCK);
+    if (StoredFormat.of(database) == StoredFormat.NONE) {
+      createSchema();
+      run(SchemaScripts.INSTALL);
+    }
+    return StoredFormat.of(database);
+  }
+
+  /**
+   * Takes format 1 to format 2 if this role may, and gives the format that the database then has.
+   */
+  public StoredFormat upgrade() throws SQLException {
+    if (mayUpgrade()) {
+      database.query(LOCK);
+      if (StoredFormat.of(database) == StoredFormat.ONE) {
+        run(SchemaScripts.upgrade());
+        database.warn(
+            "the schema hindsight now has format 2, which earlier releases of Hindsight refuse");
+      }
+    }
+    return StoredFormat.of(database);
+  }
+
+  public boolean mayUpgrade() throws SQLException {
+    return StoredFormat.of(database) == StoredFormat.ONE && database.holds(OWNED);
+  }
+
+  /** For what format 1 cannot hold. */
+  static HindsightException needsUpgrade(String what) {
+    return Problem.WRONG_STATE.because(
+        what + " needs format 2 of the schema hindsight, which has format 1",
+        "That schema's owner upgrades it by setting any option of a tracked table with SET SYSTEM VERSIONING.");
+  }
+
+  /** Whoever drops the schema through Hindsight wants no declaration to bring it back. */
+  void dropDeclarations() throws SQLException {
+    for (Row function :
+        database.query(
+            "SELECT oid::regprocedure::text AS name FROM pg_catalog.pg_proc WHERE pg_has_role(proowner, 'USAGE') AND "
+                + UnlistedTables.IS_DECLARATION)) {
+      database.execute("DROP FUNCTION " + function.text("name"));
+    }
+  }
+
+  private void createSchema() throws SQLException {
+    if (database.holds("to_regnamespace('hindsight') IS NULL")) {
+      if (!database.holds("has_database_privilege(current_database(), 'CREATE')")) {
+        throw Problem.NOT_PERMITTED.because(
+            "Hindsight keeps its state in the schema hindsight, which this role may not create",
+            "Have an administrator run CREATE SCHEMA hindsight AUTHORIZATION <this role>.");
+      }
+      database.execute("CREATE SCHEMA hindsight");
+    }
+  }
+
+  private void run(List<String> scripts) throws SQLException {
+    for (String script : scripts) {
+      database.execute(script);
+    }
+    for (Row object : database.query(FOREIGN_OBJECTS)) {
+      database.execute(object.text("statement"));
+    }
+  }
+}

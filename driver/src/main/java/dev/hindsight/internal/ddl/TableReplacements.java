@@ -1,0 +1,219 @@
+package dev.hindsight.internal.ddl;
+
+import dev.hindsight.internal.catalog.Database;
+import dev.hindsight.internal.catalog.DatabaseFacts;
+import dev.hindsight.internal.catalog.Option;
+import dev.hindsight.internal.catalog.Row;
+import dev.hindsight.internal.catalog.StoredFormat;
+import dev.hindsight.internal.catalog.TrackedTable;
+import dev.hindsight.internal.catalog.VersionColumns;
+import dev.hindsight.internal.lexer.Name;
+import dev.hindsight.internal.lexer.Quote;
+import dev.hindsight.internal.outline.Ddl.TypeChange;
+import dev.hindsight.internal.recorder.TableLayout;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+
+/** Has a history follow its table's name, when that table is dropped or another takes its place. */
+final class TableReplacements {
+  /**
+   * A rename is the first half of a swap if another table takes the name in the same transaction.
+   * In a later one, it must come within the hour, and before the renamed table has had a version.
+   */
+  private static final String FORMER_NAMES =
+      """
+      SELECT t.id, (pg_identify_object('pg_class'::regclass, successor, 0)).identity AS successor,
+            t.renamed_at >= now() AS in_transaction, to_json(t.renamed_at) #>> '{}' AS renamed_at,
+             hindsight.has_same_owner(successor, hindsight.keeper(t.id), t.owner, NULL) AS same_owner
+      FROM hindsight.open_periods t, hindsight.relation(t.former_name) AS successor
+      WHERE t.renamed_at > now() - interval '1 hour' AND successor IS NOT NULL
+        AND hindsight.may_succeed(successor, t.source, t.key_columns)
+      """;
+
+  private static final String UNUSED_HISTORY =
+      """
+      SELECT (pg_identify_object('pg_class'::regclass, c.oid, 0)).identity AS name FROM pg_catalog.pg_class c
+      WHERE c.oid = ?::oid AND NOT EXISTS (SELECT FROM hindsight.tracking WHERE history = c.oid AND ended_at IS NULL)
+      """;
+
+  private final Database database;
+  private final CommitDuties changes;
+
+  TableReplacements(Database database, CommitDuties changes) {
+    this.database = database;
+    this.changes = changes;
+  }
+
+  /** A table that cannot go on with the history is made all the same. It then needs a repair. */
+  void takeOver(OpenPeriod entry, Name successor, List<TypeChange> typeChanges)
+      throws SQLException {
+    try {
+      catchUp(entry, database.atomically(() -> move(entry, successor, typeChanges)));
+    } catch (SQLException e) {
+      if (!String.valueOf(e.getSQLState()).matches("(0A|22|23|42|54|55000).*")) {
+        throw e;
+      }
+      database.warn(
+          "%s has taken the name of a tracked table, and is not recorded, because it cannot adopt %s: %s"
+              .formatted(
+                  successor,
+                  entry.tracking().history(),
+                  String.valueOf(e.getMessage()).replaceAll("^ERROR: |\\s*\\n\\s*", " ").strip()));
+    }
+  }
+
+  private TableLayout move(OpenPeriod entry, Name successor, List<TypeChange> typeChanges)
+      throws SQLException {
+    LockedTable source = LockedTable.lock(database, successor).orElseThrow();
+    PeriodStore registry = PeriodStore.open(database);
+    TableChanges change = TableChanges.of(database, entry, source, typeChanges);
+    TableLayout layout = new TrackingSetup(database, registry).follow(change, List.of());
+    if (!layout.isView()) {
+      new TrackingChecks(database, layout).requireKeys();
+    }
+    return layout;
+  }
+
+  /** Has the rows compared, of a table that was not recorded as it should have been. */
+  void catchUp(OpenPeriod entry, TableLayout layout) {
+    if (!layout.isView()) {
+      changes.compareWhole(layout.id());
+      if (entry.id() < 0) {
+        changes.started(layout.id());
+      }
+    }
+  }
+
+  /**
+   * Moves the history of each table that has just been renamed to the one that has its name now. If
+   * that cannot be recorded, the swap fails while the old table is still there.
+   */
+  void followFormerNames() throws SQLException {
+    for (Row taken : database.query(FORMER_NAMES)) {
+      for (OpenPeriod entry : OpenPeriod.where(database, "t.id = ?::int", taken.integer("id"))) {
+        if (entry.tracking().repairable() && !entry.historyDropped()) {
+          followFormerName(entry, taken);
+        }
+      }
+    }
+  }
+
+  private void followFormerName(OpenPeriod entry, Row taken) throws SQLException {
+    Name renamed = entry.tracking().source();
+    Name successor = OptionRules.name(taken.text("successor"), 2);
+    if (!taken.flag("in_transaction")
+        && hasVersionSince(entry.tracking(), taken.text("renamed_at"))) {
+      database.query(
+          "UPDATE hindsight.own_tracking SET former_name = NULL, renamed_at = NULL WHERE id = ?::int",
+          entry.id());
+    } else if (!taken.flag("same_owner")) {
+      database.warn(
+          "%s is not recorded: it has another owner than %s, which had its name and keeps its history"
+              .formatted(successor, renamed));
+    } else {
+      catchUp(entry, move(entry.forSuccessor(), successor, List.of()));
+      if (!taken.flag("in_transaction")) {
+        database.warn(
+            "%1$s has taken the name that %2$s just had, and adopts its history. %2$s is no longer recorded"
+                .formatted(successor, renamed));
+      }
+    }
+  }
+
+  /** The history stays, free of the types and roles that a migration is likely to drop next. */
+  void endWithSource(OpenPeriod entry) throws SQLException {
+    TrackedTable tracking = entry.tracking();
+    PeriodStore registry = PeriodStore.open(database);
+    end(registry, entry);
+    if (entry.historyDropped()) {
+      return;
+    }
+    if (!tracking.isView() && tracking.options().recordsDeletes()) {
+      changes.atCommit("the rows of " + entry.historyOid(), () -> closeOpenVersions(entry));
+    }
+    database.warn(
+        "a tracked table was dropped. Its past stays in %1$s, which another table can adopt: ADD SYSTEM VERSIONING WITH (history_table = %2$s)"
+            .formatted(tracking.history(), Quote.literal(tracking.history().toString())));
+  }
+
+  /** Ends the tracking of tables that were dropped directly, at a time that nobody knows. */
+  void forgetDropped(PeriodStore registry, Optional<LockedTable> added) throws SQLException {
+    String dropped = "NOT EXISTS (SELECT FROM pg_catalog.pg_class WHERE oid = t.source)";
+    List<OpenPeriod> entries =
+        registry.format() == StoredFormat.ONE
+            ? OpenPeriod.where(
+                database,
+                dropped
+                    + " AND t.id NOT IN (SELECT id FROM hindsight.rebuilt() WHERE successor <> ?::oid)",
+                added.map(LockedTable::oid).orElse("0"))
+            : OpenPeriod.where(database, dropped);
+    for (OpenPeriod entry : entries) {
+      if (entry.tracking().repairable()) {
+        end(registry, entry);
+      }
+    }
+  }
+
+  /** Format 1 finds a successor only by asking for it. */
+  void reattachInFormatOne() throws SQLException {
+    for (Row rebuilt :
+        database.query(
+            """
+            SELECT id, successor::text FROM hindsight.rebuilt() JOIN pg_catalog.pg_class ON oid = successor
+            WHERE pg_has_role(relowner, 'USAGE')""")) {
+      Name successor = OptionRules.name(rebuilt.text("successor"), 2);
+      LockedTable source = LockedTable.lock(database, successor).orElseThrow();
+      database.query(
+          "UPDATE hindsight.own_tracking SET source = ?::oid WHERE id = ?::int AND ended_at IS NULL",
+          source.oid(),
+          rebuilt.integer("id"));
+      for (OpenPeriod entry : OpenPeriod.where(database, "t.id = ?::int", rebuilt.integer("id"))) {
+        takeOver(entry.forSuccessor(), successor, List.of());
+      }
+    }
+  }
+
+  private void end(PeriodStore registry, OpenPeriod entry) throws SQLException {
+    TrackedTable tracking = entry.tracking();
+    registry.end(entry);
+    if (!entry.historyDropped() && !tracking.continued()) {
+      new HistoryColumns(HistoryEditor.of(database, tracking.history())).retire(tracking.columns());
+      database.query("SELECT hindsight.revoke_all(?::regclass)", entry.historyOid());
+    }
+  }
+
+  private boolean hasVersionSince(TrackedTable table, String time) throws SQLException {
+    VersionColumns versions = table.versions();
+    return database.holds(
+        "EXISTS (SELECT FROM %s WHERE GREATEST(%s, %s) > %s)"
+            .formatted(
+                table.history(),
+                versions.starts(""),
+                versions.closed(""),
+                versions.fromInstant("?::timestamptz")),
+        time);
+  }
+
+  /** The rows went with their table, unless the transaction has made another in its place. */
+  private void closeOpenVersions(OpenPeriod entry) throws SQLException {
+    Optional<Row> history =
+        DatabaseFacts.isInstalled(database)
+            ? database.first(UNUSED_HISTORY, entry.historyOid())
+            : Optional.empty();
+    if (history.isEmpty()) {
+      return;
+    }
+    VersionColumns versions = entry.tracking().versions();
+    database.execute(
+        "UPDATE %s AS h SET %s = GREATEST(%s, %s)%s FROM clock_timestamp() AS clock (at) WHERE %s%s"
+            .formatted(
+                history.get().text("name"),
+                versions.column("", Option.DBT_VALID_TO),
+                versions.fromInstant("clock.at"),
+                versions.fromType().after(versions.starts("h.")),
+                versions.closedBy(),
+                versions.isOpen("h."),
+                versions.isNoDeletion("h.").map(live -> " AND " + live).orElse("")));
+  }
+}

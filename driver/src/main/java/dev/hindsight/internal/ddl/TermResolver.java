@@ -1,0 +1,195 @@
+package dev.hindsight.internal.ddl;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.hindsight.internal.catalog.Column;
+import dev.hindsight.internal.catalog.Database;
+import dev.hindsight.internal.catalog.Option;
+import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.lexer.Dialect;
+import dev.hindsight.internal.lexer.Keywords;
+import dev.hindsight.internal.lexer.Quote;
+import dev.hindsight.internal.lexer.Span;
+import dev.hindsight.internal.lexer.Token;
+import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.recorder.TableObjects;
+import dev.hindsight.internal.recorder.Term;
+import dev.hindsight.internal.splice.Splice;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** Resolves the options that hold columns or expressions against a table. */
+final class TermResolver {
+  private static final String NOT_IMMUTABLE = "42P17";
+  private static final String VOLATILE =
+      "SELECT proname FROM pg_catalog.pg_proc WHERE proname = ANY (?::name[])"
+          + " GROUP BY proname HAVING bool_and(provolatile = 'v')";
+
+  private final Database database;
+  private final LockedTable source;
+  private final int id;
+  private int computed;
+
+  TermResolver(Database database, LockedTable source, int id) {
+    this.database = database;
+    this.source = source;
+    this.id = id;
+  }
+
+  /** The terms of a list that is split at its top-level commas. */
+  List<Term> list(Option option, String text) throws SQLException {
+    Tokens tokens = Tokens.of(text, Dialect.POSTGRES);
+    Optional<Column> verbatim = Column.named(source.columns(), text);
+    if (verbatim.isPresent() && !(tokens.size() == 1 && column(tokens, 0).isPresent())) {
+      return List.of(new Term.Plain(verbatim.get()));
+    }
+    List<Term> terms = new ArrayList<>();
+    for (Span span : tokens.split(tokens.all())) {
+      requireExpression(option, tokens, span);
+      terms.add(term(option, tokens, span));
+    }
+    return terms;
+  }
+
+  /** SQL that {@link #list} reads back as the same terms. */
+  static String text(List<Term> terms) {
+    return terms.stream()
+        .map(term -> term instanceof Term.Computed c ? c.expression() : term.value().quoted())
+        .collect(joining(", "));
+  }
+
+  /** The list after columns were renamed, without its entries that are a dropped column. */
+  static String follow(String text, Map<String, String> renamed, List<String> dropped) {
+    Tokens tokens = Tokens.of(text, Dialect.POSTGRES);
+    List<String> entries = new ArrayList<>();
+    for (Span span : tokens.split(tokens.all())) {
+      Tokens entry = Tokens.of(tokens.text(span), Dialect.POSTGRES);
+      Splice splice = new Splice(entry);
+      for (int i = 0; i < entry.size(); i++) {
+        String name = mayBeColumn(entry, i) ? renamed.get(entry.get(i).value()) : null;
+        if (name != null) {
+          splice.replace(new Span(i, i + 1), Quote.identifier(name));
+        }
+      }
+      if (entry.size() != 1 || !dropped.contains(entry.get(0).value())) {
+        entries.add(splice.apply().text());
+      }
+    }
+    return String.join(", ", entries);
+  }
+
+  /** The text goes into generated SQL between parentheses, which it must not be able to leave. */
+  static void requireExpression(Option option, Tokens tokens, Span span) throws HindsightException {
+    boolean valid = tokens.isWellFormed() && !span.isEmpty();
+    for (int i = span.from(); i < span.to(); i++) {
+      valid &=
+          !tokens.is(i, ";")
+              && !tokens.is(i, "select")
+              && tokens.get(i).kind() != Token.Kind.PARAMETER
+              // A backslash would end a string elsewhere under standard_conforming_strings = off.
+              && !tokens.text(i).matches("(?s)[nN]?'.*\\\\.*");
+    }
+    if (!valid) {
+      throw Problem.INVALID_OPTION.because(
+          "\"" + tokens.source() + "\" is not a valid " + option,
+          "Give columns or expressions without subqueries, in double quotes where SQL needs them.");
+    }
+  }
+
+  private Term term(Option option, Tokens tokens, Span span) throws SQLException {
+    if (span.size() == 1 && tokens.get(span.from()).isName()) {
+      Optional<Column> column =
+          column(tokens, span.from()).or(() -> Column.named(source.columns(), tokens.text(span)));
+      return new Term.Plain(column.orElseThrow(() -> noSuchColumn(option, tokens.text(span))));
+    }
+    Optional<Column> spaced = Column.named(source.columns(), tokens.text(span));
+    if (spaced.isPresent()) {
+      return new Term.Plain(spaced.get());
+    }
+    List<Column> inputs =
+        columnsIn(Tokens.of(tokens.text(span), Dialect.POSTGRES), source.columns());
+    if (inputs.isEmpty()) {
+      throw noSuchColumn(option, tokens.text(span));
+    }
+    rejectVolatile(option, tokens, span);
+    return database.tentatively(() -> probe(tokens.text(span), inputs));
+  }
+
+  /** Asks PostgreSQL for the expression's type, and whether it could be indexed as it stands. */
+  private Term probe(String expression, List<Column> inputs) throws SQLException {
+    String table = "hindsight.probe_" + id;
+    database.execute(
+        "CREATE TABLE %s AS SELECT (%s) AS \"hindsight value\", %s FROM %s WITH NO DATA"
+            .formatted(
+                table,
+                expression,
+                inputs.stream().map(Column::quoted).collect(joining(", ")),
+                source.name()));
+    Column value = Column.of(database, table).get(0);
+    boolean immutable = true;
+    try {
+      database.execute("CREATE INDEX ON " + table + " (((" + expression + ") IS NULL))");
+    } catch (SQLException e) {
+      if (!NOT_IMMUTABLE.equals(e.getSQLState())) {
+        throw e;
+      }
+      immutable = false;
+    }
+    String function = TableObjects.termFunction(id, ++computed);
+    return new Term.Computed(function, Optional.empty(), expression, inputs, value, immutable);
+  }
+
+  /** Those of the columns that an expression seems to name. */
+  static List<Column> columnsIn(Tokens tokens, List<Column> columns) {
+    return IntStream.range(0, tokens.size())
+        .filter(i -> mayBeColumn(tokens, i) && !Keywords.isReserved(tokens.word(i)))
+        .mapToObj(i -> Column.named(columns, tokens.get(i).value()))
+        .flatMap(Optional::stream)
+        .distinct()
+        .toList();
+  }
+
+  /** A function that the expression calls, and that may give another value each time. */
+  static Optional<String> volatileFunction(
+      Database database, Tokens tokens, Span span, String condition) throws SQLException {
+    List<String> called =
+        IntStream.range(span.from(), span.to())
+            .filter(i -> tokens.get(i).isName() && tokens.is(i + 1, "("))
+            .mapToObj(i -> tokens.get(i).value())
+            .toList();
+    return database.first(VOLATILE + condition, called).map(row -> row.text("proname"));
+  }
+
+  private void rejectVolatile(Option option, Tokens tokens, Span span) throws SQLException {
+    Optional<String> found = volatileFunction(database, tokens, span, "");
+    if (found.isPresent()) {
+      throw Problem.INVALID_OPTION.because(
+          option + " calls " + found.get() + ", which may give another value each time",
+          "Use an expression that depends on the row alone, and declare its functions IMMUTABLE.");
+    }
+  }
+
+  private Optional<Column> column(Tokens tokens, int i) {
+    return tokens.get(i).isName()
+        ? Column.named(source.columns(), tokens.get(i).value())
+        : Optional.empty();
+  }
+
+  private static boolean mayBeColumn(Tokens tokens, int i) {
+    return tokens.get(i).isName()
+        && !tokens.is(i + 1, "(")
+        && !tokens.is(i - 1, "::")
+        && !tokens.is(i - 1, "as");
+  }
+
+  private HindsightException noSuchColumn(Option option, String name) {
+    return Problem.NO_SUCH_COLUMN.because(
+        option + " names " + name + ", which is no column of " + source.name(),
+        SpellingHints.suggest(name, source.columns().stream().map(Column::quoted).toList()));
+  }
+}

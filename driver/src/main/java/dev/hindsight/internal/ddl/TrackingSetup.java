@@ -1,0 +1,397 @@
+package dev.hindsight.internal.ddl;
+
+import com.google.common.base.Ascii;
+import dev.hindsight.internal.catalog.Column;
+import dev.hindsight.internal.catalog.Database;
+import dev.hindsight.internal.catalog.Option;
+import dev.hindsight.internal.catalog.Options;
+import dev.hindsight.internal.catalog.StoredFormat;
+import dev.hindsight.internal.catalog.TimeType;
+import dev.hindsight.internal.catalog.VersionColumns;
+import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.lexer.Quote;
+import dev.hindsight.internal.recorder.RecorderCalls;
+import dev.hindsight.internal.recorder.TableLayout;
+import dev.hindsight.internal.recorder.TableLayout.KeyIndex;
+import dev.hindsight.internal.recorder.Term;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Sets a table's tracking up from its present shape and a set of options. ADD, SET, a migration and
+ * a repair are all this one step: the old functions retire, and new ones take over.
+ */
+final class TrackingSetup {
+  /** A row and its version must fit PostgreSQL's 1,664 columns together. */
+  private static final int MAX_COLUMNS = 800;
+
+  /** An index can tell values apart that are equal in their column. A constraint's index cannot. */
+  private static final String HAS_CONSTRAINT =
+      "EXISTS (SELECT FROM pg_catalog.pg_constraint WHERE conrelid = ?::oid AND contype IN ('p', 'u') AND conkey <@ ?::int2[])";
+
+  /** What has led to it. */
+  enum Occasion {
+    ADD,
+    SET,
+    /** A migration, a repair or FILL HISTORY, none of which names options. */
+    CHANGE
+  }
+
+  /**
+   * @param options in terms of the source's present columns
+   * @param keyIsPrimary whether the key is to follow the primary key
+   * @param filled the columns that FILL HISTORY has given a past
+   */
+  record Request(
+      Occasion occasion,
+      LockedTable source,
+      Options options,
+      boolean keyIsPrimary,
+      Optional<TableChanges> previous,
+      List<String> filled) {}
+
+  /**
+   * Nothing is recorded yet: that waits for the commit.
+   *
+   * @param pastLacksKeys whether the key has changed to one that some past versions lack or share
+   */
+  record Result(TableLayout layout, boolean pastLacksKeys) {}
+
+  private final Database database;
+  private final PeriodStore registry;
+
+  TrackingSetup(Database database, PeriodStore registry) {
+    this.database = database;
+    this.registry = registry;
+  }
+
+  /** Tracks a table anew with the options that it has. */
+  TableLayout follow(TableChanges change, List<String> filled) throws SQLException {
+    return track(
+            new Request(
+                Occasion.CHANGE,
+                change.source(),
+                change.options(),
+                change.entry().keyIsPrimary(),
+                Optional.of(change),
+                filled))
+        .layout();
+  }
+
+  Result track(Request request) throws SQLException {
+    LockedTable source = request.source();
+    String keeper = keeper(source);
+    if (source.columns().size() > MAX_COLUMNS) {
+      throw Problem.TOO_MANY_COLUMNS.because(
+          source.name()
+              + " has more than "
+              + MAX_COLUMNS
+              + " columns, too many to compare in one query",
+          "Move some of them to another table.");
+    }
+    Optional<OpenPeriod> previous = request.previous().map(TableChanges::entry);
+    int id = registry.admit(source);
+    if (previous.isPresent()) {
+      registry.replace(previous.get(), id);
+    }
+
+    Options given = request.options();
+    TermResolver terms = new TermResolver(database, source, id);
+    List<Term> key = terms.list(Option.UNIQUE_KEY, keyOption(source, given));
+    Optional<Term> updatedAt = updatedAt(terms, given);
+    Optional<String> checkCols =
+        given.get(Option.CHECK_COLS).filter(list -> !Ascii.equalsIgnoreCase(list, "all"));
+    List<Term> checked =
+        checkCols.isPresent()
+            ? terms.list(Option.CHECK_COLS, checkCols.get())
+            : source.columns().stream().<Term>map(Term.Plain::new).toList();
+    Options options =
+        given
+            .with(Option.UNIQUE_KEY, Optional.of(TermResolver.text(key)))
+            .with(Option.UPDATED_AT, updatedAt.map(term -> TermResolver.text(List.of(term))))
+            .with(Option.CHECK_COLS, checkCols.map(list -> TermResolver.text(checked)));
+    new OptionChecks(database).check(source, options);
+
+    HistoryChoice history = HistoryChoice.of(database, source, options, previous);
+    options = options.with(Option.HISTORY_TABLE, Optional.of(history.name().toString()));
+    if (registry.format() == StoredFormat.TWO) {
+      key = HistoryIndex.withFunctions(database, key, history.name(), keeper, options.timeZone());
+    }
+    if (previous.isPresent()) {
+      HistoryIndex.dropFunctions(database, previous.get(), key);
+    }
+    Optional<TableChanges> change =
+        request
+            .previous()
+            .filter(before -> before.entry().tracking().history().equals(history.name()));
+    Optional<OpenPeriod> predecessor = change.map(TableChanges::entry);
+    HistoryTable table = new HistoryTable(database, history.name(), options);
+    if (!history.exists()) {
+      if (previous.isPresent() && previous.get().historyDropped()) {
+        database.warn(
+            "the history table of "
+                + source.name()
+                + " was dropped directly, and its past with it. "
+                + history.name()
+                + " starts again");
+      }
+      table.create(source, updatedAt);
+    }
+
+    HistoryEditor editor = HistoryEditor.of(database, history.name());
+    PastValues past =
+        new PastValues(
+            id,
+            predecessor.isPresent()
+                ? predecessor.get().columnSince()
+                : registry.columnSince(history.name()),
+            predecessor.map(entry -> entry.renamed(source)).orElse(Map.of()));
+    request.filled().forEach(past::fill);
+    List<Column> unconfirmed = alignColumns(source, change, history, editor, key, past, id);
+    if (predecessor.isPresent()) {
+      renameVersionColumns(predecessor.get(), options, editor);
+    }
+    VersionColumns versions = table.versionColumns();
+    if (predecessor.isPresent()) {
+      table.replaceOpenEnd(predecessor.get().tracking().versions(), versions);
+    } else {
+      table.rejectUnknownMarker(versions);
+    }
+
+    KeyIndex keyIndex = keyIndex(source, key);
+    boolean sameKey = change.isPresent() && change.get().sameKey().equals(TermResolver.text(key));
+    Optional<String> rekeyedAt =
+        changeKey(
+            request,
+            change,
+            new KeyChange(database, source.name(), history.name(), key, versions),
+            sameKey,
+            past);
+    TableLayout layout =
+        new TableLayout(
+            id,
+            registry.format(),
+            source.name(),
+            source.isView(),
+            history.name(),
+            source.columns(),
+            editor.columns(),
+            key,
+            keyIndex,
+            updatedAt,
+            checked,
+            versions,
+            (rekeyedAt.isPresent() ? rekeyedAt : registry.rekeyedAt(history.name()))
+                .map(at -> Quote.literal(at) + "::timestamptz"));
+    if (history.continued()) {
+      new TrackingChecks(database, layout).requireWritable(keeper);
+      if (registry.format() == StoredFormat.TWO) {
+        editor.delegateTo(keeper);
+      }
+    } else {
+      editor.alter("OWNER TO " + keeper);
+    }
+    if (history.exists() && predecessor.isEmpty()) {
+      new TrackingChecks(database, layout).requireRoomForVersions(keeper);
+    }
+    if (editor.isOwner()) {
+      ReplicaIdentity.ensure(database, layout);
+    } else {
+      ReplicaIdentity.rejectStalling(database, layout);
+    }
+    registry.createObjects(layout, keeper);
+    for (Column column : unconfirmed) {
+      // An unseen USING gave the rows other values than a cast gave their versions.
+      if (database.holds(layout.anyRowDiffersIn(column))) {
+        past.lose(column.name());
+      }
+    }
+    boolean keepsState = request.occasion() == Occasion.CHANGE;
+    registry.insert(
+        layout,
+        new PeriodStore.Period(
+            previous,
+            history,
+            HistoryIndex.ensure(database, layout, editor, predecessor, sameKey),
+            request.keyIsPrimary(),
+            past.of(source.columns()),
+            request.occasion() != Occasion.ADD
+                && previous.filter(OpenPeriod::inherited).isPresent(),
+            predecessor.flatMap(OpenPeriod::editedAt).filter(at -> keepsState),
+            rekeyedAt));
+    database.execute(RecorderCalls.share(id));
+    return new Result(layout, rekeyedAt.isPresent());
+  }
+
+  /**
+   * Gives the history the source's columns, and returns those that {@link ColumnTypeChange} is
+   * unsure of.
+   */
+  private List<Column> alignColumns(
+      LockedTable source,
+      Optional<TableChanges> change,
+      HistoryChoice history,
+      HistoryEditor editor,
+      List<Term> key,
+      PastValues past,
+      int id)
+      throws SQLException {
+    ColumnTypeChange retyping = new ColumnTypeChange(database, source, editor, past, id);
+    List<Column> keyColumns = key.stream().flatMap(term -> term.inputs().stream()).toList();
+    if (change.isEmpty()) {
+      return retyping.align(
+          column -> history.continued() ? new Conversion.None() : new Conversion.Cast(),
+          keyColumns,
+          "");
+    }
+    OpenPeriod entry = change.get().entry();
+    HistoryColumns columns = new HistoryColumns(editor);
+    Map<String, String> renamed = entry.renamed(source);
+    Map<String, String> displaced = columns.rename(renamed);
+    List<Column> unconfirmed =
+        retyping.align(
+            change.get()::conversion,
+            keyColumns,
+            TableChanges.liveRows(entry, source, renamed, true));
+    for (ColumnSwap swap : change.get().swaps()) {
+      swap.apply(database, source, editor, displaced, past);
+    }
+    // Last, because a USING can name a column that its statement drops.
+    columns.retire(
+        entry.dropped(source).stream().map(name -> displaced.getOrDefault(name, name)).toList());
+    return unconfirmed;
+  }
+
+  private static void renameVersionColumns(OpenPeriod entry, Options options, HistoryEditor editor)
+      throws SQLException {
+    Map<String, String> renamed = new HashMap<>();
+    for (Option option : Option.META_COLUMNS) {
+      String old = entry.tracking().options().column(option);
+      if (!old.equals(options.column(option))) {
+        renamed.put(old, options.column(option));
+      }
+    }
+    new HistoryColumns(editor).rename(renamed);
+  }
+
+  /** Gives the time from which versions have the key, if earlier ones may not. */
+  private Optional<String> changeKey(
+      Request request,
+      Optional<TableChanges> change,
+      KeyChange keys,
+      boolean sameKey,
+      PastValues past)
+      throws SQLException {
+    List<Column> columns = keys.key().stream().flatMap(term -> term.inputs().stream()).toList();
+    Optional<Column> lost =
+        columns.stream().filter(column -> past.isLost(column.name())).findFirst();
+    boolean plain = Term.arePlain(keys.key());
+    if (lost.isPresent() && (!plain || registry.format() == StoredFormat.ONE)) {
+      throw Problem.WRONG_TYPE.because(
+          "the past values of the key column "
+              + lost.get().quoted()
+              + " do not convert to "
+              + lost.get().baseType(),
+          "DROP SYSTEM VERSIONING, change the column, and track it in a new history_table.");
+    }
+    // A SET of any other columns is more likely a mistake, and is refused for the damage that it
+    // does.
+    boolean meant =
+        request.occasion() != Occasion.SET
+            || request.keyIsPrimary()
+            || columns.stream().anyMatch(column -> past.since(column.name()) != 0);
+    boolean retyped =
+        change.stream()
+            .flatMap(it -> it.typeChanges().stream())
+            .anyMatch(it -> Column.named(columns, it.column()).isPresent());
+    boolean changed = lost.isPresent() || retyped || (change.isPresent() && !sameKey);
+    if (!changed || !plain || !meant || !keys.pastLacksKeys()) {
+      return Optional.empty();
+    }
+    if (registry.format() == StoredFormat.ONE) {
+      throw SharedSchema.needsUpgrade("a key that past versions of " + keys.source() + " lack");
+    }
+    keys.warn(
+        change.stream()
+            .flatMap(
+                it ->
+                    it.entry().tracking().keyColumns().stream()
+                        .map(name -> it.entry().renamed(it.source()).getOrDefault(name, name)))
+            .toList(),
+        past);
+    return database.query("SELECT to_json(clock_timestamp()) #>> '{}' AS at").get(0).optional("at");
+  }
+
+  private static String keeper(LockedTable source) throws SQLException {
+    return source
+        .keeper()
+        .orElseThrow(
+            () ->
+                Problem.NOT_PERMITTED.because(
+                    source.name()
+                        + " forces row-level security on its owner, so hidden rows would be"
+                        + " recorded as deleted",
+                    "Run the statement as a role with BYPASSRLS, or use NO FORCE ROW LEVEL"
+                        + " SECURITY."));
+  }
+
+  private static String keyOption(LockedTable source, Options options) throws SQLException {
+    if (options.get(Option.UNIQUE_KEY).isEmpty() && source.primaryKey().isEmpty()) {
+      throw Problem.NO_KEY.because(
+          source.name() + " has no primary key to tell its rows apart by",
+          "Add a primary key, or name the key: WITH (unique_key = 'column').");
+    }
+    return options.get(Option.UNIQUE_KEY).orElseGet(source::primaryKeyText);
+  }
+
+  private static Optional<Term> updatedAt(TermResolver terms, Options options) throws SQLException {
+    Optional<String> text = options.get(Option.UPDATED_AT);
+    if (text.isEmpty()) {
+      return Optional.empty();
+    }
+    List<Term> list = terms.list(Option.UPDATED_AT, text.get());
+    if (list.size() > 1) {
+      throw Problem.INVALID_OPTION.because(
+          "updated_at names more than one column", "Combine them, as in GREATEST(a, b).");
+    }
+    Column value = list.get(0).value();
+    if (TimeType.of(value.baseType()).isEmpty()) {
+      throw Problem.WRONG_TYPE.because(
+          "updated_at is " + text.get() + ", which has type " + value.type(),
+          "Give a column or expression of type timestamptz, timestamp or date.");
+    }
+    return Optional.of(list.get(0));
+  }
+
+  /** An index on the columns does not find an expression, or the rows of plain inheritance. */
+  private KeyIndex keyIndex(LockedTable source, List<Term> key) throws SQLException {
+    if (key.stream().anyMatch(Term.Computed.class::isInstance)) {
+      return KeyIndex.NONE;
+    }
+    String index =
+        database
+            .query(
+                """
+                SELECT CASE WHEN relkind = 'r' AND relhassubclass THEN 'none'
+                            ELSE hindsight.key_index(oid, ?::text[]) END AS index
+                FROM pg_catalog.pg_class WHERE oid = ?::oid
+                """,
+                key.stream().map(term -> term.value().name()).toList(),
+                source.oid())
+            .get(0)
+            .text("index");
+    KeyIndex found = KeyIndex.valueOf(Ascii.toUpperCase(index));
+    boolean doubtful =
+        found == KeyIndex.UNIQUE && !key.stream().allMatch(term -> term.value().trueEquality());
+    return doubtful
+            && !database.holds(
+                HAS_CONSTRAINT,
+                source.oid(),
+                key.stream().map(term -> term.value().number()).toList())
+        ? KeyIndex.PLAIN
+        : found;
+  }
+}

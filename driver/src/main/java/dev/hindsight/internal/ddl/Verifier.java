@@ -1,0 +1,185 @@
+package dev.hindsight.internal.ddl;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.hindsight.internal.catalog.CommonErrors;
+import dev.hindsight.internal.catalog.Database;
+import dev.hindsight.internal.catalog.DatabaseFacts;
+import dev.hindsight.internal.catalog.Row;
+import dev.hindsight.internal.catalog.StoredFormat;
+import dev.hindsight.internal.catalog.TrackedTable;
+import dev.hindsight.internal.catalog.TrackedTable.SchemaMatch;
+import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.lexer.Name;
+import dev.hindsight.internal.lexer.Quote;
+import dev.hindsight.internal.recorder.Finding;
+import dev.hindsight.internal.recorder.RecorderCalls;
+import dev.hindsight.internal.recorder.Template;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Compares tracked tables with their histories, and changes nothing. */
+public final class Verifier {
+  private static final int KEYS_OF_A_KIND = 100;
+
+  private static final String FINDINGS =
+      """
+      (SELECT ${table}, COALESCE(finding, 'sound'), key, COALESCE(total, 0)
+       FROM (SELECT) AS once LEFT JOIN (
+         SELECT *, count(*) OVER (PARTITION BY finding) AS total,
+                row_number() OVER (PARTITION BY finding ORDER BY length(key), key) AS place
+         FROM (SELECT * FROM ${drift} UNION SELECT * FROM ${damage}${misfit}) AS found
+       ) AS found ON place <= ${most}
+       ORDER BY finding, place)""";
+
+  private static final String MISFIT = "changed around Hindsight, and not repaired";
+
+  /** A history with no rows at all hides nothing: each row of its table is a finding. */
+  private static final String DISTRUST =
+      """
+       UNION SELECT CASE WHEN hindsight.was_emptied(period) THEN 'history that has lost its oldest versions'
+                         ELSE 'history that was edited' END, NULL
+      FROM hindsight.entry(%s)
+      WHERE (hindsight.was_emptied(period) OR (period).edited_at IS NOT NULL) AND NOT hindsight.is_empty((period).history)""";
+
+  /** The columns of VERIFY, and no row. */
+  public static final String NO_FINDINGS =
+      "SELECT '' AS table_name, '' AS finding, '' AS key, 0::bigint AS total WHERE false";
+
+  private static final String READABLE = readable("t.source");
+
+  private final Database database;
+
+  public Verifier(Database database) {
+    this.database = database;
+  }
+
+  /** SQL for whether the current role may read all of the relation whose oid is given as SQL. */
+  public static String readable(String oid) {
+    return """
+        (SELECT has_table_privilege(c.oid, 'SELECT') AND has_schema_privilege(c.relnamespace, 'USAGE')
+                AND NOT row_security_active(c.oid)
+         FROM pg_catalog.pg_class c WHERE c.oid = %s)"""
+        .formatted(oid);
+  }
+
+  /** The tracked tables named, or all that the role can read if none is. */
+  public List<TrackedTable> tables(List<Name> names) throws SQLException {
+    boolean installed = DatabaseFacts.isInstalled(database);
+    if (names.isEmpty() && installed) {
+      return where(READABLE);
+    }
+    Set<TrackedTable> tables = new LinkedHashSet<>();
+    for (Name name : names) {
+      List<TrackedTable> found =
+          installed ? where("t.source = to_regclass(?) AND " + READABLE, name) : List.of();
+      if (found.isEmpty()) {
+        throw refusal(name, installed);
+      }
+      tables.addAll(found);
+    }
+    return List.copyOf(tables);
+  }
+
+  private SQLException refusal(Name name, boolean installed) throws SQLException {
+    if (!installed || where("t.source = to_regclass(?)", name).isEmpty()) {
+      return CommonErrors.missingOrUntracked(database, name);
+    }
+    return Problem.NOT_PERMITTED.because(
+        "this role may not read all of " + name,
+        "Run the statement as its owner, or as a role with SELECT on it that no policy binds.");
+  }
+
+  /** Those of the trackings that have not ended. */
+  public List<TrackedTable> withIds(Set<Integer> ids) throws SQLException {
+    return where("t.id = ANY (?::int[])", List.copyOf(ids));
+  }
+
+  /** The trackings of the tables with these unqualified names. */
+  public List<TrackedTable> called(Set<String> names) throws SQLException {
+    return where(
+        "t.source IN (SELECT oid FROM pg_catalog.pg_class WHERE relname = ANY (?::name[]))",
+        List.copyOf(names));
+  }
+
+  public void warnOfUnreadable() throws SQLException {
+    for (TrackedTable table :
+        DatabaseFacts.isInstalled(database) ? where("NOT " + READABLE) : List.<TrackedTable>of()) {
+      database.warn(table.source() + " is left out, because this role may not read all of it");
+    }
+  }
+
+  /** The query that answers VERIFY. It reads every table from one snapshot. */
+  public String findings(List<Name> names) throws SQLException {
+    List<String> queries = new ArrayList<>(List.of(NO_FINDINGS));
+    StoredFormat format = StoredFormat.of(database);
+    for (TrackedTable table : tables(names)) {
+      String name = Quote.literal(table.source().toString());
+      if (table.schemaMatch() == SchemaMatch.BROKEN) {
+        queries.add("SELECT %s, %s, NULL, 1".formatted(name, Quote.literal(MISFIT)));
+        continue;
+      }
+      queries.add(
+          new Template()
+              .with("table", name)
+              .with("drift", RecorderCalls.drift(table.id()))
+              .with("damage", RecorderCalls.damage(table.id()))
+              .with(
+                  "misfit",
+                  (table.schemaMatch() == SchemaMatch.EXACT
+                          ? ""
+                          : " UNION SELECT " + Quote.literal(MISFIT) + ", NULL")
+                      + (format == StoredFormat.TWO ? DISTRUST.formatted(table.id()) : ""))
+              .with("most", KEYS_OF_A_KIND)
+              .fill(FINDINGS));
+    }
+    if (names.isEmpty()) {
+      warnOfUnreadable();
+    }
+    if (names.isEmpty() && format == StoredFormat.ONE) {
+      queries.add(
+          "SELECT t.source_name, %s, NULL, 1 FROM hindsight.rebuilt() JOIN hindsight.tracking t USING (id)"
+              .formatted(Quote.literal(MISFIT)));
+    }
+    return String.join("\nUNION ALL\n", queries);
+  }
+
+  /** The counts that recording the table would give: inserted, changed and deleted. */
+  public List<String> drift(TrackedTable table) throws SQLException {
+    String counts =
+        Stream.of(Finding.INSERTED, Finding.CHANGED, Finding.DELETED)
+            .map(finding -> "count(*) FILTER (WHERE finding = " + finding.literal() + ")")
+            .collect(joining(", "));
+    Row row =
+        database
+            .query(
+                """
+        SELECT ARRAY[%s]::text[] AS counts,
+               min(finding || ' (' || key || ')') FILTER (WHERE finding IN (%s, %s)) AS fault
+        FROM %s"""
+                    .formatted(
+                        counts,
+                        Finding.DUPLICATE_KEY.literal(),
+                        Finding.NULL_KEY.literal(),
+                        RecorderCalls.drift(table.id())))
+            .get(0);
+    row.optional("fault")
+        .ifPresent(
+            fault -> database.warn(table.source() + " cannot be recorded as it is: " + fault));
+    return row.list("counts");
+  }
+
+  private List<TrackedTable> where(String condition, @Nullable Object... parameters)
+      throws SQLException {
+    return OpenPeriod.where(database, condition, parameters).stream()
+        .map(OpenPeriod::tracking)
+        .sorted(Comparator.comparing(table -> table.source().toString()))
+        .toList();
+  }
+}

@@ -1,5 +1,0 @@
-/** Generates the SQL objects that record a table's versions. Does no I/O. */
-@NullMarked
-package dev.hindsight.internal.history;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,289 @@
+package dev.hindsight.internal.inprocess;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.hindsight.internal.catalog.Database;
+import dev.hindsight.internal.catalog.Database.Work;
+import dev.hindsight.internal.catalog.Row;
+import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.pooler.PoolMode;
+import dev.hindsight.internal.pooler.Probe;
+import dev.hindsight.internal.session.Backend;
+import dev.hindsight.internal.session.Backend.State;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.sql.Statement;
+import java.sql.Types;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.core.Oid;
+import org.postgresql.jdbc.PgConnection;
+import org.postgresql.jdbc.PgResultSet;
+
+/**
+ * Runs a session's SQL on pgjdbc's connection. Only {@link #cancel} may come from another thread.
+ */
+final class PgjdbcBackend implements Backend {
+  private final PgConnection connection;
+  private final List<SQLWarning> warnings = new ArrayList<>();
+  private volatile @Nullable Statement running;
+  private int timeoutSeconds;
+  private boolean toggled;
+  private boolean pooled;
+
+  PgjdbcBackend(PgConnection connection) {
+    this.connection = connection;
+  }
+
+  /**
+   * Finds out about a pooler. Behind one no statement may get a name: pgjdbc numbers them, so on
+   * the next backend a name would run another client's SQL, a bare COMMIT perhaps.
+   */
+  void probe(PoolMode mode, String wantedAsOf) throws SQLException {
+    Probe probe = Probe.isNeeded(mode, wantedAsOf) ? ask() : Probe.NONE;
+    pooled = probe.isPooled(mode, connection.getBackendPID());
+    probe.requireAsOf(wantedAsOf, pooled);
+    if (pooled) {
+      connection.setPrepareThreshold(0);
+      connection.setForceBinary(false);
+    }
+  }
+
+  @Override
+  public boolean isPooled() {
+    return pooled;
+  }
+
+  @Override
+  public State state() {
+    return switch (connection.getTransactionState()) {
+      case IDLE -> State.IDLE;
+      case OPEN -> State.OPEN;
+      case FAILED -> State.FAILED;
+    };
+  }
+
+  @Override
+  public boolean isImplicit() throws SQLException {
+    return connection.getAutoCommit() && state() == State.IDLE;
+  }
+
+  @Override
+  public void beginLazily() throws SQLException {
+    // pgjdbc's own BEGIN would be READ ONLY, which in autocommit the connection is not.
+    toggled = !connection.isReadOnly();
+    if (toggled) {
+      connection.setAutoCommit(false);
+    } else {
+      execute("BEGIN");
+    }
+  }
+
+  @Override
+  public void endLazily() throws SQLException {
+    if (toggled) {
+      toggled = false;
+      connection.setAutoCommit(true);
+    }
+  }
+
+  /**
+   * The BEGIN that is still due, if one is, to go before the next SQL. pgjdbc would send its own as
+   * a query by itself, which costs PostgreSQL an answer of its own.
+   */
+  String takeBegin() throws SQLException {
+    if (!toggled || state() != State.IDLE) {
+      return "";
+    }
+    endLazily();
+    return "BEGIN;";
+  }
+
+  @Override
+  public Database aside() {
+    return new Aside();
+  }
+
+  @Override
+  public List<Row> query(String sql, @Nullable Object... parameters) throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      for (int i = 0; i < parameters.length; i++) {
+        statement.setObject(i + 1, text(parameters[i]), Types.OTHER);
+      }
+      statement.setFetchSize(0);
+      statement.setQueryTimeout(timeoutSeconds);
+      try {
+        List<Row> rows = List.of();
+        for (boolean isRows = run(statement, statement::execute);
+            isRows || statement.getUpdateCount() != -1;
+            isRows = statement.getMoreResults()) {
+          rows = isRows ? rows(statement.getResultSet()) : rows;
+        }
+        return rows;
+      } finally {
+        keepWarnings(statement);
+      }
+    }
+  }
+
+  /** Notices about Hindsight's own DDL are of no use to the client, and are dropped. */
+  @Override
+  public void execute(String sql) throws SQLException {
+    try (Statement statement = textStatement()) {
+      statement.setEscapeProcessing(false);
+      statement.setQueryTimeout(timeoutSeconds);
+      run(statement, () -> statement.execute(sql));
+    }
+  }
+
+  @Override
+  public void warn(String message) {
+    warnings.add(new SQLWarning(HindsightException.printable(message), "01000"));
+  }
+
+  /** Runs a statement so that {@link #cancel} reaches it. */
+  <T> T run(Statement statement, Work<T> execution) throws SQLException {
+    running = statement;
+    try {
+      return execution.run();
+    } finally {
+      running = null;
+    }
+  }
+
+  void cancel() throws SQLException {
+    Statement statement = running;
+    if (statement != null) {
+      statement.cancel();
+    }
+  }
+
+  /** Applies the client's timeout to the SQL that runs on its behalf. */
+  void timeout(int seconds) {
+    timeoutSeconds = seconds;
+  }
+
+  void keepWarnings(Statement statement) throws SQLException {
+    SQLWarning first = statement.isClosed() ? null : statement.getWarnings();
+    if (first != null) {
+      warnings.add(first);
+    }
+  }
+
+  void dropLastWarning() {
+    if (!warnings.isEmpty()) {
+      warnings.remove(warnings.size() - 1);
+    }
+  }
+
+  /** Each is the head of a chain. */
+  List<SQLWarning> takeWarnings() {
+    List<SQLWarning> taken = List.copyOf(warnings);
+    warnings.clear();
+    return taken;
+  }
+
+  private Probe ask() throws SQLException {
+    try (Statement statement = textStatement()) {
+      Row row = rows(statement.executeQuery(Probe.QUERY)).get(0);
+      return new Probe(row.text("pid"), row.text("as_of"));
+    } catch (SQLException e) {
+      // A replication connection or a pooler's console takes no SQL, and is of use all the same.
+      if (connection.isClosed()) {
+        throw e;
+      }
+      return Probe.NONE;
+    }
+  }
+
+  /**
+   * Under forced binary transfer, pgjdbc would describe every statement before it runs the first.
+   */
+  private Statement textStatement() throws SQLException {
+    int threshold = connection.getPrepareThreshold();
+    boolean forceBinary = connection.getForceBinary();
+    connection.setPrepareThreshold(0);
+    connection.setForceBinary(false);
+    try {
+      return connection.createStatement();
+    } finally {
+      connection.setPrepareThreshold(threshold);
+      connection.setForceBinary(forceBinary);
+    }
+  }
+
+  private static @Nullable String text(@Nullable Object parameter) {
+    if (parameter instanceof List<?> list) {
+      return list.stream()
+          .map(item -> '"' + item.toString().replace("\\", "\\\\").replace("\"", "\\\"") + '"')
+          .collect(joining(",", "{", "}"));
+    }
+    return Objects.toString(parameter, null);
+  }
+
+  private static List<Row> rows(ResultSet result) throws SQLException {
+    ResultSetMetaData columns = result.getMetaData();
+    List<Row> rows = new ArrayList<>();
+    while (result.next()) {
+      Map<String, String> values = new HashMap<>();
+      Map<String, List<String>> arrays = new HashMap<>();
+      for (int i = 1; i <= columns.getColumnCount(); i++) {
+        if (result.getBytes(i) == null) {
+          continue;
+        }
+        if (((PgResultSet) result).getColumnOID(i) == Oid.TEXT_ARRAY) {
+          String[] elements = (String[]) result.getArray(i).getArray();
+          arrays.put(
+              columns.getColumnLabel(i), Arrays.stream(elements).filter(Objects::nonNull).toList());
+        } else {
+          values.put(columns.getColumnLabel(i), result.getString(i));
+        }
+      }
+      rows.add(new Row(values, arrays));
+    }
+    return rows;
+  }
+
+  private final class Aside implements Database {
+    @Override
+    public List<Row> query(String sql, @Nullable Object... parameters) throws SQLException {
+      return withoutBegin(() -> PgjdbcBackend.this.query(sql, parameters));
+    }
+
+    @Override
+    public void execute(String sql) throws SQLException {
+      withoutBegin(
+          () -> {
+            PgjdbcBackend.this.execute(sql);
+            return true;
+          });
+    }
+
+    @Override
+    public void warn(String message) {
+      PgjdbcBackend.this.warn(message);
+    }
+
+    private <T> T withoutBegin(Work<T> work) throws SQLException {
+      if (state() != State.IDLE || connection.getAutoCommit()) {
+        return work.run();
+      }
+      connection.setAutoCommit(true);
+      try {
+        return work.run();
+      } finally {
+        if (!connection.isClosed()) {
+          connection.setAutoCommit(false);
+        }
+      }
+    }
+  }
+}

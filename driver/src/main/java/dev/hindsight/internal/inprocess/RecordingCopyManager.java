@@ -1,0 +1,123 @@
+package dev.hindsight.internal.inprocess;
+
+import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.outline.Outline;
+import dev.hindsight.internal.plan.Plan;
+import dev.hindsight.internal.plan.ReplyNeeds;
+import dev.hindsight.internal.session.ClientRequest;
+import java.lang.reflect.Method;
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.copy.CopyDual;
+import org.postgresql.copy.CopyIn;
+import org.postgresql.copy.CopyManager;
+import org.postgresql.copy.CopyOperation;
+import org.postgresql.copy.CopyOut;
+
+/** pgjdbc's copy API. Each COPY is one call, which stays open until the copy ends. */
+final class RecordingCopyManager extends CopyManager {
+  /** Starts a copy on pgjdbc. */
+  private interface Start<T> {
+    T start(String sql) throws SQLException;
+  }
+
+  private final SessionConnection link;
+
+  RecordingCopyManager(SessionConnection link) throws SQLException {
+    super(link.raw());
+    this.link = link;
+  }
+
+  @Override
+  public CopyIn copyIn(String sql) throws SQLException {
+    return start(sql, CopyIn.class, super::copyIn);
+  }
+
+  @Override
+  public CopyOut copyOut(String sql) throws SQLException {
+    return start(sql, CopyOut.class, super::copyOut);
+  }
+
+  @Override
+  public CopyDual copyDual(String sql) throws SQLException {
+    return start(sql, CopyDual.class, super::copyDual);
+  }
+
+  private <T extends CopyOperation> T start(String sql, Class<T> type, Start<T> start)
+      throws SQLException {
+    ClientRequest call = link.session().call();
+    return link.locked(
+        () ->
+            SessionConnection.orFail(
+                call,
+                () -> {
+                  Plan plan = link.session().plan(onlyCopy(sql), ReplyNeeds.PLAIN);
+                  T copy = call.run(plan, () -> start.start(plan.sql().text()));
+                  return new Copy(copy, type, call).as(type);
+                }));
+  }
+
+  /** pgjdbc would run any SQL that it is given here, and only then complain. */
+  private Outline onlyCopy(String sql) throws SQLException {
+    List<Outline> statements =
+        link.script(sql, false, false).pieces().stream()
+            .map(Script.Piece::outline)
+            .filter(outline -> outline.tokens().size() > 0)
+            .toList();
+    if (statements.size() != 1 || !statements.get(0).tokens().is(0, "copy")) {
+      throw Problem.NOT_SUPPORTED.because(
+          "the copy API takes one COPY statement", "Run other SQL through a Statement.");
+    }
+    return statements.get(0);
+  }
+
+  private final class Copy extends JdbcWrapper {
+    private final CopyOperation copy;
+    private final ClientRequest call;
+    private boolean ended;
+
+    Copy(CopyOperation copy, Class<?> type, ClientRequest call) {
+      super(copy, type);
+      this.copy = copy;
+      this.call = call;
+    }
+
+    @Override
+    @Nullable Object forward(Method method, @Nullable Object[] arguments) throws SQLException {
+      Object result;
+      try {
+        result = super.forward(method, arguments);
+      } catch (SQLException | RuntimeException e) {
+        end(e);
+        throw e;
+      }
+      end(
+          method.getName().equals("cancelCopy")
+              ? new SQLException("The copy was cancelled.")
+              : null);
+      return result;
+    }
+
+    @Override
+    @Nullable Object seal(@Nullable Object value) {
+      return value;
+    }
+
+    private void end(@Nullable Exception failure) throws SQLException {
+      if (ended || copy.isActive()) {
+        return;
+      }
+      ended = true;
+      link.locked(
+          () -> {
+            if (failure == null) {
+              call.finish();
+            } else {
+              call.fail(failure);
+            }
+            return true;
+          });
+    }
+  }
+}

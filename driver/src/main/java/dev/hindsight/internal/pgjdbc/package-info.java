@@ -1,5 +1,0 @@
-/** The in-process driver: JDBC objects that stand in front of pgjdbc's. */
-@NullMarked
-package dev.hindsight.internal.pgjdbc;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,103 @@
+package dev.hindsight.internal.plan;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.hindsight.internal.catalog.Column;
+import dev.hindsight.internal.catalog.CommonErrors;
+import dev.hindsight.internal.catalog.Relation;
+import dev.hindsight.internal.catalog.TrackedTable;
+import dev.hindsight.internal.catalog.VersionColumns;
+import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.lexer.Quote;
+import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.recorder.RecorderCalls;
+import dev.hindsight.internal.recorder.Template;
+import dev.hindsight.internal.splice.Splice;
+import dev.hindsight.internal.syntax.DmlCommand;
+import java.util.List;
+import java.util.Set;
+
+/** Spells RESTORE TABLE, DELETE HISTORY and ERASE HISTORY out in SQL that PostgreSQL runs. */
+final class DmlCommands {
+  /** A live row counts too, as the settings may have left its latest values unrecorded. */
+  private static final String ERASE =
+      """
+      SELECT * FROM ${function}(ARRAY(
+        SELECT DISTINCT ROW(${key})::${key_type}
+        FROM (SELECT ${history_columns} FROM ${history} UNION ALL SELECT ${live_columns} FROM ${table}) AS ${alias}
+        WHERE (""";
+
+  private final Tokens tokens;
+  private final DmlCommand revision;
+  private final StatementFacts facts;
+
+  DmlCommands(Tokens tokens, DmlCommand revision, StatementFacts facts) {
+    this.tokens = tokens;
+    this.revision = revision;
+    this.facts = facts;
+  }
+
+  void expand(Splice splice, Set<String> warnings) throws HindsightException {
+    TrackedTable table = facts.history(revision.table());
+    table.requireWorking();
+    if (facts.inPast()) {
+      throw CommonErrors.inPast("run " + revision.action());
+    }
+    if (revision.action() != DmlCommand.Action.RESTORE && !table.repairable()) {
+      throw Problem.NOT_PERMITTED.because(
+          "must be owner of table " + table.source() + " to run " + revision.action(),
+          "Run the statement as its owner, or as a member of that role.");
+    }
+    if (revision.action() == DmlCommand.Action.RESTORE
+        && revision.dryRun()
+        && facts.relation(revision.table()).references().stream()
+            .anyMatch(reference -> reference.onDelete() != Relation.Action.NONE)) {
+      warnings.add(
+          "deleting a row of "
+              + table.source()
+              + " also changes those that refer to it, which DRY RUN does not show");
+    }
+    splice.replaceAround(
+        tokens.all(),
+        revision.expressions(),
+        switch (revision.action()) {
+          case RESTORE -> new RestoreTable(revision, facts, tokens.dialect()).texts();
+          case PURGE -> purge(table);
+          case ERASE -> erase(table);
+        });
+  }
+
+  private static List<String> purge(TrackedTable table) {
+    VersionColumns versions = table.versions();
+    return List.of(
+        "SELECT %s(%s) FROM (SELECT %s"
+            .formatted(
+                RecorderCalls.purgeFunction(table.id()),
+                versions.toInstant("t1"),
+                versions.beforeTime()),
+        versions.afterTime() + " AS t1) AS given");
+  }
+
+  private List<String> erase(TrackedTable table) {
+    List<Column> stored = facts.structure(revision.table()).historyColumns();
+    return List.of(
+        new Template()
+            .with("function", RecorderCalls.eraseFunction(table.id()))
+            .with("key", String.join(", ", KeyedDiff.keyParts(table, tokens.dialect())))
+            .with("key_type", RecorderCalls.keyType(table.id()))
+            .with("history_columns", stored.stream().map(Column::quoted).collect(joining(", ")))
+            .with(
+                "live_columns",
+                stored.stream()
+                    .map(
+                        column ->
+                            table.columns().contains(column.name()) ? column.quoted() : "NULL")
+                    .collect(joining(", ")))
+            .with("history", table.history())
+            .with("table", revision.table())
+            .with("alias", Quote.identifier(revision.table().last()))
+            .fill(ERASE),
+        ")), dry_run => " + revision.dryRun() + ")");
+  }
+}

@@ -1,0 +1,230 @@
+package dev.hindsight.internal.plan;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.hindsight.internal.catalog.Column;
+import dev.hindsight.internal.catalog.Option;
+import dev.hindsight.internal.catalog.Relation;
+import dev.hindsight.internal.catalog.TableStructure;
+import dev.hindsight.internal.catalog.TrackedTable;
+import dev.hindsight.internal.catalog.VersionColumns;
+import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.lexer.Dialect;
+import dev.hindsight.internal.lexer.Quote;
+import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.Outline;
+import dev.hindsight.internal.outline.Scope;
+import dev.hindsight.internal.outline.TableReference;
+import dev.hindsight.internal.recorder.Template;
+import dev.hindsight.internal.splice.Splice;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/**
+ * SQL that pairs two states of a table by key, as {@code hindsight_old} and {@code hindsight_new}.
+ */
+final class KeyedDiff {
+  private static final String DIFFERENCES =
+      """
+      FROM (SELECT true AS hindsight_present, ${key}, ${columns} FROM ${old}) AS hindsight_old
+      FULL JOIN (SELECT true AS hindsight_present, ${key}, ${columns} FROM ${new}) AS hindsight_new ON ${same_key}
+      WHERE (hindsight_old.hindsight_present IS NULL OR hindsight_new.hindsight_present IS NULL${differs})""";
+
+  private static final String CHANGE =
+      "CASE WHEN hindsight_old.hindsight_present IS NULL THEN 'insert'"
+          + " WHEN hindsight_new.hindsight_present IS NULL THEN 'delete' ELSE 'update' END";
+
+  /** One part of the key, as SQL over the table's bare column names. */
+  private record KeyPart(String sql, String equals) {}
+
+  private final TrackedTable table;
+  private final List<Column> columns;
+  private final List<Column> compared;
+  private final Function<Column, String> newValue;
+  private final List<KeyPart> key;
+
+  /**
+   * @param compared the columns in which a difference counts
+   * @param newValue SQL for a column's value in the new state
+   */
+  KeyedDiff(
+      TrackedTable table,
+      List<Column> columns,
+      List<Column> compared,
+      Function<Column, String> newValue,
+      Dialect dialect) {
+    this.table = table;
+    this.columns = columns;
+    this.compared = compared;
+    this.newValue = newValue;
+    this.key =
+        keyParts(table, dialect).stream()
+            .map(
+                sql ->
+                    new KeyPart(
+                        sql,
+                        columns.stream()
+                            .filter(column -> column.quoted().equals(sql))
+                            .map(column -> column.equals())
+                            .findFirst()
+                            .orElse("=")))
+            .toList();
+  }
+
+  /** A role sees the differences in the columns that it may read. */
+  static void expandDiff(
+      Outline outline, Scope scope, TableReference reference, StatementFacts facts, Splice splice)
+      throws HindsightException {
+    TrackedTable table = facts.history(reference.name());
+    Relation relation = facts.relation(reference.name());
+    List<Column> columns =
+        recorded(table, facts.structure(reference.name())).stream()
+            .filter(
+                column ->
+                    relation.readableColumns().contains(column.name())
+                        || table.keyColumns().contains(column.name()))
+            .toList();
+    KeyedDiff comparison =
+        new KeyedDiff(
+            table,
+            columns,
+            columns,
+            column -> "hindsight_new." + column.quoted(),
+            outline.tokens().dialect());
+    VersionColumns versions = table.versions();
+    Subquery.replace(
+        outline.tokens(),
+        scope,
+        reference,
+        List.of(
+            "WITH hindsight_period AS (SELECT " + versions.beforeTime(),
+            versions.afterTime() + " AS t1, " + versions.beforeTime(),
+            versions.afterTime()
+                + " AS t2)\nSELECT "
+                + comparison.report()
+                + "\n"
+                + comparison.differences(asOf(reference, "t1"), asOf(reference, "t2"))
+                + " AND (SELECT num_nulls(t1, t2) = 0 FROM hindsight_period)"),
+        splice);
+    new StarExpansion(outline.tokens(), scope, new ColumnMentions(outline, scope), splice)
+        .dropSchema(reference, relation.name().parts().get(0), false);
+  }
+
+  /** The table's columns that its history holds. */
+  static List<Column> recorded(TrackedTable table, TableStructure structure) {
+    return structure.columns().stream()
+        .filter(column -> table.columns().contains(column.name()))
+        .toList();
+  }
+
+  static List<String> keyParts(TrackedTable table, Dialect dialect) {
+    Tokens key = Tokens.of(table.options().get(Option.UNIQUE_KEY).orElseThrow(), Dialect.POSTGRES);
+    return key.split(key.all()).stream().map(key::text).map(dialect::adopt).toList();
+  }
+
+  /** FROM and WHERE, with a row for each key that differs between the two FROM items. */
+  String differences(String before, String after) {
+    return new Template()
+        .with("key", key())
+        .with("columns", Subquery.list("", columns.stream().map(Column::name)))
+        .with("old", before)
+        .with("new", after)
+        .with(
+            "same_key",
+            eachPart(
+                " AND ",
+                (part, name) ->
+                    "hindsight_old." + name + " " + part.equals() + " hindsight_new." + name))
+        .with(
+            "differs",
+            compared.stream().map(column -> "\n  OR " + differs(column)).collect(joining()))
+        .fill(DIFFERENCES);
+  }
+
+  /** The select list of a diff. */
+  String report() {
+    List<String> list = new ArrayList<>(List.of(CHANGE + " AS change"));
+    for (String name : table.keyColumns()) {
+      list.add(
+          "COALESCE(hindsight_new.%1$s, hindsight_old.%1$s) AS %1$s"
+              .formatted(Quote.identifier(name)));
+    }
+    list.add(
+        compared.stream()
+            .map(
+                column ->
+                    "CASE WHEN "
+                        + (isKey(column) ? CHANGE + " = 'update' AND " : "")
+                        + differs(column)
+                        + " THEN "
+                        + Quote.literal(column.name())
+                        + " END")
+            .collect(joining(", ", "array_remove(ARRAY[", "]::text[], NULL) AS changed_columns")));
+    for (Column column : columns) {
+      if (!isKey(column)) {
+        list.add(
+            "hindsight_old." + column.quoted() + " AS " + Quote.identifier("old_" + column.name()));
+        list.add(newValue.apply(column) + " AS " + Quote.identifier("new_" + column.name()));
+      }
+    }
+    return String.join(",\n  ", list);
+  }
+
+  /** A select list of the key of a row whose columns are in scope. */
+  String key() {
+    return eachPart(", ", (part, name) -> "(" + part.sql() + ") AS " + name);
+  }
+
+  /** A select list of what a difference is, and of its key. */
+  String changeAndKey() {
+    return CHANGE
+        + " AS hindsight_change, "
+        + eachPart(
+            ", ",
+            (part, name) ->
+                "COALESCE(hindsight_new.%1$s, hindsight_old.%1$s) AS %1$s".formatted(name));
+  }
+
+  /** Whether the row whose columns are in scope has the key that the alias has selected. */
+  String hasKeyOf(String alias) {
+    return eachPart(
+        " AND ",
+        (part, name) -> "(" + part.sql() + ") " + part.equals() + " " + alias + "." + name);
+  }
+
+  /** Whether two rows with one key can differ in the column. */
+  boolean canDiffer(Column column) {
+    return !column.trueEquality()
+        || key.stream().noneMatch(part -> part.sql().equals(column.quoted()));
+  }
+
+  private static String asOf(TableReference table, String time) {
+    return (table.only() ? "ONLY " : "")
+        + table.name()
+        + " FOR SYSTEM_TIME AS OF (SELECT "
+        + time
+        + " FROM hindsight_period)";
+  }
+
+  private boolean isKey(Column column) {
+    return table.keyColumns().contains(column.name());
+  }
+
+  /** Comparing bytes takes one type, and the history's may be wider than the source's. */
+  private String differs(Column column) {
+    String cast =
+        column.trueEquality()
+            ? ""
+            : "::" + column.baseType().replaceFirst("^character varying(\\(\\d+\\))?", "text");
+    return column.differs("hindsight_old." + column.quoted() + cast, newValue.apply(column) + cast);
+  }
+
+  private String eachPart(String separator, BiFunction<KeyPart, String, String> sql) {
+    return IntStream.range(0, key.size())
+        .mapToObj(i -> sql.apply(key.get(i), "hindsight_key_" + (i + 1)))
+        .collect(joining(separator));
+  }
+}

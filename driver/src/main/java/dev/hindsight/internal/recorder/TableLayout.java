@@ -1,0 +1,176 @@
+package dev.hindsight.internal.recorder;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.hindsight.internal.catalog.Column;
+import dev.hindsight.internal.catalog.Option;
+import dev.hindsight.internal.catalog.Options;
+import dev.hindsight.internal.catalog.StoredFormat;
+import dev.hindsight.internal.catalog.VersionColumns;
+import dev.hindsight.internal.lexer.Name;
+import java.util.List;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Everything that a table's generated SQL depends on.
+ *
+ * @param historyColumns the history table's; it has one for each of the source's
+ * @param rekeyedAt when the key last changed, as SQL
+ * @param checked what the check strategy compares; every column under the timestamp strategy
+ */
+public record TableLayout(
+    int id,
+    StoredFormat format,
+    Name source,
+    boolean isView,
+    Name history,
+    List<Column> columns,
+    List<Column> historyColumns,
+    List<Term> key,
+    KeyIndex keyIndex,
+    Optional<Term> updatedAt,
+    List<Term> checked,
+    VersionColumns versions,
+    Optional<String> rekeyedAt) {
+
+  /** The best index that the source has for finding a row by its key. */
+  public enum KeyIndex {
+    PRIMARY,
+    UNIQUE,
+    PLAIN,
+    NONE;
+
+    public boolean isUnique() {
+      return this == PRIMARY || this == UNIQUE;
+    }
+  }
+
+  public Options options() {
+    return versions.options();
+  }
+
+  /** The columns that a write must hand over for its key to be known. */
+  public List<Column> keyColumns() {
+    return key.stream().flatMap(term -> term.inputs().stream()).distinct().toList();
+  }
+
+  public List<Term.Computed> computedTerms() {
+    return Stream.of(key.stream(), updatedAt.stream(), checked.stream())
+        .flatMap(terms -> terms)
+        .filter(Term.Computed.class::isInstance)
+        .map(Term.Computed.class::cast)
+        .toList();
+  }
+
+  /** Whether the history tells all that the table held at a time. */
+  public boolean isComplete() {
+    return !isView
+        && options().recordsDeletes()
+        && columns.stream()
+            .map(Term.Plain::new)
+            .allMatch(column -> checked.contains(column) || key.contains(column));
+  }
+
+  /** The key as its option spells it. */
+  public String keyName() {
+    return options().get(Option.UNIQUE_KEY).orElseThrow();
+  }
+
+  /** The key's parts on a row of the source or the history. */
+  public String keyOn(String prefix) {
+    return eachKey(", ", (term, field) -> term.on(prefix));
+  }
+
+  /** The columns of the index that finds a key's last version, and its version at any time. */
+  public String historyIndex() {
+    return "(" + keyOn("") + ", (" + versions.ends("") + "), " + versions.starts("") + ")";
+  }
+
+  /** Joins SQL made from each part of the key and that part's field in the key type: k1, k2... */
+  String eachKey(String separator, BiFunction<Term, String, String> sql) {
+    return IntStream.range(0, key.size())
+        .mapToObj(i -> sql.apply(key.get(i), "k" + (i + 1)))
+        .collect(joining(separator));
+  }
+
+  /** A condition: some row has another value in this column than its open version. */
+  public String anyRowDiffersIn(Column column) {
+    return "EXISTS (SELECT FROM %s AS s JOIN %s AS h ON %s WHERE %s AND %s)"
+        .formatted(
+            source,
+            history,
+            sameKey("s.", "h."),
+            versions.isOpen("h."),
+            differs(new Term.Plain(column)));
+  }
+
+  /** SQL for the labels of the enums in the key, if it has any. */
+  Optional<String> enumLabels() {
+    List<String> ranges =
+        Stream.concat(key.stream().map(Term::value), keyColumns().stream())
+            .flatMap(column -> column.enums().stream())
+            .distinct()
+            .map(type -> "enum_range(NULL::" + type + ")")
+            .toList();
+    return ranges.isEmpty() || format != StoredFormat.TWO
+        ? Optional.empty()
+        : Optional.of("concat(" + String.join(", ", ranges) + ")");
+  }
+
+  /** The key as people and dbt's ids read it. */
+  String keyText(String prefix) {
+    return "concat_ws('|', " + eachKey(", ", (term, field) -> term.on(prefix) + "::varchar") + ")";
+  }
+
+  /** Whether the row under the prefix has the key {@code k}. */
+  String hasKey(String prefix) {
+    return eachKey(
+        " AND ", (term, field) -> term.on(prefix) + " " + term.value().equals() + " k." + field);
+  }
+
+  /** Whether the rows under the two prefixes have the same key. */
+  String sameKey(String a, String b) {
+    return eachKey(
+        " AND ", (term, field) -> term.on(a) + " " + term.value().equals() + " " + term.on(b));
+  }
+
+  /** Whether the source row {@code s} is a new version of {@code h}, by the table's strategy. */
+  String changed() {
+    if (!options().byTimestamp()) {
+      return edited();
+    }
+    Term time = updatedAt.orElseThrow();
+    return "COALESCE(%1$s > %2$s, %1$s IS NOT NULL)".formatted(time.on("s."), time.on("h."));
+  }
+
+  /** Whether the source row {@code s} differs from {@code h} in what is checked. */
+  String edited() {
+    // The two have the same key, so a part of it with true equality is the same.
+    return differs(
+        checked.stream().filter(term -> !key.contains(term) || !term.value().trueEquality()));
+  }
+
+  String differsInAnyColumn() {
+    return differs(columns.stream().map(Term.Plain::new));
+  }
+
+  private String differs(Stream<? extends Term> terms) {
+    StringJoiner any = new StringJoiner("\n             OR ", "(", ")").setEmptyValue("false");
+    terms.map(this::differs).forEach(any::add);
+    return any.toString();
+  }
+
+  private String differs(Term term) {
+    String now = term.on("s.");
+    if (term instanceof Term.Plain) {
+      Column stored = Column.named(historyColumns, term.value().name()).orElseThrow();
+      // The history's type may be wider than the source's.
+      now += stored.type().equals(term.value().type()) ? "" : "::" + stored.type();
+    }
+    return term.value().differs(now, term.on("h."));
+  }
+}

@@ -1,0 +1,45 @@
+package dev.hindsight.internal.recorder;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Fills {@code ${name}} in SQL text. Values are put in once and never scanned themselves. */
+public final class Template {
+  private static final Pattern SLOT = Pattern.compile("\\$\\{(\\w+)}");
+
+  private final Map<String, String> values;
+
+  public Template() {
+    this(Map.of());
+  }
+
+  private Template(Map<String, String> values) {
+    this.values = values;
+  }
+
+  /** The value must be SQL already: quoted, if it came from a user. */
+  public Template with(String name, Object value) {
+    Map<String, String> more = new HashMap<>(values);
+    more.put(name, value.toString());
+    return new Template(more);
+  }
+
+  /** The same for a value that has slots of its own. */
+  public Template withFilled(String name, String text) {
+    return with(name, fill(text));
+  }
+
+  public String fill(String text) {
+    return SLOT.matcher(text)
+        .replaceAll(
+            slot -> {
+              String value = values.get(slot.group(1));
+              if (value == null) {
+                throw new IllegalArgumentException("No value for " + slot.group());
+              }
+              return Matcher.quoteReplacement(value);
+            });
+  }
+}

@@ -1,0 +1,66 @@
+package dev.hindsight.internal.recorder;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.hindsight.internal.catalog.Column;
+import java.util.List;
+import java.util.Optional;
+
+/** A value that an option takes from a row: a column, or an expression over columns. */
+public sealed interface Term {
+
+  static boolean arePlain(List<Term> terms) {
+    return terms.stream().allMatch(Plain.class::isInstance);
+  }
+
+  /** The value's type, collation and equality. */
+  Column value();
+
+  /** The columns that it is made from. */
+  List<Column> inputs();
+
+  /** SQL for it, on the source or the history. The prefix is an alias and its dot, or empty. */
+  String on(String prefix);
+
+  /** A column by itself. */
+  record Plain(Column value) implements Term {
+    @Override
+    public List<Column> inputs() {
+      return List.of(value);
+    }
+
+    @Override
+    public String on(String prefix) {
+      return prefix + value.quoted();
+    }
+  }
+
+  /**
+   * An expression. It becomes a function, which fixes what its names mean and lets it be indexed.
+   *
+   * @param function the one in the schema {@code hindsight}
+   * @param indexed a copy for the history's index, which lasts as long as the index is right
+   * @param immutable whether its result depends on no setting
+   */
+  record Computed(
+      String function,
+      Optional<String> indexed,
+      String expression,
+      List<Column> inputs,
+      Column value,
+      boolean immutable)
+      implements Term {
+    @Override
+    public String on(String prefix) {
+      String call =
+          inputs.stream()
+              .map(input -> prefix + input.quoted())
+              .collect(joining(", ", indexed.orElse(function) + "(", ")"));
+      return value.collation().isEmpty() ? call : "(" + call + value.collation() + ")";
+    }
+
+    public Computed withIndexed(Optional<String> copy) {
+      return new Computed(function, copy, expression, inputs, value, immutable);
+    }
+  }
+}

@@ -1,0 +1,43 @@
+package dev.hindsight.internal.session;
+
+import dev.hindsight.internal.catalog.CommonErrors;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** Refuses a write under {@code hindsight.as_of} that no text showed, by PostgreSQL's counters. */
+final class AsOfWriteGuard {
+  private static final String COUNTERS =
+      "SELECT ARRAY(SELECT (source::oid, unnoted, files) FROM hindsight.activity() ORDER BY 1)::text AS counts";
+
+  private final Backend backend;
+  private @Nullable String before;
+
+  AsOfWriteGuard(Backend backend) {
+    this.backend = backend;
+  }
+
+  /** Call it before a statement that must leave tracked tables alone. */
+  void expect() throws SQLException {
+    before = counters();
+  }
+
+  boolean isExpected() {
+    return before != null;
+  }
+
+  void forget() {
+    before = null;
+  }
+
+  void require() throws SQLException {
+    String expected = before;
+    forget();
+    if (expected != null && backend.state() == Backend.State.OPEN && !expected.equals(counters())) {
+      throw CommonErrors.inPast("write a tracked table");
+    }
+  }
+
+  private String counters() throws SQLException {
+    return backend.query(COUNTERS).get(0).text("counts");
+  }
+}

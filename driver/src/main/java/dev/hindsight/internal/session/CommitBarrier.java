@@ -1,0 +1,141 @@
+package dev.hindsight.internal.session;
+
+import com.google.common.cache.CacheBuilder;
+import dev.hindsight.internal.catalog.Catalog;
+import dev.hindsight.internal.catalog.Database;
+import dev.hindsight.internal.plan.PastRead;
+import java.sql.SQLException;
+import java.sql.Timestamp;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps an answer about the past from changing. A commit reads the clock some time before its
+ * versions can be seen, so a query first waits for the commits in that state, unless its time lies
+ * before the start of an earlier wait.
+ */
+final class CommitBarrier {
+  private static final Pattern ISO_TIME =
+      Pattern.compile(
+          "(\\d{4}-\\d\\d-\\d\\d)(?:[ T](\\d\\d:\\d\\d(?::\\d\\d(?:\\.\\d{1,9})?)?) ?(Z|[+-]\\d\\d(?::?\\d\\d)?)?)?");
+
+  /** A time without a zone can mean an instant this much later than it does in UTC. */
+  private static final Duration ANY_ZONE = Duration.ofDays(1);
+
+  private final Database database;
+  private final Catalog catalog;
+  private final Map<String, Instant> settledBefore =
+      CacheBuilder.newBuilder()
+          .concurrencyLevel(1)
+          .maximumSize(1024)
+          .<String, Instant>build()
+          .asMap();
+
+  /**
+   * The tables to wait for.
+   *
+   * @param latest the latest time that is read. None if a time is not known: it may be {@code
+   *     now()}, which only a wait inside the same transaction covers.
+   */
+  record Due(Set<String> oids, Optional<Instant> latest) {}
+
+  CommitBarrier(Database database, Catalog catalog) {
+    this.database = database;
+    this.catalog = catalog;
+  }
+
+  /** The parameters of a front end that does not tell them. */
+  static @Nullable Object unknown(int number) {
+    return null;
+  }
+
+  Due due(List<PastRead> reads, IntFunction<@Nullable Object> parameters) throws SQLException {
+    Set<String> oids = new HashSet<>();
+    Optional<Instant> latestOfAll = Optional.of(Instant.EPOCH);
+    for (PastRead read : reads) {
+      Optional<Instant> latest = latest(read.time(), parameters);
+      latestOfAll =
+          latestOfAll.flatMap(known -> latest.map(time -> time.isAfter(known) ? time : known));
+      // PostgreSQL rounds to microseconds.
+      if (latest.isEmpty()
+          || !latest
+              .get()
+              .plusNanos(1000)
+              .isBefore(settledBefore.getOrDefault(read.oid(), Instant.MIN))) {
+        oids.add(read.oid());
+      }
+    }
+    return new Due(oids, latestOfAll);
+  }
+
+  void await(Due due) throws SQLException {
+    Long latest = due.latest().map(time -> time.getEpochSecond() + 1).orElse(null);
+    String micros =
+        database
+            .query(
+                "SELECT (hindsight.settle(?::regclass[], ?::numeric) * 1000000)::bigint AS settled",
+                List.copyOf(due.oids()),
+                latest)
+            .get(0)
+            .text("settled");
+    due.oids()
+        .forEach(
+            oid ->
+                settledBefore.put(
+                    oid, Instant.EPOCH.plus(Long.parseLong(micros), ChronoUnit.MICROS)));
+  }
+
+  /** The latest instant that a time can mean, where that is plain. */
+  private Optional<Instant> latest(PastRead.Time time, IntFunction<@Nullable Object> parameters)
+      throws SQLException {
+    if (time instanceof PastRead.Constant constant) {
+      return latest(constant.text(), constant.zoned());
+    }
+    if (time instanceof PastRead.Setting) {
+      return catalog.asOf().flatMap(text -> latest(text, true));
+    }
+    Object value =
+        time instanceof PastRead.Parameter parameter ? parameters.apply(parameter.number()) : null;
+    if (value instanceof OffsetDateTime zoned) {
+      return Optional.of(zoned.toInstant());
+    }
+    if (value instanceof Timestamp instant) {
+      return Optional.of(instant.toInstant());
+    }
+    return value == null ? Optional.empty() : latest(value.toString(), true);
+  }
+
+  private static Optional<Instant> latest(String text, boolean zoned) {
+    Matcher time = ISO_TIME.matcher(text);
+    if (!time.matches()) {
+      return Optional.empty();
+    }
+    try {
+      LocalDateTime wall =
+          LocalDate.parse(time.group(1))
+              .atTime(time.group(2) == null ? LocalTime.MIDNIGHT : LocalTime.parse(time.group(2)));
+      return Optional.of(
+          zoned && time.group(3) != null
+              ? wall.toInstant(ZoneOffset.of(time.group(3)))
+              : wall.toInstant(ZoneOffset.UTC).plus(ANY_ZONE));
+    } catch (DateTimeException leftToPostgres) {
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,208 @@
+package dev.hindsight.internal.session;
+
+import dev.hindsight.internal.catalog.Database;
+import dev.hindsight.internal.catalog.Option;
+import dev.hindsight.internal.catalog.TrackedTable;
+import dev.hindsight.internal.ddl.Migrations;
+import dev.hindsight.internal.ddl.Verifier;
+import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.lexer.Name;
+import dev.hindsight.internal.lexer.Quote;
+import dev.hindsight.internal.recorder.RecorderCalls;
+import dev.hindsight.internal.syntax.UtilityCommand;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.StringJoiner;
+
+/** Carries out SNAPSHOT: records what was written directly, and applies retention. */
+final class SnapshotStatement {
+  /** The columns of its answer, and no row. */
+  static final String NO_COUNTS =
+      "SELECT '' AS table_name, 0::bigint AS inserted, 0::bigint AS changed, 0::bigint AS deleted WHERE false";
+
+  private static final int TRIES_AT_ONE_MOMENT = 3;
+  private static final int PURGED_AT_ONCE = 50_000;
+
+  /** Whoever runs it did not make the changes, and the versions should say so. */
+  private static final String NAME_ACTOR =
+      "SELECT set_config('hindsight.actor', COALESCE(hindsight.actor(), 'SNAPSHOT'), true)";
+
+  /** Like building an index, it is maintenance, and may use that much memory for its join. */
+  private static final String MORE_MEMORY =
+      """
+      SELECT set_config('work_mem', current_setting('maintenance_work_mem'), true)
+      WHERE pg_size_bytes(current_setting('maintenance_work_mem')) > pg_size_bytes(current_setting('work_mem'))""";
+
+  private final Backend backend;
+  private final Session session;
+  private final Verifier audit;
+
+  SnapshotStatement(Backend backend, Session session) {
+    this.backend = backend;
+    this.session = session;
+    this.audit = new Verifier(backend);
+  }
+
+  /**
+   * Gives the query that answers it. As in dbt, a table that fails does not keep the others from
+   * being recorded.
+   */
+  String run(UtilityCommand.Snapshot command) throws SQLException {
+    boolean alone = backend.isImplicit();
+    StringJoiner answer = new StringJoiner(" UNION ALL ").add(NO_COUNTS);
+    SQLException failure = null;
+    if (command.tables().isEmpty()) {
+      audit.warnOfUnreadable();
+    }
+    for (TrackedTable table :
+        command.dryRun() ? audit.tables(command.tables()) : mended(command.tables())) {
+      try {
+        List<String> counts = command.dryRun() ? preview(table, alone) : record(table, alone);
+        answer.add(
+            "SELECT "
+                + Quote.literal(table.source().toString())
+                + ", "
+                + String.join(", ", counts));
+      } catch (SQLException e) {
+        if (!alone || isInterruption(e)) {
+          throw e;
+        }
+        if (failure == null) {
+          failure = e;
+        } else {
+          failure.setNextException(e);
+        }
+      }
+    }
+    if (failure != null) {
+      throw failure;
+    }
+    return answer.toString();
+  }
+
+  private List<TrackedTable> mended(List<Name> names) throws SQLException {
+    session.upkeep().mendForSnapshot(() -> audit.tables(names));
+    return audit.tables(names);
+  }
+
+  /** It counts as SNAPSHOT would after a repair, which it then undoes. */
+  private List<String> preview(TrackedTable table, boolean alone) throws SQLException {
+    if (table.schemaMatch() == TrackedTable.SchemaMatch.EXACT
+        || !table.repairable()
+        || backend.holds("current_setting('transaction_read_only')::boolean")) {
+      table.requireWorking();
+      return audit.drift(table);
+    }
+    Database.Work<List<String>> count =
+        () -> {
+          TrackedTable repaired = repaired(table, new Transaction(backend));
+          repaired.requireWorking();
+          return audit.drift(repaired);
+        };
+    if (!alone) {
+      return backend.tentatively(count);
+    }
+    backend.execute("BEGIN");
+    try {
+      return count.run();
+    } finally {
+      backend.execute("ROLLBACK");
+    }
+  }
+
+  /** In an open transaction, where upkeep repairs nothing. */
+  private TrackedTable repaired(TrackedTable table, Transaction transaction) throws SQLException {
+    if (table.schemaMatch() == TrackedTable.SchemaMatch.EXACT || !table.repairable()) {
+      return table;
+    }
+    transaction.migrated();
+    session.catalogChanged(true);
+    new Migrations(backend, transaction).repair(table);
+    return audit.tables(List.of(table.source())).get(0);
+  }
+
+  /** In the client's transaction it waits for the commit, where that records its own writes. */
+  private List<String> record(TrackedTable given, boolean alone) throws SQLException {
+    TrackedTable table = alone ? given : repaired(given, session.transaction());
+    table.requireWorking();
+    List<String> counts;
+    if (alone) {
+      table.supersededWarning().ifPresent(backend::warn);
+      counts = recordAlone(table);
+      if (counts.isEmpty()) {
+        throw Problem.WRONG_STATE.because(
+            "the tracking of " + table.source() + " changed during SNAPSHOT", "Run it again.");
+      }
+    } else {
+      counts = audit.drift(table);
+      session.transaction().compareWhole(table.id());
+    }
+    applyRetention(table);
+    return counts;
+  }
+
+  /**
+   * One snapshot keeps the transactions of those who write directly whole. It fails if another
+   * records one of the same keys first, so the last try does without.
+   */
+  private List<String> recordAlone(TrackedTable table) throws SQLException {
+    for (int tried = 0; tried < TRIES_AT_ONE_MOMENT; tried++) {
+      try {
+        return recordIn("REPEATABLE READ", table);
+      } catch (SQLException e) {
+        if (!"40001".equals(e.getSQLState())) {
+          throw e;
+        }
+      }
+    }
+    backend.warn(
+        "others kept recording the rows that SNAPSHOT had found in "
+            + table.source()
+            + ", so it may have read them at different moments");
+    return recordIn("READ COMMITTED", table);
+  }
+
+  private List<String> recordIn(String isolation, TrackedTable table) throws SQLException {
+    try {
+      backend.execute(
+          "BEGIN ISOLATION LEVEL " + isolation + "; " + NAME_ACTOR + "; " + MORE_MEMORY);
+      List<String> counts =
+          backend
+              .query(
+                  "SELECT " + RecorderCalls.recordFunction(table.id()) + "(true)::text[] AS counts")
+              .get(0)
+              .list("counts");
+      backend.execute("COMMIT");
+      return counts;
+    } catch (SQLException e) {
+      backend.rollBack(e);
+      throw e;
+    }
+  }
+
+  private void applyRetention(TrackedTable table) throws SQLException {
+    Optional<String> retention = table.options().get(Option.RETENTION);
+    if (retention.isEmpty()) {
+      return;
+    }
+    if (!table.repairable()) {
+      backend.warn(
+          "the retention of " + table.source() + " was not applied, which only its owner may do");
+      return;
+    }
+    String batch =
+        "%s(now() - ?::interval, %s) >= %2$s"
+            .formatted(RecorderCalls.purgeFunction(table.id()), PURGED_AT_ONCE);
+    session.transaction().wroteHistory();
+    boolean more = true;
+    while (more) {
+      more = backend.holds(batch, retention.get());
+    }
+  }
+
+  /** A cancel, a timeout or a lost connection is meant for the whole statement. */
+  private static boolean isInterruption(SQLException error) {
+    return String.valueOf(error.getSQLState()).matches("(08|57).*");
+  }
+}

@@ -1,5 +1,0 @@
-/** Starts, changes and stops tracking, and carries migrations over to the history. */
-@NullMarked
-package dev.hindsight.internal.tracking;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,63 @@
+package dev.hindsight.internal.syntax;
+
+import dev.hindsight.internal.lexer.Name;
+import java.util.List;
+import java.util.Optional;
+
+/** A statement that Hindsight runs itself, because PostgreSQL does not know it. */
+public sealed interface UtilityCommand {
+  /** {@code SHOW SYSTEM VERSIONING}. */
+  record Show() implements UtilityCommand {}
+
+  /** {@code ALTER TABLE ... SYSTEM VERSIONING}. */
+  record Alter(Action action, Name table, boolean ifExists, List<Option> options)
+      implements UtilityCommand {}
+
+  /** {@code FILL HISTORY}. */
+  record Fill(Name table, List<Assignment> assignments) implements UtilityCommand {}
+
+  /** One {@code column = expression} of a {@link Fill}. */
+  record Assignment(String column, String expression) {}
+
+  /** {@code SNAPSHOT}. An empty list stands for every tracked table. */
+  record Snapshot(List<Name> tables, boolean dryRun) implements UtilityCommand {}
+
+  /** {@code VERIFY SYSTEM VERSIONING}. An empty list stands for every tracked table. */
+  record Verify(List<Name> tables) implements UtilityCommand {}
+
+  /** What an {@link Alter} does to the table's versioning. */
+  enum Action {
+    ADD,
+    SET,
+    DROP
+  }
+
+  /** One {@code name = 'value'}; no value stands for {@code DEFAULT}. */
+  record Option(String name, Optional<String> value) {
+    public static Option of(String name, String value) {
+      return new Option(name, Optional.of(value));
+    }
+
+    public static Option reset(String name) {
+      return new Option(name, Optional.empty());
+    }
+  }
+
+  /** Gives the generated parser the name or value that a placeholder stands for. */
+  interface Placeholders {
+    String valueOf(String placeholder);
+  }
+
+  static List<Name> names(List<List<String>> tables) {
+    return tables.stream().map(Name::new).toList();
+  }
+
+  static UtilityCommand fill(List<String> table, List<Assignment> assignments) {
+    return new Fill(new Name(table), List.copyOf(assignments));
+  }
+
+  static UtilityCommand alter(
+      Action action, List<String> name, boolean ifExists, List<Option> options) {
+    return new Alter(action, new Name(name), ifExists, List.copyOf(options));
+  }
+}

@@ -1,0 +1,99 @@
+package dev.hindsight.model;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.hindsight.model.ModelClient.Role;
+import dev.hindsight.testing.Await;
+import dev.hindsight.testing.FrontEnd;
+import dev.hindsight.testing.Sql;
+import dev.hindsight.testing.TestDatabase;
+import dev.hindsight.testing.TestServer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** With the clock behind the history, every commit still has its versions, in order. */
+class ClockTest {
+  @Test
+  void versionsThatStartAheadOfTheClockAreContinuedInOrder() throws Exception {
+    try (TestDatabase database = new TestDatabase()) {
+      Connection direct = database.direct();
+      Table.createAll(direct, database.connect());
+      Journal journal = new Journal();
+      write(database, 301, journal);
+      for (Table table : Table.values()) {
+        Sql.run(
+            direct,
+            "UPDATE %s_snapshot SET dbt_valid_from = dbt_valid_from + interval '1 hour', dbt_valid_to = dbt_valid_to + interval '1 hour'"
+                .formatted(table));
+      }
+      int ahead = HistoryAudit.ofVersions(direct).transactions();
+      write(database, 302, journal);
+      HistoryAudit audit =
+          HistoryAudit.ofVersionsAheadOfTheClock(direct)
+              .checkReceipts(journal)
+              .checkErrors(journal);
+      assertThat(audit.transactions()).isGreaterThan(ahead);
+    }
+  }
+
+  /** {@code -Dfaketime.library} is the path of libfaketime. */
+  @Test
+  @Tag("slow")
+  void theDatabasesClockStepsBackUnderLoad(@TempDir Path folder) throws Exception {
+    String library = System.getProperty("faketime.library", "");
+    assumeTrue(!library.isEmpty(), "needs -Dfaketime.library");
+    Path offset = Files.writeString(folder.resolve("offset"), "+0\n");
+    Map<String, String> environment =
+        Map.of(
+            "LD_PRELOAD",
+            library,
+            "FAKETIME_TIMESTAMP_FILE",
+            offset.toString(),
+            "FAKETIME_NO_CACHE",
+            "1",
+            "FAKETIME_DONT_FAKE_MONOTONIC",
+            "1");
+    try (Cluster cluster = new Cluster(folder.resolve("data"), environment);
+        TestServer server = new TestServer("postgresql://127.0.0.1:" + cluster.port(), List.of());
+        Connection direct = cluster.direct();
+        Connection hindsight =
+            DriverManager.getConnection(
+                WritePath.IN_PROCESS.url(cluster.port(), "postgres"), "postgres", "")) {
+      Table.createAll(direct, hindsight);
+      WritePath.Ports ports = new WritePath.Ports(cluster.port(), server.port(), server.pgPort());
+      Journal journal = new Journal();
+      try (Workload workload = new Workload(303, journal)) {
+        for (WritePath route : WritePath.values()) {
+          workload.start(Role.WRITER, route.url(ports, "postgres"));
+        }
+        workload.start(Role.MIGRATOR, WritePath.IN_PROCESS.url(ports, "postgres"));
+        for (int seconds : List.of(60, 3600)) {
+          workload.advance(25);
+          String before = Sql.value(direct, "SELECT clock_timestamp() - interval '30 seconds'");
+          Path next = Files.writeString(folder.resolve("next"), "-" + seconds + "\n");
+          Files.move(next, offset, StandardCopyOption.ATOMIC_MOVE);
+          Await.condition(direct, "clock_timestamp() < '" + before + "'");
+        }
+        workload.advance(25);
+      }
+      HistoryAudit.ofVersionsAheadOfTheClock(direct).checkReceipts(journal).checkErrors(journal);
+    }
+  }
+
+  private static void write(TestDatabase database, long seed, Journal journal) throws Exception {
+    try (Workload workload = new Workload(seed, journal)) {
+      workload.start(Role.WRITER, FrontEnd.IN_PROCESS.url(database.name()));
+      workload.start(Role.WRITER, FrontEnd.THIN.url(database.name()));
+      workload.advance(30);
+    }
+  }
+}

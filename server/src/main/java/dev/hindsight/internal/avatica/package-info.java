@@ -1,5 +1,0 @@
-/** Serves stock Avatica clients, through an implementation of Avatica's Meta. */
-@NullMarked
-package dev.hindsight.internal.avatica;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The demo: short stories, played through the real driver. */
-@NullMarked
-package dev.hindsight.internal.demo;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,269 @@
+package dev.hindsight.internal.http.session;
+
+import dev.hindsight.internal.http.pool.PooledBackend;
+import dev.hindsight.internal.thin.message.ClientStatement;
+import dev.hindsight.internal.thin.message.Failure;
+import dev.hindsight.internal.thin.message.Frame;
+import dev.hindsight.internal.thin.message.Parameter;
+import dev.hindsight.internal.thin.message.ThinReply;
+import dev.hindsight.internal.thin.message.ThinRequest;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.core.TransactionState;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
+
+/**
+ * Runs statements. None outlives its request unless it holds a cursor, so there is nothing that
+ * could expire and be run again.
+ *
+ * <p>pgjdbc reads a result in parts only inside a transaction. A query in autocommit therefore gets
+ * a transaction of its own, which is committed before the client hears anything: it sees no row of
+ * a statement that then fails, and loses no write by not reading to the end. A lookup by a unique
+ * key has no parts to read, and is spared that commit's round trip.
+ */
+public final class Executions {
+  private final PooledBackend backend;
+  private final Connection connection;
+  private final Interrupter interrupter;
+  private final Cursors cursors;
+  private final UniqueKeys uniqueKeys;
+
+  Executions(PooledBackend backend, Interrupter interrupter, Cursors cursors) {
+    this.backend = backend;
+    this.interrupter = interrupter;
+    this.cursors = cursors;
+    connection = backend.connection();
+    uniqueKeys = new UniqueKeys(connection);
+  }
+
+  /** Runs a statement, and adds its warnings to the list even if it fails. */
+  public ThinReply.Results execute(ThinRequest.Execute request, List<Failure> warnings)
+      throws SQLException {
+    cursors.checkRoom();
+    interrupter.check();
+    interrupter.limit(request.limits().timeoutSeconds());
+    RequestText shape = admit(request.command().sql());
+    boolean streams =
+        shape.streams()
+            && backend.usesCursors()
+            && request.expect() != ThinRequest.Expect.COUNT
+            && request.command().keys() == null;
+    if (!streams) {
+      return runBuffered(request, warnings);
+    }
+    if (!connection.getAutoCommit() || backend.transactionState() != TransactionState.IDLE) {
+      return runStreamed(request, request.limits().fetchSize(), warnings);
+    }
+    if (shape.lookup().isPresent() && uniqueKeys.limitToOneRow(shape.lookup().get())) {
+      return runBuffered(request, warnings);
+    }
+    try {
+      return runInOwnTransaction(request, warnings);
+    } catch (PSQLException e) {
+      // pgjdbc would have mended this silently, had it not been for the transaction.
+      if (isStalePlan(e) && !backend.isClosed()) {
+        return runInOwnTransaction(request, warnings);
+      }
+      throw e;
+    }
+  }
+
+  public ThinReply.Counts batch(ThinRequest.Batch request, List<Failure> warnings)
+      throws SQLException {
+    cursors.checkRoom();
+    admit(request.command().sql());
+    try (PreparedStatement statement = JdbcStatements.prepare(connection, request.command())) {
+      for (List<Parameter> parameters : request.parameters()) {
+        JdbcStatements.bind(statement, parameters);
+        statement.addBatch();
+      }
+      List<Long> counts = runBatch(statement, request.timeoutSeconds(), warnings);
+      return new ThinReply.Counts(counts, keys(statement, request.command()));
+    }
+  }
+
+  public ThinReply.Counts batch(ThinRequest.PlainBatch request, List<Failure> warnings)
+      throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(request.escapes());
+      for (String sql : request.statements()) {
+        admit(sql);
+        statement.addBatch(sql);
+      }
+      return new ThinReply.Counts(runBatch(statement, request.timeoutSeconds(), warnings), null);
+    }
+  }
+
+  public ThinReply.Description describe(ThinRequest.Describe request) throws SQLException {
+    try (PreparedStatement statement = JdbcStatements.prepare(connection, request.command())) {
+      JdbcStatements.bind(statement, request.parameters());
+      ResultSetMetaData columns = statement.getMetaData();
+      return new ThinReply.Description(
+          columns == null ? null : JdbcMetadata.of(columns),
+          JdbcMetadata.of(statement.getParameterMetaData()));
+    }
+  }
+
+  void namesChanged() {
+    uniqueKeys.forget();
+  }
+
+  /** Looks a text over before it runs. */
+  private RequestText admit(String sql) throws SQLException {
+    RequestText shape = RequestText.of(sql, backend);
+    if (shape.copies()) {
+      throw new SQLFeatureNotSupportedException(
+          "COPY from or to the client does not go through this port. Use a batch, or the in-process driver.",
+          "0A000");
+    }
+    if (shape.changesNames()) {
+      namesChanged();
+    }
+    if (shape.changesSchema()) {
+      backend.noteSchemaChange();
+    }
+    if (shape.mayCommit()) {
+      interrupter.signalOnce();
+    }
+    return shape;
+  }
+
+  private List<Long> runBatch(Statement statement, int timeoutSeconds, List<Failure> warnings)
+      throws SQLException {
+    interrupter.check();
+    interrupter.limit(timeoutSeconds);
+    try {
+      return Arrays.stream(statement.executeLargeBatch()).boxed().toList();
+    } finally {
+      moveWarnings(statement, warnings);
+    }
+  }
+
+  private ThinReply.Results runBuffered(ThinRequest.Execute request, List<Failure> warnings)
+      throws SQLException {
+    try (Statement statement = JdbcStatements.create(connection, request.command())) {
+      start(statement, request, warnings);
+      Frame keys = keys(statement, request.command());
+      return new ThinReply.Results(outcomes(statement), keys);
+    }
+  }
+
+  private ThinReply.Results runStreamed(
+      ThinRequest.Execute request, int fetchSize, List<Failure> warnings) throws SQLException {
+    Statement statement = JdbcStatements.create(connection, request.command());
+    boolean kept = false;
+    try {
+      statement.setFetchSize(RowReader.firstFetch(fetchSize));
+      start(statement, request, warnings);
+      ResultSet rows = statement.getResultSet();
+      if (rows == null) {
+        return new ThinReply.Results(outcomes(statement), null);
+      }
+      kept = true;
+      return new ThinReply.Results(
+          List.of(cursors.openStreamed(statement, rows, fetchSize, warnings)), null);
+    } finally {
+      if (!kept) {
+        statement.close();
+      }
+    }
+  }
+
+  private ThinReply.Results runInOwnTransaction(ThinRequest.Execute request, List<Failure> warnings)
+      throws SQLException {
+    // In autocommit pgjdbc does not enforce setReadOnly, unless told to by a setting of the
+    // session.
+    boolean readOnly =
+        connection.isReadOnly()
+            && !"on".equals(backend.postgres().getParameterStatus("default_transaction_read_only"));
+    if (readOnly) {
+      connection.setReadOnly(false);
+    }
+    connection.setAutoCommit(false);
+    ThinReply.Results results = null;
+    try {
+      results = runStreamed(request, 0, warnings);
+      connection.commit();
+      return results;
+    } catch (SQLException e) {
+      if (results != null
+          && !results.outcomes().isEmpty()
+          && results.outcomes().get(0) instanceof Frame unsent) {
+        cursors.release(unsent.result());
+      }
+      throw e;
+    } finally {
+      leaveOwnTransaction(readOnly, warnings);
+    }
+  }
+
+  private void leaveOwnTransaction(boolean readOnly, List<Failure> warnings) {
+    try {
+      // First, because turning autocommit on would commit what has failed.
+      if (backend.transactionState() != TransactionState.IDLE) {
+        connection.rollback();
+      }
+      connection.setAutoCommit(true);
+      if (readOnly) {
+        connection.setReadOnly(true);
+      }
+      warnings.addAll(Failure.ofWarnings(connection.getWarnings()));
+      connection.clearWarnings();
+    } catch (SQLException e) {
+      backend.abort();
+    }
+  }
+
+  private void start(Statement statement, ThinRequest.Execute request, List<Failure> warnings)
+      throws SQLException {
+    statement.setMaxRows(request.limits().maxRows());
+    statement.setMaxFieldSize(request.limits().maxFieldSize());
+    try {
+      JdbcStatements.execute(statement, request);
+    } finally {
+      moveWarnings(statement, warnings);
+    }
+  }
+
+  private List<ThinReply.Outcome> outcomes(Statement statement) throws SQLException {
+    List<ThinReply.Outcome> outcomes = new ArrayList<>();
+    while (true) {
+      ResultSet rows = statement.getResultSet();
+      long count = statement.getLargeUpdateCount();
+      if (rows == null && count == -1) {
+        return outcomes;
+      }
+      outcomes.add(rows == null ? new ThinReply.Count(count) : cursors.openBuffered(rows));
+      statement.getMoreResults();
+    }
+  }
+
+  private @Nullable Frame keys(Statement statement, ClientStatement command) throws SQLException {
+    return command.keys() == null ? null : cursors.openBuffered(statement.getGeneratedKeys());
+  }
+
+  private static void moveWarnings(Statement statement, List<Failure> warnings)
+      throws SQLException {
+    if (!statement.isClosed()) {
+      warnings.addAll(Failure.ofWarnings(statement.getWarnings()));
+    }
+  }
+
+  /** Whether PostgreSQL turned down a cached statement of pgjdbc's, before running any of it. */
+  private static boolean isStalePlan(PSQLException e) {
+    ServerErrorMessage report = e.getServerErrorMessage();
+    return report != null
+        && report.getWhere() == null
+        && ("26000".equals(e.getSQLState()) || "RevalidateCachedQuery".equals(report.getRoutine()));
+  }
+}

@@ -1,5 +1,0 @@
-/** The protocol port's sockets: TLS, login, cancel requests and back-pressure. */
-@NullMarked
-package dev.hindsight.internal.listener;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,73 @@
+package dev.hindsight.internal.pgwire.net;
+
+import dev.hindsight.internal.config.ServerSettings;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLContext;
+
+/** What the connections of one listener share. Thread-safe. */
+final class ListenerContext {
+  private final Optional<SSLContext> tls;
+  private final Dialer dialer;
+  private final Executor workers;
+  private final ServerSettings settings;
+  private final Set<SocketPair> admitted = ConcurrentHashMap.newKeySet();
+  private volatile boolean draining;
+
+  ListenerContext(
+      ServerSettings settings, Optional<SSLContext> tls, Dialer dialer, Executor workers) {
+    this.settings = settings;
+    this.tls = tls;
+    this.dialer = dialer;
+    this.workers = workers;
+  }
+
+  ServerSettings settings() {
+    return settings;
+  }
+
+  Optional<SSLContext> tls() {
+    return tls;
+  }
+
+  Dialer dialer() {
+    return dialer;
+  }
+
+  Executor workers() {
+    return workers;
+  }
+
+  boolean isDraining() {
+    return draining;
+  }
+
+  int count() {
+    return admitted.size();
+  }
+
+  synchronized boolean admit(SocketPair connection) {
+    return !draining && admitted.size() < settings.maxConnections() && admitted.add(connection);
+  }
+
+  synchronized void left(SocketPair connection) {
+    admitted.remove(connection);
+    notifyAll();
+  }
+
+  /** Admits no more, and gives those that are left. */
+  synchronized List<SocketPair> close() {
+    draining = true;
+    return List.copyOf(admitted);
+  }
+
+  synchronized void awaitEmpty(long deadlineNanos) throws InterruptedException {
+    while (!admitted.isEmpty() && deadlineNanos - System.nanoTime() > 0) {
+      TimeUnit.NANOSECONDS.timedWait(this, deadlineNanos - System.nanoTime());
+    }
+  }
+}

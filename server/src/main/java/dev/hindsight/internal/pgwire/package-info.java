@@ -1,5 +1,0 @@
-/** PostgreSQL's messages, and the matching of replies to requests. It knows no sockets. */
-@NullMarked
-package dev.hindsight.internal.pgwire;
-
-import org.jspecify.annotations.NullMarked;

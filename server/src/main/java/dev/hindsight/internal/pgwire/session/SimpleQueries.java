@@ -1,0 +1,228 @@
+package dev.hindsight.internal.pgwire.session;
+
+import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.Outline;
+import dev.hindsight.internal.outline.StatementKind;
+import dev.hindsight.internal.pgwire.message.Diagnostic;
+import dev.hindsight.internal.pgwire.message.FrontendMessage;
+import dev.hindsight.internal.pgwire.message.ReplyStep.Request;
+import dev.hindsight.internal.plan.Plan;
+import dev.hindsight.internal.session.Backend.State;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Runs Query and FunctionCall. Each method gives the last answer, which may hold back its tag: the
+ * client takes that to mean that the Query has committed.
+ */
+final class SimpleQueries {
+  /** PostgreSQL's own functions have lower oids. */
+  private static final int FIRST_USER_OID = 16384;
+
+  private final Pipeline pipeline;
+  private final ProtocolBackend backend;
+  private final TextSettings settings;
+  private final Namespace names;
+  private final ProtocolRequest cycle;
+  private final RecentQueries shapes = new RecentQueries();
+
+  SimpleQueries(
+      Pipeline pipeline,
+      ProtocolBackend backend,
+      TextSettings settings,
+      Namespace names,
+      ProtocolRequest cycle) {
+    this.pipeline = pipeline;
+    this.backend = backend;
+    this.settings = settings;
+    this.names = names;
+    this.cycle = cycle;
+  }
+
+  Answer call(FrontendMessage.FunctionCall call) throws SQLException {
+    boolean builtIn = call.oid() >= 0 && call.oid() < FIRST_USER_OID;
+    Answer answer = new Answer(pipeline).simple();
+    Plan plan = cycle.plan(builtIn ? Outlines.HARMLESS : Outlines.UNSEEN);
+    cycle.run(plan, answer, false, () -> pipeline.send(Request.QUERY, call, answer));
+    return answer;
+  }
+
+  Answer query(FrontendMessage.Query query) throws SQLException {
+    if (query.text().readableBytes() > Outlines.SHORT) {
+      pipeline.needWorker();
+    }
+    String text = settings.encoding().decode(query.text());
+    Outline alike = shapes.like(text, settings.dialect());
+    if (alike != null) {
+      Plan plan = cycle.plan(alike);
+      if (plan.isInert()) {
+        return asWritten(plan, query);
+      }
+    }
+    List<Outline> outlines = Outlines.ofQuery(text, settings.dialect());
+    if (outlines.size() == 1) {
+      if (alike == null) {
+        shapes.add(outlines.get(0));
+      }
+      return one(outlines.get(0), query, true);
+    }
+    if (leavesNoTrace(outlines)) {
+      send(query.text(), pipeline.plain());
+      return pipeline.plain();
+    }
+    pipeline.needWorker();
+    settings.encoding().checkRewritable(query.text());
+    if (needsSyntaxCheck(outlines)) {
+      rejectBadSyntax(text, outlines);
+    }
+    cycle.several();
+    Answer last = pipeline.plain();
+    if (outlines.isEmpty()) {
+      send(query.text(), last);
+    }
+    for (Outline outline : outlines) {
+      last.release();
+      last = one(outline, query, false);
+      pipeline.settle();
+    }
+    return last;
+  }
+
+  /** Plans a statement only now, because the one before it may have changed what its names mean. */
+  private Answer one(Outline outline, FrontendMessage.Query query, boolean alone)
+      throws SQLException {
+    if (outline.command().isPresent()) {
+      Answer answer = new Answer(pipeline).simple();
+      Optional<String> rows = cycle.carryOut(outline, true);
+      answer.reworded(diagnostic -> diagnostic.without(Diagnostic.POSITION)).holdEnd();
+      send(
+          settings.encoding().encode(rows.orElse("")),
+          rows.isPresent() ? answer : answer.taggedAs(outline));
+      pipeline.settle();
+      return answer;
+    }
+    return cycle.planAndTry(outline, plan -> run(outline, plan, query, alone));
+  }
+
+  private Answer run(Outline outline, Plan plan, FrontendMessage.Query query, boolean alone)
+      throws SQLException {
+    if (alone && !plan.sql().isChanged()) {
+      return asWritten(plan, query);
+    }
+    pipeline.needWorker();
+    if (alone) {
+      settings.encoding().checkRewritable(query.text());
+    } else if (plan.standalone() && backend.isImplicit()) {
+      // PostgreSQL refuses it among other statements.
+      backend.beginImplicit();
+    }
+    PlannedText planned = new PlannedText(outline, plan, settings);
+    ByteBuf sql = planned.encode();
+    Answer answer = new Answer(pipeline).simple().shapedBy(plan).reworded(planned::inClientTerms);
+    cycle.run(plan, answer, true, () -> send(sql, answer));
+    return answer;
+  }
+
+  private Answer asWritten(Plan plan, FrontendMessage.Query query) throws SQLException {
+    Answer answer = new Answer(pipeline).simple();
+    cycle.run(plan, answer, true, () -> send(query.text(), answer));
+    return answer;
+  }
+
+  /** Whether the statements can go together, as if Hindsight were not there. */
+  private boolean leavesNoTrace(List<Outline> outlines) throws SQLException {
+    if (cycle.isInOwnBlock()) {
+      return false;
+    }
+    for (Outline outline : outlines) {
+      if (outline.hasOwnSyntax()
+          || outline.kind() == StatementKind.BEGIN
+          || !cycle.needsNoAnswer(outline)) {
+        return false;
+      }
+    }
+    List<Plan> plans = new ArrayList<>();
+    for (Outline outline : outlines) {
+      Plan plan = cycle.plan(outline);
+      if (!plan.isInert()) {
+        return false;
+      }
+      plans.add(plan);
+    }
+    // Planning may have adopted a pipeline that came before.
+    if (cycle.isInOwnBlock()) {
+      return false;
+    }
+    for (Plan plan : plans) {
+      cycle.announce(plan);
+    }
+    return true;
+  }
+
+  /**
+   * PostgreSQL runs nothing of a Query that has a syntax error. One by one the statements before
+   * the error do run, which is as good as long as they are rolled back.
+   */
+  private static boolean needsSyntaxCheck(List<Outline> outlines) {
+    for (int i = 0; i < outlines.size(); i++) {
+      Outline outline = outlines.get(i);
+      boolean commitsEarly = outline.kind() == StatementKind.COMMIT && i < outlines.size() - 1;
+      if (commitsEarly || !outline.tokens().isWellFormed()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Parse refuses several statements, but only once it has found their syntax good. */
+  private void rejectBadSyntax(String text, List<Outline> outlines) throws SQLException {
+    ByteBuf known = settings.encoding().encode(withoutOwnSyntax(text, outlines));
+    ByteBuf several = Unpooled.copiedBuffer(settings.encoding().encode("SELECT;SELECT;"), known);
+    try {
+      if (backend.state() == State.OPEN) {
+        backend.atomically(() -> parse(several));
+      } else {
+        parse(several);
+      }
+    } catch (ServerError e) {
+      if (e.diagnostic().get(Diagnostic.ROUTINE).equals("exec_parse_message")) {
+        return;
+      }
+      // As a Query it fails in the right words, and aborts what it should.
+      if (e.diagnostic().get(Diagnostic.STATE).equals("42601")) {
+        send(known, pipeline.plain());
+        pipeline.settle();
+      }
+      throw e;
+    }
+  }
+
+  private boolean parse(ByteBuf text) throws SQLException {
+    backend.parse(text);
+    return true;
+  }
+
+  /** Puts spaces in their place, so that positions stay. */
+  private static String withoutOwnSyntax(String text, List<Outline> outlines) {
+    StringBuilder known = new StringBuilder();
+    int copied = 0;
+    for (Outline outline : outlines) {
+      if (outline.hasOwnSyntax()) {
+        Tokens tokens = outline.tokens();
+        known.append(text, copied, tokens.start());
+        known.append(" ".repeat(text.codePointCount(tokens.start(), tokens.end())));
+        copied = tokens.end();
+      }
+    }
+    return known.append(text, copied, text.length()).toString();
+  }
+
+  private void send(ByteBuf text, Answer answer) {
+    pipeline.send(Request.QUERY, new FrontendMessage.Query(text), answer);
+    names.queried();
+  }
+}

@@ -1,5 +1,0 @@
-/** Runs a protocol client's statements through a session, on that client's own backend. */
-@NullMarked
-package dev.hindsight.internal.relay;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The SQL shell: runs typed or scripted statements and prints their results. */
-@NullMarked
-package dev.hindsight.internal.shell;
-
-import org.jspecify.annotations.NullMarked;

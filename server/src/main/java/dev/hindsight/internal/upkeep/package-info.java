@@ -1,5 +1,0 @@
-/** Runs SNAPSHOT and VERIFY table by table, on demand or on a schedule. */
-@NullMarked
-package dev.hindsight.internal.upkeep;
-
-import org.jspecify.annotations.NullMarked;

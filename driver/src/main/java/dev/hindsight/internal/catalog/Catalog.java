@@ -11,7 +11,6 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,9 +24,6 @@ public final class Catalog {
 
   /** How many relations it keeps, however many one statement names. */
   public static final int MAX_RELATIONS = 1024;
-
-  /** Counts the changes made by this process, which its other connections see at once. */
-  private static final AtomicLong CHANGES = new AtomicLong();
 
   /** Partitions and parents of tracked tables, which hold tracked rows and have no history. */
   private static final String RELATIVES =
@@ -52,7 +48,7 @@ public final class Catalog {
   private @Nullable Set<String> presentReaders;
   private long edition;
   private long fetchedAt;
-  private long changesSeen;
+  private String databaseName = SchemaChanges.ANY_DATABASE;
 
   public Catalog(Database database) {
     this.database = database;
@@ -64,28 +60,23 @@ public final class Catalog {
    * dropped or too old, and whenever a name had to be resolved anew.
    */
   public long edition() {
-    return overview == null
-            || CHANGES.get() != changesSeen
-            || System.nanoTime() - fetchedAt > MAX_AGE.toNanos()
-        ? ++edition
-        : edition;
+    return isExpired() ? ++edition : edition;
   }
 
-  /** Tells every connection of this process that a change of the schema has committed. */
-  public static void announceChange() {
-    CHANGES.incrementAndGet();
+  /** Tells this process's connections to the database that a change of its schema has committed. */
+  public void announceChange() {
+    SchemaChanges.announce(databaseName);
   }
 
   /** Drops everything that is too old, so call it before looking up a statement's relations. */
   public DatabaseFacts overview() throws SQLException {
-    long now = System.nanoTime();
-    long changes = CHANGES.get();
-    if (overview == null || changes != changesSeen || now - fetchedAt > MAX_AGE.toNanos()) {
+    if (overview == null || isExpired()) {
+      long now = System.nanoTime();
       forget();
       overview = DatabaseFacts.load(database);
       asOf = overview.asOf();
       fetchedAt = now;
-      changesSeen = changes;
+      databaseName = overview.databaseName();
     }
     return overview;
   }
@@ -169,6 +160,12 @@ public final class Catalog {
     structures.clear();
     presentReaders = null;
     asOf = null;
+  }
+
+  private boolean isExpired() {
+    return overview == null
+        || SchemaChanges.happenedSince(fetchedAt, databaseName)
+        || System.nanoTime() - fetchedAt > MAX_AGE.toNanos();
   }
 
   private static <K, V> Map<K, V> bounded() {

@@ -25,6 +25,7 @@ import java.util.Set;
  * @param asOf the session's {@code hindsight.as_of}; empty if it is not set
  */
 public record DatabaseFacts(
+    String databaseName,
     StoredFormat format,
     Map<Integer, String> tracked,
     Set<Integer> views,
@@ -68,6 +69,7 @@ public record DatabaseFacts(
                 WHERE n.nspname = 'hindsight' AND c.relname = 'format' AND has_table_privilege(c.oid, 'SELECT')) AS numbered,
         EXISTS (SELECT FROM pg_catalog.pg_proc WHERE %s) AS declared,
         current_setting('restrict_nonsystem_relation_kind', true) ~* 'view' AS restricted,
+        current_database() AS database_name,
         clock_timestamp() - now() > interval '%s ms' AS old, %s AS frozen, %s"""
           .formatted(
               StoredFormat.COLUMN,
@@ -155,6 +157,7 @@ public record DatabaseFacts(
       tracked.put(Integer.valueOf(ids.get(i)), row.list("names").get(i));
     }
     return new DatabaseFacts(
+        state.text("database_name"),
         format,
         Map.copyOf(tracked),
         row.list("views").stream().map(Integer::valueOf).collect(toSet()),

@@ -216,8 +216,7 @@ public final class ClientRequest {
     session.catalogChanged(true);
     changeTracking(
         () -> {
-          // Refuses a format that this release does not know.
-          if (!DatabaseFacts.load(backend).unlisted().names().isEmpty()) {
+          if (!session.currentFacts().unlisted().names().isEmpty()) {
             new SharedSchema(backend).install();
           }
           alteration.run(new VersioningCommands(backend, session.transaction()));

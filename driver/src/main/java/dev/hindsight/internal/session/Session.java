@@ -1,6 +1,7 @@
 package dev.hindsight.internal.session;
 
 import dev.hindsight.internal.catalog.Catalog;
+import dev.hindsight.internal.catalog.DatabaseFacts;
 import dev.hindsight.internal.catalog.UnlistedTables;
 import dev.hindsight.internal.ddl.Verifier;
 import dev.hindsight.internal.ddl.VersioningCommands;
@@ -119,6 +120,16 @@ public final class Session {
     settingsChanged = true;
   }
 
+  /** Read again, and refused if it has a format that this release does not know. */
+  DatabaseFacts currentFacts() throws SQLException {
+    catalog.forget();
+    try {
+      return catalog.overview();
+    } finally {
+      catalog.forget();
+    }
+  }
+
   boolean tracksAnything() throws SQLException {
     return backend.state() != State.FAILED && catalog.overview().tracksAnything();
   }
@@ -169,7 +180,7 @@ public final class Session {
   /** Call it whenever a transaction has ended, in whichever way. */
   void transactionEnded() {
     if (schemaChanged) {
-      Catalog.announceChange();
+      catalog.announceChange();
     }
     if (catalogChanged || catalog.isFrozen()) {
       catalog.forget();

@@ -254,7 +254,7 @@ final class Upkeep {
               return snapshotFollows ? "" : repair.recording();
             });
     if (done) {
-      Catalog.announceChange();
+      catalog.announceChange();
     }
     return done;
   }

@@ -1,0 +1,291 @@
+package dev.hindsight.internal.plan;
+
+import static java.util.stream.Collectors.toMap;
+
+import com.google.common.collect.ImmutableSetMultimap;
+import dev.hindsight.internal.catalog.Column;
+import dev.hindsight.internal.catalog.Option;
+import dev.hindsight.internal.catalog.Options;
+import dev.hindsight.internal.catalog.Relation;
+import dev.hindsight.internal.catalog.Relation.Action;
+import dev.hindsight.internal.catalog.Relation.Reference;
+import dev.hindsight.internal.catalog.Routines;
+import dev.hindsight.internal.catalog.TableStructure;
+import dev.hindsight.internal.catalog.TimeType;
+import dev.hindsight.internal.catalog.TrackedTable;
+import dev.hindsight.internal.catalog.TrackedTable.Binding;
+import dev.hindsight.internal.catalog.TrackedTable.Functions;
+import dev.hindsight.internal.catalog.TrackedTable.SchemaMatch;
+import dev.hindsight.internal.catalog.VersionColumns;
+import dev.hindsight.internal.lexer.Name;
+import dev.hindsight.internal.outline.Outline;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** The facts of the database that {@code golden/plan/README.md} describes. */
+final class ExampleCatalog {
+  private enum Trait {
+    VIEW,
+    HAS_CHILDREN,
+    INDIRECT,
+    DEFERRABLE,
+    KEY_MOVES,
+    ROW_SECURITY,
+    POLICIES_AGREE,
+    READABLE
+  }
+
+  private static final Routines ROUTINES =
+      new Routines(
+          /* writing= */ Set.of("reprice", "log_change", "nightly", "add_column"),
+          /* committing= */ Set.of("nightly"),
+          /* migrating= */ Set.of("add_column"),
+          ImmutableSetMultimap.of(),
+          Set.of());
+
+  /** By name, which also serves as the oid. */
+  private final Map<String, Table> tables = new HashMap<>();
+
+  ExampleCatalog() {
+    tracked(1, "plans", "id", "id integer, name text, price numeric");
+    tracked(2, "accounts", "id", "id integer, email text, profile json, tier text")
+        .with(table -> table.addedColumns = List.of("tier"))
+        .with(table -> table.defaults = Map.of("tier", "'free'::text"))
+        .with(table -> table.formerColumns = List.of("fax"))
+        .referencedBy("orders", "account_id", Action.CASCADE, Action.CASCADE);
+    tracked(3, "orders", "account_id, num", "account_id integer, num integer, total numeric");
+    tracked(4, "folders", "id", "id integer, parent_id integer, label_id integer")
+        .referencedBy("folders", "parent_id", Action.CASCADE, Action.NONE);
+    untracked("labels", "id integer, title text")
+        .referencedBy("folders", "label_id", Action.RESET, Action.NONE);
+    tracked(5, "rates", "code", "code text, rate numeric, updated_at timestamp without time zone")
+        .with(Table::adoptFromDbt);
+    tracked(6, "stock", "sku", "sku text, amount integer")
+        .has(Trait.KEY_MOVES, Trait.DEFERRABLE)
+        .with(table -> table.functions = Set.of("log_change"));
+    tracked(7, "documents", "id", "id integer, body text")
+        .has(Trait.ROW_SECURITY)
+        .with(table -> table.traits.remove(Trait.POLICIES_AGREE))
+        .with(table -> table.owned = false);
+    tracked(8, "salaries", "id", "id integer, grade integer, amount numeric")
+        .with(table -> table.traits.remove(Trait.READABLE))
+        .with(table -> table.hiddenColumns = Set.of("id", "amount"))
+        .with(table -> table.owned = false);
+    Table events = tracked(9, "events", "id", "id integer, kind text").has(Trait.HAS_CHILDREN);
+    untracked("events_2024", "id integer, kind text").with(table -> table.trackedAs = events);
+    tracked(10, "altered", "id", "id integer, title text")
+        .with(table -> table.match = SchemaMatch.BROKEN);
+    tracked(11, "restored", "id", "id integer, title text")
+        .with(table -> table.match = SchemaMatch.BROKEN)
+        .with(table -> table.recorder = Functions.MISSING);
+    untracked("notes", "id integer, plan_id integer, body text");
+    untracked("plans_snapshot", "id integer, name text, price numeric")
+        .with(table -> table.historyOf = Optional.of("public.plans"));
+    view("cheap_plans", "SELECT id, name FROM public.plans WHERE price < 10");
+    view("plan_totals", "SELECT max(price) AS price, public.plan_count() FROM public.plans");
+  }
+
+  /** What a session would look up for this statement. */
+  StatementFacts facts(Outline outline, boolean inPast, Optional<String> staleBecause) {
+    List<Name> past = new ArrayList<>(outline.temporalTables());
+    outline.dmlCommand().ifPresent(command -> past.add(command.table()));
+    if (past.isEmpty() && !Planner.needsFacts(outline)) {
+      return StatementFacts.NONE;
+    }
+    if (inPast) {
+      outline.tables().forEach(table -> past.add(table.name()));
+    }
+    Map<Name, Relation> named = new HashMap<>();
+    Map<Name, TableStructure> structures = new HashMap<>();
+    for (Name name : outline.targets()) {
+      find(name).ifPresent(table -> named.put(name, table.relation()));
+    }
+    for (Name name : past) {
+      find(name).ifPresent(table -> named.put(name, table.relation()));
+      find(name)
+          .filter(table -> Expansion.needsStructure(outline, table.relation()))
+          .ifPresent(table -> structures.put(name, table.structure()));
+    }
+    return new StatementFacts(
+        true,
+        inPast,
+        staleBecause,
+        ROUTINES,
+        named,
+        tables.values().stream().collect(toMap(table -> table.name, Table::relation)),
+        structures,
+        Set.of("plan_count", "events_2024"),
+        Set.of("invoices"),
+        List.of());
+  }
+
+  String nameOf(int trackingId) {
+    return tables.values().stream()
+        .filter(table -> table.id == trackingId)
+        .findFirst()
+        .orElseThrow()
+        .name;
+  }
+
+  private Optional<Table> find(Name name) {
+    return Optional.ofNullable(tables.get(name.last()));
+  }
+
+  private Table untracked(String name, String columns) {
+    Table table = new Table(name, columns(columns));
+    tables.put(name, table);
+    return table;
+  }
+
+  private Table tracked(int id, String name, String key, String columns) {
+    Table table = untracked(name, columns);
+    table.id = id;
+    table.trackedAs = table;
+    table.key = List.of(key.split(", ", -1));
+    table.options = Options.NONE.with(Option.UNIQUE_KEY, Optional.of(key));
+    return table;
+  }
+
+  private void view(String name, String queryOfPlans) {
+    Table view = new Table(name, List.of()).has(Trait.VIEW, Trait.INDIRECT);
+    view.query = Optional.of(queryOfPlans);
+    tables.put(name, view);
+  }
+
+  private static List<Column> columns(String definitions) {
+    List<Column> columns = new ArrayList<>();
+    for (String definition : definitions.split(", ", -1)) {
+      String[] nameAndType = definition.split(" ", 2);
+      String type = nameAndType[1];
+      boolean comparable = !type.equals("json");
+      columns.add(
+          new Column(
+              columns.size() + 1,
+              nameAndType[0],
+              type,
+              type,
+              "",
+              "=",
+              comparable,
+              true,
+              false,
+              false,
+              comparable,
+              false,
+              false,
+              List.of()));
+    }
+    return columns;
+  }
+
+  /** A plain table that the role owns, but for the fields that are set otherwise. */
+  private static final class Table {
+    final String name;
+    final List<Column> columns;
+    final Set<Trait> traits = EnumSet.of(Trait.READABLE, Trait.POLICIES_AGREE);
+    final List<Reference> references = new ArrayList<>();
+    int id;
+    Table trackedAs;
+    List<String> key = List.of();
+    List<String> addedColumns = List.of();
+    List<String> formerColumns = List.of();
+    Set<String> hiddenColumns = Set.of();
+    Set<String> functions = Set.of();
+    Map<String, String> defaults = Map.of();
+    Optional<String> historyOf = Optional.empty();
+    Optional<String> query = Optional.empty();
+    Options options = Options.NONE;
+    SchemaMatch match = SchemaMatch.EXACT;
+    Functions recorder = Functions.CURRENT;
+    boolean owned = true;
+    boolean adopted;
+
+    Table(String name, List<Column> columns) {
+      this.name = name;
+      this.columns = columns;
+    }
+
+    Table with(Consumer<Table> change) {
+      change.accept(this);
+      return this;
+    }
+
+    Table has(Trait... more) {
+      traits.addAll(List.of(more));
+      return this;
+    }
+
+    void referencedBy(String child, String column, Action onDelete, Action onUpdate) {
+      references.add(
+          new Reference(
+              child, List.of(column), List.of("integer"), List.of("id"), onDelete, onUpdate));
+    }
+
+    void adoptFromDbt() {
+      adopted = true;
+      options =
+          options
+              .with(Option.STRATEGY, Optional.of("timestamp"))
+              .with(Option.UPDATED_AT, Optional.of("updated_at"))
+              .with(Option.HARD_DELETES, Optional.of("new_record"));
+    }
+
+    List<String> columnNames() {
+      return columns.stream().map(Column::name).toList();
+    }
+
+    TrackedTable tracking() {
+      TimeType time = adopted ? TimeType.TIMESTAMP : TimeType.TIMESTAMPTZ;
+      Optional<String> openEnd = adopted ? Optional.of("9999-12-31") : Optional.empty();
+      return new TrackedTable(
+          id,
+          Name.of("public", name),
+          Name.of("public", name + "_snapshot"),
+          false,
+          columnNames(),
+          addedColumns,
+          key,
+          formerColumns,
+          List.of(),
+          new VersionColumns(options, time, time, openEnd, options.writesDeletionRecords()),
+          Binding.BOUND,
+          match,
+          recorder,
+          owned,
+          adopted,
+          false);
+    }
+
+    Relation relation() {
+      return new Relation(
+          name,
+          Name.of("public", name),
+          traits.contains(Trait.VIEW),
+          Optional.ofNullable(trackedAs).map(Table::tracking),
+          historyOf,
+          traits.contains(Trait.HAS_CHILDREN),
+          traits.contains(Trait.INDIRECT),
+          traits.contains(Trait.DEFERRABLE),
+          traits.contains(Trait.KEY_MOVES),
+          traits.contains(Trait.ROW_SECURITY),
+          traits.contains(Trait.POLICIES_AGREE),
+          traits.contains(Trait.READABLE),
+          Set.copyOf(columnNames().stream().filter(c -> !hiddenColumns.contains(c)).toList()),
+          functions,
+          references);
+    }
+
+    TableStructure structure() {
+      List<Column> history = new ArrayList<>(columns);
+      history.addAll(columns("dbt_valid_from timestamptz, dbt_valid_to timestamptz"));
+      Set<Name> reads = query.isPresent() ? Set.of(Name.of("public", "plans")) : Set.of();
+      return new TableStructure(columns, history, key, defaults, query, reads);
+    }
+  }
+}

@@ -1,0 +1,75 @@
+-- GROUP BY a primary key (GroupByKeys). PostgreSQL then lets the query use all of the table's columns. A subquery has no
+-- primary key, so the columns are added to GROUP BY, where they change no group.
+
+SELECT id, name, count(*) FROM plans FOR SYSTEM_TIME AS OF $1 GROUP BY id;
+> sends:
+>   SELECT id, name, count(*)
+>   FROM (
+>     SELECT h.id, h.name
+>     FROM (
+>       SELECT (SELECT CAST(($1) AS timestamptz)) AS t1, NOT EXISTS (SELECT FROM plans WHERE false) AS permitted
+>     ) AS period,
+>       public.plans_snapshot AS h
+>     WHERE period.permitted AND h.dbt_valid_from <= period.t1
+>       AND (COALESCE(h.dbt_valid_to, 'infinity') >= period.t1 AND h.dbt_valid_to IS DISTINCT FROM period.t1)
+>       AND (
+>         SELECT hindsight.refuse_purged(p.history, p.before::text)
+>         FROM hindsight.purges AS p
+>         WHERE p.history = 'public.plans_snapshot'::regclass AND p.before > period.t1
+>       ) IS NULL
+>   ) AS plans
+>   GROUP BY id, plans.id, plans.name
+> reads the past of plans at parameter 1
+
+-- The key can be named by its place in the select list.
+SELECT p.* FROM plans FOR SYSTEM_TIME AS OF $1 AS p GROUP BY 1;
+> sends:
+>   SELECT p.*
+>   FROM (
+>     SELECT h.id, h.name, h.price
+>     FROM (
+>       SELECT (SELECT CAST(($1) AS timestamptz)) AS t1, NOT EXISTS (SELECT FROM plans WHERE false) AS permitted
+>     ) AS period,
+>       public.plans_snapshot AS h
+>     WHERE period.permitted AND h.dbt_valid_from <= period.t1
+>       AND (COALESCE(h.dbt_valid_to, 'infinity') >= period.t1 AND h.dbt_valid_to IS DISTINCT FROM period.t1)
+>       AND (
+>         SELECT hindsight.refuse_purged(p.history, p.before::text)
+>         FROM hindsight.purges AS p
+>         WHERE p.history = 'public.plans_snapshot'::regclass AND p.before > period.t1
+>       ) IS NULL
+>   ) AS p
+>   GROUP BY 1, p.id, p.name, p.price
+> reads the past of plans at parameter 1
+
+-- json cannot be grouped, so it is grouped as text and cast back.
+SELECT a.profile FROM accounts FOR SYSTEM_TIME AS OF $1 AS a GROUP BY a.id;
+> sends:
+>   SELECT (CAST(CAST(a.profile AS text) AS json))
+>   FROM (
+>     SELECT h.id, h.profile
+>     FROM (
+>       SELECT (SELECT CAST(($1) AS timestamptz)) AS t1, NOT EXISTS (SELECT FROM accounts WHERE false) AS permitted
+>     ) AS period,
+>       public.accounts_snapshot AS h
+>     WHERE period.permitted AND h.dbt_valid_from <= period.t1
+>       AND (COALESCE(h.dbt_valid_to, 'infinity') >= period.t1 AND h.dbt_valid_to IS DISTINCT FROM period.t1)
+>       AND (
+>         SELECT hindsight.refuse_purged(p.history, p.before::text)
+>         FROM hindsight.purges AS p
+>         WHERE p.history = 'public.accounts_snapshot'::regclass AND p.before > period.t1
+>       ) IS NULL
+>   ) AS a
+>   GROUP BY a.id, CAST(a.profile AS text)
+> reads the past of accounts at parameter 1
+
+-- Over a period a key has several versions, so nothing is added, and PostgreSQL refuses the query.
+SELECT id, name FROM plans FOR SYSTEM_TIME ALL GROUP BY id;
+> sends:
+>   SELECT id, name
+>   FROM (
+>     SELECT h.id, h.name
+>     FROM (SELECT NOT EXISTS (SELECT FROM plans WHERE false) AS permitted) AS period, public.plans_snapshot AS h
+>     WHERE period.permitted AND h.dbt_valid_from < COALESCE(h.dbt_valid_to, 'infinity')
+>   ) AS plans
+>   GROUP BY id

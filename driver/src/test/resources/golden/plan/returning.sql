@@ -5,13 +5,13 @@ UPDATE plans SET price = 12 WHERE id = 1 RETURNING name, price;
 > sends:
 >   UPDATE plans SET price = 12
 >   WHERE id = 1
->   RETURNING name, price, hindsight.note_1('written', ROW(plans.id)) AS hindsight_noted
+>   RETURNING name, price, hindsight.note_1('written', ROW(plans.id)) AS hindsight_captured
 > captures the keys of: plans
 > reply: EXTRA_COLUMN
 
 DELETE FROM plans RETURNING *;
 > sends:
->   DELETE FROM plans RETURNING *, hindsight.note_1('written', ROW(plans.id)) AS hindsight_noted
+>   DELETE FROM plans RETURNING *, hindsight.note_1('written', ROW(plans.id)) AS hindsight_captured
 > captures the keys of: plans
 > reply: EXTRA_COLUMN
 
@@ -20,7 +20,7 @@ DELETE FROM plans RETURNING *;
 INSERT INTO plans (name) VALUES ('basic');
 > sends:
 >   INSERT INTO plans (name) VALUES ('basic')
->   RETURNING id, hindsight.note_1('written', ROW(plans.id)) AS hindsight_noted
+>   RETURNING id, hindsight.note_1('written', ROW(plans.id)) AS hindsight_captured
 > captures the keys of: plans
 > reply: EXTRA_COLUMN
 
@@ -29,7 +29,7 @@ INSERT INTO plans (name) VALUES ('basic');
 INSERT INTO plans (name) VALUES ('basic') RETURNING name;
 > sends:
 >   INSERT INTO plans (name) VALUES ('basic')
->   RETURNING name, hindsight.note_1('written', ROW(plans.id)) AS hindsight_noted
+>   RETURNING name, hindsight.note_1('written', ROW(plans.id)) AS hindsight_captured
 > captures the keys of: plans
 > reply: EXTRA_COLUMN
 

@@ -36,7 +36,11 @@ public final class GrammarFuzzer {
           case 2 -> sql.characters();
           default -> UTF_8.decode(rest).toString();
         };
-    Agreement.checkShape(text, new Dialect((data[0] & 4) == 0, (data[0] & 8) == 0));
+    Agreement.checkShape(
+        text,
+        Dialect.POSTGRES
+            .withStandardStrings((data[0] & 4) == 0)
+            .withPlaceholders((data[0] & 8) == 0));
     // No client can send a zero byte.
     if (text.indexOf('\0') < 0) {
       agreement.checkOutline(text);

@@ -90,7 +90,7 @@ class LexerAgreesWithPostgresTest {
       // evaluate.
       if (expected.size() == 1 && !expected.get(0).startsWith("?column?=")) {
         accepted++;
-        assertThat(read(query, new Dialect(standardStrings, false)))
+        assertThat(read(query, Dialect.POSTGRES.withStandardStrings(standardStrings)))
             .as(query)
             .isEqualTo(expected.get(0));
       }

@@ -129,8 +129,8 @@ class LikePgjdbcTest extends LikePgjdbc {
           seen.note(() -> returned.getObject(2));
           seen.note(() -> returned.getMetaData().getColumnName(2));
           seen.note(() -> returned.getInt("ID"));
-          seen.note(() -> returned.findColumn("hindsight_noted"));
-          seen.note(() -> returned.getObject("hindsight_noted"));
+          seen.note(() -> returned.findColumn("hindsight_captured"));
+          seen.note(() -> returned.getObject("hindsight_captured"));
           seen.note(plainStatement::getGeneratedKeys);
         });
   }

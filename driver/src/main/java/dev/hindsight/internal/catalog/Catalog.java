@@ -91,7 +91,7 @@ public final class Catalog {
         return Optional.empty();
       }
       oid = resolved.get().oid();
-      (resolved.get().settled() ? settledNames : namesOnPath).put(name, oid);
+      (resolved.get().unambiguous() ? settledNames : namesOnPath).put(name, oid);
     }
     return relation(oid);
   }

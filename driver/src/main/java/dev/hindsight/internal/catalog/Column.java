@@ -4,6 +4,7 @@ import dev.hindsight.internal.lexer.Quote;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * A column, with what is needed to copy and compare it. Types are SQL that holds under any
@@ -12,10 +13,7 @@ import java.util.Optional;
  * @param baseType the type under its domains, which can always hold NULL
  * @param collation a COLLATE clause, or empty
  * @param equals its type's equality operator
- * @param trueEquality whether values that are equal are also interchangeable
- * @param sortable whether GROUP BY takes it, as it does not take json
  * @param enums the enum types that its values hold
- * @param filled whether a row that does not mention it gets a value all the same
  */
 public record Column(
     int number,
@@ -24,14 +22,23 @@ public record Column(
     String baseType,
     String collation,
     String equals,
-    boolean trueEquality,
-    boolean builtIn,
-    boolean notNull,
-    boolean filled,
-    boolean sortable,
-    boolean generated,
-    boolean alwaysIdentity,
+    Set<Trait> traits,
     List<String> enums) {
+
+  /** What may be true of a column. Each has a column of its name in the query that loads it. */
+  public enum Trait {
+    /** Values that are equal are also interchangeable. */
+    TRUE_EQUALITY,
+    /** Its type is one of PostgreSQL's own. */
+    BUILT_IN,
+    NOT_NULL,
+    /** A row that does not mention it gets a value all the same. */
+    FILLED,
+    /** GROUP BY takes it, which it does not for json. */
+    SORTABLE,
+    GENERATED,
+    ALWAYS_IDENTITY
+  }
 
   private static final String QUERY =
       """
@@ -66,7 +73,7 @@ public record Column(
                     WHERE attrelid = typrelid AND attnum > 0 AND NOT attisdropped) inside
       )
       SELECT col.attnum, col.attname, own.name AS type, bare.name AS base_type, own.built_in,
-             col.attnotnull, col.atthasdef OR col.attidentity <> '' OR own.typtype = 'd' AS filled,
+             col.attnotnull AS not_null, col.atthasdef OR col.attidentity <> '' OR own.typtype = 'd' AS filled,
              col.attgenerated <> '' AS generated, col.attidentity = 'a' AS always_identity,
              ARRAY(SELECT DISTINCT format('%I.%I', n.nspname, t.typname)
                    FROM part JOIN pg_catalog.pg_type t ON t.oid = part.type AND typtype = 'e'
@@ -112,19 +119,41 @@ public record Column(
                     row.text("base_type"),
                     row.optional("collate_clause").orElse(""),
                     row.optional("equals").orElse("="),
-                    row.flag("true_equality"),
-                    row.flag("built_in"),
-                    row.flag("attnotnull"),
-                    row.flag("filled"),
-                    row.flag("sortable"),
-                    row.flag("generated"),
-                    row.flag("always_identity"),
+                    row.flags(Trait.class),
                     row.list("enums")))
         .toList();
   }
 
   public static Optional<Column> named(List<Column> columns, String name) {
     return columns.stream().filter(column -> column.name.equals(name)).findFirst();
+  }
+
+  public boolean trueEquality() {
+    return traits.contains(Trait.TRUE_EQUALITY);
+  }
+
+  public boolean builtIn() {
+    return traits.contains(Trait.BUILT_IN);
+  }
+
+  public boolean notNull() {
+    return traits.contains(Trait.NOT_NULL);
+  }
+
+  public boolean filled() {
+    return traits.contains(Trait.FILLED);
+  }
+
+  public boolean sortable() {
+    return traits.contains(Trait.SORTABLE);
+  }
+
+  public boolean generated() {
+    return traits.contains(Trait.GENERATED);
+  }
+
+  public boolean alwaysIdentity() {
+    return traits.contains(Trait.ALWAYS_IDENTITY);
   }
 
   public String quoted() {
@@ -134,7 +163,7 @@ public record Column(
   /** SQL that is true where two values of this column's type are not the same; never NULL. */
   public String differs(String a, String b) {
     // *<> compares stored bytes, and so works for every type.
-    return trueEquality
+    return trueEquality()
         ? a + " IS DISTINCT FROM " + b
         : "ROW(" + a + ")::record *<> ROW(" + b + ")::record";
   }

@@ -11,12 +11,6 @@ import java.util.Set;
  *
  * @param tracking its own, or that of the table which it is a partition or child of
  * @param historyOf the tracked table whose history it is
- * @param indirect whether a write lands elsewhere: it is a view, has rules, or has tracked children
- * @param deferrable whether it has checks or triggers that may wait for the commit
- * @param keyMoves whether a trigger or a generation expression can change a key unasked
- * @param rowSecurity whether its policies bind the current role
- * @param policiesAgree whether they allow a role to read exactly the rows that it may write
- * @param readable whether the current role may read all of it
  * @param readableColumns those that the current role may read
  * @param functions the names of those that its triggers, defaults, checks and policies call
  * @param references the foreign keys that act when its rows change
@@ -24,19 +18,30 @@ import java.util.Set;
 public record Relation(
     String oid,
     Name name,
-    boolean isView,
     Optional<TrackedTable> tracking,
     Optional<String> historyOf,
-    boolean hasChildren,
-    boolean indirect,
-    boolean deferrable,
-    boolean keyMoves,
-    boolean rowSecurity,
-    boolean policiesAgree,
-    boolean readable,
+    Set<Trait> traits,
     Set<String> readableColumns,
     Set<String> functions,
     List<Reference> references) {
+
+  /** What may be true of a relation. Each has a column of its name in the query that loads it. */
+  public enum Trait {
+    IS_VIEW,
+    HAS_CHILDREN,
+    /** A write to it lands elsewhere: it is a view, has rules, or has tracked children. */
+    INDIRECT,
+    /** It has checks or triggers that may wait for the commit. */
+    DEFERRABLE,
+    /** A trigger or a generation expression can change a key that a write does not assign. */
+    KEY_MOVES,
+    /** Its policies bind the current role. */
+    ROW_SECURITY,
+    /** Its policies allow a role to read exactly the rows that it may write. */
+    POLICIES_AGREE,
+    /** The current role may read all of it. */
+    READABLE
+  }
 
   /** A foreign key of the table {@code childOid}. */
   public record Reference(
@@ -56,6 +61,38 @@ public record Relation(
     static Action of(String code) {
       return code.equals("c") ? CASCADE : code.equals("n") || code.equals("d") ? RESET : NONE;
     }
+  }
+
+  public boolean isView() {
+    return traits.contains(Trait.IS_VIEW);
+  }
+
+  public boolean hasChildren() {
+    return traits.contains(Trait.HAS_CHILDREN);
+  }
+
+  public boolean indirect() {
+    return traits.contains(Trait.INDIRECT);
+  }
+
+  public boolean deferrable() {
+    return traits.contains(Trait.DEFERRABLE);
+  }
+
+  public boolean keyMoves() {
+    return traits.contains(Trait.KEY_MOVES);
+  }
+
+  public boolean rowSecurity() {
+    return traits.contains(Trait.ROW_SECURITY);
+  }
+
+  public boolean policiesAgree() {
+    return traits.contains(Trait.POLICIES_AGREE);
+  }
+
+  public boolean readable() {
+    return traits.contains(Trait.READABLE);
   }
 
   /** Its tracking, unless that belongs to a table above it. */

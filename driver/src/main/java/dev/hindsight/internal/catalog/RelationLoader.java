@@ -11,14 +11,17 @@ import java.util.Set;
 
 /** Looks relations up in a database that has the schema {@code hindsight}. */
 final class RelationLoader {
-  /** A name is settled if it could mean no other relation, or none that matters to history. */
+  /**
+   * A name is unambiguous if no search_path could make it mean another relation that matters to
+   * history.
+   */
   private static final String RESOLVE =
       """
       SELECT c.oid,
              (SELECT count(*) = 1 OR NOT (?::boolean OR bool_or(
                        o.relkind = 'v' OR o.relhastriggers OR o.relhasrules OR o.relhassubclass
                        OR EXISTS (SELECT FROM pg_catalog.pg_inherits WHERE inhrelid = o.oid)))
-              FROM pg_catalog.pg_class o WHERE o.relname = c.relname) AS settled
+              FROM pg_catalog.pg_class o WHERE o.relname = c.relname) AS unambiguous
       FROM pg_catalog.pg_class c WHERE c.oid = to_regclass(?)
       """;
 
@@ -52,7 +55,7 @@ final class RelationLoader {
             UNION ALL SELECT 'pg_catalog.pg_type'::regclass, atttypid FROM pg_catalog.pg_attribute
                       WHERE attrelid = ANY (ARRAY(TABLE below)) AND atttypid >= 16384
           )
-          SELECT ARRAY[n.nspname, c.relname]::text[] AS name, c.relhassubclass, c.relkind = 'v' AS is_view,
+          SELECT ARRAY[n.nspname, c.relname]::text[] AS name, c.relhassubclass AS has_children, c.relkind = 'v' AS is_view,
                  c.relkind = 'v'
                    OR EXISTS (SELECT FROM pg_catalog.pg_rewrite WHERE ev_class = c.oid)
                    OR EXISTS (SELECT FROM tracked WHERE id IS DISTINCT FROM t.id) AS indirect,
@@ -112,7 +115,7 @@ final class RelationLoader {
           """;
 
   /** What a name means now, and whether it would mean the same under any search_path. */
-  record Resolved(String oid, boolean settled) {}
+  record Resolved(String oid, boolean unambiguous) {}
 
   private final Database database;
 
@@ -120,11 +123,13 @@ final class RelationLoader {
     this.database = database;
   }
 
-  /** The flag says whether some tracked table or history has that name, in whichever schema. */
+  /**
+   * @param matters whether a tracked table or a history has that name, in any schema
+   */
   Optional<Resolved> resolve(Name name, boolean matters) throws SQLException {
     return database
         .first(RESOLVE, matters, name.toString())
-        .map(row -> new Resolved(row.text("oid"), name.isQualified() || row.flag("settled")));
+        .map(row -> new Resolved(row.text("oid"), name.isQualified() || row.flag("unambiguous")));
   }
 
   Optional<Relation> load(String oid) throws SQLException {
@@ -137,16 +142,9 @@ final class RelationLoader {
         new Relation(
             oid,
             new Name(row.list("name")),
-            row.flag("is_view"),
             row.optional("id").map(id -> TrackedTable.of(row)),
             row.optional("history_of"),
-            row.flag("relhassubclass"),
-            row.flag("indirect"),
-            row.flag("deferrable"),
-            row.flag("key_moves"),
-            row.flag("row_security"),
-            row.flag("policies_agree"),
-            row.flag("readable"),
+            row.flags(Relation.Trait.class),
             Set.copyOf(row.list("readable_columns")),
             Set.copyOf(row.list("functions")),
             row.flag("has_foreign_keys") ? references(oid) : List.of()));

@@ -1,8 +1,12 @@
 package dev.hindsight.internal.catalog;
 
+import com.google.common.base.Ascii;
+import com.google.common.collect.Sets;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * One row of a query of Hindsight's own, in PostgreSQL's text form. A NULL has no entry.
@@ -24,6 +28,13 @@ public record Row(Map<String, String> values, Map<String, List<String>> arrays) 
 
   public boolean flag(String column) {
     return "t".equals(values.get(column)) || "true".equals(values.get(column));
+  }
+
+  /** The constants for which the column of the same name, in lower case, is true. */
+  public <E extends Enum<E>> Set<E> flags(Class<E> type) {
+    return EnumSet.allOf(type).stream()
+        .filter(constant -> flag(Ascii.toLowerCase(constant.name())))
+        .collect(Sets.toImmutableEnumSet());
   }
 
   public List<String> list(String column) {

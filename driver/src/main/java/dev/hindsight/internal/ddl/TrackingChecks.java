@@ -185,7 +185,7 @@ final class TrackingChecks {
                   layout.versions().openEndValue(),
                   Quote.identifier(end),
                   check.text("condition"));
-      if (database.holds(new Dialect(true, true).adopt(fails))) {
+      if (database.holds(Dialect.PREPARED.escapeOperators(fails))) {
         return Optional.of(check);
       }
     }

@@ -6,7 +6,7 @@ import dev.hindsight.internal.inprocess.RewrittenStatements.Reader;
 import dev.hindsight.internal.inprocess.Script.Piece;
 import dev.hindsight.internal.outline.StatementKind;
 import dev.hindsight.internal.plan.Plan;
-import dev.hindsight.internal.plan.Plan.Reply;
+import dev.hindsight.internal.plan.capture.ReplyForm;
 import dev.hindsight.internal.session.ClientRequest;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -96,7 +96,7 @@ final class Batch {
   }
 
   private long[] pipeline(Piece piece, Plan plan, List<BoundParameters> rows) throws SQLException {
-    boolean countsAreRows = plan.reply() == Reply.COUNT_AS_ROW;
+    boolean countsAreRows = plan.reply() == ReplyForm.COUNT_AS_ROW;
     PreparedStatement batch =
         plan.reply().standsForCount()
             ? owner

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.outline.Outline;
-import dev.hindsight.internal.plan.ReplyNeeds;
+import dev.hindsight.internal.plan.capture.ReplyNeeds;
 import dev.hindsight.internal.syntax.UtilityCommand;
 import java.lang.reflect.Method;
 import java.sql.Array;

@@ -5,8 +5,8 @@ import dev.hindsight.internal.inprocess.RewrittenStatements.Reader;
 import dev.hindsight.internal.inprocess.Script.Piece;
 import dev.hindsight.internal.outline.StatementKind;
 import dev.hindsight.internal.plan.Plan;
-import dev.hindsight.internal.plan.Plan.Reply;
-import dev.hindsight.internal.plan.ReplyNeeds;
+import dev.hindsight.internal.plan.capture.ReplyForm;
+import dev.hindsight.internal.plan.capture.ReplyNeeds;
 import dev.hindsight.internal.session.ClientRequest;
 import dev.hindsight.internal.syntax.UtilityCommand;
 import java.sql.PreparedStatement;
@@ -175,7 +175,7 @@ final class Execution {
     }
     ResultSet rows = statement.getResultSet();
     if (rows != null) {
-      results.add(owner.result(rows, plan.reply() == Reply.EXTRA_COLUMN));
+      results.add(owner.result(rows, plan.reply() == ReplyForm.EXTRA_COLUMN));
       return;
     }
     results.add(statement.getLargeUpdateCount());
@@ -235,7 +235,7 @@ final class Execution {
     try (ResultSet rows = statement.getResultSet()) {
       long count = 0;
       while (rows.next()) {
-        count += plan.reply() == Reply.COUNT_AS_ROW ? rows.getLong(1) : 1;
+        count += plan.reply() == ReplyForm.COUNT_AS_ROW ? rows.getLong(1) : 1;
       }
       return count;
     }
@@ -244,7 +244,8 @@ final class Execution {
   void keepGeneratedKeys(Statement statement, Plan plan, GeneratedKeys wanted) throws SQLException {
     if (wanted.wanted()) {
       ResultSet rows = statement.getGeneratedKeys();
-      boolean extra = plan.reply() == Reply.EXTRA_COLUMN && rows.getMetaData().getColumnCount() > 0;
+      boolean extra =
+          plan.reply() == ReplyForm.EXTRA_COLUMN && rows.getMetaData().getColumnCount() > 0;
       results.generatedKeys(owner.result(rows, extra));
     }
   }

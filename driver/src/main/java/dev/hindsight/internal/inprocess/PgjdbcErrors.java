@@ -6,6 +6,7 @@ import dev.hindsight.internal.lexer.Lexer;
 import dev.hindsight.internal.lexer.Token;
 import dev.hindsight.internal.outline.Write;
 import dev.hindsight.internal.plan.Plan;
+import dev.hindsight.internal.plan.capture.ReplyForm;
 import dev.hindsight.internal.splice.Rewrite;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;
@@ -35,7 +36,7 @@ final class PgjdbcErrors {
       return reworded(error, moved(server, plan), withDetail);
     }
     String message = String.valueOf(server.getMessage());
-    if (plan.reply() == Plan.Reply.COUNT_AS_ROW && message.startsWith("cannot execute SELECT ")) {
+    if (plan.reply() == ReplyForm.COUNT_AS_ROW && message.startsWith("cannot execute SELECT ")) {
       List<Write> writes = plan.outline().writes();
       String verb = writes.isEmpty() ? "DELETE" : writes.get(writes.size() - 1).verb().name();
       return reworded(error, copy(server, message.replace("SELECT", verb), 0), withDetail);

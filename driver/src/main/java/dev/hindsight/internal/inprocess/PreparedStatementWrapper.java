@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.hindsight.internal.catalog.Database.Work;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.outline.Outline;
-import dev.hindsight.internal.plan.ReplyNeeds;
+import dev.hindsight.internal.plan.capture.ReplyNeeds;
 import java.lang.reflect.Method;
 import java.sql.ParameterMetaData;
 import java.sql.PreparedStatement;

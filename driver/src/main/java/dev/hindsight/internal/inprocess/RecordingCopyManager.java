@@ -3,7 +3,7 @@ package dev.hindsight.internal.inprocess;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.plan.Plan;
-import dev.hindsight.internal.plan.ReplyNeeds;
+import dev.hindsight.internal.plan.capture.ReplyNeeds;
 import dev.hindsight.internal.session.ClientRequest;
 import java.lang.reflect.Method;
 import java.sql.SQLException;

@@ -47,7 +47,13 @@ final class SessionConnection {
   }
 
   Script script(String sql, boolean prepared, boolean escapes) throws SQLException {
-    Key key = new Key(sql, new Dialect(raw.getStandardConformingStrings(), prepared), escapes);
+    Key key =
+        new Key(
+            sql,
+            Dialect.POSTGRES
+                .withStandardStrings(raw.getStandardConformingStrings())
+                .withPlaceholders(prepared),
+            escapes);
     Script script = scripts.getIfPresent(key);
     if (script == null) {
       script = Script.parse(sql, key.dialect(), escapes);

@@ -1,7 +1,10 @@
 package dev.hindsight.internal.plan;
 
+import com.google.common.collect.Sets;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.outline.StatementKind;
+import dev.hindsight.internal.plan.capture.ReplyForm;
+import dev.hindsight.internal.plan.read.PastRead;
 import dev.hindsight.internal.splice.Rewrite;
 import java.util.List;
 import java.util.Optional;
@@ -10,41 +13,50 @@ import java.util.Set;
 /**
  * What to send for one statement, and what its transaction must then do. Immutable.
  *
- * @param captured the tracking ids of the tables whose keys the SQL stashes
- * @param counterCheck why it may write tracked rows without stashing their keys, if it may
- * @param defers whether it may leave checks or triggers for the commit
- * @param standalone whether it must not be put in a transaction block that the client did not open
- * @param migrates whether it may alter or drop a table, or change who may use one
- * @param inPast whether it runs under {@code hindsight.as_of}, and so must leave tracked tables as
- *     they are
+ * @param captured the tracking ids of the tables whose keys the SQL captures
+ * @param counterCheck why it needs the row-counter check, if it may write tracked rows without
+ *     capturing their keys
  */
 public record Plan(
     Outline outline,
     Rewrite sql,
-    Reply reply,
+    ReplyForm reply,
     Set<Integer> captured,
     Optional<String> counterCheck,
-    boolean defers,
-    boolean standalone,
-    boolean migrates,
-    boolean inPast,
+    Set<Trait> traits,
     List<PastRead> pastReads,
     List<String> warnings) {
 
-  /** How the reply to the SQL differs from the reply to the user's statement. */
-  public enum Reply {
-    SAME,
-    /** Its rows have one more column at the end. */
-    EXTRA_COLUMN,
-    /** It has a row for each one written, where the user's has only their count. */
-    EXTRA_ROWS,
-    /** It is one row that holds the user's count. */
-    COUNT_AS_ROW;
+  /** What else the session must know of a statement. */
+  public enum Trait {
+    /** It may leave checks or triggers for the commit. */
+    DEFERS,
+    /** It must not be put in a transaction block that the client did not open. */
+    STANDALONE,
+    /** It may alter or drop a table, or change who may use one. */
+    MIGRATES,
+    /** It runs under {@code hindsight.as_of}, and so must leave tracked tables as they are. */
+    IN_PAST
+  }
 
-    /** Whether the user's statement has only a count, which the rows stand for. */
-    public boolean standsForCount() {
-      return this == EXTRA_ROWS || this == COUNT_AS_ROW;
-    }
+  public Plan {
+    traits = Sets.immutableEnumSet(traits);
+  }
+
+  public boolean defers() {
+    return traits.contains(Trait.DEFERS);
+  }
+
+  public boolean standalone() {
+    return traits.contains(Trait.STANDALONE);
+  }
+
+  public boolean migrates() {
+    return traits.contains(Trait.MIGRATES);
+  }
+
+  public boolean inPast() {
+    return traits.contains(Trait.IN_PAST);
   }
 
   /** Whether it can be sent as the client wrote it, with no need for the session to know. */
@@ -59,18 +71,7 @@ public record Plan(
 
   /** The same, with a reason for the row-counter check. */
   public Plan withCounterCheck(String cause) {
-    return new Plan(
-        outline,
-        sql,
-        reply,
-        captured,
-        Optional.of(cause),
-        defers,
-        standalone,
-        migrates,
-        inPast,
-        pastReads,
-        warnings);
+    return new Plan(outline, sql, reply, captured, Optional.of(cause), traits, pastReads, warnings);
   }
 
   /** Whether its transaction may have something to record. */

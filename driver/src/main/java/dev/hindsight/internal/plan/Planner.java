@@ -4,6 +4,7 @@ import com.google.common.collect.Streams;
 import dev.hindsight.internal.catalog.CommonErrors;
 import dev.hindsight.internal.catalog.Relation;
 import dev.hindsight.internal.catalog.Routines;
+import dev.hindsight.internal.catalog.StatementFacts;
 import dev.hindsight.internal.catalog.TrackedTable;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
@@ -11,10 +12,16 @@ import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.CommandTag;
 import dev.hindsight.internal.outline.Outline;
-import dev.hindsight.internal.outline.Scope;
 import dev.hindsight.internal.outline.StatementKind;
 import dev.hindsight.internal.outline.Write;
+import dev.hindsight.internal.plan.Plan.Trait;
+import dev.hindsight.internal.plan.capture.KeyCapture;
+import dev.hindsight.internal.plan.capture.ReplyNeeds;
+import dev.hindsight.internal.plan.read.AsOfSetting;
+import dev.hindsight.internal.plan.read.PastRead;
+import dev.hindsight.internal.plan.read.TimeTravel;
 import dev.hindsight.internal.splice.Splice;
+import java.util.EnumSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
@@ -30,48 +37,74 @@ import java.util.stream.Stream;
 public final class Planner {
   private Planner() {}
 
-  public static Plan plan(Outline outline, StatementFacts facts, ReplyNeeds request)
+  public static Plan plan(Outline outline, StatementFacts facts, ReplyNeeds needs)
       throws HindsightException {
     Splice splice = new Splice(outline.tokens());
     // Time travel goes first: text that both add after the same token must come in this order.
-    for (Scope scope : outline.scopes()) {
-      new TimeTravel(outline, scope, facts, splice).rewrite();
-    }
-    KeyCapture capture = new KeyCapture(outline.tokens(), facts, request, splice);
+    TimeTravel.rewrite(outline, facts, splice);
+    KeyCapture capture = new KeyCapture(outline.tokens(), facts, needs, splice);
     for (Write write : outline.writes()) {
       capture.add(write);
     }
-    Optional<String> watch =
-        facts.tracksAnything()
-            ? route(outline)
-                .or(capture::watch)
-                .or(() -> writingCode(outline, facts.routines()))
-                .or(() -> doubt(outline, facts))
-                .or(() -> ofHistory(outline, facts))
-            : Optional.empty();
-    boolean standalone = isStandalone(outline, facts.routines());
-    if (facts.inPast() && standalone && watch.isPresent()) {
+    Optional<String> counterCheck = counterCheck(outline, facts, capture);
+    Plan plan =
+        new Plan(
+            outline,
+            splice.apply(),
+            capture.reply(),
+            capture.captured(),
+            counterCheck,
+            traits(outline, facts, capture),
+            PastRead.of(outline, facts),
+            warnings(outline, facts));
+    if (counterCheck.isPresent()) {
+      requireCheckable(plan, counterCheck.get());
+    }
+    return plan;
+  }
+
+  /** The first reason, if there is any, why it may write tracked rows without capturing keys. */
+  private static Optional<String> counterCheck(
+      Outline outline, StatementFacts facts, KeyCapture capture) {
+    if (!facts.tracksAnything()) {
+      return Optional.empty();
+    }
+    return keylessWritePath(outline)
+        .or(capture::counterCheck)
+        .or(() -> writingCode(outline, facts.routines()))
+        .or(() -> staleFacts(outline, facts))
+        .or(() -> historyChange(outline, facts));
+  }
+
+  /** Refuses a statement whose writes would be committed before the row-counter check. */
+  private static void requireCheckable(Plan plan, String cause) throws HindsightException {
+    if (plan.inPast() && plan.standalone()) {
       throw CommonErrors.inPast("run a write that commits by itself");
     }
-    if (watch.isPresent() && isHeldCursor(outline.tokens())) {
+    if (isHeldCursor(plan.outline().tokens())) {
       throw Problem.NOT_SUPPORTED.because(
           "a cursor WITH HOLD runs its query inside COMMIT, too late to record what "
-              + watch.get()
+              + cause
               + " may write",
           "Leave WITH HOLD out, or select into a temporary table first.");
     }
-    return new Plan(
-        outline,
-        splice.apply(),
-        capture.reply(),
-        capture.captured(),
-        watch,
-        capture.defers(),
-        standalone,
-        migrates(outline, facts.routines()) || makesSuccessor(outline, facts),
-        facts.inPast(),
-        PastRead.of(outline, facts),
-        warnings(outline, facts));
+  }
+
+  private static Set<Trait> traits(Outline outline, StatementFacts facts, KeyCapture capture) {
+    Set<Trait> traits = EnumSet.noneOf(Trait.class);
+    if (capture.defers()) {
+      traits.add(Trait.DEFERS);
+    }
+    if (isStandalone(outline, facts.routines())) {
+      traits.add(Trait.STANDALONE);
+    }
+    if (migrates(outline, facts.routines()) || mayAdoptHistory(outline, facts)) {
+      traits.add(Trait.MIGRATES);
+    }
+    if (facts.inPast()) {
+      traits.add(Trait.IN_PAST);
+    }
+    return traits;
   }
 
   private static boolean migrates(Outline outline, Routines routines) {
@@ -80,9 +113,9 @@ public final class Planner {
         || outline.functions().stream().anyMatch(routines.migrating()::contains);
   }
 
-  /** A statement that may write a history, or give one a table. */
-  private static Optional<String> ofHistory(Outline outline, StatementFacts facts) {
-    return makesSuccessor(outline, facts)
+  /** A statement that may write a history, or create a table that adopts one. */
+  private static Optional<String> historyChange(Outline outline, StatementFacts facts) {
+    return mayAdoptHistory(outline, facts)
         ? Optional.of("CREATE")
         : targets(outline, facts)
             .filter(table -> table.historyOf().isPresent())
@@ -90,8 +123,8 @@ public final class Planner {
             .map(table -> "a write to " + table.name());
   }
 
-  /** Whether it may make a table or view under a name that a history waits for. */
-  private static boolean makesSuccessor(Outline outline, StatementFacts facts) {
+  /** Whether it may create a table or view under the name of a dropped one that left a history. */
+  private static boolean mayAdoptHistory(Outline outline, StatementFacts facts) {
     Tokens tokens = outline.tokens();
     return outline.kind() == StatementKind.CREATE
         && !facts.awaited().isEmpty()
@@ -104,12 +137,12 @@ public final class Planner {
     return outline.targets().stream().map(facts.named()::get).filter(Objects::nonNull);
   }
 
-  private static Optional<String> doubt(Outline outline, StatementFacts facts) {
+  private static Optional<String> staleFacts(Outline outline, StatementFacts facts) {
     boolean mayWrite =
         outline.kind() == StatementKind.ROWS
             && outline.tag() != CommandTag.DECLARE
             && (!outline.writes().isEmpty() || !outline.functions().isEmpty());
-    return mayWrite ? facts.doubt() : Optional.empty();
+    return mayWrite ? facts.staleBecause() : Optional.empty();
   }
 
   private static boolean isHeldCursor(Tokens tokens) {
@@ -146,14 +179,14 @@ public final class Planner {
       }
     }
     if (facts.inPast() && !outline.storesQuery()) {
-      warnings.addAll(AsOfSetting.leaks(outline, facts));
+      warnings.addAll(AsOfSetting.presentReadWarnings(outline, facts));
     }
     return List.copyOf(warnings);
   }
 
   /** False for a statement that is planned the same in any database, such as SET or COMMIT. */
   public static boolean needsFacts(Outline outline) {
-    return route(outline).isPresent()
+    return keylessWritePath(outline).isPresent()
         || outline.dmlCommand().isPresent()
         || outline.kind() == StatementKind.CREATE
         || !outline.functions().isEmpty()
@@ -166,7 +199,7 @@ public final class Planner {
   }
 
   /** The kinds of statement that write without showing which rows. */
-  private static Optional<String> route(Outline outline) {
+  private static Optional<String> keylessWritePath(Outline outline) {
     String verb =
         switch (outline.tag()) {
           // Only a MERGE makes a statement that starts with WITH one of these.
@@ -191,6 +224,7 @@ public final class Planner {
     };
   }
 
+  /** The first function, view or event trigger that it may run, and that may write. */
   private static Optional<String> writingCode(Outline outline, Routines routines) {
     if (outline.kind() == StatementKind.STANDALONE || outline.kind() == StatementKind.OTHER) {
       return Optional.empty();

@@ -3,7 +3,7 @@ package dev.hindsight.internal.session;
 import com.google.common.cache.CacheBuilder;
 import dev.hindsight.internal.catalog.Catalog;
 import dev.hindsight.internal.catalog.Database;
-import dev.hindsight.internal.plan.PastRead;
+import dev.hindsight.internal.plan.read.PastRead;
 import java.sql.SQLException;
 import java.sql.Timestamp;
 import java.time.DateTimeException;

@@ -3,6 +3,7 @@ package dev.hindsight.internal.session;
 import dev.hindsight.internal.catalog.Catalog;
 import dev.hindsight.internal.catalog.DatabaseFacts;
 import dev.hindsight.internal.catalog.Relation;
+import dev.hindsight.internal.catalog.StatementFacts;
 import dev.hindsight.internal.ddl.DumpLoads;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.lexer.Name;
@@ -12,13 +13,11 @@ import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.plan.Expansion;
 import dev.hindsight.internal.plan.Plan;
 import dev.hindsight.internal.plan.Planner;
-import dev.hindsight.internal.plan.ReplyNeeds;
-import dev.hindsight.internal.plan.StatementFacts;
+import dev.hindsight.internal.plan.capture.ReplyNeeds;
 import dev.hindsight.internal.session.Backend.State;
 import dev.hindsight.internal.splice.Splice;
 import java.sql.SQLException;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * Follows a connection that is restoring a dump. The dump's DDL goes through unwatched, because it
@@ -173,7 +172,7 @@ final class DumpRestore {
     Splice splice = new Splice(outline.tokens());
     splice.replace(outline.tokens().all(), "DO " + Quote.body(block));
     Outline replaced = Outline.of(Tokens.of(splice.apply().text(), outline.tokens().dialect()));
-    return new Expansion(splice.apply(), replaced, Set.of(), false, Set.of())
+    return new Expansion(splice.apply(), replaced)
         .around(Planner.plan(replaced, StatementFacts.NONE, request));
   }
 }

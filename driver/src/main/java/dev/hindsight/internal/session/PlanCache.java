@@ -4,6 +4,7 @@ import dev.hindsight.internal.catalog.Catalog;
 import dev.hindsight.internal.catalog.CommonErrors;
 import dev.hindsight.internal.catalog.DatabaseFacts;
 import dev.hindsight.internal.catalog.Relation;
+import dev.hindsight.internal.catalog.StatementFacts;
 import dev.hindsight.internal.catalog.TableStructure;
 import dev.hindsight.internal.catalog.TrackedTable;
 import dev.hindsight.internal.catalog.UnlistedTables;
@@ -14,8 +15,7 @@ import dev.hindsight.internal.outline.Write;
 import dev.hindsight.internal.plan.Expansion;
 import dev.hindsight.internal.plan.Plan;
 import dev.hindsight.internal.plan.Planner;
-import dev.hindsight.internal.plan.ReplyNeeds;
-import dev.hindsight.internal.plan.StatementFacts;
+import dev.hindsight.internal.plan.capture.ReplyNeeds;
 import dev.hindsight.internal.session.Backend.State;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -163,8 +163,7 @@ final class PlanCache {
     }
     Set<String> readers = inPast || readsViews ? catalog.presentReaders(overview) : Set.of();
     return new StatementFacts(
-        true,
-        inPast,
+        inPast ? StatementFacts.Mode.PAST : StatementFacts.Mode.PRESENT,
         doubt(outline, overview),
         overview.routines(),
         named,

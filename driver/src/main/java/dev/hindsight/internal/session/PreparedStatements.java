@@ -5,7 +5,7 @@ import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.plan.Plan;
-import dev.hindsight.internal.plan.ReplyNeeds;
+import dev.hindsight.internal.plan.capture.ReplyNeeds;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;

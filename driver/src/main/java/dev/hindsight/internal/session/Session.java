@@ -9,7 +9,7 @@ import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.outline.StatementKind;
 import dev.hindsight.internal.plan.Plan;
-import dev.hindsight.internal.plan.ReplyNeeds;
+import dev.hindsight.internal.plan.capture.ReplyNeeds;
 import dev.hindsight.internal.session.Backend.State;
 import dev.hindsight.internal.syntax.UtilityCommand;
 import java.sql.SQLException;

@@ -9,7 +9,9 @@ import dev.hindsight.internal.catalog.Options;
 import dev.hindsight.internal.catalog.Relation;
 import dev.hindsight.internal.catalog.Relation.Action;
 import dev.hindsight.internal.catalog.Relation.Reference;
+import dev.hindsight.internal.catalog.Relation.Trait;
 import dev.hindsight.internal.catalog.Routines;
+import dev.hindsight.internal.catalog.StatementFacts;
 import dev.hindsight.internal.catalog.TableStructure;
 import dev.hindsight.internal.catalog.TimeType;
 import dev.hindsight.internal.catalog.TrackedTable;
@@ -30,16 +32,6 @@ import java.util.function.Consumer;
 
 /** The facts of the database that {@code golden/plan/README.md} describes. */
 final class ExampleCatalog {
-  private enum Trait {
-    VIEW,
-    HAS_CHILDREN,
-    INDIRECT,
-    DEFERRABLE,
-    KEY_MOVES,
-    ROW_SECURITY,
-    POLICIES_AGREE,
-    READABLE
-  }
 
   private static final Routines ROUTINES =
       new Routines(
@@ -113,8 +105,7 @@ final class ExampleCatalog {
           .ifPresent(table -> structures.put(name, table.structure()));
     }
     return new StatementFacts(
-        true,
-        inPast,
+        inPast ? StatementFacts.Mode.PAST : StatementFacts.Mode.PRESENT,
         staleBecause,
         ROUTINES,
         named,
@@ -153,7 +144,7 @@ final class ExampleCatalog {
   }
 
   private void view(String name, String queryOfPlans) {
-    Table view = new Table(name, List.of()).has(Trait.VIEW, Trait.INDIRECT);
+    Table view = new Table(name, List.of()).has(Trait.IS_VIEW, Trait.INDIRECT);
     view.query = Optional.of(queryOfPlans);
     tables.put(name, view);
   }
@@ -163,23 +154,12 @@ final class ExampleCatalog {
     for (String definition : definitions.split(", ", -1)) {
       String[] nameAndType = definition.split(" ", 2);
       String type = nameAndType[1];
-      boolean comparable = !type.equals("json");
+      Set<Column.Trait> traits =
+          type.equals("json")
+              ? Set.of()
+              : Set.of(Column.Trait.TRUE_EQUALITY, Column.Trait.SORTABLE);
       columns.add(
-          new Column(
-              columns.size() + 1,
-              nameAndType[0],
-              type,
-              type,
-              "",
-              "=",
-              comparable,
-              true,
-              false,
-              false,
-              comparable,
-              false,
-              false,
-              List.of()));
+          new Column(columns.size() + 1, nameAndType[0], type, type, "", "=", traits, List.of()));
     }
     return columns;
   }
@@ -266,16 +246,9 @@ final class ExampleCatalog {
       return new Relation(
           name,
           Name.of("public", name),
-          traits.contains(Trait.VIEW),
           Optional.ofNullable(trackedAs).map(Table::tracking),
           historyOf,
-          traits.contains(Trait.HAS_CHILDREN),
-          traits.contains(Trait.INDIRECT),
-          traits.contains(Trait.DEFERRABLE),
-          traits.contains(Trait.KEY_MOVES),
-          traits.contains(Trait.ROW_SECURITY),
-          traits.contains(Trait.POLICIES_AGREE),
-          traits.contains(Trait.READABLE),
+          traits,
           Set.copyOf(columnNames().stream().filter(c -> !hiddenColumns.contains(c)).toList()),
           functions,
           references);

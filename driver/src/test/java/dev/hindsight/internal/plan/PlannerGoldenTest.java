@@ -4,11 +4,15 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hindsight.internal.catalog.StatementFacts;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.golden.Golden;
 import dev.hindsight.internal.lexer.Dialect;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.Outline;
+import dev.hindsight.internal.plan.capture.ReplyForm;
+import dev.hindsight.internal.plan.capture.ReplyNeeds;
+import dev.hindsight.internal.plan.read.PastRead;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -77,7 +81,7 @@ class PlannerGoldenTest {
             .map(name -> Given.valueOf(name.toUpperCase(Locale.ROOT)))
             .collect(toSet());
     String sql = lines.stream().filter(line -> isSql(line)).collect(joining("\n")).stripTrailing();
-    Dialect dialect = new Dialect(true, given.contains(Given.PLACEHOLDERS));
+    Dialect dialect = Dialect.POSTGRES.withPlaceholders(given.contains(Given.PLACEHOLDERS));
     try {
       return describe(
           plan(Outline.of(Tokens.of(sql.substring(0, sql.length() - 1), dialect)), given));
@@ -116,7 +120,7 @@ class PlannerGoldenTest {
               + plan.captured().stream().map(CATALOG::nameOf).sorted().collect(joining(", ")));
     }
     plan.counterCheck().ifPresent(cause -> lines.add("row-counter check, because of: " + cause));
-    if (plan.reply() != Plan.Reply.SAME) {
+    if (plan.reply() != ReplyForm.SAME) {
       lines.add("reply: " + plan.reply());
     }
     if (plan.defers()) {

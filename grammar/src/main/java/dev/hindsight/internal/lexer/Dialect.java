@@ -1,28 +1,53 @@
 package dev.hindsight.internal.lexer;
 
-/**
- * The two things outside a text that decide where its tokens end.
- *
- * @param standardStrings PostgreSQL's {@code standard_conforming_strings}
- * @param placeholders whether {@code ?} is a parameter and {@code ??} the operator character, as in
- *     a JDBC prepared statement
- */
-public record Dialect(boolean standardStrings, boolean placeholders) {
-  public static final Dialect POSTGRES = new Dialect(true, false);
+/** The two things outside a text that decide where its tokens end. */
+public record Dialect(Backslash backslash, QuestionMark questionMark) {
+  public static final Dialect POSTGRES = new Dialect(Backslash.LITERAL, QuestionMark.OPERATOR);
+
+  /** That of a JDBC prepared statement. */
+  public static final Dialect PREPARED = POSTGRES.withPlaceholders(true);
+
+  /** What a backslash is in a plain string, by {@code standard_conforming_strings}. */
+  public enum Backslash {
+    LITERAL,
+    ESCAPE
+  }
+
+  /** What {@code ?} is. Where it is a placeholder, {@code ??} is the operator character. */
+  public enum QuestionMark {
+    OPERATOR,
+    PLACEHOLDER
+  }
+
+  public boolean standardStrings() {
+    return backslash == Backslash.LITERAL;
+  }
+
+  public boolean placeholders() {
+    return questionMark == QuestionMark.PLACEHOLDER;
+  }
+
+  public Dialect withStandardStrings(boolean on) {
+    return new Dialect(on ? Backslash.LITERAL : Backslash.ESCAPE, questionMark);
+  }
+
+  public Dialect withPlaceholders(boolean on) {
+    return new Dialect(backslash, on ? QuestionMark.PLACEHOLDER : QuestionMark.OPERATOR);
+  }
 
   /** SQL that PostgreSQL printed, with its operators safe from being taken for placeholders. */
-  public String adopt(String sql) {
-    if (!placeholders || sql.indexOf('?') < 0) {
+  public String escapeOperators(String sql) {
+    if (!placeholders() || sql.indexOf('?') < 0) {
       return sql;
     }
-    StringBuilder adopted = new StringBuilder();
+    StringBuilder escaped = new StringBuilder();
     int copied = 0;
-    for (Token token : Lexer.tokenize(sql, new Dialect(standardStrings, false))) {
+    for (Token token : Lexer.tokenize(sql, withPlaceholders(false))) {
       if (token.kind() == Token.Kind.OPERATOR) {
-        adopted.append(sql, copied, token.start()).append(token.value().replace("?", "??"));
+        escaped.append(sql, copied, token.start()).append(token.value().replace("?", "??"));
         copied = token.end();
       }
     }
-    return adopted.append(sql, copied, sql.length()).toString();
+    return escaped.append(sql, copied, sql.length()).toString();
   }
 }

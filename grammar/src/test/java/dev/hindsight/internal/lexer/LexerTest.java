@@ -9,7 +9,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class LexerTest {
-  private static final Dialect PREPARED = new Dialect(true, true);
+  private static final Dialect PREPARED = Dialect.PREPARED;
 
   @ParameterizedTest
   @CsvSource(

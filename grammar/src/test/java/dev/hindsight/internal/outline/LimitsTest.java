@@ -70,7 +70,7 @@ class LimitsTest {
 
   @Test
   void manyOperatorsAreKeptFromBeingPlaceholders() {
-    assertThat(new Dialect(true, true).adopt("a ? ".repeat(MANY * 5)).length())
+    assertThat(Dialect.PREPARED.escapeOperators("a ? ".repeat(MANY * 5)).length())
         .isEqualTo(MANY * 25);
   }
 

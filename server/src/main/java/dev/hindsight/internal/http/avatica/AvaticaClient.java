@@ -233,7 +233,7 @@ final class AvaticaClient {
     return signature(
         sql,
         List.of(),
-        Lexer.tokenize(sql, new Dialect(true, true)).stream()
+        Lexer.tokenize(sql, Dialect.PREPARED).stream()
             .filter(token -> token.kind() == Token.Kind.PARAMETER)
             .map(token -> unknown)
             .toList());

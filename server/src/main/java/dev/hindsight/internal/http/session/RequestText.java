@@ -36,7 +36,7 @@ record RequestText(
     boolean standard =
         !"off".equals(backend.postgres().getParameterStatus("standard_conforming_strings"));
     List<Tokens> statements =
-        Statements.split(sql, new Dialect(standard, true)).stream()
+        Statements.split(sql, Dialect.PREPARED.withStandardStrings(standard)).stream()
             .filter(tokens -> tokens.size() > 0)
             .toList();
     return new RequestText(

@@ -10,6 +10,7 @@ import dev.hindsight.internal.pgwire.message.MessageBuilder;
 import dev.hindsight.internal.pgwire.message.ReplyStep;
 import dev.hindsight.internal.pgwire.message.ReplyStep.Route;
 import dev.hindsight.internal.plan.Plan;
+import dev.hindsight.internal.plan.capture.ReplyForm;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.Locale;
@@ -29,7 +30,7 @@ final class Answer implements ReplyStep.Reader {
   private static final int COLUMN_FACTS = 18;
 
   private final Pipeline pipeline;
-  private Plan.Reply reply = Plan.Reply.SAME;
+  private ReplyForm reply = ReplyForm.SAME;
   private @Nullable UnaryOperator<Diagnostic> rewording;
   private @Nullable Consumer<ByteBuf> parameterTypes;
   private @Nullable String tag;
@@ -59,7 +60,7 @@ final class Answer implements ReplyStep.Reader {
   Answer shapedBy(Plan plan) {
     reply = plan.reply();
     // Writes are planned to keep their own tags, which leaves DELETE HISTORY.
-    tag = reply == Plan.Reply.COUNT_AS_ROW ? "DELETE" : null;
+    tag = reply == ReplyForm.COUNT_AS_ROW ? "DELETE" : null;
     return this;
   }
 
@@ -134,7 +135,7 @@ final class Answer implements ReplyStep.Reader {
             case EXTRA_ROWS -> Route.DROP;
             case COUNT_AS_ROW -> Route.READ;
           };
-      case BackendMessageType.ROW_DESCRIPTION -> readIf(reply != Plan.Reply.SAME);
+      case BackendMessageType.ROW_DESCRIPTION -> readIf(reply != ReplyForm.SAME);
       case BackendMessageType.PARAMETER_DESCRIPTION -> readIf(parameterTypes != null);
       case BackendMessageType.NOTICE ->
           readIf((rewording != null || unwantedWarning != null) && length <= DIAGNOSTIC_LIMIT);
@@ -161,7 +162,7 @@ final class Answer implements ReplyStep.Reader {
             : afterWarning(shown);
       }
       case BackendMessageType.ROW_DESCRIPTION -> {
-        if (reply == Plan.Reply.EXTRA_COLUMN) {
+        if (reply == ReplyForm.EXTRA_COLUMN) {
           return withoutLastColumn(body);
         }
         return simple ? null : new MessageBuilder(BackendMessageType.NO_DATA).build();

@@ -13,6 +13,7 @@ import dev.hindsight.internal.pgwire.message.ReplyStep.Awaited;
 import dev.hindsight.internal.pgwire.message.ReplyStep.Outcome;
 import dev.hindsight.internal.pgwire.message.ReplyStep.Request;
 import dev.hindsight.internal.plan.Plan;
+import dev.hindsight.internal.plan.capture.ReplyForm;
 import io.netty.buffer.ByteBuf;
 import java.lang.ref.SoftReference;
 import java.sql.SQLException;
@@ -66,7 +67,7 @@ final class ParsedStatement {
     this.types = parse.types();
     this.streams =
         outline.command().isEmpty()
-            && (described == null || described.reply() == Plan.Reply.SAME)
+            && (described == null || described.reply() == ReplyForm.SAME)
             && outline.writes().stream()
                 .noneMatch(
                     write ->

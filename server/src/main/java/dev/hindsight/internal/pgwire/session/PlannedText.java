@@ -10,6 +10,7 @@ import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.pgwire.message.Diagnostic;
 import dev.hindsight.internal.pgwire.message.FrontendMessage;
 import dev.hindsight.internal.plan.Plan;
+import dev.hindsight.internal.plan.capture.ReplyForm;
 import dev.hindsight.internal.splice.Rewrite;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -30,7 +31,7 @@ record PlannedText(Outline written, Plan plan, TextSettings settings) {
 
   /** Whether the rows of what is sent, if it has any, are the client's. */
   boolean showsRows() {
-    return plan.reply() == Plan.Reply.SAME || plan.reply() == Plan.Reply.EXTRA_COLUMN;
+    return plan.reply() == ReplyForm.SAME || plan.reply() == ReplyForm.EXTRA_COLUMN;
   }
 
   Answer answer(Pipeline pipeline) {
@@ -41,10 +42,10 @@ record PlannedText(Outline written, Plan plan, TextSettings settings) {
   /** A Bind's result formats. No code and one code stand for every column; more must match them. */
   ByteBuf formats(FrontendMessage.Bind bind) {
     ByteBuf formats = bind.formats();
-    if (bind.missing() > 0 || plan.reply() == Plan.Reply.SAME) {
+    if (bind.missing() > 0 || plan.reply() == ReplyForm.SAME) {
       return formats;
     }
-    if (plan.reply() != Plan.Reply.EXTRA_COLUMN) {
+    if (plan.reply() != ReplyForm.EXTRA_COLUMN) {
       return FrontendMessage.NONE;
     }
     int count = formats.getUnsignedShort(formats.readerIndex());
@@ -61,7 +62,7 @@ record PlannedText(Outline written, Plan plan, TextSettings settings) {
   /** PostgreSQL counts code points from 1. */
   Diagnostic inClientTerms(Diagnostic diagnostic) {
     String said = diagnostic.get(Diagnostic.MESSAGE);
-    if (plan.reply() == Plan.Reply.COUNT_AS_ROW && said.startsWith("cannot execute SELECT ")) {
+    if (plan.reply() == ReplyForm.COUNT_AS_ROW && said.startsWith("cannot execute SELECT ")) {
       return diagnostic.with(Diagnostic.MESSAGE, said.replace("SELECT", "DELETE"));
     }
     String position = diagnostic.get(Diagnostic.POSITION);

@@ -248,7 +248,7 @@ final class ProtocolBackend implements Backend {
       throws HindsightException {
     List<Piece> pieces = new ArrayList<>();
     int used = 0;
-    Dialect dialect = new Dialect(settings.dialect().standardStrings(), placeholders);
+    Dialect dialect = settings.dialect().withPlaceholders(placeholders);
     for (Tokens tokens : Statements.split(sql, dialect)) {
       StringBuilder text = new StringBuilder();
       int count = 0;

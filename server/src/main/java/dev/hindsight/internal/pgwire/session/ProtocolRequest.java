@@ -9,7 +9,7 @@ import dev.hindsight.internal.pgwire.message.FrontendMessage.Target;
 import dev.hindsight.internal.pgwire.message.ProtocolViolation;
 import dev.hindsight.internal.pgwire.message.ReplyStep;
 import dev.hindsight.internal.plan.Plan;
-import dev.hindsight.internal.plan.ReplyNeeds;
+import dev.hindsight.internal.plan.capture.ReplyNeeds;
 import dev.hindsight.internal.session.Backend.State;
 import dev.hindsight.internal.session.ClientRequest;
 import dev.hindsight.internal.session.Session;

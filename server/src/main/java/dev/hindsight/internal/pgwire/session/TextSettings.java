@@ -26,7 +26,8 @@ public final class TextSettings {
     switch (name) {
       case "client_encoding" -> client = value;
       case "server_encoding" -> server = value;
-      case "standard_conforming_strings" -> dialect = new Dialect(value.equals("on"), false);
+      case "standard_conforming_strings" ->
+          dialect = Dialect.POSTGRES.withStandardStrings(value.equals("on"));
       default -> {
         return;
       }

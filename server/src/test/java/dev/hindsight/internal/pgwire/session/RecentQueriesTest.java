@@ -29,6 +29,6 @@ class ShapesTest {
     shapes.add(Outlines.ofQuery(first, Dialect.POSTGRES).get(0));
 
     assertThat(shapes.like(second, Dialect.POSTGRES) != null).isEqualTo(alike);
-    assertThat(shapes.like(second, new Dialect(false, false))).isNull();
+    assertThat(shapes.like(second, Dialect.POSTGRES.withStandardStrings(false))).isNull();
   }
 }

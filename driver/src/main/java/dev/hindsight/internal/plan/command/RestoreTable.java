@@ -1,9 +1,10 @@
-package dev.hindsight.internal.plan;
+package dev.hindsight.internal.plan.command;
 
 import static java.util.stream.Collectors.joining;
 
 import dev.hindsight.internal.catalog.Column;
 import dev.hindsight.internal.catalog.Option;
+import dev.hindsight.internal.catalog.StatementFacts;
 import dev.hindsight.internal.catalog.TableStructure;
 import dev.hindsight.internal.catalog.TimeType;
 import dev.hindsight.internal.catalog.TrackedTable;
@@ -11,6 +12,7 @@ import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Dialect;
 import dev.hindsight.internal.lexer.Quote;
+import dev.hindsight.internal.plan.read.KeyedDiff;
 import dev.hindsight.internal.recorder.Template;
 import dev.hindsight.internal.syntax.DmlCommand;
 import java.util.List;
@@ -42,7 +44,8 @@ final class RestoreTable {
         WHERE (""";
 
   /**
-   * Each write counts the one before it, so that it finds the unique values which that one frees.
+   * Each write counts the rows of the one before it. That makes PostgreSQL delete, then update,
+   * then insert, so a unique value is free before it is used again.
    */
   private static final String WRITES =
       """
@@ -75,18 +78,18 @@ final class RestoreTable {
         WHERE hindsight_change = 'update' AND ${has_key} AND (SELECT count(*) FROM hindsight_deleted) >= 0
         RETURNING 1""";
 
-  private final DmlCommand revision;
+  private final DmlCommand command;
   private final TrackedTable table;
   private final TableStructure structure;
   private final Dialect dialect;
   private final List<Column> columns;
   private final Optional<Column> updatedAt;
 
-  RestoreTable(DmlCommand revision, StatementFacts facts, Dialect dialect)
+  RestoreTable(DmlCommand command, StatementFacts facts, Dialect dialect)
       throws HindsightException {
-    this.revision = revision;
-    this.table = facts.history(revision.table());
-    this.structure = facts.structure(revision.table());
+    this.command = command;
+    this.table = facts.history(command.table());
+    this.structure = facts.structure(command.table());
     this.dialect = dialect;
     this.columns = KeyedDiff.recorded(table, structure);
     this.updatedAt = table.options().byTimestamp() ? Optional.of(updatedAt()) : Optional.empty();
@@ -94,7 +97,7 @@ final class RestoreTable {
       throw Problem.WRONG_OBJECT.because(
           table.source() + " is a view, which cannot be restored", "Restore the tables under it.");
     }
-    if (facts.relation(revision.table()).rowSecurity()) {
+    if (facts.relation(command.table()).rowSecurity()) {
       throw Problem.NOT_PERMITTED.because(
           "row-level security hides part of the past of "
               + table.source()
@@ -123,27 +126,27 @@ final class RestoreTable {
                     column, "hindsight_new." + column.quoted(), "hindsight_old." + column.quoted()),
             dialect);
     String chosen =
-        revision.condition().isEmpty()
+        command.condition().isEmpty()
             ? ""
             : " WHERE EXISTS (SELECT FROM hindsight_chosen WHERE "
                 + comparison.hasKeyOf("hindsight_chosen")
                 + ")";
     String differences =
-        comparison.differences(revision.table() + chosen, "hindsight_past" + chosen)
+        comparison.differences(command.table() + chosen, "hindsight_past" + chosen)
             + " AND (SELECT known IS NOT NULL FROM hindsight_period)";
     Template template =
         new Template()
             .with("id", table.id())
-            .with("table", revision.table())
-            .with("alias", Quote.identifier(revision.table().last()))
+            .with("table", command.table())
+            .with("alias", Quote.identifier(command.table().last()))
             .with("instant", table.versions().toInstant("t1"))
             .with("before_time", table.versions().beforeTime())
             .with("after_time", table.versions().afterTime())
-            .with("columns", Subquery.list("", columns.stream().map(Column::name)))
+            .with("columns", each(columns, Column::quoted))
             .with("key", comparison.key())
             .with("differences", differences);
     String end =
-        revision.dryRun()
+        command.dryRun()
             ? "\nSELECT "
                 + comparison.report()
                 + "\n"
@@ -153,7 +156,7 @@ final class RestoreTable {
                     .mapToObj(i -> String.valueOf(i + 2))
                     .collect(joining(", "))
             : writes(template, comparison, compared);
-    return revision.condition().isEmpty()
+    return command.condition().isEmpty()
         ? List.of(template.fill(PERIOD), template.fill(PAST) + end)
         : List.of(template.fill(PERIOD), template.fill(PAST + CHOSEN), "))" + end);
   }
@@ -196,7 +199,7 @@ final class RestoreTable {
     TimeType type = new TimeType(column.baseType());
     String last =
         "(SELECT max(%s) FROM %s FOR SYSTEM_TIME ALL WHERE %s)"
-            .formatted(column.quoted(), revision.table(), comparison.hasKeyOf("hindsight_changes"));
+            .formatted(column.quoted(), command.table(), comparison.hasKeyOf("hindsight_changes"));
     String now =
         type.hasZone()
             ? "statement_timestamp()"
@@ -215,7 +218,7 @@ final class RestoreTable {
 
   private String defaultValue(Column column) {
     return "CAST("
-        + dialect.adopt(structure.defaults().getOrDefault(column.name(), "NULL"))
+        + dialect.escapeOperators(structure.defaults().getOrDefault(column.name(), "NULL"))
         + " AS "
         + column.baseType()
         + ")";

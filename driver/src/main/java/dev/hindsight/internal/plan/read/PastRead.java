@@ -1,10 +1,11 @@
-package dev.hindsight.internal.plan;
+package dev.hindsight.internal.plan.read;
 
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Ascii;
 import com.google.common.primitives.Ints;
 import dev.hindsight.internal.catalog.Option;
+import dev.hindsight.internal.catalog.StatementFacts;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.lexer.Span;
 import dev.hindsight.internal.lexer.Token;
@@ -17,7 +18,7 @@ import java.util.function.IntUnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A time at which a statement reads a table whose versions the clock stamps. */
+/** A time at which a statement reads a table whose versions take their times from commits. */
 public record PastRead(String oid, Time time) {
   /** As much as the text tells of a time. */
   public sealed interface Time {}
@@ -38,7 +39,7 @@ public record PastRead(String oid, Time time) {
       Pattern.compile(
           "|timestamptz|timestamp with time zone|(timestamp( without time zone)?|date)");
 
-  static List<PastRead> of(Outline outline, StatementFacts facts) throws HindsightException {
+  public static List<PastRead> of(Outline outline, StatementFacts facts) throws HindsightException {
     List<PastRead> reads = new ArrayList<>();
     int[] numbers =
         outline.temporalTables().isEmpty() ? new int[0] : parameterNumbers(outline.tokens());

@@ -1,4 +1,4 @@
-package dev.hindsight.internal.plan;
+package dev.hindsight.internal.plan.read;
 
 import static java.util.stream.Collectors.joining;
 
@@ -43,14 +43,15 @@ final class StarExpansion {
   void keep(Map<TableReference, List<String>> widened) throws HindsightException {
     for (Map.Entry<TableReference, List<String>> table : widened.entrySet()) {
       if (mentions.usesWholeRow(table.getKey(), table.getValue())) {
-        throw beside("a whole-row reference to " + Quote.identifier(table.getKey().exposedName()));
+        throw clashWithVersionColumns(
+            "a whole-row reference to " + Quote.identifier(table.getKey().exposedName()));
       }
       if (tokens.is(scope.span().from(), "table")) {
-        throw beside("TABLE");
+        throw clashWithVersionColumns("TABLE");
       }
     }
     if (widened.size() > 1 && scope.joins().contains(Join.NATURAL)) {
-      throw beside("NATURAL JOIN");
+      throw clashWithVersionColumns("NATURAL JOIN");
     }
     Map<TableReference, String> lists = new HashMap<>();
     widened.forEach((table, columns) -> lists.put(table, columns(table, columns)));
@@ -82,7 +83,7 @@ final class StarExpansion {
 
   private String expand(Span star, Map<TableReference, String> widened) throws HindsightException {
     if (star.size() == 1 ? !scope.joins().isEmpty() : scope.joins().contains(Join.ALIASED)) {
-      throw beside("* over a join with USING, NATURAL or an alias");
+      throw clashWithVersionColumns("* over a join with USING, NATURAL or an alias");
     }
     List<String> entries = new ArrayList<>();
     for (FromItem item : scope.items()) {
@@ -92,7 +93,9 @@ final class StarExpansion {
         }
       } else if (star.size() == 1) {
         entries.add(
-            item.qualifier().orElseThrow(() -> beside("* over a subquery with no alias")) + ".*");
+            item.qualifier()
+                    .orElseThrow(() -> clashWithVersionColumns("* over a subquery with no alias"))
+                + ".*");
       }
     }
     return " " + String.join(", ", entries) + " ";
@@ -106,7 +109,7 @@ final class StarExpansion {
         .collect(joining(", "));
   }
 
-  private static HindsightException beside(String what) {
+  private static HindsightException clashWithVersionColumns(String what) {
     return Problem.NOT_SUPPORTED.because(
         what + " cannot stand in a query that also names dbt's columns, which it would take in",
         "List the columns that you want, or select dbt's in a subquery of their own.");

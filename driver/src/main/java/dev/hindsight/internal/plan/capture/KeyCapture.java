@@ -1,9 +1,10 @@
-package dev.hindsight.internal.plan;
+package dev.hindsight.internal.plan.capture;
 
 import static java.util.stream.Collectors.toSet;
 
 import dev.hindsight.internal.catalog.Relation;
 import dev.hindsight.internal.catalog.Relation.Action;
+import dev.hindsight.internal.catalog.StatementFacts;
 import dev.hindsight.internal.catalog.TrackedTable;
 import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.lexer.Span;
@@ -12,7 +13,6 @@ import dev.hindsight.internal.outline.QueryStart;
 import dev.hindsight.internal.outline.Write;
 import dev.hindsight.internal.outline.Write.ExistingRows;
 import dev.hindsight.internal.outline.Write.Verb;
-import dev.hindsight.internal.plan.Plan.Reply;
 import dev.hindsight.internal.recorder.RecorderCalls;
 import dev.hindsight.internal.recorder.RecorderCalls.Stash;
 import dev.hindsight.internal.splice.Splice;
@@ -27,12 +27,15 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /**
- * Makes a statement's writes stash the keys of the rows that they touch. Where that cannot be done
- * without changing what the statement does, it is left alone and the transaction is watched
- * instead.
+ * Makes a statement's writes capture the keys of the rows that they touch. Where that cannot be
+ * done without changing what the statement does, it is left alone and the transaction gets the
+ * row-counter check instead.
  */
-final class KeyCapture {
-  /** Between these a word is surely a column, as YEAR in EXTRACT(YEAR FROM d) is not. */
+public final class KeyCapture {
+  /**
+   * A word between one of these and one of the next is surely a column, unlike YEAR in EXTRACT(YEAR
+   * FROM d).
+   */
   private static final Set<String> BEFORE_OPERAND =
       Set.of("where", "and", "or", "not", "(", "=", ",", "returning");
 
@@ -47,33 +50,33 @@ final class KeyCapture {
   private final Splice splice;
   private final Set<Integer> captured = new HashSet<>();
   private final List<String> causes = new ArrayList<>();
-  private Reply reply = Reply.SAME;
+  private ReplyForm reply = ReplyForm.SAME;
   private boolean defers;
 
-  KeyCapture(Tokens tokens, StatementFacts facts, ReplyNeeds request, Splice splice) {
+  public KeyCapture(Tokens tokens, StatementFacts facts, ReplyNeeds needs, Splice splice) {
     this.tokens = tokens;
     this.facts = facts;
-    this.returning = new Returning(tokens, request, splice);
+    this.returning = new Returning(tokens, needs, splice);
     this.splice = splice;
   }
 
-  Set<Integer> captured() {
+  public Set<Integer> captured() {
     return Set.copyOf(captured);
   }
 
-  Optional<String> watch() {
+  public Optional<String> counterCheck() {
     return causes.stream().findFirst();
   }
 
-  Reply reply() {
+  public ReplyForm reply() {
     return reply;
   }
 
-  boolean defers() {
+  public boolean defers() {
     return defers;
   }
 
-  void add(Write write) {
+  public void add(Write write) {
     Relation target = facts.named().get(write.target().name());
     if (target == null) {
       return;
@@ -114,7 +117,7 @@ final class KeyCapture {
       addToWhere(write.rows().orElseThrow(), String.join(" AND ", before));
     }
     if (!after.isEmpty()) {
-      Reply changed =
+      ReplyForm changed =
           returning.add(
               write,
               String.join(" AND ", after),
@@ -123,11 +126,11 @@ final class KeyCapture {
                   .tracking()
                   .filter(table -> FewRows.in(tokens, write, table.keyColumns()))
                   .isPresent());
-      reply = changed == Reply.SAME ? reply : changed;
+      reply = changed == ReplyForm.SAME ? reply : changed;
     }
   }
 
-  static boolean cascades(Write write, Relation target) {
+  public static boolean cascades(Write write, Relation target) {
     return write.verb() == Verb.DELETE
         ? target.references().stream().anyMatch(reference -> reference.onDelete() != Action.NONE)
         : !cascadingColumns(write, target).isEmpty();
@@ -154,7 +157,7 @@ final class KeyCapture {
             .noneMatch(i -> tokens.is(i, "(") && QueryStart.opens(tokens, i));
   }
 
-  /** What the write sets off beyond its own rows. */
+  /** The foreign key or function through which the write may change other rows. */
   private Optional<String> sideEffects(Write write, Relation target) {
     if (cascades(write, target)) {
       return Optional.of("a foreign key to " + target.name());
@@ -166,7 +169,7 @@ final class KeyCapture {
         .map(function -> function + ", which a write to " + target.name() + " runs");
   }
 
-  /** Why the write must go as it is, if it must. */
+  /** Why the write must be sent unchanged, if it must. */
   private Optional<String> obstacle(Write write, Relation target) {
     if (target.indirect()) {
       return Optional.of("a write to " + target.name() + ", which passes it on");
@@ -205,12 +208,12 @@ final class KeyCapture {
    * if a concurrent update got there first. It may also see rows that a join then drops; that is
    * harmless, as a seen key counts only if it is gone at the commit.
    */
-  private void addToWhere(ExistingRows rows, String note) {
+  private void addToWhere(ExistingRows rows, String capture) {
     Span condition = rows.condition();
     if (!condition.isEmpty()) {
       splice.insertAfter(condition.from() - 1, " (");
     }
-    splice.insertAfter(condition.to() - 1, (condition.isEmpty() ? " WHERE " : ") AND ") + note);
+    splice.insertAfter(condition.to() - 1, (condition.isEmpty() ? " WHERE " : ") AND ") + capture);
   }
 
   /**

@@ -1,4 +1,4 @@
-package dev.hindsight.internal.plan;
+package dev.hindsight.internal.plan.capture;
 
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import dev.hindsight.internal.catalog.Relation;
 import dev.hindsight.internal.catalog.Relation.Action;
 import dev.hindsight.internal.catalog.Relation.Reference;
+import dev.hindsight.internal.catalog.StatementFacts;
 import dev.hindsight.internal.catalog.TrackedTable;
 import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.recorder.RecorderCalls;
@@ -22,9 +23,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Stashes the keys of the rows that a write will reach through foreign keys. Their actions run when
- * the statement ends, so RETURNING can still look the rows up. This only spares a comparison of the
- * whole table: the transaction is watched too, which catches whatever is left out here.
+ * Captures the keys of the rows that a write will reach through foreign keys. Their actions run
+ * when the statement ends, so RETURNING can still look the rows up. This only spares a comparison
+ * of the whole table: the transaction also gets the row-counter check, which catches whatever is
+ * left out here.
  *
  * <p>Every method gives conditions that are always true.
  */
@@ -33,20 +35,20 @@ final class Cascades {
   private static final int MAX_LOOKUPS = 64;
 
   private static final String CHILDREN =
-      "(SELECT count(${notes}) >= 0 FROM ${child} AS ${alias} WHERE ${refers})";
+      "(SELECT count(${captures}) >= 0 FROM ${child} AS ${alias} WHERE ${refers})";
 
   /** UNION, because rows can refer to each other in a ring. */
   private static final String DESCENDANTS =
       "(WITH RECURSIVE ${alias}_tree AS (SELECT ${columns} FROM ${child} AS ${alias} WHERE ${refers}"
           + " UNION SELECT ${columns} FROM ${alias}_tree, ${child} AS ${alias} WHERE ${refers_to_tree})"
-          + " SELECT count(${notes}) >= 0 FROM ${alias}_tree AS ${alias})";
+          + " SELECT count(${captures}) >= 0 FROM ${alias}_tree AS ${alias})";
 
   private static final String REMEMBER_ROW =
       "set_config('hindsight.old_table', ${row}.tableoid::text, true)"
           + " || set_config('hindsight.old_row', ${row}.ctid::text, true) IS NOT NULL";
 
   private static final String OLD_ROW =
-      "(SELECT count(${notes}) >= 0 FROM ${parent} AS hindsight_old"
+      "(SELECT count(${captures}) >= 0 FROM ${parent} AS hindsight_old"
           + " WHERE hindsight_old.tableoid = nullif(current_setting('hindsight.old_table', true), '')::oid"
           + " AND hindsight_old.ctid = nullif(current_setting('hindsight.old_row', true), '')::tid"
           + " AND ${changed})";
@@ -78,18 +80,18 @@ final class Cascades {
   }
 
   private final StatementFacts facts;
-  private final Set<Integer> noted;
+  private final Set<Integer> captured;
   private final List<Reference> path = new ArrayList<>();
   private int lookups;
 
-  Cascades(StatementFacts facts, Set<Integer> noted) {
+  Cascades(StatementFacts facts, Set<Integer> captured) {
     this.facts = facts;
-    this.noted = noted;
+    this.captured = captured;
   }
 
   /** For the RETURNING list of a DELETE. */
   List<String> ofDelete(Relation parent, String row) {
-    return notes(parent, new Change(row, Map.of()));
+    return captures(parent, new Change(row, Map.of()));
   }
 
   /** For the WHERE of an UPDATE without joins, which then writes that very row next. */
@@ -104,19 +106,19 @@ final class Cascades {
             "hindsight_old",
             columns.stream()
                 .collect(toMap(name -> name, name -> row + "." + Quote.identifier(name))));
-    List<String> notes = columns.isEmpty() ? List.of() : notes(parent, change);
-    return notes.isEmpty()
+    List<String> captures = columns.isEmpty() ? List.of() : captures(parent, change);
+    return captures.isEmpty()
         ? Optional.empty()
         : Optional.of(
             new Template()
-                .with("notes", String.join(" AND ", notes))
+                .with("captures", String.join(" AND ", captures))
                 .with("parent", parent.name())
                 .with("changed", change.changes(columns))
                 .fill(OLD_ROW));
   }
 
-  private List<String> notes(Relation parent, Change change) {
-    List<String> notes = new ArrayList<>();
+  private List<String> captures(Relation parent, Change change) {
+    List<String> captures = new ArrayList<>();
     for (Reference reference : parent.references()) {
       Relation child = facts.children().get(reference.childOid());
       Action action = change.deletes() ? reference.onDelete() : reference.onUpdate();
@@ -129,11 +131,11 @@ final class Cascades {
           && !path.contains(reference)
           && ++lookups <= MAX_LOOKUPS) {
         path.add(reference);
-        lookup(reference, change, action, child, child.equals(parent)).ifPresent(notes::add);
+        lookup(reference, change, action, child, child.equals(parent)).ifPresent(captures::add);
         path.remove(reference);
       }
     }
-    return notes;
+    return captures;
   }
 
   private Optional<String> lookup(
@@ -141,7 +143,7 @@ final class Cascades {
     String alias = "hindsight_child_" + lookups;
     boolean deleted = action == Action.CASCADE && parent.deletes();
     Change change = new Change(alias, deleted ? Map.of() : newValues(reference, parent, action));
-    List<String> notes = new ArrayList<>();
+    List<String> captures = new ArrayList<>();
     Optional<TrackedTable> tracking =
         child.tracking().filter(table -> table.schemaMatch() != TrackedTable.SchemaMatch.BROKEN);
     if (tracking.isPresent()) {
@@ -151,22 +153,22 @@ final class Cascades {
         // SET DEFAULT gives the row a key that cannot be known here.
         return Optional.empty();
       }
-      noted.add(table.id());
-      notes.add(RecorderCalls.note(table, Stash.GUESSED, change::after));
+      captured.add(table.id());
+      captures.add(RecorderCalls.note(table, Stash.GUESSED, change::after));
       if (keyChanges) {
-        notes.add(RecorderCalls.note(table, Stash.SEEN, change::before));
+        captures.add(RecorderCalls.note(table, Stash.SEEN, change::before));
       }
     }
     if (action == Action.CASCADE) {
-      notes.addAll(notes(child, change));
+      captures.addAll(captures(child, change));
     }
-    if (notes.isEmpty()) {
+    if (captures.isEmpty()) {
       return Optional.empty();
     }
     String refers = refers(reference, change, parent);
     return Optional.of(
         new Template()
-            .with("notes", String.join(" AND ", notes))
+            .with("captures", String.join(" AND ", captures))
             .with("child", child.name())
             .with("alias", alias)
             .with(
@@ -196,7 +198,7 @@ final class Cascades {
                 (first, repeated) -> first));
   }
 
-  /** What the notes below a row read of it. */
+  /** The columns of a row that its own capture, and the lookups of its children, need. */
   private static String treeColumns(Relation table, Change row) {
     return Stream.concat(
             table.references().stream().flatMap(reference -> reference.parentColumns().stream()),

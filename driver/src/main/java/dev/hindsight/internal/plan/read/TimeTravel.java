@@ -1,9 +1,10 @@
-package dev.hindsight.internal.plan;
+package dev.hindsight.internal.plan.read;
 
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toCollection;
 
 import dev.hindsight.internal.catalog.Relation;
+import dev.hindsight.internal.catalog.StatementFacts;
 import dev.hindsight.internal.catalog.TrackedTable;
 import dev.hindsight.internal.catalog.VersionColumns;
 import dev.hindsight.internal.error.HindsightException;
@@ -38,7 +39,7 @@ import java.util.stream.Stream;
  * Naming the source reads no row of it, but checks the right to read it, and locks it before the
  * history, as a migration does.
  */
-final class TimeTravel {
+public final class TimeTravel {
   /** Read in the query's own snapshot, so that a purge is seen whole or not at all. */
   private static final String NOT_PURGED =
       " AND (SELECT hindsight.refuse_purged(p.history, %1$s::text) FROM hindsight.purges AS p"
@@ -50,7 +51,7 @@ final class TimeTravel {
   private final Splice splice;
   private final Outline outline;
 
-  TimeTravel(Outline outline, Scope scope, StatementFacts facts, Splice splice) {
+  private TimeTravel(Outline outline, Scope scope, StatementFacts facts, Splice splice) {
     this.outline = outline;
     this.tokens = outline.tokens();
     this.scope = scope;
@@ -58,7 +59,15 @@ final class TimeTravel {
     this.splice = splice;
   }
 
-  void rewrite() throws HindsightException {
+  /** Rewrites every table of the statement that has a {@code FOR SYSTEM_TIME} clause. */
+  public static void rewrite(Outline outline, StatementFacts facts, Splice splice)
+      throws HindsightException {
+    for (Scope scope : outline.scopes()) {
+      new TimeTravel(outline, scope, facts, splice).rewriteScope();
+    }
+  }
+
+  private void rewriteScope() throws HindsightException {
     if (scope.temporalTables().isEmpty()) {
       return;
     }
@@ -116,8 +125,7 @@ final class TimeTravel {
             + " FROM (SELECT";
     for (Span time : clause.times()) {
       // A subquery converts the time once rather than for each row, but hides it from the planner.
-      // That is needed for a continued table: pruning all its partitions would drop the purge
-      // check.
+      // An adopted history needs that: pruning all its partitions would drop the purge check.
       boolean constant =
           versions.fromType().hasZone()
               && !tracking.continued()
@@ -141,8 +149,7 @@ final class TimeTravel {
             + " NOT EXISTS (SELECT %sFROM %s WHERE false) AS permitted) AS period, %s AS h WHERE period.permitted AND %s"
                 .formatted(
                     relation.readable() ? "" : Subquery.list("", columns.stream()) + " ",
-                    // As the user wrote it, so that a name which is off the search_path still
-                    // fails.
+                    // As the user wrote it, so that a name off the search_path still fails.
                     table.name(),
                     tracking.history(),
                     condition));

@@ -1,6 +1,7 @@
-package dev.hindsight.internal.plan;
+package dev.hindsight.internal.plan.read;
 
 import dev.hindsight.internal.catalog.Relation;
+import dev.hindsight.internal.catalog.StatementFacts;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Tokens;
@@ -21,7 +22,8 @@ final class ViewExpansion {
   private ViewExpansion() {}
 
   /**
-   * For a view with a clause, which goes on to each table in it. Gives the warnings for the rest.
+   * Moves a view's clause to each tracked table in it. Gives warnings for what it reads in the
+   * present.
    */
   static List<String> expand(
       Outline outline, Scope scope, TableReference view, StatementFacts facts, Splice splice)
@@ -49,10 +51,12 @@ final class ViewExpansion {
         List.of(
             "WITH hindsight_period AS (SELECT (", ") AS t1) SELECT * FROM (" + past + ") AS past"),
         splice);
-    return AsOfSetting.leaks(Outline.of(Tokens.of(past, query.dialect())), facts);
+    return AsOfSetting.presentReadWarnings(Outline.of(Tokens.of(past, query.dialect())), facts);
   }
 
-  /** For a view under {@code hindsight.as_of}, which reaches its tables by itself. */
+  /**
+   * Under {@code hindsight.as_of} the view's query needs no clauses: the next expansion adds them.
+   */
   static void inline(
       Outline outline, Scope scope, TableReference view, StatementFacts facts, Splice splice)
       throws HindsightException {
@@ -60,7 +64,10 @@ final class ViewExpansion {
   }
 
   private static String query(Outline outline, TableReference view, StatementFacts facts) {
-    return outline.tokens().dialect().adopt(facts.structure(view.name()).query().orElseThrow());
+    return outline
+        .tokens()
+        .dialect()
+        .escapeOperators(facts.structure(view.name()).query().orElseThrow());
   }
 
   private static void replace(

@@ -1,10 +1,11 @@
-package dev.hindsight.internal.plan;
+package dev.hindsight.internal.plan.read;
 
 import static java.util.stream.Collectors.joining;
 
 import dev.hindsight.internal.catalog.Column;
 import dev.hindsight.internal.catalog.Option;
 import dev.hindsight.internal.catalog.Relation;
+import dev.hindsight.internal.catalog.StatementFacts;
 import dev.hindsight.internal.catalog.TableStructure;
 import dev.hindsight.internal.catalog.TrackedTable;
 import dev.hindsight.internal.catalog.VersionColumns;
@@ -26,7 +27,7 @@ import java.util.stream.IntStream;
 /**
  * SQL that pairs two states of a table by key, as {@code hindsight_old} and {@code hindsight_new}.
  */
-final class KeyedDiff {
+public final class KeyedDiff {
   private static final String DIFFERENCES =
       """
       FROM (SELECT true AS hindsight_present, ${key}, ${columns} FROM ${old}) AS hindsight_old
@@ -50,7 +51,7 @@ final class KeyedDiff {
    * @param compared the columns in which a difference counts
    * @param newValue SQL for a column's value in the new state
    */
-  KeyedDiff(
+  public KeyedDiff(
       TrackedTable table,
       List<Column> columns,
       List<Column> compared,
@@ -74,7 +75,10 @@ final class KeyedDiff {
             .toList();
   }
 
-  /** A role sees the differences in the columns that it may read. */
+  /**
+   * Expands {@code FOR SYSTEM_TIME DIFF}. A role sees the differences in the columns that it may
+   * read.
+   */
   static void expandDiff(
       Outline outline, Scope scope, TableReference reference, StatementFacts facts, Splice splice)
       throws HindsightException {
@@ -114,19 +118,19 @@ final class KeyedDiff {
   }
 
   /** The table's columns that its history holds. */
-  static List<Column> recorded(TrackedTable table, TableStructure structure) {
+  public static List<Column> recorded(TrackedTable table, TableStructure structure) {
     return structure.columns().stream()
         .filter(column -> table.columns().contains(column.name()))
         .toList();
   }
 
-  static List<String> keyParts(TrackedTable table, Dialect dialect) {
+  public static List<String> keyParts(TrackedTable table, Dialect dialect) {
     Tokens key = Tokens.of(table.options().get(Option.UNIQUE_KEY).orElseThrow(), Dialect.POSTGRES);
-    return key.split(key.all()).stream().map(key::text).map(dialect::adopt).toList();
+    return key.split(key.all()).stream().map(key::text).map(dialect::escapeOperators).toList();
   }
 
   /** FROM and WHERE, with a row for each key that differs between the two FROM items. */
-  String differences(String before, String after) {
+  public String differences(String before, String after) {
     return new Template()
         .with("key", key())
         .with("columns", Subquery.list("", columns.stream().map(Column::name)))
@@ -145,7 +149,7 @@ final class KeyedDiff {
   }
 
   /** The select list of a diff. */
-  String report() {
+  public String report() {
     List<String> list = new ArrayList<>(List.of(CHANGE + " AS change"));
     for (String name : table.keyColumns()) {
       list.add(
@@ -174,12 +178,12 @@ final class KeyedDiff {
   }
 
   /** A select list of the key of a row whose columns are in scope. */
-  String key() {
+  public String key() {
     return eachPart(", ", (part, name) -> "(" + part.sql() + ") AS " + name);
   }
 
-  /** A select list of what a difference is, and of its key. */
-  String changeAndKey() {
+  /** A select list of the kind of change, and of its key. */
+  public String changeAndKey() {
     return CHANGE
         + " AS hindsight_change, "
         + eachPart(
@@ -189,14 +193,14 @@ final class KeyedDiff {
   }
 
   /** Whether the row whose columns are in scope has the key that the alias has selected. */
-  String hasKeyOf(String alias) {
+  public String hasKeyOf(String alias) {
     return eachPart(
         " AND ",
         (part, name) -> "(" + part.sql() + ") " + part.equals() + " " + alias + "." + name);
   }
 
   /** Whether two rows with one key can differ in the column. */
-  boolean canDiffer(Column column) {
+  public boolean canDiffer(Column column) {
     return !column.trueEquality()
         || key.stream().noneMatch(part -> part.sql().equals(column.quoted()));
   }

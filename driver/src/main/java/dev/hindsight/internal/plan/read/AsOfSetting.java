@@ -1,9 +1,10 @@
-package dev.hindsight.internal.plan;
+package dev.hindsight.internal.plan.read;
 
 import dev.hindsight.internal.catalog.Column;
 import dev.hindsight.internal.catalog.CommonErrors;
 import dev.hindsight.internal.catalog.DatabaseFacts;
 import dev.hindsight.internal.catalog.Relation;
+import dev.hindsight.internal.catalog.StatementFacts;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.lexer.Span;
@@ -18,10 +19,10 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Reads the tables of one scope at {@code hindsight.as_of}, but for those with a clause of their
+ * Reads the tables of one scope at {@code hindsight.as_of}, except those with a clause of their
  * own.
  */
-final class AsOfSetting {
+public final class AsOfSetting {
   /** The value stays in PostgreSQL, so a prepared statement follows it. */
   static final String VALUE = "pg_catalog.current_setting('" + DatabaseFacts.AS_OF + "')";
 
@@ -55,7 +56,7 @@ final class AsOfSetting {
   }
 
   /** The warnings for what a query in the past reads as it is now. */
-  static List<String> leaks(Outline outline, StatementFacts facts) {
+  public static List<String> presentReadWarnings(Outline outline, StatementFacts facts) {
     Stream<String> relations =
         outline.scopes().stream()
             .flatMap(scope -> scope.tablesRead(outline.tokens()).stream())
@@ -74,7 +75,10 @@ final class AsOfSetting {
         .toList();
   }
 
-  /** Writes that the text does not show are refused once they have run. */
+  /**
+   * Refuses a write to a tracked table, and turns COPY TO of one into COPY of a query. The session
+   * refuses the writes that the text does not show, once they have run.
+   */
   private void target(TableReference table, Splice splice) throws HindsightException {
     Relation relation = facts.named().get(table.name());
     if (relation == null || relation.tracking().isEmpty()) {

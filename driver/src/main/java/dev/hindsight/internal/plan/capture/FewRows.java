@@ -1,4 +1,4 @@
-package dev.hindsight.internal.plan;
+package dev.hindsight.internal.plan.capture;
 
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.Equalities;

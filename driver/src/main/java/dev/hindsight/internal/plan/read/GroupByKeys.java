@@ -1,4 +1,4 @@
-package dev.hindsight.internal.plan;
+package dev.hindsight.internal.plan.read;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.hindsight.internal.catalog.Column;
 import dev.hindsight.internal.catalog.Relation;
+import dev.hindsight.internal.catalog.StatementFacts;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.lexer.Span;

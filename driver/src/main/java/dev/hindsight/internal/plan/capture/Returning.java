@@ -1,23 +1,22 @@
-package dev.hindsight.internal.plan;
+package dev.hindsight.internal.plan.capture;
 
 import dev.hindsight.internal.lexer.Span;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.CommandTag;
 import dev.hindsight.internal.outline.Write;
 import dev.hindsight.internal.outline.Write.Position;
-import dev.hindsight.internal.plan.Plan.Reply;
 import dev.hindsight.internal.splice.Splice;
 import java.util.Optional;
 
 /** Has a write evaluate a condition, which is always true, once for each row that it writes. */
 final class Returning {
   private final Tokens tokens;
-  private final ReplyNeeds request;
+  private final ReplyNeeds needs;
   private final Splice splice;
 
-  Returning(Tokens tokens, ReplyNeeds request, Splice splice) {
+  Returning(Tokens tokens, ReplyNeeds needs, Splice splice) {
     this.tokens = tokens;
-    this.request = request;
+    this.needs = needs;
     this.splice = splice;
   }
 
@@ -26,30 +25,29 @@ final class Returning {
   }
 
   /**
-   * @param repeats a condition that is true where the row is the one that was noted last
-   * @param fewRows whether a row for each written one is too little to be worth counting away
+   * @param repeats a condition that is true where the row is the one that was captured last
+   * @param fewRows whether it writes so few rows that returning them costs less than counting them
+   *     in the database
    */
-  Reply add(Write write, String note, String repeats, boolean fewRows) {
+  ReplyForm add(Write write, String capture, String repeats, boolean fewRows) {
     int last = write.span().to() - 1;
     if (mustKeepColumns(write)) {
-      embed(write, note, repeats);
-      return Reply.SAME;
+      embed(write, capture, repeats);
+      return ReplyForm.SAME;
     }
     boolean toClient = write.position() == Position.STATEMENT;
-    if (write.returning().isPresent() || (toClient && request.generatedKeys().isPresent())) {
+    if (write.returning().isPresent() || (toClient && needs.generatedKeys().isPresent())) {
       String list =
-          write.returning().isPresent()
-              ? ""
-              : " RETURNING " + request.generatedKeys().orElseThrow();
-      splice.insertAfter(last, list + ", " + note + " AS hindsight_noted");
-      return toClient ? Reply.EXTRA_COLUMN : Reply.SAME;
+          write.returning().isPresent() ? "" : " RETURNING " + needs.generatedKeys().orElseThrow();
+      splice.insertAfter(last, list + ", " + capture + " AS hindsight_captured");
+      return toClient ? ReplyForm.EXTRA_COLUMN : ReplyForm.SAME;
     }
-    splice.insertAfter(last, " RETURNING " + note);
+    splice.insertAfter(last, " RETURNING " + capture);
     if (!toClient) {
-      return Reply.SAME;
+      return ReplyForm.SAME;
     }
-    if (request.byTag() || fewRows) {
-      return Reply.EXTRA_ROWS;
+    if (needs.byTag() || fewRows) {
+      return ReplyForm.EXTRA_ROWS;
     }
     // Counting in the database keeps a row for each written one off the wire. The user's own WITH
     // entries stay at the top level, where PostgreSQL wants those that write.
@@ -57,7 +55,7 @@ final class Returning {
         write.span().from(),
         (CommandTag.of(tokens) == CommandTag.WITH ? ", " : "WITH ") + "hindsight_written AS (");
     splice.insertAfter(last, ") SELECT count(*) FROM hindsight_written");
-    return Reply.COUNT_AS_ROW;
+    return ReplyForm.COUNT_AS_ROW;
   }
 
   /** Other SQL reads a nested write's columns, perhaps by a star, so none can be added. */
@@ -65,21 +63,25 @@ final class Returning {
     return write.position() == Position.NESTED && write.returning().isPresent();
   }
 
-  /** A scalar subquery has the name, type and value of its one entry, and has room for a WHERE. */
-  private void embed(Write write, String note, String repeats) {
+  /**
+   * Puts the capture in the WHERE of a scalar subquery around one entry, which keeps its name, type
+   * and value.
+   */
+  private void embed(Write write, String capture, String repeats) {
     Optional<Span> entry = carrier(write);
     if (entry.isPresent()) {
       splice.insertBefore(entry.get().from(), "(SELECT ");
-      splice.insertAfter(entry.get().to() - 1, " WHERE " + note + ")");
+      splice.insertAfter(entry.get().to() - 1, " WHERE " + capture + ")");
       return;
     }
-    // The row is expanded by evaluating this once a column, and the watch counts the keys.
+    // PostgreSQL evaluates this once for each column. The row-counter check counts the captured
+    // keys, so a row must be captured only the first time.
     splice.replace(
         ownStar(write).orElseThrow(),
         "(CASE WHEN "
             + repeats
             + " OR "
-            + note
+            + capture
             + " THEN "
             + write.target().qualifier().orElseThrow()
             + ".* END).*");

@@ -1,12 +1,7 @@
-package dev.hindsight.internal.plan;
+package dev.hindsight.internal.catalog;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hindsight.internal.catalog.CommonErrors;
-import dev.hindsight.internal.catalog.Relation;
-import dev.hindsight.internal.catalog.Routines;
-import dev.hindsight.internal.catalog.TableStructure;
-import dev.hindsight.internal.catalog.TrackedTable;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Name;
@@ -18,21 +13,19 @@ import java.util.Set;
 /**
  * What the catalog says about one statement.
  *
- * @param inPast whether {@code hindsight.as_of} is set
- * @param doubt what may have made them untrue of a write, which is then watched
+ * @param staleBecause why they may be out of date, in which case a write gets the row-counter check
  * @param named the relations that it writes or reads the past of, by the names it uses; an unknown
  *     name is absent
  * @param children the tables that its writes can cascade to, by oid
- * @param structures of those named that {@link Expansion#needsStructure}
+ * @param structures of those named whose structure the plan needs
  * @param presentReaders the names of what may read tracked rows as they are now, if it reads the
  *     past of more than tables
- * @param awaited the names under which a new table would go on with a history
+ * @param awaited the names under which a new table would adopt a history
  * @param warnings those that the catalog has for it
  */
 public record StatementFacts(
-    boolean tracksAnything,
-    boolean inPast,
-    Optional<String> doubt,
+    Mode mode,
+    Optional<String> staleBecause,
     Routines routines,
     Map<Name, Relation> named,
     Map<String, Relation> children,
@@ -45,8 +38,7 @@ public record StatementFacts(
 
   public static StatementFacts none(List<String> warnings) {
     return new StatementFacts(
-        false,
-        false,
+        Mode.NOTHING_TRACKED,
         Optional.empty(),
         Routines.NONE,
         Map.of(),
@@ -57,8 +49,24 @@ public record StatementFacts(
         warnings);
   }
 
+  /** The state of the database and of the connection that the statement runs in. */
+  public enum Mode {
+    NOTHING_TRACKED,
+    PRESENT,
+    /** {@code hindsight.as_of} is set. */
+    PAST
+  }
+
+  public boolean tracksAnything() {
+    return mode != Mode.NOTHING_TRACKED;
+  }
+
+  public boolean inPast() {
+    return mode == Mode.PAST;
+  }
+
   /** The tracking of a table whose history a statement needs. */
-  TrackedTable history(Name name) throws HindsightException {
+  public TrackedTable history(Name name) throws HindsightException {
     Relation relation = relation(name);
     if (relation.tracking().isEmpty()) {
       throw CommonErrors.untracked(name);
@@ -78,7 +86,7 @@ public record StatementFacts(
     return tracking;
   }
 
-  Relation relation(Name name) throws HindsightException {
+  public Relation relation(Name name) throws HindsightException {
     Relation relation = named.get(name);
     if (relation == null) {
       throw CommonErrors.noSuchTable(name);
@@ -86,17 +94,17 @@ public record StatementFacts(
     return relation;
   }
 
-  TableStructure structure(Name name) {
+  public TableStructure structure(Name name) {
     return requireNonNull(structures.get(name));
   }
 
   /** Whether the name is that of a table or view with a history of its own. */
-  boolean hasHistory(Name name) {
+  public boolean hasHistory(Name name) {
     return named.containsKey(name) && named.get(name).ownTracking().isPresent();
   }
 
   /** Whether the name is that of a view whose past is that of the tables under it. */
-  boolean isViewOfHistories(Name name) {
+  public boolean isViewOfHistories(Name name) {
     return structures.containsKey(name) && structures.get(name).query().isPresent();
   }
 }

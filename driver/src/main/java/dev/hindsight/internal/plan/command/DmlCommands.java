@@ -1,16 +1,18 @@
-package dev.hindsight.internal.plan;
+package dev.hindsight.internal.plan.command;
 
 import static java.util.stream.Collectors.joining;
 
 import dev.hindsight.internal.catalog.Column;
 import dev.hindsight.internal.catalog.CommonErrors;
 import dev.hindsight.internal.catalog.Relation;
+import dev.hindsight.internal.catalog.StatementFacts;
 import dev.hindsight.internal.catalog.TrackedTable;
 import dev.hindsight.internal.catalog.VersionColumns;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.plan.read.KeyedDiff;
 import dev.hindsight.internal.recorder.RecorderCalls;
 import dev.hindsight.internal.recorder.Template;
 import dev.hindsight.internal.splice.Splice;
@@ -19,8 +21,11 @@ import java.util.List;
 import java.util.Set;
 
 /** Spells RESTORE TABLE, DELETE HISTORY and ERASE HISTORY out in SQL that PostgreSQL runs. */
-final class DmlCommands {
-  /** A live row counts too, as the settings may have left its latest values unrecorded. */
+public final class DmlCommands {
+  /**
+   * The condition sees live rows too, because the table's options may have left their latest values
+   * unrecorded.
+   */
   private static final String ERASE =
       """
       SELECT * FROM ${function}(ARRAY(
@@ -29,29 +34,29 @@ final class DmlCommands {
         WHERE (""";
 
   private final Tokens tokens;
-  private final DmlCommand revision;
+  private final DmlCommand command;
   private final StatementFacts facts;
 
-  DmlCommands(Tokens tokens, DmlCommand revision, StatementFacts facts) {
+  public DmlCommands(Tokens tokens, DmlCommand command, StatementFacts facts) {
     this.tokens = tokens;
-    this.revision = revision;
+    this.command = command;
     this.facts = facts;
   }
 
-  void expand(Splice splice, Set<String> warnings) throws HindsightException {
-    TrackedTable table = facts.history(revision.table());
+  public void expand(Splice splice, Set<String> warnings) throws HindsightException {
+    TrackedTable table = facts.history(command.table());
     table.requireWorking();
     if (facts.inPast()) {
-      throw CommonErrors.inPast("run " + revision.action());
+      throw CommonErrors.inPast("run " + command.action());
     }
-    if (revision.action() != DmlCommand.Action.RESTORE && !table.repairable()) {
+    if (command.action() != DmlCommand.Action.RESTORE && !table.repairable()) {
       throw Problem.NOT_PERMITTED.because(
-          "must be owner of table " + table.source() + " to run " + revision.action(),
+          "must be owner of table " + table.source() + " to run " + command.action(),
           "Run the statement as its owner, or as a member of that role.");
     }
-    if (revision.action() == DmlCommand.Action.RESTORE
-        && revision.dryRun()
-        && facts.relation(revision.table()).references().stream()
+    if (command.action() == DmlCommand.Action.RESTORE
+        && command.dryRun()
+        && facts.relation(command.table()).references().stream()
             .anyMatch(reference -> reference.onDelete() != Relation.Action.NONE)) {
       warnings.add(
           "deleting a row of "
@@ -60,9 +65,9 @@ final class DmlCommands {
     }
     splice.replaceAround(
         tokens.all(),
-        revision.expressions(),
-        switch (revision.action()) {
-          case RESTORE -> new RestoreTable(revision, facts, tokens.dialect()).texts();
+        command.expressions(),
+        switch (command.action()) {
+          case RESTORE -> new RestoreTable(command, facts, tokens.dialect()).texts();
           case PURGE -> purge(table);
           case ERASE -> erase(table);
         });
@@ -80,7 +85,7 @@ final class DmlCommands {
   }
 
   private List<String> erase(TrackedTable table) {
-    List<Column> stored = facts.structure(revision.table()).historyColumns();
+    List<Column> stored = facts.structure(command.table()).historyColumns();
     return List.of(
         new Template()
             .with("function", RecorderCalls.eraseFunction(table.id()))
@@ -95,9 +100,9 @@ final class DmlCommands {
                             table.columns().contains(column.name()) ? column.quoted() : "NULL")
                     .collect(joining(", ")))
             .with("history", table.history())
-            .with("table", revision.table())
-            .with("alias", Quote.identifier(revision.table().last()))
+            .with("table", command.table())
+            .with("alias", Quote.identifier(command.table().last()))
             .fill(ERASE),
-        ")), dry_run => " + revision.dryRun() + ")");
+        ")), dry_run => " + command.dryRun() + ")");
   }
 }

@@ -1,4 +1,4 @@
-package dev.hindsight.internal.plan;
+package dev.hindsight.internal.plan.read;
 
 import static java.util.stream.Collectors.joining;
 

@@ -1,0 +1,45 @@
+package dev.hindsight.internal.plan.read;
+
+import dev.hindsight.internal.catalog.StatementFacts;
+import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.outline.Outline;
+import dev.hindsight.internal.outline.Scope;
+import dev.hindsight.internal.outline.TableReference;
+import dev.hindsight.internal.splice.Splice;
+import dev.hindsight.internal.syntax.Period;
+import java.util.Set;
+
+/**
+ * Reduces {@code hindsight.as_of}, the past of views and DIFF to plain {@code FOR SYSTEM_TIME}
+ * clauses on tables, which {@link TimeTravel} can rewrite.
+ */
+public final class PastTables {
+  private PastTables() {}
+
+  /** Takes one step. The result may need another, as when a view reads a view. */
+  public static void expand(
+      Outline outline, StatementFacts facts, Splice splice, Set<String> warnings)
+      throws HindsightException {
+    if (!facts.inPast() && facts.structures().isEmpty()) {
+      return;
+    }
+    for (Scope scope : outline.scopes()) {
+      if (facts.inPast() && !outline.storesQuery()) {
+        new AsOfSetting(outline, scope, facts).expand(splice);
+      }
+      for (TableReference table : scope.temporalTables()) {
+        if (facts.isViewOfHistories(table.name())) {
+          warnings.addAll(ViewExpansion.expand(outline, scope, table, facts, splice));
+        } else if (table.clause().orElseThrow().period() == Period.DIFF) {
+          KeyedDiff.expandDiff(outline, scope, table, facts, splice);
+        }
+      }
+    }
+    // Last and by itself, because it edits text that the steps above may replace.
+    if (!splice.apply().isChanged()) {
+      for (Scope scope : outline.scopes()) {
+        new GroupByKeys(outline, scope, facts).complete(splice);
+      }
+    }
+  }
+}

@@ -44,6 +44,7 @@ public final class Catalog {
   private final Map<String, Optional<Relation>> byOid = bounded();
   private final Map<String, TableStructure> structures = bounded();
   private @Nullable DatabaseFacts overview;
+  private @Nullable StoredSchema schema;
   private @Nullable String asOf;
   private @Nullable Set<String> presentReaders;
   private long edition;
@@ -75,10 +76,22 @@ public final class Catalog {
       forget();
       overview = DatabaseFacts.load(database);
       asOf = overview.asOf();
+      schema = overview.schema();
       fetchedAt = now;
       databaseName = overview.databaseName();
     }
     return overview;
+  }
+
+  /**
+   * The schema as it was last seen, however long ago. What worked with it still works after an
+   * upgrade, so a commit need not ask again.
+   */
+  public StoredSchema schema() throws SQLException {
+    if (schema == null) {
+      schema = StoredSchema.of(database);
+    }
+    return schema;
   }
 
   public Optional<Relation> relation(Name name) throws SQLException {
@@ -103,7 +116,7 @@ public final class Catalog {
 
   public Optional<Relation> relation(String oid) throws SQLException {
     if (!byOid.containsKey(oid)) {
-      byOid.put(oid, relations.load(oid));
+      byOid.put(oid, relations.load(oid, schema()));
     }
     return byOid.getOrDefault(oid, Optional.empty());
   }

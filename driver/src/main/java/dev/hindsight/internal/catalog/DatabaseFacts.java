@@ -19,29 +19,54 @@ import java.util.Set;
  * @param histories the names of their histories
  * @param awaited the names under which a new table would go on with a history
  * @param unlisted the tables that have a history which {@code hindsight.tracking} does not show
- * @param chores what a restore has left to do, and this role can
- * @param frozen whether it was read from a snapshot that lasts for the whole transaction
- * @param outdated whether that snapshot was already older than {@link Catalog#MAX_AGE}
+ * @param repairs what a restore has left to do, and this role can do
+ * @param snapshot what these facts were read from
  * @param asOf the session's {@code hindsight.as_of}; empty if it is not set
  */
 public record DatabaseFacts(
     String databaseName,
-    StoredFormat format,
+    StoredSchema schema,
     Map<Integer, String> tracked,
     Set<Integer> views,
     Set<String> histories,
     Set<String> awaited,
     UnlistedTables unlisted,
-    Set<Chore> chores,
+    Set<Repair> repairs,
     Routines routines,
-    boolean frozen,
-    boolean outdated,
+    Snapshot snapshot,
     String asOf) {
 
   /** What a restore can leave undone in the schema {@code hindsight}. */
-  public enum Chore {
-    GRANT,
-    BIND
+  public enum Repair {
+    GRANT("give back the grants on the schema hindsight", "SELECT hindsight.open_up()"),
+    BIND("take up the restored state of the schema hindsight", "SELECT hindsight.bind(false)");
+
+    private final String purpose;
+    private final String sql;
+
+    Repair(String purpose, String sql) {
+      this.purpose = purpose;
+      this.sql = sql;
+    }
+
+    /** For a warning, after "could not". */
+    public String purpose() {
+      return purpose;
+    }
+
+    public String sql(StoredSchema schema) {
+      return schema.names().apply(sql);
+    }
+  }
+
+  /** How recent the snapshot of a catalog query is. */
+  public enum Snapshot {
+    /** It was taken for that query. */
+    FRESH,
+    /** It lasts for the whole transaction. */
+    FROZEN,
+    /** The same, and it was already older than {@link Catalog#MAX_AGE}. */
+    OUTDATED
   }
 
   /** The latest format of the schema {@code hindsight} that this release reads and writes. */
@@ -121,7 +146,8 @@ public record DatabaseFacts(
 
   public static DatabaseFacts load(Database database) throws SQLException {
     Row state = database.query(STATE).get(0);
-    StoredFormat format = StoredFormat.of(state);
+    StoredSchema schema = StoredSchema.of(state);
+    StoredFormat format = schema.format();
     boolean forbidden = state.flag("forbidden");
     if (format == StoredFormat.ONE && forbidden) {
       throw UnlistedTables.forbidden("so Hindsight cannot tell which tables are tracked");
@@ -158,28 +184,37 @@ public record DatabaseFacts(
     }
     return new DatabaseFacts(
         state.text("database_name"),
-        format,
+        schema,
         Map.copyOf(tracked),
         row.list("views").stream().map(Integer::valueOf).collect(toSet()),
         Set.copyOf(row.list("histories")),
         Set.copyOf(row.list("awaited")),
         unlisted,
-        chores(row),
+        repairs(row),
         tracked.isEmpty() ? Routines.NONE : Routines.load(database, row.text("routines")),
-        state.flag("frozen"),
-        state.flag("frozen") && state.flag("old"),
+        !state.flag("frozen")
+            ? Snapshot.FRESH
+            : state.flag("old") ? Snapshot.OUTDATED : Snapshot.FROZEN,
         state.text("as_of"));
   }
 
-  private static Set<Chore> chores(Row row) {
-    Set<Chore> chores = EnumSet.noneOf(Chore.class);
+  private static Set<Repair> repairs(Row row) {
+    Set<Repair> repairs = EnumSet.noneOf(Repair.class);
     if (row.flag("ungranted")) {
-      chores.add(Chore.GRANT);
+      repairs.add(Repair.GRANT);
     }
     if (row.flag("unbound")) {
-      chores.add(Chore.BIND);
+      repairs.add(Repair.BIND);
     }
-    return chores;
+    return repairs;
+  }
+
+  public boolean frozen() {
+    return snapshot != Snapshot.FRESH;
+  }
+
+  public boolean outdated() {
+    return snapshot == Snapshot.OUTDATED;
   }
 
   /** Whether a tracked table or a history has this name. */

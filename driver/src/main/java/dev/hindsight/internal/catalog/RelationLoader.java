@@ -83,7 +83,7 @@ final class RelationLoader {
                            AND refclassid = 'pg_catalog.pg_proc'::regclass OFFSET 0) d) AS functions,
                  EXISTS (SELECT FROM triggers WHERE tgconstrrelid <> 0) AS has_foreign_keys,
           """
-          + TrackedTable.FIELDS
+          + "%s"
           + """
           FROM pg_catalog.pg_class c
           JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
@@ -132,8 +132,9 @@ final class RelationLoader {
         .map(row -> new Resolved(row.text("oid"), name.isQualified() || row.flag("unambiguous")));
   }
 
-  Optional<Relation> load(String oid) throws SQLException {
-    Optional<Row> found = database.first(FACTS, oid, oid, oid);
+  Optional<Relation> load(String oid, StoredSchema schema) throws SQLException {
+    Optional<Row> found =
+        database.first(FACTS.formatted(TrackedTable.fields(schema)), oid, oid, oid);
     if (found.isEmpty()) {
       return Optional.empty();
     }

@@ -1,5 +1,7 @@
 package dev.hindsight.internal.catalog;
 
+import static java.util.stream.Collectors.toUnmodifiableSet;
+
 import com.google.common.base.Ascii;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
@@ -7,6 +9,8 @@ import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Quote;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * A tracked table, as planning needs it.
@@ -17,15 +21,12 @@ import java.util.Optional;
  * @param keyColumns the columns that the key is made from
  * @param formerColumns the history's that hold values of columns which the source has no more
  * @param wallTimeColumns the timestamptz columns that a continued history holds without a zone
- * @param repairable whether the current role may generate the functions anew
- * @param continued whether the history table was made by somebody else, and keeps its own grants
- * @param accessChanged whether the history has yet to copy a change of grants or policies
+ * @param names those of its own functions, which stay as they were generated
  */
 public record TrackedTable(
     int id,
     Name source,
     Name history,
-    boolean isView,
     List<String> columns,
     List<String> addedColumns,
     List<String> keyColumns,
@@ -35,9 +36,20 @@ public record TrackedTable(
     Binding binding,
     SchemaMatch schemaMatch,
     Functions functions,
-    boolean repairable,
-    boolean continued,
-    boolean accessChanged) {
+    StoredNames names,
+    Set<Trait> traits) {
+
+  /** What may be true of a tracked table. */
+  public enum Trait {
+    /** It is a view, so only SNAPSHOT records it. */
+    VIEW,
+    /** The current role may generate its functions again. */
+    REPAIRABLE,
+    /** Its history table was made by somebody else, and keeps its own grants. */
+    ADOPTED,
+    /** Its history has yet to copy a change of grants or policies. */
+    ACCESS_CHANGED
+  }
 
   /** In format 1, a restore can give a dropped table's oid to any other. */
   private static final String BINDING =
@@ -48,13 +60,12 @@ public record TrackedTable(
                     AND (pg_identify_object_as_address('pg_class'::regclass, t.source, 0)).object_names <> parse_ident(t.source_name)
                THEN 'unproven' ELSE 'bound' END""");
 
-  /** The select list that {@link #of} reads, over {@code hindsight.tracking t}. */
-  public static final String FIELDS =
+  private static final String FIELDS =
       BINDING
           + """
        AS binding,
       t.id, t.column_names, t.key_columns, t.valid_from_type, t.valid_to_type, t.open_end,
-      t.marks_deletes, t.continued, t.is_view, CASE WHEN t.id IS NOT NULL THEN hindsight.fit(t.id) END AS fit,
+      t.marks_deletes, t.continued AS is_adopted, t.is_view, CASE WHEN t.id IS NOT NULL THEN hindsight.fit(t.id) END AS fit,
       COALESCE((
         SELECT CASE WHEN NOT t.key_is_plain AND NOT starts_with(prosrc, '-- Generation') THEN 'faulty'
                     WHEN to_regclass('hindsight.periods') IS NOT NULL AND NOT starts_with(prosrc, '-- Generation 3')
@@ -75,7 +86,7 @@ public record TrackedTable(
                           WHERE name = h.attname AND shape ~ ' with time zone$')) AS wall_time_columns,
       ARRAY(SELECT name FROM unnest(t.column_names, t.column_since) AS c (name, since)
             WHERE since > 0) AS added_columns,
-      NOT t.continued AND t.shared_access IS DISTINCT FROM hindsight.access(t.source, t.history) AS access_changed,
+      NOT t.continued AND t.shared_access IS DISTINCT FROM hindsight.access(t.source, t.history) AS is_access_changed,
       (SELECT ARRAY[n.nspname, r.relname]::text[] FROM pg_catalog.pg_class r
        JOIN pg_catalog.pg_namespace n ON n.oid = r.relnamespace WHERE r.oid = t.source) AS source,
       (SELECT ARRAY[n.nspname, r.relname]::text[] FROM pg_catalog.pg_class r
@@ -85,7 +96,7 @@ public record TrackedTable(
          UNION ALL SELECT proowner FROM pg_catalog.pg_proc
          WHERE proname = ('record_' || t.id)::name AND pronamespace = 'hindsight'::regnamespace
          UNION ALL SELECT relowner FROM pg_catalog.pg_class WHERE oid = t.history AND NOT t.continued
-       ) AS o (owner)) AS repairable,
+       ) AS o (owner)) AS is_repairable,
       ARRAY(SELECT key FROM jsonb_each_text(t.options) ORDER BY key) AS option_names,
       ARRAY(SELECT value FROM jsonb_each_text(t.options) ORDER BY key) AS option_values
       """
@@ -121,6 +132,11 @@ public record TrackedTable(
     BROKEN
   }
 
+  /** The select list that {@link #of} reads, over {@code hindsight.tracking t}. */
+  public static String fields(StoredSchema schema) {
+    return schema.names().apply(FIELDS);
+  }
+
   /** A name is empty where its table has been dropped. */
   public static TrackedTable of(Row row) {
     VersionColumns versions =
@@ -135,7 +151,6 @@ public record TrackedTable(
         row.integer("id"),
         new Name(row.list("source")),
         new Name(row.list("history")),
-        row.flag("is_view"),
         row.list("column_names"),
         row.list("added_columns"),
         row.list("key_columns"),
@@ -149,9 +164,26 @@ public record TrackedTable(
             ? SchemaMatch.BROKEN
             : SchemaMatch.valueOf(Ascii.toUpperCase(row.text("fit"))),
         Functions.valueOf(Ascii.toUpperCase(row.text("functions_state"))),
-        row.flag("repairable"),
-        row.flag("continued"),
-        row.flag("access_changed"));
+        StoredNames.CURRENT,
+        Stream.of(Trait.values())
+            .filter(trait -> row.flag("is_" + Ascii.toLowerCase(trait.name())))
+            .collect(toUnmodifiableSet()));
+  }
+
+  public boolean isView() {
+    return traits.contains(Trait.VIEW);
+  }
+
+  public boolean repairable() {
+    return traits.contains(Trait.REPAIRABLE);
+  }
+
+  public boolean adopted() {
+    return traits.contains(Trait.ADOPTED);
+  }
+
+  public boolean accessChanged() {
+    return traits.contains(Trait.ACCESS_CHANGED);
   }
 
   public Options options() {

@@ -75,7 +75,7 @@ final class FillHistory {
   private static String lacks(OpenPeriod entry, String column, String prefix) throws SQLException {
     TrackedTable table = entry.tracking();
     int since = Math.abs(entry.columnSince().getOrDefault(column, 0));
-    if (since == 0 && !table.continued()) {
+    if (since == 0 && !table.adopted()) {
       throw Problem.WRONG_STATE.because(
           "every version of " + table.source() + " has had the column " + Quote.identifier(column),
           "FILL HISTORY is for a column that was added or converted since the table was first tracked.");

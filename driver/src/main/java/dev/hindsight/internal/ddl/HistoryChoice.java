@@ -12,9 +12,18 @@ import java.util.Optional;
 /**
  * Which table is to hold a source's history.
  *
- * @param continued whether it exists and was made by somebody other than Hindsight
+ * @param origin who has made it
  */
-record HistoryChoice(Name name, boolean exists, boolean continued) {
+record HistoryChoice(Name name, Origin origin) {
+  enum Origin {
+    /** It does not exist yet. */
+    NEW,
+    /** Hindsight made it. */
+    OWN,
+    /** Somebody else made it, such as dbt. */
+    ADOPTED
+  }
+
   private static final String EXISTING =
       """
       SELECT c.oid, c.relkind, c.relpersistence, c.relowner::regrole::text AS owner,
@@ -49,17 +58,22 @@ record HistoryChoice(Name name, boolean exists, boolean continued) {
     }
     Optional<Row> existing = database.first(EXISTING, source.oid(), name);
     if (existing.isEmpty()) {
-      return new HistoryChoice(name, false, false);
+      return new HistoryChoice(name, Origin.NEW);
     }
     Optional<OpenPeriod> predecessor =
         previous.filter(entry -> entry.historyOid().equals(existing.get().text("oid")));
     check(name, existing.get(), predecessor.isPresent());
-    return new HistoryChoice(
-        name,
-        true,
-        predecessor
-            .map(entry -> entry.tracking().continued())
-            .orElse(!existing.get().flag("ours")));
+    boolean adopted =
+        predecessor.map(entry -> entry.tracking().adopted()).orElse(!existing.get().flag("ours"));
+    return new HistoryChoice(name, adopted ? Origin.ADOPTED : Origin.OWN);
+  }
+
+  boolean exists() {
+    return origin != Origin.NEW;
+  }
+
+  boolean adopted() {
+    return origin == Origin.ADOPTED;
   }
 
   private static void check(Name name, Row table, boolean inUse) throws SQLException {

@@ -4,6 +4,7 @@ import dev.hindsight.internal.catalog.Column;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Row;
 import dev.hindsight.internal.catalog.StoredFormat;
+import dev.hindsight.internal.catalog.StoredSchema;
 import dev.hindsight.internal.catalog.TrackedTable;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 record OpenPeriod(TrackedTable tracking, Row row, boolean replaced) {
   private static final String QUERY =
       """
-      SELECT %s, t.key_is_primary, t.key_index, t.source_name, t.history_name, t.history::oid AS history_oid,
+      , t.key_is_primary, t.key_index, t.source_name, t.history_name, t.history::oid AS history_oid,
         t.source_shape, t.history_index, t.index_definition, t.column_since::text[] AS column_since,
         %s AS declaration, %s AS inherited, %s::text AS edited_at,
         (pg_identify_object_as_address('pg_class'::regclass, t.source, 0)).object_names <> parse_ident(t.source_name) AS renamed,
@@ -34,7 +35,6 @@ record OpenPeriod(TrackedTable tracking, Row row, boolean replaced) {
       FROM hindsight.tracking t WHERE t.ended_at IS NULL AND
       """
           .formatted(
-              TrackedTable.FIELDS,
               StoredFormat.column("declaration", "NULL::oid"),
               StoredFormat.column("inherited", "false"),
               StoredFormat.column("edited_at", "NULL::timestamptz"),
@@ -45,7 +45,9 @@ record OpenPeriod(TrackedTable tracking, Row row, boolean replaced) {
   static List<OpenPeriod> where(Database database, String condition, @Nullable Object... parameters)
       throws SQLException {
     List<OpenPeriod> entries = new ArrayList<>();
-    for (Row row : database.query(QUERY + condition + " ORDER BY t.id", parameters)) {
+    String fields = TrackedTable.fields(StoredSchema.of(database));
+    for (Row row :
+        database.query("SELECT " + fields + QUERY + condition + " ORDER BY t.id", parameters)) {
       TrackedTable tracking = TrackedTable.of(row);
       entries.add(
           new OpenPeriod(

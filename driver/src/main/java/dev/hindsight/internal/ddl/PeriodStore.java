@@ -5,6 +5,7 @@ import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Option;
 import dev.hindsight.internal.catalog.Row;
 import dev.hindsight.internal.catalog.StoredFormat;
+import dev.hindsight.internal.catalog.StoredSchema;
 import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.recorder.TableLayout;
 import dev.hindsight.internal.recorder.TableObjects;
@@ -106,20 +107,26 @@ final class PeriodStore {
       Optional<String> rekeyedAt) {}
 
   private final Database database;
+  private final StoredSchema schema;
   private final StoredFormat format;
 
-  private PeriodStore(Database database, StoredFormat format) {
+  private PeriodStore(Database database, StoredSchema schema) {
     this.database = database;
-    this.format = format;
+    this.schema = schema;
+    this.format = schema.format();
   }
 
   /** Makes the schema if it is missing, and gives each restored declaration its period. */
   static PeriodStore open(Database database) throws SQLException {
-    StoredFormat format = new SharedSchema(database).install();
-    if (format == StoredFormat.TWO) {
+    StoredSchema schema = new SharedSchema(database).install();
+    if (schema.format() == StoredFormat.TWO) {
       database.query("SELECT hindsight.bind(true)");
     }
-    return new PeriodStore(database, format);
+    return new PeriodStore(database, schema);
+  }
+
+  StoredSchema schema() {
+    return schema;
   }
 
   StoredFormat format() {
@@ -168,7 +175,7 @@ final class PeriodStore {
         layout.history(),
         options.stream().map(Map.Entry::getKey).toList(),
         options.stream().map(Map.Entry::getValue).toList(),
-        period.history().continued(),
+        period.history().adopted(),
         layout.isView(),
         layout.isComplete(),
         layout.keyColumns().stream().map(Column::name).toList(),
@@ -265,7 +272,7 @@ final class PeriodStore {
 
   private void retire(OpenPeriod entry, Optional<Integer> successor, boolean awaitsSuccessor)
       throws SQLException {
-    if (!entry.historyDropped() && !entry.tracking().continued()) {
+    if (!entry.historyDropped() && !entry.tracking().adopted()) {
       // They stand in the way of changes to its columns. Without them, only the owner reads it.
       database.query("SELECT hindsight.drop_policies(?::regclass)", entry.historyOid());
     }

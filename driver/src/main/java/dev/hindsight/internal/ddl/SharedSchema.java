@@ -4,6 +4,7 @@ import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Row;
 import dev.hindsight.internal.catalog.SchemaScripts;
 import dev.hindsight.internal.catalog.StoredFormat;
+import dev.hindsight.internal.catalog.StoredSchema;
 import dev.hindsight.internal.catalog.UnlistedTables;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
@@ -37,17 +38,17 @@ public final class SharedSchema {
   }
 
   /** Makes whatever is missing. Each declaration that the database has then counts again. */
-  public StoredFormat install() throws SQLException {
-    StoredFormat format = StoredFormat.of(database);
-    if (format != StoredFormat.NONE) {
-      return format;
+  public StoredSchema install() throws SQLException {
+    StoredSchema schema = StoredSchema.of(database);
+    if (schema.format() != StoredFormat.NONE) {
+      return schema;
     }
     database.query(LOCK);
     if (StoredFormat.of(database) == StoredFormat.NONE) {
       createSchema();
       run(SchemaScripts.INSTALL);
     }
-    return StoredFormat.of(database);
+    return StoredSchema.of(database);
   }
 
   /**

@@ -177,7 +177,7 @@ final class TableReplacements {
   private void end(PeriodStore registry, OpenPeriod entry) throws SQLException {
     TrackedTable tracking = entry.tracking();
     registry.end(entry);
-    if (!entry.historyDropped() && !tracking.continued()) {
+    if (!entry.historyDropped() && !tracking.adopted()) {
       new HistoryColumns(HistoryEditor.of(database, tracking.history())).retire(tracking.columns());
       database.query("SELECT hindsight.revoke_all(?::regclass)", entry.historyOid());
     }

@@ -173,7 +173,7 @@ final class TrackingSetup {
     TableLayout layout =
         new TableLayout(
             id,
-            registry.format(),
+            registry.schema(),
             source.name(),
             source.isView(),
             history.name(),
@@ -186,7 +186,7 @@ final class TrackingSetup {
             versions,
             (rekeyedAt.isPresent() ? rekeyedAt : registry.rekeyedAt(history.name()))
                 .map(at -> Quote.literal(at) + "::timestamptz"));
-    if (history.continued()) {
+    if (history.adopted()) {
       new TrackingChecks(database, layout).requireWritable(keeper);
       if (registry.format() == StoredFormat.TWO) {
         editor.delegateTo(keeper);
@@ -243,7 +243,7 @@ final class TrackingSetup {
     List<Column> keyColumns = key.stream().flatMap(term -> term.inputs().stream()).toList();
     if (change.isEmpty()) {
       return retyping.align(
-          column -> history.continued() ? new Conversion.None() : new Conversion.Cast(),
+          column -> history.adopted() ? new Conversion.None() : new Conversion.Cast(),
           keyColumns,
           "");
     }

@@ -19,7 +19,7 @@ public final class RecorderCalls {
   private RecorderCalls() {}
 
   /** The lists of keys that a transaction keeps for a table. */
-  public enum Stash {
+  public enum KeyList {
     /** Keys of rows that were inserted, updated or deleted: one entry for each change. */
     WRITTEN,
     /** Keys that rows had before an update. Only those that are gone at the commit count. */
@@ -33,7 +33,7 @@ public final class RecorderCalls {
   }
 
   /** A condition that is always true, and stashes the key of a row whose columns have this SQL. */
-  public static String note(TrackedTable table, Stash stash, UnaryOperator<String> column) {
+  public static String capture(TrackedTable table, KeyList stash, UnaryOperator<String> column) {
     String key = table.keyColumns().stream().map(column).collect(joining(", "));
     return "hindsight.note_%s('%s', ROW(%s))".formatted(table.id(), stash.label(), key);
   }
@@ -83,6 +83,11 @@ public final class RecorderCalls {
 
   public static String recordFunction(int id) {
     return "hindsight.record_" + id;
+  }
+
+  /** Records one table by a whole comparison. */
+  public static String compareWhole(int id) {
+    return "SELECT " + recordFunction(id) + "(true) IS NULL";
   }
 
   /**

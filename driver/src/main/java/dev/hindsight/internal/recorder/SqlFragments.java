@@ -99,7 +99,7 @@ final class SqlFragments {
                 "SECURITY DEFINER SET row_security = off SET jit = off"
                     + TableObjects.pinnedSettings(layout)
                     + (indexed ? PROBE_PLANS : FREE_PLANS));
-    for (RecorderCalls.Stash stash : RecorderCalls.Stash.values()) {
+    for (RecorderCalls.KeyList stash : RecorderCalls.KeyList.values()) {
       template = template.withFilled(stash.label(), STASHED.formatted(stash.label()));
     }
     return template

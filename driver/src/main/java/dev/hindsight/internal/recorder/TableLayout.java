@@ -6,6 +6,7 @@ import dev.hindsight.internal.catalog.Column;
 import dev.hindsight.internal.catalog.Option;
 import dev.hindsight.internal.catalog.Options;
 import dev.hindsight.internal.catalog.StoredFormat;
+import dev.hindsight.internal.catalog.StoredSchema;
 import dev.hindsight.internal.catalog.VersionColumns;
 import dev.hindsight.internal.lexer.Name;
 import java.util.List;
@@ -24,7 +25,7 @@ import java.util.stream.Stream;
  */
 public record TableLayout(
     int id,
-    StoredFormat format,
+    StoredSchema schema,
     Name source,
     boolean isView,
     Name history,
@@ -47,6 +48,10 @@ public record TableLayout(
     public boolean isUnique() {
       return this == PRIMARY || this == UNIQUE;
     }
+  }
+
+  StoredFormat format() {
+    return schema.format();
   }
 
   public Options options() {
@@ -116,7 +121,7 @@ public record TableLayout(
             .distinct()
             .map(type -> "enum_range(NULL::" + type + ")")
             .toList();
-    return ranges.isEmpty() || format != StoredFormat.TWO
+    return ranges.isEmpty() || format() != StoredFormat.TWO
         ? Optional.empty()
         : Optional.of("concat(" + String.join(", ", ranges) + ")");
   }

@@ -1,5 +1,6 @@
 package dev.hindsight.internal.session;
 
+import dev.hindsight.internal.catalog.Catalog;
 import dev.hindsight.internal.catalog.CommonErrors;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
@@ -10,10 +11,12 @@ final class AsOfWriteGuard {
       "SELECT ARRAY(SELECT (source::oid, unnoted, files) FROM hindsight.activity() ORDER BY 1)::text AS counts";
 
   private final Backend backend;
+  private final Catalog catalog;
   private @Nullable String before;
 
-  AsOfWriteGuard(Backend backend) {
+  AsOfWriteGuard(Backend backend, Catalog catalog) {
     this.backend = backend;
+    this.catalog = catalog;
   }
 
   /** Call it before a statement that must leave tracked tables alone. */
@@ -38,6 +41,6 @@ final class AsOfWriteGuard {
   }
 
   private String counters() throws SQLException {
-    return backend.query(COUNTERS).get(0).text("counts");
+    return backend.query(catalog.schema().names().apply(COUNTERS)).get(0).text("counts");
   }
 }

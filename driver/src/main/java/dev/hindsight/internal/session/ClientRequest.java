@@ -46,7 +46,7 @@ public final class ClientRequest {
   ClientRequest(Session session, Backend backend) {
     this.session = session;
     this.backend = backend;
-    this.untouched = new AsOfWriteGuard(backend);
+    this.untouched = new AsOfWriteGuard(backend, session.catalog());
     this.first = backend.state() == State.IDLE;
   }
 
@@ -172,7 +172,7 @@ public final class ClientRequest {
   public <T> T runUnseen(String cause, Work<T> work) throws SQLException {
     if (session.tracksAnything()) {
       begin(false);
-      session.transaction().watch(cause);
+      session.transaction().startCounterCheck(cause);
       if (session.inPast()) {
         untouched.expect();
       }

@@ -41,7 +41,7 @@ public final class Session {
     this.settling = new CommitBarrier(backend, catalog);
     this.prepared = new PreparedStatements(backend, lookups);
     this.restore = new DumpRestore(backend, catalog, lookups);
-    this.transaction = new Transaction(backend);
+    this.transaction = new Transaction(backend, catalog);
   }
 
   /**
@@ -50,6 +50,10 @@ public final class Session {
    */
   public ClientRequest call() {
     return new ClientRequest(this, backend);
+  }
+
+  Catalog catalog() {
+    return catalog;
   }
 
   /** A plan holds only for the statement that is sent next. */
@@ -192,6 +196,6 @@ public final class Session {
     schemaChanged = false;
     upkeep.started(transaction.started());
     upkeep.compared(transaction.comparedWhole());
-    transaction = new Transaction(backend);
+    transaction = new Transaction(backend, catalog);
   }
 }

@@ -96,7 +96,7 @@ final class SnapshotStatement {
     }
     Database.Work<List<String>> count =
         () -> {
-          TrackedTable repaired = repaired(table, new Transaction(backend));
+          TrackedTable repaired = repaired(table, new Transaction(backend, session.catalog()));
           repaired.requireWorking();
           return audit.drift(repaired);
         };

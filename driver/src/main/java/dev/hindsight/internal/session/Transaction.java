@@ -1,6 +1,7 @@
 package dev.hindsight.internal.session;
 
 import com.google.common.collect.Maps;
+import dev.hindsight.internal.catalog.Catalog;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.DatabaseFacts;
 import dev.hindsight.internal.catalog.Row;
@@ -28,6 +29,7 @@ final class Transaction implements CommitDuties {
   private static final String CHECK_CONSTRAINTS = "SET CONSTRAINTS ALL IMMEDIATE";
 
   private final Backend backend;
+  private final Catalog catalog;
   private final SortedMap<Integer, Boolean> whole = new TreeMap<>();
   private final Set<Integer> started = new HashSet<>();
   private final Set<Integer> retracked = new HashSet<>();
@@ -40,8 +42,9 @@ final class Transaction implements CommitDuties {
   private boolean migrated;
   private boolean wroteHistory;
 
-  Transaction(Backend backend) {
+  Transaction(Backend backend, Catalog catalog) {
     this.backend = backend;
+    this.catalog = catalog;
   }
 
   @Override
@@ -90,14 +93,14 @@ final class Transaction implements CommitDuties {
             && plan.outline().functions().stream().anyMatch(RecorderCalls::removesVersions);
     sealed &= !plan.writesHistory();
     if (plan.counterCheck().isPresent()) {
-      watch(plan.counterCheck().get());
+      startCounterCheck(plan.counterCheck().get());
       merged |= mayMerge(plan.outline().tokens());
     }
   }
 
-  void watch(String cause) throws SQLException {
+  void startCounterCheck(String cause) throws SQLException {
     if (!watching) {
-      backend.query("SELECT hindsight.watch()");
+      backend.query(catalog.schema().names().apply("SELECT hindsight.watch()"));
       watching = true;
     }
     watchCause = cause;
@@ -133,7 +136,7 @@ final class Transaction implements CommitDuties {
     T result = reset.run();
     watching = false;
     if (watchCause != null) {
-      watch(watchCause);
+      startCounterCheck(watchCause);
     }
     return result;
   }

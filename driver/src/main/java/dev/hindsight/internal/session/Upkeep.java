@@ -5,7 +5,6 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.hindsight.internal.catalog.Catalog;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.DatabaseFacts;
-import dev.hindsight.internal.catalog.StoredFormat;
 import dev.hindsight.internal.catalog.TrackedTable;
 import dev.hindsight.internal.catalog.UnlistedTables;
 import dev.hindsight.internal.ddl.Migrations;
@@ -23,7 +22,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -169,7 +167,7 @@ final class Upkeep {
   /** The same for what a restore has left undone in the schema {@code hindsight}. */
   boolean mend(DatabaseFacts overview) {
     boolean mended = false;
-    if (overview.chores().isEmpty()) {
+    if (overview.repairs().isEmpty()) {
       choresLeftUndone = null;
       return false;
     }
@@ -178,18 +176,8 @@ final class Upkeep {
     }
     // If the next overview is the same, they were beyond this session.
     choresLeftUndone = overview;
-    for (DatabaseFacts.Chore chore : overview.chores()) {
-      mended |=
-          switch (chore) {
-            case GRANT ->
-                repair(
-                    "give back the grants on the schema hindsight",
-                    unused -> aside.query("SELECT hindsight.open_up()"));
-            case BIND ->
-                repair(
-                    "take up the restored state of the schema hindsight",
-                    unused -> aside.query("SELECT hindsight.bind(false)"));
-          };
+    for (DatabaseFacts.Repair due : overview.repairs()) {
+      mended |= repair(due.purpose(), unused -> aside.query(due.sql(overview.schema())));
     }
     return mended;
   }
@@ -248,7 +236,7 @@ final class Upkeep {
             () -> {
               // This is nobody's statement, so it must not queue long in front of other sessions.
               aside.execute("SET LOCAL lock_timeout = '2s'");
-              Transaction repair = new Transaction(backend);
+              Transaction repair = new Transaction(backend, catalog);
               work.run(new Migrations(aside, repair));
               started.addAll(repair.started());
               return snapshotFollows ? "" : repair.recording();
@@ -272,8 +260,7 @@ final class Upkeep {
       }
       for (int id : Transaction.existing(aside, behind)) {
         attempt(
-            "catch up with writes to a tracked table",
-            () -> RecorderCalls.record(new TreeMap<>(Map.of(id, true))) + "; ");
+            "catch up with writes to a tracked table", () -> RecorderCalls.compareWhole(id) + "; ");
       }
       mendCompared();
     } catch (SQLException e) {
@@ -294,11 +281,10 @@ final class Upkeep {
    */
   private void upgrade() throws SQLException {
     if (!altered.isEmpty()
-        && catalog.overview().format() == StoredFormat.ONE
+        && catalog.overview().schema().isOutdated()
         && new SharedSchema(aside).mayUpgrade()
         && !Transaction.existing(aside, altered).isEmpty()) {
-      repair(
-          "upgrade the schema hindsight to format 2", unused -> new SharedSchema(aside).upgrade());
+      repair("upgrade the schema hindsight", unused -> new SharedSchema(aside).upgrade());
     }
   }
 

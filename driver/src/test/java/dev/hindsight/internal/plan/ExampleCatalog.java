@@ -12,6 +12,7 @@ import dev.hindsight.internal.catalog.Relation.Reference;
 import dev.hindsight.internal.catalog.Relation.Trait;
 import dev.hindsight.internal.catalog.Routines;
 import dev.hindsight.internal.catalog.StatementFacts;
+import dev.hindsight.internal.catalog.StoredNames;
 import dev.hindsight.internal.catalog.TableStructure;
 import dev.hindsight.internal.catalog.TimeType;
 import dev.hindsight.internal.catalog.TrackedTable;
@@ -223,11 +224,17 @@ final class ExampleCatalog {
     TrackedTable tracking() {
       TimeType time = adopted ? TimeType.TIMESTAMP : TimeType.TIMESTAMPTZ;
       Optional<String> openEnd = adopted ? Optional.of("9999-12-31") : Optional.empty();
+      Set<TrackedTable.Trait> traits = EnumSet.noneOf(TrackedTable.Trait.class);
+      if (owned) {
+        traits.add(TrackedTable.Trait.REPAIRABLE);
+      }
+      if (adopted) {
+        traits.add(TrackedTable.Trait.ADOPTED);
+      }
       return new TrackedTable(
           id,
           Name.of("public", name),
           Name.of("public", name + "_snapshot"),
-          false,
           columnNames(),
           addedColumns,
           key,
@@ -237,9 +244,8 @@ final class ExampleCatalog {
           Binding.BOUND,
           match,
           recorder,
-          owned,
-          adopted,
-          false);
+          StoredNames.CURRENT,
+          traits);
     }
 
     Relation relation() {

@@ -10,7 +10,7 @@ import dev.hindsight.internal.catalog.StatementFacts;
 import dev.hindsight.internal.catalog.TrackedTable;
 import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.recorder.RecorderCalls;
-import dev.hindsight.internal.recorder.RecorderCalls.Stash;
+import dev.hindsight.internal.recorder.RecorderCalls.KeyList;
 import dev.hindsight.internal.recorder.Template;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -154,9 +154,9 @@ final class Cascades {
         return Optional.empty();
       }
       captured.add(table.id());
-      captures.add(RecorderCalls.note(table, Stash.GUESSED, change::after));
+      captures.add(RecorderCalls.capture(table, KeyList.GUESSED, change::after));
       if (keyChanges) {
-        captures.add(RecorderCalls.note(table, Stash.SEEN, change::before));
+        captures.add(RecorderCalls.capture(table, KeyList.SEEN, change::before));
       }
     }
     if (action == Action.CASCADE) {

@@ -14,7 +14,7 @@ import dev.hindsight.internal.outline.Write;
 import dev.hindsight.internal.outline.Write.ExistingRows;
 import dev.hindsight.internal.outline.Write.Verb;
 import dev.hindsight.internal.recorder.RecorderCalls;
-import dev.hindsight.internal.recorder.RecorderCalls.Stash;
+import dev.hindsight.internal.recorder.RecorderCalls.KeyList;
 import dev.hindsight.internal.splice.Splice;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -98,9 +98,9 @@ public final class KeyCapture {
     if (target.tracking().isPresent()) {
       TrackedTable table = target.tracking().get();
       captured.add(table.id());
-      after.add(RecorderCalls.note(table, Stash.WRITTEN, column));
+      after.add(RecorderCalls.capture(table, KeyList.WRITTEN, column));
       if (keyMayChange(write, target, table)) {
-        before.add(RecorderCalls.note(table, Stash.SEEN, column));
+        before.add(RecorderCalls.capture(table, KeyList.SEEN, column));
       }
     }
     if (cascades(write, target) && !facts.inPast() && target.readable() && !target.rowSecurity()) {

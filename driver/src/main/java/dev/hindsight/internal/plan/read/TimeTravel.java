@@ -128,7 +128,7 @@ public final class TimeTravel {
       // An adopted history needs that: pruning all its partitions would drop the purge check.
       boolean constant =
           versions.fromType().hasZone()
-              && !tracking.continued()
+              && !tracking.adopted()
               && PastRead.isInstantConstant(tokens, time);
       texts.add(
           text
@@ -175,13 +175,13 @@ public final class TimeTravel {
           "the history of " + relation.name() + " does not tell its own rows from its children's",
           "Leave ONLY out.");
     }
-    if (relation.rowSecurity() && (tracking.continued() || tracking.accessChanged())) {
+    if (relation.rowSecurity() && (tracking.adopted() || tracking.accessChanged())) {
       throw Problem.NOT_PERMITTED.because(
           "the row-level security of "
               + relation.name()
               + " is not in force on "
               + tracking.history(),
-          tracking.continued()
+          tracking.adopted()
               ? "Read its past as a role that no policy binds, or track it in a new history_table."
               : "Try again outside a transaction on the primary, where Hindsight copies policies.");
     }

@@ -1,0 +1,191 @@
+package dev.hindsight.internal.recorder;
+
+import static dev.hindsight.internal.recorder.LayoutBuilder.EMAIL;
+import static dev.hindsight.internal.recorder.LayoutBuilder.ID;
+import static dev.hindsight.internal.recorder.LayoutBuilder.SEEN;
+import static dev.hindsight.internal.recorder.LayoutBuilder.column;
+
+import dev.hindsight.internal.catalog.Column;
+import dev.hindsight.internal.catalog.Option;
+import dev.hindsight.internal.catalog.StoredFormat;
+import dev.hindsight.internal.catalog.StoredSchema;
+import dev.hindsight.internal.catalog.TimeType;
+import dev.hindsight.internal.golden.Golden;
+import dev.hindsight.internal.recorder.TableLayout.KeyIndex;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.assertj.core.util.diff.Delta;
+import org.assertj.core.util.diff.DiffUtils;
+import org.junit.jupiter.api.Test;
+
+/**
+ * A table's layout gives these functions. {@code golden/recorder/plain.sql} has all of them for the
+ * plainest table, and each other file has the lines in which one layout differs from that.
+ */
+class TableObjectsTest {
+  private static final Pattern CREATE = Pattern.compile("^CREATE [A-Z ]+ ([\\w.]+)");
+
+  private final LayoutBuilder table = new LayoutBuilder();
+
+  @Test
+  void anIntegerPrimaryKey() {
+    Golden.check("recorder/plain.sql", script(table));
+  }
+
+  @Test
+  void aKeyOfCollatedTextAndATime() {
+    Column email = column("email", "text", " COLLATE pg_catalog.\"C\"");
+    table.columns = List.of(ID, email, SEEN);
+    table.key = List.of(new Term.Plain(email), new Term.Plain(SEEN));
+    table.set(Option.UNIQUE_KEY, "email, seen");
+    checkDifferences("composite-key");
+  }
+
+  @Test
+  void aKeyThatIsAnExpression() {
+    table.key =
+        List.of(
+            new Term.Computed(
+                TableObjects.termFunction(1, 1),
+                Optional.of("public.hindsight_term_0123456789ab"),
+                "lower(email)",
+                List.of(EMAIL),
+                column("term", "text"),
+                /* immutable= */ true));
+    table.keyIndex = KeyIndex.NONE;
+    table.set(Option.UNIQUE_KEY, "lower(email)");
+    checkDifferences("expression-key");
+  }
+
+  @Test
+  void aKeyThatIsAnEnum() {
+    Column id = column("id", "public.plan");
+    table.columns = List.of(id, EMAIL, SEEN);
+    table.key = List.of(new Term.Plain(id));
+    checkDifferences("enum-key");
+  }
+
+  @Test
+  void aKeyThatNoIndexKeepsUnique() {
+    table.keyIndex = KeyIndex.PLAIN;
+    checkDifferences("no-unique-index");
+  }
+
+  @Test
+  void aKeyThatHasChanged() {
+    table.rekeyedAt = Optional.of("'2024-01-01T00:00:00Z'::timestamptz");
+    checkDifferences("changed-key");
+  }
+
+  @Test
+  void theTimestampStrategy() {
+    table.set(Option.STRATEGY, "timestamp");
+    table.updatedAt = Optional.of(new Term.Plain(SEEN));
+    checkDifferences("timestamp-strategy");
+  }
+
+  @Test
+  void aCheckedExpressionThatDependsOnSettings() {
+    table.checked =
+        Optional.of(
+            List.of(
+                new Term.Computed(
+                    TableObjects.termFunction(1, 1),
+                    Optional.empty(),
+                    "seen::date",
+                    List.of(SEEN),
+                    column("term", "date"),
+                    /* immutable= */ false)));
+    checkDifferences("check-cols");
+  }
+
+  @Test
+  void deletesThatAreIgnored() {
+    table.set(Option.HARD_DELETES, "ignore");
+    checkDifferences("hard-deletes-ignore");
+  }
+
+  @Test
+  void deletesThatGetARecord() {
+    table.set(Option.HARD_DELETES, "new_record");
+    checkDifferences("hard-deletes-new-record");
+  }
+
+  @Test
+  void timesWithoutAZoneAndAValueForTheOpenEnd() {
+    table.set(Option.TIME_ZONE, "Europe/Oslo");
+    table.timeType = TimeType.TIMESTAMP;
+    table.openEnd = Optional.of("9999-12-31");
+    table.updatedAt = Optional.of(new Term.Plain(SEEN));
+    checkDifferences("wall-time");
+  }
+
+  @Test
+  void anActor() {
+    table.set(Option.TRACK_ACTOR, "true");
+    checkDifferences("actor");
+  }
+
+  @Test
+  void aView() {
+    table.isView = true;
+    table.keyIndex = KeyIndex.NONE;
+    checkDifferences("view");
+  }
+
+  @Test
+  void columnsThatAreDroppedWiderInTheHistoryOrWithoutEquality() {
+    table.columns = List.of(ID, column("email", "character varying(9)"), column("seen", "json"));
+    table.onlyInHistory = List.of(EMAIL, column("dropped", "text"));
+    checkDifferences("migrated-columns");
+  }
+
+  @Test
+  void aDatabaseOfFormatOne() {
+    table.schema = new StoredSchema(StoredFormat.ONE, 0);
+    checkDifferences("format-1");
+  }
+
+  @Test
+  void whatIsLeftOfARetiredTable() {
+    Golden.check(
+        "recorder/retired.sql",
+        "-- With a successor.\n"
+            + String.join(";\n", TableObjects.stubs(1, Optional.of(2)))
+            + ";\n\n-- Without one.\n"
+            + String.join(";\n", TableObjects.stubs(1, Optional.empty()))
+            + ";\n");
+  }
+
+  private static String script(LayoutBuilder table) {
+    return String.join(";\n\n", TableObjects.create(table.build())) + ";\n";
+  }
+
+  /** Each difference stands under the name of the object that it is in. */
+  private void checkDifferences(String name) {
+    List<String> plain = script(new LayoutBuilder()).lines().toList();
+    List<String> changed = script(table).lines().toList();
+    StringBuilder text = new StringBuilder();
+    String heading = "";
+    for (Delta<String> delta : DiffUtils.diff(plain, changed).getDeltas()) {
+      String object = objectAt(changed, delta.getRevised().getPosition());
+      text.append(object.equals(heading) ? "\n" : "\n@@ " + object + "\n");
+      heading = object;
+      delta.getOriginal().getLines().forEach(line -> text.append(("- " + line).strip() + "\n"));
+      delta.getRevised().getLines().forEach(line -> text.append(("+ " + line).strip() + "\n"));
+    }
+    Golden.check("recorder/" + name + ".diff", text.toString().stripLeading());
+  }
+
+  private static String objectAt(List<String> lines, int position) {
+    for (int i = Math.min(position, lines.size() - 1); i >= 0; i--) {
+      Matcher create = CREATE.matcher(lines.get(i));
+      if (create.find()) {
+        return create.group(1);
+      }
+    }
+    return "the start";
+  }
+}

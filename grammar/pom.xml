@@ -15,6 +15,9 @@
   <properties>
     <!-- The parser that JavaCC generates has raw types and unannotated deprecations. -->
     <javac.lint>-Xlint:-dep-ann</javac.lint>
+    <grammar.expanded>${project.build.directory}/generated-sources/fmpp</grammar.expanded>
+    <!-- Every build writes it, so every module is compiled again, and the static checks miss nothing. -->
+    <grammar.source>${grammar.expanded}</grammar.source>
   </properties>
 
   <dependencies>
@@ -110,6 +113,24 @@
               </resources>
             </configuration>
           </execution>
+          <!-- Filtering replaces nothing here, but it leaves a file with the same content untouched. -->
+          <execution>
+            <id>copy-grammar-if-changed</id>
+            <phase>generate-sources</phase>
+            <goals>
+              <goal>copy-resources</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/grammar</outputDirectory>
+              <useDefaultDelimiters>false</useDefaultDelimiters>
+              <resources>
+                <resource>
+                  <directory>${grammar.expanded}</directory>
+                  <filtering>true</filtering>
+                </resource>
+              </resources>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>
@@ -130,14 +151,14 @@
         </dependencies>
         <executions>
           <execution>
-            <phase>generate-sources</phase>
+            <phase>initialize</phase>
             <goals>
               <goal>generate</goal>
             </goals>
             <configuration>
               <cfgFile>${project.build.directory}/codegen/config.fmpp</cfgFile>
               <templateDirectory>${project.build.directory}/codegen/templates</templateDirectory>
-              <outputDirectory>${project.build.directory}/generated-sources/fmpp</outputDirectory>
+              <outputDirectory>${grammar.expanded}</outputDirectory>
             </configuration>
           </execution>
         </executions>
@@ -161,7 +182,7 @@
               <goal>javacc</goal>
             </goals>
             <configuration>
-              <sourceDirectory>${project.build.directory}/generated-sources/fmpp</sourceDirectory>
+              <sourceDirectory>${grammar.source}</sourceDirectory>
               <includes>
                 <include>**/Parser.jj</include>
               </includes>
@@ -173,4 +194,19 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Without the static checks, only what changed needs compiling. -->
+    <profile>
+      <id>quick</id>
+      <activation>
+        <property>
+          <name>quick</name>
+        </property>
+      </activation>
+      <properties>
+        <grammar.source>${project.build.directory}/grammar</grammar.source>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
-class RepliesTest {
+class ReplyQueueTest {
   private static final String ERROR = message('E', "Mno\0\0");
   private static final String READY = message('Z', "I");
   private static final String DONE = message('C', "SELECT 1\0");

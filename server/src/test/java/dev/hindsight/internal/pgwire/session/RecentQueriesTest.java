@@ -6,7 +6,7 @@ import dev.hindsight.internal.lexer.Dialect;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class ShapesTest {
+class RecentQueriesTest {
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.io.ByteStreams;
 import com.google.common.io.CharStreams;
+import dev.hindsight.internal.error.Problem;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -162,7 +163,7 @@ final class BoundParameters {
       String text = read((Reader) requireNonNull(arguments[1]), length);
       return new Buffered(() -> new StringReader(text));
     } catch (IOException e) {
-      throw new SQLException("The stream given for a parameter could not be read.", "58030", e);
+      throw Problem.IO_ERROR.exception("The stream given for a parameter could not be read.", e);
     }
   }
 

@@ -93,7 +93,8 @@ public final class InProcessDriver {
   }
 
   private static SQLException badUrl() {
-    return new SQLException("The URL is not of the form " + PREFIX + "//host:port/db", "08001");
+    return Problem.CANNOT_CONNECT.exception(
+        "The URL is not of the form " + PREFIX + "//host:port/db");
   }
 
   private static PoolMode poolMode(Properties all) throws SQLException {

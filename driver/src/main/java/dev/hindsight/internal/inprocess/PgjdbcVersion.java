@@ -1,9 +1,9 @@
 package dev.hindsight.internal.inprocess;
 
+import dev.hindsight.internal.error.Problem;
 import java.security.CodeSource;
 import java.sql.Driver;
 import java.sql.SQLException;
-import java.sql.SQLNonTransientConnectionException;
 
 /**
  * Both drivers call into whichever pgjdbc comes first on the class path. One that is too old would
@@ -21,11 +21,10 @@ public final class PgjdbcVersion {
     int minor = pgjdbc.getMinorVersion();
     if (major < MAJOR || (major == MAJOR && minor < MINOR)) {
       CodeSource source = pgjdbc.getClass().getProtectionDomain().getCodeSource();
-      throw new SQLNonTransientConnectionException(
+      throw Problem.PGJDBC_TOO_OLD.exception(
           "Hindsight needs pgjdbc %d.%d.0 or later, but the class path has %d.%d%s. Upgrade org.postgresql:postgresql, or put hindsight-jdbc.jar before it."
               .formatted(
-                  MAJOR, MINOR, major, minor, source == null ? "" : " in " + source.getLocation()),
-          "08001");
+                  MAJOR, MINOR, major, minor, source == null ? "" : " in " + source.getLocation()));
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.hindsight.internal.inprocess;
 
+import dev.hindsight.internal.error.pgjdbc.ResultErrors;
 import java.lang.reflect.Method;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -7,8 +8,6 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGResultSetMetaData;
-import org.postgresql.util.PSQLException;
-import org.postgresql.util.PSQLState;
 
 /** A result set that leads back only to fronts, and can hide a column that Hindsight added. */
 final class ResultSetWrapper extends JdbcWrapper {
@@ -55,9 +54,7 @@ final class ResultSetWrapper extends JdbcWrapper {
   public int findColumn(String label) throws SQLException {
     int index = raw.findColumn(label);
     if (index == hidden) {
-      throw new PSQLException(
-          "The column name %s was not found in this ResultSet.".formatted(label),
-          PSQLState.UNDEFINED_COLUMN);
+      throw ResultErrors.noSuchColumn(label);
     }
     return index;
   }
@@ -115,10 +112,7 @@ final class ResultSetWrapper extends JdbcWrapper {
     if (arguments.length > 0 && arguments[0] instanceof String label) {
       findColumn(label);
     } else if (arguments.length > 0 && arguments[0] instanceof Integer index && index >= hidden) {
-      throw new PSQLException(
-          "The column index is out of range: %s, number of columns: %s."
-              .formatted(index, hidden - 1),
-          PSQLState.INVALID_PARAMETER_VALUE);
+      throw ResultErrors.columnOutOfRange(index, hidden - 1);
     }
   }
 

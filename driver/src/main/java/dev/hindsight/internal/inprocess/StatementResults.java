@@ -1,13 +1,12 @@
 package dev.hindsight.internal.inprocess;
 
+import dev.hindsight.internal.error.pgjdbc.ResultErrors;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.util.PSQLException;
-import org.postgresql.util.PSQLState;
 
 /** What a rewritten execution gave, as the client would have seen it from pgjdbc. */
 final class StatementResults {
@@ -62,11 +61,10 @@ final class StatementResults {
   ResultSet onlyRows() throws SQLException {
     ResultSet rows = rows();
     if (rows == null) {
-      throw new PSQLException("No results were returned by the query.", PSQLState.NO_DATA);
+      throw ResultErrors.noResults();
     }
     if (results.size() > 1) {
-      throw new PSQLException(
-          "Multiple ResultSets were returned by the query.", PSQLState.TOO_MANY_RESULTS);
+      throw ResultErrors.severalResults();
     }
     return rows;
   }
@@ -74,8 +72,7 @@ final class StatementResults {
   /** The answer of {@code executeUpdate}, with pgjdbc's errors. */
   long onlyCount() throws SQLException {
     if (results.stream().anyMatch(result -> result.rows() != null)) {
-      throw new PSQLException(
-          "A result was returned when none was expected.", PSQLState.TOO_MANY_RESULTS);
+      throw ResultErrors.unexpectedResult();
     }
     return count();
   }

@@ -1,10 +1,8 @@
 package dev.hindsight.internal.thin;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.hindsight.internal.thin.message.Frame;
 import dev.hindsight.internal.thin.message.ThinReply;
-import java.lang.reflect.Method;
+import dev.hindsight.internal.thin.message.ThinReply.ColumnTrait;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.List;
@@ -37,37 +35,110 @@ final class ColumnMetadata extends Facade {
     return columns.size();
   }
 
-  /** The rest of both interfaces, each of whose methods takes a column's number. */
-  @Override
-  @Nullable Object undeclared(Method method, @Nullable Object[] arguments) throws SQLException {
-    int number = (Integer) requireNonNull(arguments[0]);
-    Frame.Column column = at(columns, number);
-    return switch (method.getName()) {
-      case "getColumnLabel", "getColumnName" -> column.label();
-      case "getColumnType" -> column.sqlType();
-      case "getColumnClassName" -> column.className();
-      case "getColumnTypeName" -> facts(number).typeName();
-      case "getTableName", "getBaseTableName" -> facts(number).baseTable();
-      case "getBaseSchemaName" -> facts(number).baseSchema();
-      case "getBaseColumnName" -> facts(number).baseColumn();
-      case "getPrecision" -> facts(number).precision();
-      case "getScale" -> facts(number).scale();
-      case "getColumnDisplaySize" -> facts(number).displaySize();
-      case "isNullable" -> facts(number).nullable();
-      case "isAutoIncrement" -> facts(number).autoIncrement();
-      case "isCaseSensitive" -> facts(number).caseSensitive();
-      case "isCurrency" -> facts(number).currency();
-      case "isSigned" -> facts(number).signed();
-      // pgjdbc gives these for every column.
-      case "getSchemaName", "getCatalogName" -> "";
-      case "isSearchable", "isWritable" -> true;
-      case "isReadOnly", "isDefinitelyWritable" -> false;
-      case "getFormat" -> 0;
-      default -> super.undeclared(method, arguments);
-    };
+  public String getColumnLabel(int number) throws SQLException {
+    return at(columns, number).label();
+  }
+
+  public String getColumnName(int number) throws SQLException {
+    return getColumnLabel(number);
+  }
+
+  public int getColumnType(int number) throws SQLException {
+    return at(columns, number).sqlType();
+  }
+
+  public String getColumnClassName(int number) throws SQLException {
+    return at(columns, number).className();
+  }
+
+  public String getColumnTypeName(int number) throws SQLException {
+    return facts(number).typeName();
+  }
+
+  public String getTableName(int number) throws SQLException {
+    return facts(number).baseTable();
+  }
+
+  public String getBaseTableName(int number) throws SQLException {
+    return facts(number).baseTable();
+  }
+
+  public String getBaseSchemaName(int number) throws SQLException {
+    return facts(number).baseSchema();
+  }
+
+  public String getBaseColumnName(int number) throws SQLException {
+    return facts(number).baseColumn();
+  }
+
+  public int getPrecision(int number) throws SQLException {
+    return facts(number).precision();
+  }
+
+  public int getScale(int number) throws SQLException {
+    return facts(number).scale();
+  }
+
+  public int getColumnDisplaySize(int number) throws SQLException {
+    return facts(number).displaySize();
+  }
+
+  public int isNullable(int number) throws SQLException {
+    return facts(number).nullable();
+  }
+
+  public boolean isAutoIncrement(int number) throws SQLException {
+    return facts(number).has(ColumnTrait.AUTO_INCREMENT);
+  }
+
+  public boolean isCaseSensitive(int number) throws SQLException {
+    return facts(number).has(ColumnTrait.CASE_SENSITIVE);
+  }
+
+  public boolean isCurrency(int number) throws SQLException {
+    return facts(number).has(ColumnTrait.CURRENCY);
+  }
+
+  public boolean isSigned(int number) throws SQLException {
+    return facts(number).has(ColumnTrait.SIGNED);
+  }
+
+  public String getSchemaName(int number) throws SQLException {
+    return forEvery(number, "");
+  }
+
+  public String getCatalogName(int number) throws SQLException {
+    return forEvery(number, "");
+  }
+
+  public boolean isSearchable(int number) throws SQLException {
+    return forEvery(number, true);
+  }
+
+  public boolean isWritable(int number) throws SQLException {
+    return forEvery(number, true);
+  }
+
+  public boolean isReadOnly(int number) throws SQLException {
+    return forEvery(number, false);
+  }
+
+  public boolean isDefinitelyWritable(int number) throws SQLException {
+    return forEvery(number, false);
+  }
+
+  public int getFormat(int number) throws SQLException {
+    return forEvery(number, 0);
+  }
+
+  /** An answer that pgjdbc gives for every column. */
+  private <T> T forEvery(int number, T answer) throws SQLException {
+    at(columns, number);
+    return answer;
   }
 
   private ThinReply.ColumnFacts facts(int number) throws SQLException {
+    at(columns, number);
     if (facts == null) {
       facts = source.describe();
     }

@@ -1,5 +1,6 @@
 package dev.hindsight.internal.thin;
 
+import dev.hindsight.internal.error.Problem;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
@@ -14,8 +15,8 @@ final class KeyColumns {
       case Statement.NO_GENERATED_KEYS -> null;
       case Statement.RETURN_GENERATED_KEYS -> List.of();
       default ->
-          throw new SQLException(
-              constant + " is not one of Statement's constants for keys.", "22023");
+          throw Problem.INVALID_ARGUMENT.exception(
+              constant + " is not one of Statement's constants for keys.");
     };
   }
 

@@ -1,13 +1,9 @@
 package dev.hindsight.internal.thin;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.hindsight.internal.thin.message.ThinReply;
-import java.lang.reflect.Method;
 import java.sql.ParameterMetaData;
 import java.sql.SQLException;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** A prepared statement's parameters, as PostgreSQL typed them. */
 final class ParameterMetadata extends Facade {
@@ -25,20 +21,41 @@ final class ParameterMetadata extends Facade {
     return parameters.size();
   }
 
-  /** The rest of the interface, each of whose methods takes a parameter's number. */
-  @Override
-  @Nullable Object undeclared(Method method, @Nullable Object[] arguments) throws SQLException {
-    ThinReply.ParameterFacts parameter = at(parameters, (Integer) requireNonNull(arguments[0]));
-    return switch (method.getName()) {
-      case "getParameterType" -> parameter.sqlType();
-      case "getParameterTypeName" -> parameter.typeName();
-      case "getParameterClassName" -> parameter.className();
-      case "isSigned" -> parameter.signed();
-      // PostgreSQL describes a parameter by its type alone.
-      case "getParameterMode" -> ParameterMetaData.parameterModeIn;
-      case "isNullable" -> ParameterMetaData.parameterNullableUnknown;
-      case "getPrecision", "getScale" -> 0;
-      default -> super.undeclared(method, arguments);
-    };
+  public int getParameterType(int number) throws SQLException {
+    return at(parameters, number).sqlType();
+  }
+
+  public String getParameterTypeName(int number) throws SQLException {
+    return at(parameters, number).typeName();
+  }
+
+  public String getParameterClassName(int number) throws SQLException {
+    return at(parameters, number).className();
+  }
+
+  public boolean isSigned(int number) throws SQLException {
+    return at(parameters, number).signed();
+  }
+
+  public int getParameterMode(int number) throws SQLException {
+    return forEvery(number, ParameterMetaData.parameterModeIn);
+  }
+
+  public int isNullable(int number) throws SQLException {
+    return forEvery(number, ParameterMetaData.parameterNullableUnknown);
+  }
+
+  public int getPrecision(int number) throws SQLException {
+    return forEvery(number, 0);
+  }
+
+  public int getScale(int number) throws SQLException {
+    return forEvery(number, 0);
+  }
+
+  /** PostgreSQL describes a parameter by its type alone, so other answers are the same for all. */
+  private int forEvery(int number, int answer) throws SQLException {
+    at(parameters, number);
+    return answer;
   }
 }

@@ -1,5 +1,6 @@
 package dev.hindsight.internal.thin;
 
+import dev.hindsight.internal.error.Problem;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 
@@ -16,8 +17,8 @@ record ResultKind(int type, int holdability) {
         || (concurrency != ResultSet.CONCUR_READ_ONLY && concurrency != ResultSet.CONCUR_UPDATABLE)
         || (holdability != ResultSet.HOLD_CURSORS_OVER_COMMIT
             && holdability != ResultSet.CLOSE_CURSORS_AT_COMMIT)) {
-      throw new SQLException(
-          "The type, concurrency or holdability is not one of ResultSet's constants.", "22023");
+      throw Problem.INVALID_ARGUMENT.exception(
+          "The type, concurrency or holdability is not one of ResultSet's constants.");
     }
     return new ResultKind(type, holdability);
   }

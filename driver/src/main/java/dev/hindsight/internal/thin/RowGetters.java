@@ -21,19 +21,15 @@ import java.sql.Time;
 import java.sql.Timestamp;
 import java.sql.Types;
 import java.util.Calendar;
-import java.util.HashMap;
-import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The half of a result set that reads the current row. Facade adds the getters that take labels.
- */
+/** The getters of a result set that take a column's number. */
 abstract class RowGetters extends Facade {
   final ThinConnection connection;
   final Rows rows;
   private final Cells cells;
-  private final Map<String, Integer> numbers = new HashMap<>();
+
   private boolean wasNull;
   private Map.@Nullable Entry<String, ResultSet> lastCursor;
 
@@ -42,24 +38,6 @@ abstract class RowGetters extends Facade {
     this.connection = connection;
     this.rows = rows;
     cells = new Cells(connection.objects());
-  }
-
-  @Override
-  final int columnNumber(String label) throws SQLException {
-    if (numbers.isEmpty()) {
-      for (int i = 0; i < rows.columns().size(); i++) {
-        numbers.putIfAbsent(rows.columns().get(i).label().toLowerCase(Locale.ROOT), i + 1);
-      }
-    }
-    Integer number = numbers.get(label.toLowerCase(Locale.ROOT));
-    if (number == null) {
-      throw new SQLException("The result has no column \"" + label + "\".", "42703");
-    }
-    return number;
-  }
-
-  public final int findColumn(String label) throws SQLException {
-    return columnNumber(label);
   }
 
   public final boolean wasNull() {

@@ -2,6 +2,7 @@ package dev.hindsight.internal.thin;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.thin.message.Frame;
 import dev.hindsight.internal.thin.message.ThinReply;
 import dev.hindsight.internal.thin.message.ThinRequest;
@@ -92,7 +93,8 @@ final class Rows {
 
   @Nullable String[] current() throws SQLException {
     if (!onRow()) {
-      throw new SQLException("The result set is not on a row. Call next first.", "24000");
+      throw Problem.WRONG_CURSOR_STATE.exception(
+          "The result set is not on a row. Call next first.");
     }
     return held.get((int) (position - dropped - 1));
   }

@@ -1,5 +1,7 @@
 package dev.hindsight.internal.thin;
 
+import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.error.Rethrown;
 import dev.hindsight.internal.thin.message.ClientStatement;
 import dev.hindsight.internal.thin.message.Parameter;
 import dev.hindsight.internal.thin.message.ThinRequest.Expect;
@@ -67,19 +69,18 @@ final class ThinCall extends ThinPrepared {
     super.run(command, parameters, Expect.ANYTHING);
     ResultSet rows = getResultSet();
     if (rows == null || !rows.next()) {
-      throw new SQLException("The call returned nothing for its OUT parameters.", "02000");
+      throw Problem.NO_DATA.exception("The call returned nothing for its OUT parameters.");
     }
     int returned = rows.getMetaData().getColumnCount();
     if (returned != outputs.size()) {
-      throw new SQLException(
+      throw Problem.SYNTAX.exception(
           "The call returned %d values, but %d OUT parameters are registered."
-              .formatted(returned, outputs.size()),
-          "42601");
+              .formatted(returned, outputs.size()));
     }
     hideResults();
     row = rows;
     if (expect == Expect.ROWS) {
-      throw new SQLException("The call returned OUT parameters, and no result set.", "02000");
+      throw Problem.NO_DATA.exception("The call returned OUT parameters, and no result set.");
     }
     return false;
   }
@@ -97,7 +98,8 @@ final class ThinCall extends ThinPrepared {
       return super.undeclared(method, arguments);
     }
     if (!outputs.contains(position)) {
-      throw new SQLException("Parameter " + position + " is not registered as OUT.", "22023");
+      throw Problem.INVALID_ARGUMENT.exception(
+          "Parameter " + position + " is not registered as OUT.");
     }
     arguments[0] = outputs.headSet(position, true).size();
     try {
@@ -105,13 +107,13 @@ final class ThinCall extends ThinPrepared {
           .getMethod(method.getName(), method.getParameterTypes())
           .invoke(row(), arguments);
     } catch (ReflectiveOperationException e) {
-      throw e.getCause() instanceof SQLException cause ? cause : new SQLException(e);
+      throw e.getCause() instanceof SQLException cause ? cause : Rethrown.asSqlException(e);
     }
   }
 
   private ResultSet row() throws SQLException {
     if (row == null) {
-      throw new SQLException("The call has not been executed.", "02000");
+      throw Problem.NO_DATA.exception("The call has not been executed.");
     }
     return row;
   }

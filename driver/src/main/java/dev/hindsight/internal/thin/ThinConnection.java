@@ -2,6 +2,8 @@ package dev.hindsight.internal.thin;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.error.Rethrown;
 import dev.hindsight.internal.thin.message.ClientProperty;
 import dev.hindsight.internal.thin.message.ClientStatement;
 import dev.hindsight.internal.thin.message.ThinReply;
@@ -128,7 +130,7 @@ final class ThinConnection extends Facade {
   }
 
   public @Nullable Object nativeSQL(String sql) throws SQLException {
-    return call(ConnectionMethod.NATIVE_SQL, sql);
+    return callServer(ConnectionMethod.NATIVE_SQL, sql);
   }
 
   public boolean getAutoCommit() {
@@ -137,17 +139,17 @@ final class ThinConnection extends Facade {
 
   public void setAutoCommit(boolean on) throws SQLException {
     if (on != autoCommit) {
-      call(ConnectionMethod.SET_AUTO_COMMIT, on);
+      callServer(ConnectionMethod.SET_AUTO_COMMIT, on);
       autoCommit = on;
     }
   }
 
   public void commit() throws SQLException {
-    call(ConnectionMethod.COMMIT, null);
+    callServer(ConnectionMethod.COMMIT, null);
   }
 
   public void rollback() throws SQLException {
-    call(ConnectionMethod.ROLLBACK, null);
+    callServer(ConnectionMethod.ROLLBACK, null);
   }
 
   public Savepoint setSavepoint() throws SQLException {
@@ -173,28 +175,28 @@ final class ThinConnection extends Facade {
   }
 
   public void setReadOnly(boolean on) throws SQLException {
-    call(ConnectionMethod.SET_READ_ONLY, on);
+    callServer(ConnectionMethod.SET_READ_ONLY, on);
     readOnly = on;
   }
 
   public @Nullable Object getTransactionIsolation() throws SQLException {
-    return call(ConnectionMethod.GET_ISOLATION, null);
+    return callServer(ConnectionMethod.GET_ISOLATION, null);
   }
 
   public void setTransactionIsolation(int level) throws SQLException {
-    call(ConnectionMethod.SET_ISOLATION, level);
+    callServer(ConnectionMethod.SET_ISOLATION, level);
   }
 
   public @Nullable Object getSchema() throws SQLException {
-    return call(ConnectionMethod.GET_SCHEMA, null);
+    return callServer(ConnectionMethod.GET_SCHEMA, null);
   }
 
   public void setSchema(@Nullable String schema) throws SQLException {
-    call(ConnectionMethod.SET_SCHEMA, schema);
+    callServer(ConnectionMethod.SET_SCHEMA, schema);
   }
 
   public @Nullable Object getCatalog() throws SQLException {
-    return call(ConnectionMethod.GET_CATALOG, null);
+    return callServer(ConnectionMethod.GET_CATALOG, null);
   }
 
   /** PostgreSQL cannot change a connection's database, and JDBC says to ignore the call. */
@@ -240,10 +242,10 @@ final class ThinConnection extends Facade {
     try {
       checkOpen();
       if (name.equals(ClientProperty.APPLICATION_NAME.key())) {
-        call(ConnectionMethod.SET_APPLICATION_NAME, value);
+        callServer(ConnectionMethod.SET_APPLICATION_NAME, value);
       }
     } catch (SQLException e) {
-      throw new SQLClientInfoException(e.getMessage(), e.getSQLState(), Map.of(), e);
+      throw Rethrown.forClientInfo(e);
     }
   }
 
@@ -308,7 +310,7 @@ final class ThinConnection extends Facade {
   }
 
   public @Nullable Object getParameterStatus(String name) throws SQLException {
-    return call(ConnectionMethod.GET_PARAMETER_STATUS, name);
+    return callServer(ConnectionMethod.GET_PARAMETER_STATUS, name);
   }
 
   public String escapeIdentifier(String name) throws SQLException {
@@ -325,7 +327,7 @@ final class ThinConnection extends Facade {
     List<?> received;
     do {
       int turn = (int) Math.min(left, NOTIFICATION_WAIT_MILLIS);
-      received = (List<?>) call(ConnectionMethod.GET_NOTIFICATIONS, turn);
+      received = (List<?>) callServer(ConnectionMethod.GET_NOTIFICATIONS, turn);
       left -= NOTIFICATION_WAIT_MILLIS;
     } while (received != null && received.isEmpty() && left > 0);
     return requireNonNullElse(received, List.of()).stream()
@@ -345,8 +347,8 @@ final class ThinConnection extends Facade {
 
   private Savepoint set(ThinSavepoint savepoint) throws SQLException {
     if (autoCommit) {
-      throw new SQLException(
-          "A savepoint needs a transaction. Turn autocommit off first.", "25P01");
+      throw Problem.NO_TRANSACTION.exception(
+          "A savepoint needs a transaction. Turn autocommit off first.");
     }
     run("SAVEPOINT " + savepoint.identifier());
     return savepoint;
@@ -362,7 +364,7 @@ final class ThinConnection extends Facade {
         .as(PreparedStatement.class);
   }
 
-  private @Nullable Object call(ConnectionMethod method, @Nullable Object argument)
+  private @Nullable Object callServer(ConnectionMethod method, @Nullable Object argument)
       throws SQLException {
     return link.send(new ThinRequest.CallConnection(method, argument));
   }

@@ -2,6 +2,7 @@ package dev.hindsight.internal.thin;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.thin.message.ClientStatement;
 import dev.hindsight.internal.thin.message.Parameter;
 import dev.hindsight.internal.thin.message.ThinReply;
@@ -12,19 +13,21 @@ import dev.hindsight.internal.thin.values.Streams;
 import java.io.InputStream;
 import java.io.Reader;
 import java.lang.reflect.Method;
+import java.math.BigDecimal;
+import java.sql.Array;
 import java.sql.Date;
 import java.sql.ParameterMetaData;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.sql.SQLXML;
 import java.sql.Time;
 import java.sql.Timestamp;
 import java.sql.Types;
 import java.util.ArrayList;
 import java.util.Calendar;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,26 +36,6 @@ import org.jspecify.annotations.Nullable;
 class ThinPrepared extends ThinStatement {
   /** A bound on the list's growth. pgjdbc checks a position against the statement when it runs. */
   private static final int MAX_POSITION = 1 << 20;
-
-  /** The setters that take one value, and the type of the NULL that each binds. */
-  private static final Map<String, Integer> SETTERS =
-      Map.ofEntries(
-          Map.entry("setBoolean", Types.BOOLEAN),
-          Map.entry("setByte", Types.TINYINT),
-          Map.entry("setShort", Types.SMALLINT),
-          Map.entry("setInt", Types.INTEGER),
-          Map.entry("setLong", Types.BIGINT),
-          Map.entry("setFloat", Types.REAL),
-          Map.entry("setDouble", Types.DOUBLE),
-          Map.entry("setBigDecimal", Types.NUMERIC),
-          Map.entry("setString", Types.VARCHAR),
-          Map.entry("setBytes", Types.VARBINARY),
-          Map.entry("setDate", Types.DATE),
-          Map.entry("setTime", Types.TIME),
-          Map.entry("setTimestamp", Types.TIMESTAMP),
-          Map.entry("setArray", Types.ARRAY),
-          Map.entry("setSQLXML", Types.SQLXML),
-          Map.entry("setObject", Types.OTHER));
 
   private final ClientStatement command;
   private final List<Parameter> parameters = new ArrayList<>();
@@ -69,13 +52,9 @@ class ThinPrepared extends ThinStatement {
 
   @Override
   @Nullable Object undeclared(Method method, @Nullable Object[] arguments) throws SQLException {
-    Integer nullType = SETTERS.get(method.getName());
-    if (nullType != null && arguments.length == 2 && arguments[0] instanceof Integer position) {
-      set(position, arguments[1], nullType);
-      return null;
-    }
+
     if (method.getName().matches("execute.*|addBatch")) {
-      throw new SQLException("A prepared statement cannot be given other text.", "42809");
+      throw Problem.WRONG_OBJECT.exception("A prepared statement cannot be given other text.");
     }
     return super.undeclared(method, arguments);
   }
@@ -141,6 +120,58 @@ class ThinPrepared extends ThinStatement {
     bind(position, new Parameter.Null(type, typeName));
   }
 
+  public final void setBoolean(int position, boolean value) throws SQLException {
+    set(position, value, Types.BOOLEAN);
+  }
+
+  public final void setByte(int position, byte value) throws SQLException {
+    set(position, value, Types.TINYINT);
+  }
+
+  public final void setShort(int position, short value) throws SQLException {
+    set(position, value, Types.SMALLINT);
+  }
+
+  public final void setInt(int position, int value) throws SQLException {
+    set(position, value, Types.INTEGER);
+  }
+
+  public final void setLong(int position, long value) throws SQLException {
+    set(position, value, Types.BIGINT);
+  }
+
+  public final void setFloat(int position, float value) throws SQLException {
+    set(position, value, Types.REAL);
+  }
+
+  public final void setDouble(int position, double value) throws SQLException {
+    set(position, value, Types.DOUBLE);
+  }
+
+  public final void setBigDecimal(int position, @Nullable BigDecimal value) throws SQLException {
+    set(position, value, Types.NUMERIC);
+  }
+
+  public final void setString(int position, @Nullable String value) throws SQLException {
+    set(position, value, Types.VARCHAR);
+  }
+
+  public final void setBytes(int position, byte @Nullable [] value) throws SQLException {
+    set(position, value, Types.VARBINARY);
+  }
+
+  public final void setArray(int position, @Nullable Array value) throws SQLException {
+    set(position, value, Types.ARRAY);
+  }
+
+  public final void setSQLXML(int position, @Nullable SQLXML value) throws SQLException {
+    set(position, value, Types.SQLXML);
+  }
+
+  public final void setObject(int position, @Nullable Object value) throws SQLException {
+    set(position, value, Types.OTHER);
+  }
+
   public final void setObject(int position, @Nullable Object value, int type) throws SQLException {
     setObject(position, value, type, -1);
   }
@@ -150,14 +181,26 @@ class ThinPrepared extends ThinStatement {
     bind(position, ParameterValues.cast(value, type, scale));
   }
 
+  public final void setDate(int position, @Nullable Date value) throws SQLException {
+    set(position, value, Types.DATE);
+  }
+
   public final void setDate(int position, @Nullable Date value, @Nullable Calendar calendar)
       throws SQLException {
     setTime(position, value, calendar, Types.DATE);
   }
 
+  public final void setTime(int position, @Nullable Time value) throws SQLException {
+    set(position, value, Types.TIME);
+  }
+
   public final void setTime(int position, @Nullable Time value, @Nullable Calendar calendar)
       throws SQLException {
     setTime(position, value, calendar, Types.TIME);
+  }
+
+  public final void setTimestamp(int position, @Nullable Timestamp value) throws SQLException {
+    set(position, value, Types.TIMESTAMP);
   }
 
   public final void setTimestamp(
@@ -179,8 +222,8 @@ class ThinPrepared extends ThinStatement {
       throws SQLException {
     byte[] bytes = stream == null ? null : Streams.bytes(stream, length);
     if (bytes != null && length != Streams.ALL && bytes.length != length) {
-      throw new SQLException(
-          "The stream ended after " + bytes.length + " of " + length + " bytes.", "22023");
+      throw Problem.INVALID_ARGUMENT.exception(
+          "The stream ended after " + bytes.length + " of " + length + " bytes.");
     }
     set(position, bytes, Types.VARBINARY);
   }
@@ -234,7 +277,7 @@ class ThinPrepared extends ThinStatement {
 
   static void checkPosition(int position) throws SQLException {
     if (position < 1 || position > MAX_POSITION) {
-      throw new SQLException("There is no parameter " + position + ".", "22023");
+      throw Problem.INVALID_ARGUMENT.exception("There is no parameter " + position + ".");
     }
   }
 

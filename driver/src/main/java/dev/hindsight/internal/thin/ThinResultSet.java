@@ -1,5 +1,6 @@
 package dev.hindsight.internal.thin;
 
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.thin.message.Frame;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -10,7 +11,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A read-only result set. Not thread-safe. */
-final class ThinResultSet extends RowGetters {
+final class ThinResultSet extends LabelGetters {
   private final @Nullable ThinStatement statement;
   private final ResultKind kind;
   private @Nullable ColumnMetadata metadata;
@@ -35,7 +36,7 @@ final class ThinResultSet extends RowGetters {
   @Override
   void checkOpen() throws SQLException {
     if (closed) {
-      throw new SQLException("This result set has been closed.", "55000");
+      throw Problem.WRONG_STATE.exception("This result set has been closed.");
     }
   }
 
@@ -184,8 +185,8 @@ final class ThinResultSet extends RowGetters {
 
   private void checkScrolls() throws SQLException {
     if (!kind.scrolls()) {
-      throw new SQLException(
-          "This result set only goes forward. Ask for TYPE_SCROLL_INSENSITIVE.", "24000");
+      throw Problem.WRONG_CURSOR_STATE.exception(
+          "This result set only goes forward. Ask for TYPE_SCROLL_INSENSITIVE.");
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.hindsight.internal.thin;
 
+import dev.hindsight.internal.error.Problem;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +21,8 @@ final class ThinSavepoint implements Savepoint {
     if (savepoint instanceof ThinSavepoint own && !own.released) {
       return own;
     }
-    throw new SQLException("The savepoint has been released, or is another driver's.", "3B000");
+    throw Problem.INVALID_SAVEPOINT.exception(
+        "The savepoint has been released, or is another driver's.");
   }
 
   String identifier() throws SQLException {
@@ -36,7 +38,7 @@ final class ThinSavepoint implements Savepoint {
   @Override
   public int getSavepointId() throws SQLException {
     if (name != null) {
-      throw new SQLException("A named savepoint has no number.", "42809");
+      throw Problem.WRONG_OBJECT.exception("A named savepoint has no number.");
     }
     return number;
   }
@@ -44,7 +46,7 @@ final class ThinSavepoint implements Savepoint {
   @Override
   public String getSavepointName() throws SQLException {
     if (name == null) {
-      throw new SQLException("This savepoint has no name.", "42809");
+      throw Problem.WRONG_OBJECT.exception("This savepoint has no name.");
     }
     return name;
   }

@@ -1,5 +1,6 @@
 package dev.hindsight.internal.thin;
 
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.thin.message.ClientStatement;
 import dev.hindsight.internal.thin.message.Frame;
 import dev.hindsight.internal.thin.message.Parameter;
@@ -54,7 +55,7 @@ abstract class ThinStatement extends Facade {
   @Override
   final void checkOpen() throws SQLException {
     if (closed) {
-      throw new SQLException("This statement has been closed.", "55000");
+      throw Problem.WRONG_STATE.exception("This statement has been closed.");
     }
   }
 
@@ -229,7 +230,7 @@ abstract class ThinStatement extends Facade {
 
   public final void setFetchDirection(int direction) throws SQLException {
     if (direction < ResultSet.FETCH_FORWARD || direction > ResultSet.FETCH_UNKNOWN) {
-      throw new SQLException(direction + " is not a fetch direction.", "22023");
+      throw Problem.INVALID_ARGUMENT.exception(direction + " is not a fetch direction.");
     }
     fetchDirection = direction;
   }

@@ -2,6 +2,7 @@ package dev.hindsight.internal.thin;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hindsight.internal.dispatch.JdbcProxy;
 import java.sql.CallableStatement;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -17,6 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.postgresql.PGConnection;
+import org.postgresql.PGResultSetMetaData;
 
 class FacadeTest {
   static Stream<Arguments> facades() {
@@ -26,17 +28,21 @@ class FacadeTest {
         Arguments.of(ThinPrepared.class, List.of(PreparedStatement.class)),
         Arguments.of(ThinCall.class, List.of(CallableStatement.class)),
         Arguments.of(ThinResultSet.class, List.of(ResultSet.class)),
-        Arguments.of(ColumnMetadata.class, List.of(ResultSetMetaData.class)),
+        Arguments.of(
+            ColumnMetadata.class, List.of(ResultSetMetaData.class, PGResultSetMetaData.class)),
         Arguments.of(ParameterMetadata.class, List.of(ParameterMetaData.class)),
         Arguments.of(ThinMetadata.class, List.of(DatabaseMetaData.class)));
   }
 
-  /** The compiler cannot check these, and a misspelt one would be refused as unsupported. */
+  /**
+   * The compiler cannot check these, and JdbcProxy would find a misspelt one only when the class is
+   * first used.
+   */
   @ParameterizedTest
   @MethodSource("facades")
   void everyPublicMethodIsOneOfJdbcs(Class<?> facade, List<Class<?>> interfaces) {
     List<String> known =
-        Stream.concat(interfaces.stream(), Stream.of(Object.class))
+        Stream.concat(interfaces.stream(), Stream.of(JdbcProxy.class))
             .flatMap(FacadeTest::signatures)
             .toList();
     assertThat(signatures(facade)).isSubsetOf(known);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.hindsight.internal.client.SqlClient;
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.jdbc.Driver;
 import java.io.PrintWriter;
 import java.sql.Connection;
@@ -66,16 +67,16 @@ final class ConnectionOptions {
     }
     Connection connection = new Driver().connect(url, properties);
     if (connection == null) {
-      throw new SQLException(
-          "The URL must start with jdbc:hindsight:// or jdbc:hindsight:postgresql://.", "08001");
+      throw Problem.CANNOT_CONNECT.exception(
+          "The URL must start with jdbc:hindsight:// or jdbc:hindsight:postgresql://.");
     }
     return connection;
   }
 
   private static String ask() throws SQLException {
     if (!Main.hasTerminal()) {
-      throw new SQLException(
-          "There is no terminal to ask for the password on. Set HINDSIGHT_PASSWORD.", "28000");
+      throw Problem.LOGIN_REFUSED.exception(
+          "There is no terminal to ask for the password on. Set HINDSIGHT_PASSWORD.");
     }
     return new String(
         requireNonNullElse(

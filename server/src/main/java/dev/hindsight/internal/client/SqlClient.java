@@ -1,6 +1,7 @@
 package dev.hindsight.internal.client;
 
 import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.error.Problem;
 import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -108,7 +109,7 @@ public final class SqlClient {
     running = statement;
     try {
       if (cancelled) {
-        throw new SQLException("Cancelled.", "57014");
+        throw Problem.CANCELLED.exception("Cancelled.");
       }
       statement.execute(sql);
     } finally {

@@ -124,7 +124,8 @@ public record TableListing(
     try {
       options = new ObjectMapper().readValue(row.getString(5), new TypeReference<>() {});
     } catch (JsonProcessingException e) {
-      throw new SQLException("hindsight.tracking holds options that cannot be read.", "XX001", e);
+      throw Problem.DATA_CORRUPTED.exception(
+          "hindsight.tracking holds options that cannot be read.", e);
     }
     return new TableListing(
         Name.of(row.getString(1), row.getString(2)),

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.io.ByteStreams;
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.hindsight.internal.config.ServerSettings;
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.http.avatica.AvaticaProtocol;
 import dev.hindsight.internal.http.avatica.Serialization;
 import dev.hindsight.internal.http.pool.Pools;
@@ -114,12 +115,12 @@ final class Routes extends AbstractHandler {
             "The request is over "
                 + maxRequest
                 + " bytes. Send less at once, or raise the server's --max-request.";
-        return refuse(413, serialization, new SQLException(message, "54000"), socket);
+        return refuse(413, serialization, Problem.TOO_LARGE.exception(message), socket);
       }
       return dispatch(serialization, body, path.substring(1), socket, request.getRemoteAddr());
     } catch (SQLException e) {
       // Never 503, which Avatica's client answers by sending the request again.
-      return refuse("08P01".equals(e.getSQLState()) ? 400 : 500, serialization, e, socket);
+      return refuse(Problem.PROTOCOL_VIOLATION.matches(e) ? 400 : 500, serialization, e, socket);
     } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
       return refuse(500, serialization, InternalErrors.report(e), socket);
     }
@@ -161,8 +162,8 @@ final class Routes extends AbstractHandler {
     } catch (InvalidProtocolBufferException e) {
       throw AvaticaProtocol.malformed();
     } catch (IOException e) {
-      throw new SQLException(
-          "The server cannot read the request: " + e.getMessage() + ".", "08P01", e);
+      throw Problem.PROTOCOL_VIOLATION.exception(
+          "The server cannot read the request: " + e.getMessage() + ".", e);
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.hindsight.internal.http;
 
 import dev.hindsight.internal.config.ServerSettings;
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.http.pool.Credentials;
 import dev.hindsight.internal.http.session.ClientSession;
 import dev.hindsight.internal.http.session.ClientSessions;
@@ -87,9 +88,8 @@ final class ThinProtocol {
       sessions.cancel(cancel.key(), cancel.sequence());
       return null;
     }
-    throw new SQLException(
-        "This socket has not logged in. A load balancer in front of the server must pass TCP through, not pool HTTP connections.",
-        "08003");
+    throw Problem.CONNECTION_CLOSED.exception(
+        "This socket has not logged in. A load balancer in front of the server must pass TCP through, not pool HTTP connections.");
   }
 
   private ThinReply.Opened open(ThinRequest.Open open, Connection socket, String peer)
@@ -138,6 +138,6 @@ final class ThinProtocol {
     } else if (request instanceof ThinRequest.CallMetadata call) {
       return operations.call(call);
     }
-    throw new SQLException("This socket has logged in already.", "08P01");
+    throw Problem.PROTOCOL_VIOLATION.exception("This socket has logged in already.");
   }
 }

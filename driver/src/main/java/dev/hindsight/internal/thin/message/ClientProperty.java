@@ -1,5 +1,6 @@
 package dev.hindsight.internal.thin.message;
 
+import dev.hindsight.internal.error.Problem;
 import java.sql.SQLException;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -51,11 +52,10 @@ public enum ClientProperty {
         return property;
       }
     }
-    throw new SQLException(
+    throw Problem.CONNECTION_REJECTED.exception(
         "The Hindsight server does not take the property \"%s\". Remove it, or use one of: %s."
             .formatted(
                 key,
-                Stream.of(values()).map(ClientProperty::key).collect(Collectors.joining(", "))),
-        "08004");
+                Stream.of(values()).map(ClientProperty::key).collect(Collectors.joining(", "))));
   }
 }

@@ -13,7 +13,9 @@ import java.lang.reflect.AnnotatedParameterizedType;
 import java.lang.reflect.AnnotatedType;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
+import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
+import java.lang.reflect.Type;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -21,8 +23,10 @@ import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.OffsetTime;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -41,11 +45,11 @@ final class Codec {
   /** Longer than any numeric of PostgreSQL's. Parsing a number takes quadratic time. */
   private static final int MAX_SCALAR_TEXT = 150_000;
 
-  private interface Encoder<T> {
+  private interface Encoder<T extends @Nullable Object> {
     void write(CodedOutputStream out, T value) throws IOException;
   }
 
-  private interface Decoder<T> {
+  private interface Decoder<T extends @Nullable Object> {
     T read(CodedInputStream in, int depth) throws IOException;
   }
 
@@ -54,6 +58,9 @@ final class Codec {
       encoder.write(out, type.cast(value));
     }
   }
+
+  /** How one component of a record is written and read. */
+  private record Component(Encoder<@Nullable Object> encoder, Decoder<@Nullable Object> decoder) {}
 
   private static final int NULL = 0;
   private static final int LIST = 1;
@@ -208,15 +215,14 @@ final class Codec {
   private static <T extends Record> Form<T> record(Class<T> type) {
     RecordComponent[] components = type.getRecordComponents();
     List<Method> accessors = Stream.of(components).map(RecordComponent::getAccessor).toList();
-    List<Predicate<@Nullable Object>> checks =
-        Stream.of(components).map(component -> check(component.getAnnotatedType())).toList();
+    List<Component> parts = Stream.of(components).map(Codec::component).toList();
     Constructor<?> constructor = type.getConstructors()[0];
     return new Form<>(
         type,
         (out, value) -> {
           try {
-            for (Method accessor : accessors) {
-              write(out, accessor.invoke(value));
+            for (int i = 0; i < parts.size(); i++) {
+              parts.get(i).encoder().write(out, accessors.get(i).invoke(value));
             }
           } catch (ReflectiveOperationException e) {
             throw new IOException(e);
@@ -225,16 +231,53 @@ final class Codec {
         (in, depth) -> {
           @Nullable Object[] values = new Object[components.length];
           for (int i = 0; i < values.length; i++) {
-            values[i] = read(in, depth + 1);
-            if (!checks.get(i).test(values[i])) {
-              throw new IOException("it holds a bad " + components[i].getName());
-            }
+            values[i] = parts.get(i).decoder().read(in, depth + 1);
           }
           try {
             return type.cast(constructor.newInstance(values));
           } catch (ReflectiveOperationException e) {
             throw new IOException(e);
           }
+        });
+  }
+
+  private static Component component(RecordComponent component) {
+    if (component.getType() == Set.class) {
+      return flags(component);
+    }
+    Predicate<@Nullable Object> check = check(component.getAnnotatedType());
+    return new Component(
+        Codec::write,
+        (in, depth) -> {
+          Object value = read(in, depth);
+          if (!check.test(value)) {
+            throw new IOException("it holds a bad " + component.getName());
+          }
+          return value;
+        });
+  }
+
+  /** A set of an enum's constants is one boolean for each constant. */
+  private static Component flags(RecordComponent component) {
+    Type element = ((ParameterizedType) component.getGenericType()).getActualTypeArguments()[0];
+    Object[] constants = ((Class<?>) element).getEnumConstants();
+    return new Component(
+        (out, set) -> {
+          for (Object constant : constants) {
+            write(out, ((Set<?>) requireNonNull(set)).contains(constant));
+          }
+        },
+        (in, depth) -> {
+          Set<Object> set = new HashSet<>();
+          for (Object constant : constants) {
+            if (!(read(in, depth) instanceof Boolean present)) {
+              throw new IOException("it holds a bad " + component.getName());
+            }
+            if (present) {
+              set.add(constant);
+            }
+          }
+          return set;
         });
   }
 

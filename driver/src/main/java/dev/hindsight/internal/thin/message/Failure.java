@@ -2,6 +2,7 @@ package dev.hindsight.internal.thin.message;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.hindsight.internal.error.Problem;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
@@ -63,7 +64,7 @@ public record Failure(
       batch.setNextException(next);
       return batch;
     }
-    if (fields == null && "0A000".equals(state)) {
+    if (fields == null && Problem.NOT_SUPPORTED.sqlState().equals(state)) {
       return new SQLFeatureNotSupportedException(message, state);
     }
     return new Relayed(message, state, fields == null ? null : new ServerErrorMessage(fields));

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.CodedOutputStream;
+import dev.hindsight.internal.error.Problem;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -58,7 +59,7 @@ public record Frame(int result, List<Column> columns, int rows, ByteString cells
         decoded.add(texts);
       }
     } catch (IOException e) {
-      throw new SQLException("The server sent malformed rows.", "08P01", e);
+      throw Problem.PROTOCOL_VIOLATION.exception("The server sent malformed rows.", e);
     }
     return decoded;
   }

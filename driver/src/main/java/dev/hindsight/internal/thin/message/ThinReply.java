@@ -1,6 +1,7 @@
 package dev.hindsight.internal.thin.message;
 
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,10 +40,19 @@ public record ThinReply(
       int scale,
       int displaySize,
       int nullable,
-      boolean autoIncrement,
-      boolean caseSensitive,
-      boolean currency,
-      boolean signed) {}
+      Set<ColumnTrait> traits) {
+    public boolean has(ColumnTrait trait) {
+      return traits.contains(trait);
+    }
+  }
+
+  /** Each is sent as a boolean, in this order, so a change here is a change of the protocol. */
+  public enum ColumnTrait {
+    AUTO_INCREMENT,
+    CASE_SENSITIVE,
+    CURRENCY,
+    SIGNED
+  }
 
   public record ParameterFacts(int sqlType, String typeName, String className, boolean signed) {}
 

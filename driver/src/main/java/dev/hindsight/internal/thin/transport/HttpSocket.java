@@ -1,5 +1,6 @@
 package dev.hindsight.internal.thin.transport;
 
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.thin.message.Envelope;
 import dev.hindsight.internal.thin.message.ThinReply;
 import java.io.EOFException;
@@ -53,14 +54,13 @@ final class HttpSocket implements AutoCloseable {
       http.bind(tls ? secure(url) : socket);
     } catch (IOException | GeneralSecurityException e) {
       close();
-      throw new SQLException(
+      throw Problem.CANNOT_CONNECT.exception(
           "Could not reach the Hindsight server at %s%s (%s). Check that it runs there%s."
               .formatted(
                   address,
                   tls ? " with TLS" : "",
                   e,
                   tls ? " with a certificate for that name, which sslrootcert trusts" : ""),
-          "08001",
           e);
     }
   }

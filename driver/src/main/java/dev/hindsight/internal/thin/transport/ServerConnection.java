@@ -2,6 +2,7 @@ package dev.hindsight.internal.thin.transport;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.thin.message.Envelope;
 import dev.hindsight.internal.thin.message.Exchange;
 import dev.hindsight.internal.thin.message.Failure;
@@ -55,10 +56,9 @@ public final class ServerConnection {
       opened = (ThinReply.Opened) requireNonNull(valueOf(reply));
     } catch (IOException e) {
       socket.close();
-      throw new SQLException(
+      throw Problem.CANNOT_CONNECT.exception(
           "No Hindsight server answered at %s (%s). Check the port, and whether it needs ssl=true."
               .formatted(url.address(), e.getMessage()),
-          "08001",
           e);
     } catch (SQLException e) {
       socket.close();
@@ -111,8 +111,8 @@ public final class ServerConnection {
     try (HttpSocket second = new HttpSocket(url)) {
       valueOf(second.post(Envelope.wrap(new Exchange(0, List.of(), cancel)), 10_000));
     } catch (IOException e) {
-      throw new SQLException(
-          "The server could not be asked to cancel: " + e.getMessage(), "08006", e);
+      throw Problem.CONNECTION_FAILURE.exception(
+          "The server could not be asked to cancel: " + e.getMessage(), e);
     }
   }
 
@@ -130,7 +130,7 @@ public final class ServerConnection {
 
   public void checkOpen() throws SQLException {
     if (closed) {
-      throw new SQLException("This connection has been closed.", "08003");
+      throw Problem.CONNECTION_CLOSED.exception("This connection has been closed.");
     }
   }
 
@@ -179,10 +179,9 @@ public final class ServerConnection {
     byte[] body = Envelope.wrap(new Exchange(sequence + 1, results, request));
     if (body.length > opened.maxRequestBytes()) {
       released.addAll(results);
-      throw new SQLException(
+      throw Problem.TOO_LARGE.exception(
           "The request has %d bytes and the server takes %d. Send smaller batches or values, or raise the server's --max-request."
-              .formatted(body.length, opened.maxRequestBytes()),
-          "54000");
+              .formatted(body.length, opened.maxRequestBytes()));
     }
     return body;
   }
@@ -195,10 +194,9 @@ public final class ServerConnection {
       answered = true;
       return reply;
     } catch (IOException e) {
-      throw new SQLException(
+      throw Problem.CONNECTION_FAILURE.exception(
           "The connection to the Hindsight server was lost (%s). The request was not sent again: if it was to commit, it may have; otherwise its transaction is rolled back."
               .formatted(e.getMessage()),
-          "08006",
           e);
     } finally {
       running = null;

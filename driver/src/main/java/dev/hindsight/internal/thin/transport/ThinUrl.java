@@ -3,6 +3,7 @@ package dev.hindsight.internal.thin.transport;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.hindsight.internal.error.Problem;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.sql.SQLException;
@@ -60,7 +61,8 @@ public record ThinUrl(
       }
     }
     if (all.containsKey("sslmode")) {
-      throw new SQLException("The thin driver has no sslmode. Use ssl=true for TLS.", "08001");
+      throw Problem.CANNOT_CONNECT.exception(
+          "The thin driver has no sslmode. Use ssl=true for TLS.");
     }
     Map<String, String> local = new HashMap<>(all);
     local.keySet().retainAll(LOCAL_PROPERTIES.keySet());
@@ -75,8 +77,8 @@ public record ThinUrl(
       return otherwise;
     }
     if (!value.matches("\\d{1,6}")) {
-      throw new SQLException(
-          "The property " + name + " must be a number from 0 to 999999.", "08001");
+      throw Problem.CANNOT_CONNECT.exception(
+          "The property " + name + " must be a number from 0 to 999999.");
     }
     return Integer.parseInt(value);
   }
@@ -86,7 +88,7 @@ public record ThinUrl(
     return switch (ssl.toLowerCase(Locale.ROOT)) {
       case "", "true" -> true;
       case "false" -> false;
-      default -> throw new SQLException("The property ssl must be true or false.", "08001");
+      default -> throw Problem.CANNOT_CONNECT.exception("The property ssl must be true or false.");
     };
   }
 
@@ -104,12 +106,12 @@ public record ThinUrl(
     try {
       return URLDecoder.decode(text, UTF_8);
     } catch (IllegalArgumentException e) {
-      throw new SQLException("The URL has a stray %. Write it as %25.", "08001");
+      throw Problem.CANNOT_CONNECT.exception("The URL has a stray %. Write it as %25.");
     }
   }
 
   private static SQLException malformed() {
-    return new SQLException(
-        "The URL is not of the form " + PREFIX + "host:port/database?name=value", "08001");
+    return Problem.CANNOT_CONNECT.exception(
+        "The URL is not of the form " + PREFIX + "host:port/database?name=value");
   }
 }

@@ -1,5 +1,6 @@
 package dev.hindsight.internal.thin.values;
 
+import dev.hindsight.internal.error.Problem;
 import java.lang.reflect.Array;
 import java.sql.SQLException;
 import java.util.HexFormat;
@@ -11,7 +12,8 @@ public final class ArrayLiteral {
 
   public static String of(Object elements, String elementType) throws SQLException {
     if (!elements.getClass().isArray()) {
-      throw new SQLException("A " + elements.getClass().getName() + " is not an array.", "07006");
+      throw Problem.INCONVERTIBLE_PARAMETER.exception(
+          "A " + elements.getClass().getName() + " is not an array.");
     }
     StringJoiner text = new StringJoiner(elementType.equals("box") ? ";" : ",", "{", "}");
     for (int i = 0; i < Array.getLength(elements); i++) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.thin.message.Frame;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -156,8 +157,11 @@ public final class Cells {
   }
 
   private static SQLException inconvertible(Frame.Column column, Class<?> wanted) {
-    return new SQLException(
-        "Column \"%s\" cannot be read as %s.".formatted(column.label(), wanted.getName()),
-        wanted.getPackageName().equals("java.time") && wanted != Instant.class ? "42821" : "22023");
+    Problem problem =
+        wanted.getPackageName().equals("java.time") && wanted != Instant.class
+            ? Problem.INCONVERTIBLE_TIME
+            : Problem.INVALID_ARGUMENT;
+    return problem.exception(
+        "Column \"%s\" cannot be read as %s.".formatted(column.label(), wanted.getName()));
   }
 }

@@ -1,5 +1,6 @@
 package dev.hindsight.internal.thin.values;
 
+import dev.hindsight.internal.error.Problem;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.util.Locale;
@@ -16,7 +17,7 @@ public final class Numbers {
   public static boolean truth(String text) throws SQLException {
     String word = text.trim().toLowerCase(Locale.ROOT);
     if (!TRUE.contains(word) && !FALSE.contains(word)) {
-      throw new SQLException("\"" + text + "\" cannot be read as a boolean.", "42846");
+      throw Problem.CANNOT_CAST.exception("\"" + text + "\" cannot be read as a boolean.");
     }
     return TRUE.contains(word);
   }
@@ -66,6 +67,7 @@ public final class Numbers {
   }
 
   private static SQLException unreadable(String text, String kind) {
-    return new SQLException("\"" + text + "\" cannot be read as a " + kind + ".", "22003");
+    return Problem.NUMBER_OUT_OF_RANGE.exception(
+        "\"" + text + "\" cannot be read as a " + kind + ".");
   }
 }

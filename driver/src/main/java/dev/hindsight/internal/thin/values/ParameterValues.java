@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.protobuf.ByteString;
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.thin.message.Parameter;
 import java.io.InputStream;
 import java.lang.invoke.MethodType;
@@ -14,7 +15,6 @@ import java.sql.Blob;
 import java.sql.Clob;
 import java.sql.Date;
 import java.sql.SQLException;
-import java.sql.SQLFeatureNotSupportedException;
 import java.sql.SQLXML;
 import java.sql.Time;
 import java.sql.Timestamp;
@@ -147,9 +147,8 @@ public final class ParameterValues {
   }
 
   public static SQLException largeObjects() {
-    return new SQLFeatureNotSupportedException(
-        "The thin driver has no large objects. Use bytea or text, or the functions lo_get and lo_from_bytea.",
-        "0A000");
+    return Problem.NOT_SUPPORTED.exception(
+        "The thin driver has no large objects. Use bytea or text, or the functions lo_get and lo_from_bytea.");
   }
 
   /** The server's pgjdbc sends text, and would make it a float8, which equals no stored real. */
@@ -217,9 +216,8 @@ public final class ParameterValues {
   }
 
   private static SQLException unbindable(Object value) {
-    return new SQLException(
+    return Problem.INCONVERTIBLE_PARAMETER.exception(
         "No SQL type is known for a %s. Pass setObject a type from java.sql.Types."
-            .formatted(value.getClass().getTypeName()),
-        "07006");
+            .formatted(value.getClass().getTypeName()));
   }
 }

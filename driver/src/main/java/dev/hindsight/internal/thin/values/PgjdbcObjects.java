@@ -3,6 +3,7 @@ package dev.hindsight.internal.thin.values;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.thin.message.Frame;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
@@ -10,7 +11,6 @@ import java.lang.reflect.Proxy;
 import java.sql.Array;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.SQLFeatureNotSupportedException;
 import java.sql.SQLXML;
 import java.sql.Types;
 import java.util.ArrayList;
@@ -46,7 +46,7 @@ import org.postgresql.xml.DefaultPGXmlFactoryFactory;
 
 /**
  * Makes pgjdbc's own arrays, XML values and PGobjects, so that applications get the classes they
- * know. The first two want a connection to ask about types, which this stands in for. Thread-safe.
+ * know. The first two ask a connection about types, so they are given a stub. Thread-safe.
  */
 public final class PgjdbcObjects {
   /** Makes the result set that lists an array's elements. */
@@ -134,8 +134,7 @@ public final class PgjdbcObjects {
       case "createStatement" -> stub(BaseStatement.class, this::answer);
       case "createDriverResultSet" -> list((Field[]) arguments[0], (List<?>) arguments[1]);
       default ->
-          throw new SQLFeatureNotSupportedException(
-              method.getName() + " needs a direct connection.", "0A000");
+          throw Problem.NOT_SUPPORTED.exception(method.getName() + " needs a direct connection.");
     };
   }
 
@@ -165,6 +164,7 @@ public final class PgjdbcObjects {
     return listing.of(columns, rows);
   }
 
+  /** Not a JdbcProxy: these interfaces are internal to pgjdbc, and differ between its releases. */
   private static <T> T stub(Class<T> type, InvocationHandler handler) {
     return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
   }

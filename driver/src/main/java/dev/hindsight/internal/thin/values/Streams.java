@@ -1,5 +1,6 @@
 package dev.hindsight.internal.thin.values;
 
+import dev.hindsight.internal.error.Problem;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Reader;
@@ -40,12 +41,12 @@ public final class Streams {
 
   private static int limit(long length) throws SQLException {
     if (length < 0) {
-      throw new SQLException("A stream's length cannot be " + length + ".", "22023");
+      throw Problem.INVALID_ARGUMENT.exception("A stream's length cannot be " + length + ".");
     }
     return (int) Math.min(length, Integer.MAX_VALUE);
   }
 
   private static SQLException failed(IOException e) {
-    return new SQLException("The bound stream could not be read: " + e.getMessage(), "58030", e);
+    return Problem.IO_ERROR.exception("The bound stream could not be read: " + e.getMessage(), e);
   }
 }

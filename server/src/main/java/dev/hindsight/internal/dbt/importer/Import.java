@@ -5,6 +5,7 @@ import static dev.hindsight.internal.client.SqlClient.say;
 import dev.hindsight.internal.client.SqlClient;
 import dev.hindsight.internal.dbt.project.DbtSnapshot;
 import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.error.Rethrown;
 import java.io.PrintWriter;
 import java.sql.SQLException;
 import java.util.List;
@@ -41,10 +42,9 @@ public final class Import {
           client.execute(statement);
         }
       } catch (SQLException e) {
-        throw new SQLException(
-            "%s: %s\nNothing was imported. Mend this, or leave it out with --exclude %1$s."
+        throw Rethrown.withMessage(
+            "%s: %s\nNothing was imported. Fix this, or leave it out with --exclude %1$s."
                 .formatted(step.snapshot().name(), e.getMessage()),
-            e.getSQLState(),
             e);
       }
     }
@@ -56,7 +56,7 @@ public final class Import {
           client.isFatal(e)
               ? "Either all was imported or nothing. Import again to be sure."
               : "Nothing was imported.";
-      throw new SQLException(e.getMessage() + "\n" + outcome, e.getSQLState(), e);
+      throw Rethrown.withMessage(e.getMessage() + "\n" + outcome, e);
     }
     plan.steps().forEach(step -> line(describe(step)));
     conclude(snapshots, "", "tracked");

@@ -10,9 +10,15 @@ import java.util.regex.Pattern;
  * A call of {@code source} or {@code ref} with constant arguments.
  *
  * @param owner a source's name, or the package that a ref names, if any
- * @param versioned whether a ref asks for one version of a model
  */
-record Reference(boolean isSource, Optional<String> owner, String name, boolean versioned) {
+record Reference(Kind kind, Optional<String> owner, String name) {
+  enum Kind {
+    SOURCE,
+    REF,
+    /** A ref that asks for one version of a model. */
+    VERSIONED_REF
+  }
+
   private static final String STRING = "\\s*+('[^'\\\\]*+'|\"[^\"\\\\]*+\")\\s*+";
   private static final Pattern CALL =
       Pattern.compile(
@@ -32,17 +38,21 @@ record Reference(boolean isSource, Optional<String> owner, String name, boolean 
     if (isSource && arguments.size() < 2) {
       return Optional.empty();
     }
+    Kind kind = isSource ? Kind.SOURCE : call.group(4) == null ? Kind.REF : Kind.VERSIONED_REF;
     return Optional.of(
         new Reference(
-            isSource,
+            kind,
             arguments.size() == 2 ? Optional.of(arguments.get(0)) : Optional.empty(),
-            arguments.get(arguments.size() - 1),
-            call.group(4) != null));
+            arguments.get(arguments.size() - 1)));
+  }
+
+  boolean isSource() {
+    return kind == Kind.SOURCE;
   }
 
   @Override
   public String toString() {
-    return (isSource ? "source('" : "ref('")
+    return (isSource() ? "source('" : "ref('")
         + owner.map(it -> it + "', '").orElse("")
         + name
         + "')";

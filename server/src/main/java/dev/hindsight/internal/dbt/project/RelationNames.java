@@ -121,7 +121,7 @@ final class RelationNames {
           reference + " is itself a snapshot",
           "A history cannot be tracked. Leave this one to dbt.");
     }
-    if (reference.versioned()
+    if (reference.kind() == Reference.Kind.VERSIONED_REF
         || declared.properties("models", name, at.place()).get("versions").isPresent()) {
       throw SnapshotRefusal.needsManifest(reference + " has versions");
     }

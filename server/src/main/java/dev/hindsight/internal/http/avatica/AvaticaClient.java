@@ -3,6 +3,7 @@ package dev.hindsight.internal.http.avatica;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.http.session.Operations;
 import dev.hindsight.internal.lexer.Dialect;
 import dev.hindsight.internal.lexer.Lexer;
@@ -87,8 +88,8 @@ final class AvaticaClient {
 
   Meta.StatementHandle createStatement() throws SQLException {
     if (statements.size() >= MAX_STATEMENTS) {
-      throw new SQLException(
-          "This connection has " + MAX_STATEMENTS + " open statements. Close some.", "54000");
+      throw Problem.TOO_LARGE.exception(
+          "This connection has " + MAX_STATEMENTS + " open statements. Close some.");
     }
     statements.put(++lastStatement, new Slot());
     return new Meta.StatementHandle(id, lastStatement, null);
@@ -138,7 +139,8 @@ final class AvaticaClient {
   Meta.Frame fetch(int statement, long offset, int rows) throws SQLException {
     AvaticaResult result = slot(statement).result;
     if (result == null) {
-      throw new SQLException("Statement " + statement + " has no result to fetch from.", "24000");
+      throw Problem.WRONG_CURSOR_STATE.exception(
+          "Statement " + statement + " has no result to fetch from.");
     }
     return result.frame(offset, rows, operations.cursors());
   }
@@ -242,7 +244,7 @@ final class AvaticaClient {
   private ClientStatement prepared(int statement) throws SQLException {
     String sql = slot(statement).sql;
     if (sql == null) {
-      throw new SQLException("Statement " + statement + " was not prepared.", "26000");
+      throw Problem.NO_SUCH_STATEMENT.exception("Statement " + statement + " was not prepared.");
     }
     return new ClientStatement(sql, ClientStatement.Kind.PREPARED, null);
   }
@@ -254,7 +256,8 @@ final class AvaticaClient {
   private Slot slot(int statement) throws SQLException {
     Slot slot = statements.get(statement);
     if (slot == null) {
-      throw new SQLException("This connection has no statement " + statement + ".", "26000");
+      throw Problem.NO_SUCH_STATEMENT.exception(
+          "This connection has no statement " + statement + ".");
     }
     return slot;
   }

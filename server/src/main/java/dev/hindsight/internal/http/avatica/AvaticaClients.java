@@ -1,5 +1,6 @@
 package dev.hindsight.internal.http.avatica;
 
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.http.pool.Credentials;
 import dev.hindsight.internal.http.session.ClientSession;
 import dev.hindsight.internal.http.session.ClientSessions;
@@ -34,11 +35,13 @@ final class AvaticaClients {
   void open(String id, String database, Map<String, String> properties, String peer)
       throws SQLException {
     if (id.length() < LEAST_ID_LENGTH) {
-      throw new SQLException("A connection id must be hard to guess. Use a random UUID.", "08004");
+      throw Problem.CONNECTION_REJECTED.exception(
+          "A connection id must be hard to guess. Use a random UUID.");
     }
     Credentials login = Credentials.of(database, "UTC", properties);
     if (!taken.add(id)) {
-      throw new SQLException("This connection id is in use. Use a new random UUID.", "08004");
+      throw Problem.CONNECTION_REJECTED.exception(
+          "This connection id is in use. Use a new random UUID.");
     }
     ClientSession session;
     try {
@@ -59,9 +62,8 @@ final class AvaticaClients {
   <T extends @Nullable Object> T serve(String id, Work<T> work) throws SQLException {
     Entry entry = entries.get(id);
     if (entry == null) {
-      throw new SQLException(
-          "The server does not know this connection: it was closed, was idle too long, or was made before a restart. Any open transaction was rolled back; connect again.",
-          "08003");
+      throw Problem.CONNECTION_CLOSED.exception(
+          "The server does not know this connection: it was closed, was idle too long, or was made before a restart. Any open transaction was rolled back; connect again.");
     }
     return entry
         .session()

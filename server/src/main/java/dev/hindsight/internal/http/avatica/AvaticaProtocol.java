@@ -2,6 +2,7 @@ package dev.hindsight.internal.http.avatica;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.http.session.ClientSessions;
 import java.io.IOException;
 import java.sql.BatchUpdateException;
@@ -47,13 +48,13 @@ public final class AvaticaProtocol {
         List.of(),
         first.getMessage(),
         Service.ErrorResponse.UNKNOWN_ERROR_CODE,
-        requireNonNullElse(first.getSQLState(), "XX000"),
+        requireNonNullElse(first.getSQLState(), Problem.INTERNAL_ERROR.sqlState()),
         AvaticaSeverity.ERROR,
         null);
   }
 
   public static SQLException malformed() {
-    return new SQLException(
-        "The request is not a well-formed Avatica message, in JSON or protobuf.", "08P01");
+    return Problem.PROTOCOL_VIOLATION.exception(
+        "The request is not a well-formed Avatica message, in JSON or protobuf.");
   }
 }

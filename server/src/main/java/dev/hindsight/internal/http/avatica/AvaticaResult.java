@@ -1,5 +1,6 @@
 package dev.hindsight.internal.http.avatica;
 
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.http.session.Cursors;
 import dev.hindsight.internal.thin.message.Frame;
 import dev.hindsight.internal.thin.message.ThinReply;
@@ -49,8 +50,8 @@ final class AvaticaResult {
       return lastSent;
     }
     if (from != offset) {
-      throw new SQLException(
-          "Rows were asked for from " + from + ", but the result is at " + offset + ".", "24000");
+      throw Problem.WRONG_CURSOR_STATE.exception(
+          "Rows were asked for from " + from + ", but the result is at " + offset + ".");
     }
     if (!pending.hasNext() && !complete) {
       Frame next = cursors.fetch(number, 0, new ArrayList<>());

@@ -3,9 +3,11 @@ package dev.hindsight.internal.http.avatica;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.thin.message.Frame;
 import dev.hindsight.internal.thin.message.Parameter;
 import dev.hindsight.internal.thin.message.ThinReply;
+import dev.hindsight.internal.thin.message.ThinReply.ColumnTrait;
 import dev.hindsight.internal.thin.values.ArrayLiteral;
 import dev.hindsight.internal.thin.values.Numbers;
 import dev.hindsight.internal.thin.values.ParameterValues;
@@ -43,7 +45,7 @@ final class AvaticaValues {
     int type =
         switch (column.sqlType()) {
           case Types.BIT -> facts.typeName().equals("bool") ? Types.BOOLEAN : Types.VARCHAR;
-          case Types.DOUBLE -> facts.currency() ? Types.VARCHAR : Types.DOUBLE;
+          case Types.DOUBLE -> facts.has(ColumnTrait.CURRENCY) ? Types.VARCHAR : Types.DOUBLE;
           case Types.TIME -> facts.typeName().equals("time") ? Types.TIME : Types.VARCHAR;
           case Types.NUMERIC -> Types.DECIMAL;
           case Types.SMALLINT,
@@ -64,12 +66,12 @@ final class AvaticaValues {
             : facts.precision();
     return new ColumnMetaData(
         index,
-        facts.autoIncrement(),
-        facts.caseSensitive(),
+        facts.has(ColumnTrait.AUTO_INCREMENT),
+        facts.has(ColumnTrait.CASE_SENSITIVE),
         true,
-        facts.currency(),
+        facts.has(ColumnTrait.CURRENCY),
         facts.nullable(),
-        facts.signed(),
+        facts.has(ColumnTrait.SIGNED),
         facts.displaySize(),
         column.label(),
         column.label(),
@@ -105,10 +107,9 @@ final class AvaticaValues {
         default -> text;
       };
     } catch (NumberFormatException | DateTimeException e) {
-      throw new SQLException(
+      throw Problem.NUMBER_OUT_OF_RANGE.exception(
           "Avatica cannot carry the value %s of column \"%s\". Cast it to text, or use the thin driver."
               .formatted(text, column.label),
-          "22003",
           e);
     }
   }

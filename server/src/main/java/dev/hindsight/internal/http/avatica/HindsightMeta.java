@@ -2,6 +2,7 @@ package dev.hindsight.internal.http.avatica;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.thin.message.Parameter;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -166,8 +167,8 @@ final class HindsightMeta extends MetaImpl implements ProtobufMeta {
   @Override
   public boolean syncResults(StatementHandle handle, QueryState state, long offset) {
     throw new Refusal(
-        new SQLException(
-            "A result is never rebuilt, because that would run its statement again.", "0A000"));
+        Problem.NOT_SUPPORTED.exception(
+            "A result is never rebuilt, because that would run its statement again."));
   }
 
   @Override

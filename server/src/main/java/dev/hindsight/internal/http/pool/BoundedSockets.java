@@ -1,5 +1,6 @@
 package dev.hindsight.internal.http.pool;
 
+import dev.hindsight.internal.error.Problem;
 import java.io.FilterInputStream;
 import java.io.FilterOutputStream;
 import java.io.IOException;
@@ -28,10 +29,9 @@ public final class BoundedSockets extends SocketFactory {
   public static SQLException explain(SQLException error) {
     for (Throwable cause = error; cause != null; cause = cause.getCause()) {
       if (cause instanceof TooMuch) {
-        return new SQLException(
+        return Problem.CONNECTION_FAILURE.exception(
             "PostgreSQL sent over %d MB at once, which is more than the Hindsight server holds, so the connection was cut. Send a large query as a statement of its own, or give the server more heap."
                 .formatted(LIMIT >> 20),
-            "08006",
             error);
       }
     }

@@ -1,6 +1,7 @@
 package dev.hindsight.internal.http.pool;
 
 import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.thin.message.ClientProperty;
 import java.sql.SQLException;
 import java.util.EnumMap;
@@ -28,13 +29,13 @@ public record Credentials(
     }
     String user = properties.getOrDefault(ClientProperty.USER, "");
     if (user.isEmpty()) {
-      throw new SQLException(
-          "No user was given. Set the property user to a PostgreSQL role.", "28000");
+      throw Problem.LOGIN_REFUSED.exception(
+          "No user was given. Set the property user to a PostgreSQL role.");
     }
     // A NUL would end its field of the startup message, and let the rest pass for other fields.
     if ((database + String.join("", properties.values())).indexOf('\0') >= 0) {
-      throw new SQLException(
-          "The database and the properties cannot hold a NUL character.", "08004");
+      throw Problem.CONNECTION_REJECTED.exception(
+          "The database and the properties cannot hold a NUL character.");
     }
     // With none, pgjdbc would look for one in the .pgpass of the account that runs the server.
     properties.putIfAbsent(ClientProperty.PASSWORD, "");

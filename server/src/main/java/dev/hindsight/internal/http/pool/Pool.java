@@ -4,6 +4,7 @@ import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.HikariPoolMXBean;
 import dev.hindsight.internal.config.ServerSettings;
+import dev.hindsight.internal.error.Problem;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
@@ -77,10 +78,9 @@ final class Pool {
         acceptedAt = null;
         throw cause;
       }
-      throw new SQLException(
+      throw Problem.TOO_MANY_CONNECTIONS.exception(
           "No backend came free in time: %d of this login's %d are in use. Close a connection, or raise the server's --pool-size."
               .formatted(active(), settings.poolSize()),
-          "53300",
           e);
     }
   }

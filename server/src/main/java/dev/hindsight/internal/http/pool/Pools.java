@@ -2,6 +2,7 @@ package dev.hindsight.internal.http.pool;
 
 import dev.hindsight.internal.config.ServerSettings;
 import dev.hindsight.internal.config.Upstream;
+import dev.hindsight.internal.error.Problem;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -114,10 +115,9 @@ public final class Pools implements AutoCloseable {
         .min(Comparator.comparingLong(pool -> pool.unusedSince))
         .orElseThrow(
             () ->
-                new SQLException(
+                Problem.TOO_MANY_CONNECTIONS.exception(
                     "All %d pools are in use by other logins. Try again, or raise the server's --max-pools."
-                        .formatted(pools.size()),
-                    "53300"));
+                        .formatted(pools.size())));
   }
 
   private synchronized @Nullable Pool join(Credentials key) {

@@ -1,6 +1,7 @@
 package dev.hindsight.internal.http.session;
 
 import dev.hindsight.internal.config.ServerSettings;
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.http.pool.Credentials;
 import dev.hindsight.internal.http.pool.PooledBackend;
 import dev.hindsight.internal.http.pool.Pools;
@@ -122,11 +123,10 @@ public final class ClientSessions implements AutoCloseable {
     boolean placed = !draining && places.tryAcquire();
     if (!placed) {
       throw draining
-          ? new SQLException("The Hindsight server is shutting down.", "57P03")
-          : new SQLException(
+          ? Problem.NOT_ACCEPTING_CONNECTIONS.exception("The Hindsight server is shutting down.")
+          : Problem.TOO_MANY_CONNECTIONS.exception(
               "The Hindsight server has its %d connections. Close one, or raise its --max-connections."
-                  .formatted(settings.maxConnections()),
-              "53300");
+                  .formatted(settings.maxConnections()));
     }
     try {
       return pools.lend(login);

@@ -1,5 +1,6 @@
 package dev.hindsight.internal.http.session;
 
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.http.pool.PooledBackend;
 import dev.hindsight.internal.thin.message.Failure;
 import dev.hindsight.internal.thin.message.Frame;
@@ -54,7 +55,7 @@ public final class Cursors {
   public Frame fetch(int result, int fetchSize, List<Failure> warnings) throws SQLException {
     Cursor cursor = open.get(result);
     if (cursor == null) {
-      throw new SQLException("This connection has no open result " + result + ".", "34000");
+      throw Problem.NO_SUCH_CURSOR.exception("This connection has no open result " + result + ".");
     }
     return advance(cursor, fetchSize, true, warnings);
   }
@@ -64,11 +65,10 @@ public final class Cursors {
     ResultSetMetaData metadata =
         cursor == null ? remembered.get(result) : cursor.reader().metadata();
     if (metadata == null) {
-      throw new SQLException(
+      throw Problem.NO_SUCH_CURSOR.exception(
           "The server describes only a connection's last "
               + MAX_REMEMBERED
-              + " results. Read the metadata sooner.",
-          "34000");
+              + " results. Read the metadata sooner.");
     }
     return JdbcMetadata.of(metadata);
   }
@@ -90,11 +90,10 @@ public final class Cursors {
   /** Called before a statement runs, so that none is refused after it has had its effect. */
   void checkRoom() throws SQLException {
     if (open.size() >= MAX_OPEN) {
-      throw new SQLException(
+      throw Problem.TOO_LARGE.exception(
           "This connection has "
               + MAX_OPEN
-              + " results that are neither read nor closed. Close some.",
-          "54000");
+              + " results that are neither read nor closed. Close some.");
     }
   }
 
@@ -146,9 +145,8 @@ public final class Cursors {
     } catch (IOException e) {
       LOG.error("Rows could not be spooled to disk: {}", e.toString());
       backend.abort();
-      throw new SQLException(
+      throw Problem.CONNECTION_FAILURE.exception(
           "The Hindsight server could not use its temporary disk. If the request was to commit, it may have.",
-          "08006",
           e);
     }
   }
@@ -177,9 +175,8 @@ public final class Cursors {
     try {
       interrupter.check();
       if (cursor.spool().isOverdrawn()) {
-        throw new SQLException(
-            "The result is larger than the server's --max-spool allows. Read it inside a transaction with a fetch size, or raise the setting.",
-            "53400");
+        throw Problem.SERVER_LIMIT_EXCEEDED.exception(
+            "The result is larger than the server's --max-spool allows. Read it inside a transaction with a fetch size, or raise the setting.");
       }
     } catch (SQLException e) {
       failTransaction();

@@ -1,5 +1,6 @@
 package dev.hindsight.internal.http.session;
 
+import dev.hindsight.internal.error.Problem;
 import java.sql.SQLException;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -22,10 +23,9 @@ public final class InternalErrors {
         Stream.of(fault.getStackTrace())
             .map(frame -> "\n\tat " + frame)
             .collect(Collectors.joining()));
-    return new SQLException(
+    return Problem.CONNECTION_FAILURE.exception(
         fault instanceof OutOfMemoryError
             ? "The Hindsight server ran out of memory. If the request was to commit, it may have."
-            : "The Hindsight server met an internal error, which is in its log. If the request was to commit, it may have.",
-        "08006");
+            : "The Hindsight server met an internal error, which is in its log. If the request was to commit, it may have.");
   }
 }

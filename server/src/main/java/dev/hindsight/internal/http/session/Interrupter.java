@@ -1,5 +1,6 @@
 package dev.hindsight.internal.http.session;
 
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.http.pool.PooledBackend;
 import java.sql.SQLException;
 import java.util.concurrent.Future;
@@ -92,7 +93,7 @@ final class Interrupter {
 
   void check() throws SQLException {
     if (cancelled) {
-      throw new SQLException("ERROR: canceling statement due to user request", "57014");
+      throw Problem.CANCELLED.exception("ERROR: canceling statement due to user request");
     }
   }
 

@@ -4,12 +4,15 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.hindsight.internal.thin.message.Frame;
 import dev.hindsight.internal.thin.message.ThinReply;
+import dev.hindsight.internal.thin.message.ThinReply.ColumnTrait;
 import java.sql.ParameterMetaData;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import org.postgresql.PGResultSetMetaData;
 
 /** Copies JDBC's metadata into records. */
@@ -41,12 +44,26 @@ final class JdbcMetadata {
               metadata.getScale(i),
               metadata.getColumnDisplaySize(i),
               metadata.isNullable(i),
-              metadata.isAutoIncrement(i),
-              metadata.isCaseSensitive(i),
-              metadata.isCurrency(i),
-              metadata.isSigned(i)));
+              traits(metadata, i)));
     }
     return columns;
+  }
+
+  private static Set<ColumnTrait> traits(ResultSetMetaData metadata, int i) throws SQLException {
+    Set<ColumnTrait> traits = EnumSet.noneOf(ColumnTrait.class);
+    for (ColumnTrait trait : ColumnTrait.values()) {
+      boolean holds =
+          switch (trait) {
+            case AUTO_INCREMENT -> metadata.isAutoIncrement(i);
+            case CASE_SENSITIVE -> metadata.isCaseSensitive(i);
+            case CURRENCY -> metadata.isCurrency(i);
+            case SIGNED -> metadata.isSigned(i);
+          };
+      if (holds) {
+        traits.add(trait);
+      }
+    }
+    return traits;
   }
 
   static List<ThinReply.ParameterFacts> of(ParameterMetaData metadata) throws SQLException {

@@ -1,6 +1,7 @@
 package dev.hindsight.internal.http.session;
 
 import com.google.protobuf.ByteString;
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.thin.message.ClientStatement;
 import dev.hindsight.internal.thin.message.Parameter;
 import dev.hindsight.internal.thin.message.ThinRequest;
@@ -42,7 +43,7 @@ final class JdbcStatements {
       return prepared;
     }
     statement.close();
-    throw new SQLException("This request is for a prepared statement.", "08P01");
+    throw Problem.PROTOCOL_VIOLATION.exception("This request is for a prepared statement.");
   }
 
   /** Executes by the method that the client called, so that it gets that method's errors. */
@@ -76,8 +77,8 @@ final class JdbcStatements {
         bind(statement, position, parameters.get(position - 1));
       } catch (RuntimeException e) {
         // pgjdbc throws these for some conversions. Nothing has run, so the connection is sound.
-        throw new SQLException(
-            "Parameter " + position + " cannot be converted to its SQL type.", "07006", e);
+        throw Problem.INCONVERTIBLE_PARAMETER.exception(
+            "Parameter " + position + " cannot be converted to its SQL type.", e);
       }
     }
   }

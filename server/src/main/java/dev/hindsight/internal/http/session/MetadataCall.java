@@ -1,11 +1,11 @@
 package dev.hindsight.internal.http.session;
 
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.thin.message.ThinRequest;
 import java.lang.reflect.Method;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.SQLFeatureNotSupportedException;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -33,8 +33,8 @@ final class MetadataCall {
       throws SQLException {
     Method method = METHODS.get(call.method() + "/" + call.arguments().size());
     if (method == null) {
-      throw new SQLFeatureNotSupportedException(
-          "DatabaseMetaData." + call.method() + " is not supported by the server.", "0A000");
+      throw Problem.NOT_SUPPORTED.exception(
+          "DatabaseMetaData." + call.method() + " is not supported by the server.");
     }
     try {
       @Nullable Object[] arguments = call.arguments().toArray();
@@ -50,8 +50,8 @@ final class MetadataCall {
     } catch (ReflectiveOperationException | RuntimeException e) {
       throw e.getCause() instanceof SQLException cause
           ? cause
-          : new SQLException(
-              "DatabaseMetaData." + call.method() + " cannot take these arguments.", "22023", e);
+          : Problem.INVALID_ARGUMENT.exception(
+              "DatabaseMetaData." + call.method() + " cannot take these arguments.", e);
     }
   }
 }

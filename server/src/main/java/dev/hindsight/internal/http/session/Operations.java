@@ -1,5 +1,6 @@
 package dev.hindsight.internal.http.session;
 
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.http.pool.PooledBackend;
 import dev.hindsight.internal.thin.message.ClientProperty;
 import dev.hindsight.internal.thin.message.Failure;
@@ -127,7 +128,8 @@ public final class Operations {
       throws SQLException {
     Object argument = call.argument();
     if (argument == null || !type.isInstance(argument)) {
-      throw new SQLException(call.method() + " takes a " + type.getSimpleName() + ".", "22023");
+      throw Problem.INVALID_ARGUMENT.exception(
+          call.method() + " takes a " + type.getSimpleName() + ".");
     }
     return type.cast(argument);
   }

@@ -233,7 +233,7 @@ class ImportTest {
     List<String> granted = rows(access);
     Program.Result result = run();
     assertThat(result.code()).as(result.err()).isZero();
-    assertThat(result.out()).contains(history + " (continues the existing table)");
+    assertThat(result.out()).contains(history + " (adopts the existing table)");
     assertThat(result.err()).contains("overlapping versions", "(8)");
     assertThat(rows(access)).isEqualTo(granted);
     assertThat(rows("SELECT indexname FROM pg_indexes WHERE tablename = 'customers_snapshot'"))

@@ -6,8 +6,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * What a write to a table or view can set off, as the current role sees it. Partitions and other
- * children count as part of it.
+ * A table or view, with what a write to it can trigger, as the current role sees it. Partitions and
+ * other children count as part of it.
  *
  * @param tracking its own, or that of the table which it is a partition or child of
  * @param historyOf the tracked table whose history it is

@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 
 /**
  * The names of the functions, procedures and views that may write, or commit, judged by the words
- * of their source. It errs towards yes: overloads count as one, and a mention counts as a call.
+ * of their source. When unsure it says yes: overloads count as one, and a mention counts as a call.
  *
  * @param migrating those that may run DDL
  * @param users for each name, the routines and views that mention it
@@ -84,7 +84,7 @@ public record Routines(
   private static final Set<String> RUN_QUERIES =
       Set.of("table_to_xml", "query_to_xml", "query_to_xml_and_xmlschema", "ts_stat", "crosstab");
 
-  private static final Pattern STEERS_LOOKUPS =
+  private static final Pattern CHANGES_LOOKUP_SETTINGS =
       Pattern.compile(
           "(?i)hindsight\\.as_of|search_path|set\\s+(\\w+\\s+)?(schema|role)|set_config\\s*\\(\\s*[^'\\s]");
 
@@ -152,10 +152,10 @@ public record Routines(
       if (unreadable || used.contains("execute")) {
         opaque.add(name);
       }
-      // Changing what names mean is no write, but needs the same attention afterwards.
+      // A change of search_path, role or as_of is no write, but the session must hear of it.
       if (unreadable
           || used.stream().anyMatch(WRITES::contains)
-          || STEERS_LOOKUPS.matcher(tokens.source()).find()) {
+          || CHANGES_LOOKUP_SETTINGS.matcher(tokens.source()).find()) {
         writing.add(name);
       }
       if (DDL.matcher(tokens.source()).find() || executesUnknownText(tokens)) {

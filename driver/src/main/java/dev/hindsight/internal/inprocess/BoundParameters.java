@@ -46,8 +46,8 @@ final class BoundParameters {
 
   private final SortedMap<Integer, Setting> settings;
 
-  /** Whether the client's statement lacks a value, or has used one up. */
-  private boolean behind;
+  /** Whether the client's statement lacks one of these values, or holds a stream that was read. */
+  private boolean needsReplay;
 
   BoundParameters() {
     this(new TreeMap<>());
@@ -79,11 +79,11 @@ final class BoundParameters {
     if (setting.createsLargeObject()) {
       // Setting one creates it in the database, which must happen only once.
       statement.setNull(index, Types.OTHER);
-      behind = true;
+      needsReplay = true;
     } else {
       apply(setting, statement, index);
     }
-    behind |= kept[1] instanceof Buffered;
+    needsReplay |= kept[1] instanceof Buffered;
     settings.put(index, setting);
   }
 
@@ -97,17 +97,17 @@ final class BoundParameters {
 
   void clear() {
     settings.clear();
-    behind = false;
+    needsReplay = false;
   }
 
   /** Other values have been set on the client's statement. */
   void overwritten() {
-    behind = true;
+    needsReplay = true;
   }
 
   /** Makes sure that the client's statement holds these values, as it usually does already. */
   void restore(PreparedStatement statement) throws SQLException {
-    if (behind) {
+    if (needsReplay) {
       replay(statement, 0, Integer.MAX_VALUE);
     }
   }

@@ -36,7 +36,7 @@ public final class InProcessDriver {
   public static Connection connect(String url, Properties properties) throws SQLException {
     Properties all = org.postgresql.Driver.parseURL(pgjdbcUrl(url), properties);
     if (all == null) {
-      // pgjdbc may have a better word for what is wrong.
+      // pgjdbc may have a better message for what is wrong.
       open(pgjdbcUrl(url), properties, "").close();
       throw badUrl();
     }
@@ -47,12 +47,12 @@ public final class InProcessDriver {
     Connection connection =
         open(pgjdbcUrl(url) + (asOf.isEmpty() ? "" : entry(url, options)), properties, wantedAsOf);
     try {
-      ConnectionWrapper front = new ConnectionWrapper((PgConnection) connection, url);
-      front.link().backend().probe(mode, wantedAsOf);
+      ConnectionWrapper wrapper = new ConnectionWrapper((PgConnection) connection, url);
+      wrapper.link().backend().probe(mode, wantedAsOf);
       if (asOf.isPresent()) {
-        SessionSettings.requireTime(front.link().backend().aside(), asOf.get());
+        SessionSettings.requireTime(wrapper.link().backend().aside(), asOf.get());
       }
-      return front.as(Connection.class);
+      return wrapper.as(Connection.class);
     } catch (SQLException e) {
       connection.close();
       throw e;
@@ -107,8 +107,8 @@ public final class InProcessDriver {
   }
 
   /**
-   * pgjdbc ignores a property that it does not know, which here would pass the present off as the
-   * past.
+   * pgjdbc ignores a property that it does not know, so a misspelt asOf would silently read the
+   * present.
    */
   private static Optional<String> asOf(Properties all) throws SQLException {
     for (String name : all.stringPropertyNames()) {
@@ -124,7 +124,7 @@ public final class InProcessDriver {
     return " -c " + DatabaseFacts.AS_OF + "=" + asOf.replaceAll("[\\s\\\\]", "\\\\$0");
   }
 
-  /** A URL's last entry wins. */
+  /** The options as one more entry of the URL, whose last entry of a name wins. */
   private static String entry(String url, String options) {
     return (url.contains("?") ? "&" : "?") + "options=" + URLEncoder.encode(options, UTF_8);
   }

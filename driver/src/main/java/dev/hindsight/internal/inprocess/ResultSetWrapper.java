@@ -9,7 +9,7 @@ import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGResultSetMetaData;
 
-/** A result set that leads back only to fronts, and can hide a column that Hindsight added. */
+/** A result set that leads back only to wrappers, and can hide a column that Hindsight added. */
 final class ResultSetWrapper extends JdbcWrapper {
   /** A row change, for which pgjdbc writes and sends the SQL itself. */
   private interface RowChange {
@@ -48,7 +48,7 @@ final class ResultSetWrapper extends JdbcWrapper {
 
   public ResultSetMetaData getMetaData() throws SQLException {
     ResultSetMetaData columns = raw.getMetaData();
-    return hidden == 0 ? columns : new MetaDataFront(columns).as(ResultSetMetaData.class);
+    return hidden == 0 ? columns : new MetaDataWrapper(columns).as(ResultSetMetaData.class);
   }
 
   public int findColumn(String label) throws SQLException {
@@ -116,8 +116,8 @@ final class ResultSetWrapper extends JdbcWrapper {
     }
   }
 
-  final class MetaDataFront extends JdbcWrapper {
-    MetaDataFront(ResultSetMetaData columns) {
+  final class MetaDataWrapper extends JdbcWrapper {
+    MetaDataWrapper(ResultSetMetaData columns) {
       super(columns, ResultSetMetaData.class, PGResultSetMetaData.class);
     }
 

@@ -6,7 +6,7 @@ import java.sql.Statement;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Reads JDBC's three ways to ask for generated keys as the keys of a {@link Command}. */
+/** Reads JDBC's three ways to ask for generated keys as the keys of a {@code ClientStatement}. */
 final class KeyColumns {
   private KeyColumns() {}
 

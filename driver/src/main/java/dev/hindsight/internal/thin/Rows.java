@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * or every row if the result scrolls.
  */
 final class Rows {
-  private final ServerConnection link;
+  private final ServerConnection server;
   private final Warnings warnings;
 
   /** The server's number for the result; zero for rows that were made here. */
@@ -34,9 +34,9 @@ final class Rows {
   /** The current row's number: zero before the first, and one more than the last's after it. */
   private long position;
 
-  Rows(ServerConnection link, Warnings warnings, Frame first, boolean scrolls, int fetchSize)
+  Rows(ServerConnection server, Warnings warnings, Frame first, boolean scrolls, int fetchSize)
       throws SQLException {
-    this.link = link;
+    this.server = server;
     this.warnings = warnings;
     this.fetchSize = fetchSize;
     result = first.result();
@@ -48,10 +48,10 @@ final class Rows {
     }
   }
 
-  Rows(ServerConnection link, List<Frame.Column> columns, List<@Nullable String[]> rows) {
-    this.link = link;
+  Rows(ServerConnection server, List<Frame.Column> columns, List<@Nullable String[]> rows) {
+    this.server = server;
     this.columns = columns;
-    warnings = link.warnings();
+    warnings = server.warnings();
     result = 0;
     held = rows;
     complete = true;
@@ -66,7 +66,8 @@ final class Rows {
       throw Facade.unsupported("Describing an array's elements beyond their label and JDBC type");
     }
     return requireNonNull(
-        link.send(new ThinRequest.DescribeResult(result), warnings, ThinReply.Description.class)
+        server
+            .send(new ThinRequest.DescribeResult(result), warnings, ThinReply.Description.class)
             .columns());
   }
 
@@ -127,12 +128,12 @@ final class Rows {
   void close() {
     held = List.of();
     if (!complete) {
-      link.release(result);
+      server.release(result);
     }
   }
 
   private List<@Nullable String[]> fetch() throws SQLException {
-    Frame frame = link.send(new ThinRequest.Fetch(result, fetchSize), warnings, Frame.class);
+    Frame frame = server.send(new ThinRequest.Fetch(result, fetchSize), warnings, Frame.class);
     List<@Nullable String[]> rows = frame.decode();
     columns = frame.columns();
     complete = frame.last();

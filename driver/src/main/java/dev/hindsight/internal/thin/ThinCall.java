@@ -52,10 +52,10 @@ final class ThinCall extends ThinPrepared {
   }
 
   @Override
-  boolean run(ClientStatement command, List<Parameter> given, Expect expect) throws SQLException {
+  boolean run(ClientStatement statement, List<Parameter> given, Expect expect) throws SQLException {
     row = null;
     if (outputs.isEmpty()) {
-      return super.run(command, given, expect);
+      return super.run(statement, given, expect);
     }
     List<Parameter> parameters = new ArrayList<>(given);
     while (parameters.size() < outputs.last()) {
@@ -66,7 +66,7 @@ final class ThinCall extends ThinPrepared {
         parameters.set(position - 1, OUT);
       }
     }
-    super.run(command, parameters, Expect.ANYTHING);
+    super.run(statement, parameters, Expect.ANYTHING);
     ResultSet rows = getResultSet();
     if (rows == null || !rows.next()) {
       throw Problem.NO_DATA.exception("The call returned nothing for its OUT parameters.");

@@ -41,7 +41,7 @@ final class ThinConnection extends Facade {
   private static final int NOTIFICATION_WAIT_MILLIS = 1000;
 
   private final ThinUrl url;
-  private final ServerConnection link;
+  private final ServerConnection server;
   private final int fetchSize;
   private final PgjdbcObjects objects =
       new PgjdbcObjects((columns, rows) -> ThinResultSet.of(this, columns, rows));
@@ -55,12 +55,12 @@ final class ThinConnection extends Facade {
     super(Connection.class, PGConnection.class);
     this.url = url;
     fetchSize = url.number("defaultRowFetchSize", 0);
-    link = new ServerConnection(url);
-    readOnly = link.opened().readOnly();
+    server = new ServerConnection(url);
+    readOnly = server.opened().readOnly();
   }
 
-  ServerConnection link() {
-    return link;
+  ServerConnection server() {
+    return server;
   }
 
   PgjdbcObjects objects() {
@@ -69,7 +69,7 @@ final class ThinConnection extends Facade {
 
   @Override
   void checkOpen() throws SQLException {
-    link.checkOpen();
+    server.checkOpen();
   }
 
   @Override
@@ -254,11 +254,11 @@ final class ThinConnection extends Facade {
   }
 
   public @Nullable SQLWarning getWarnings() {
-    return link.warnings().first();
+    return server.warnings().first();
   }
 
   public void clearWarnings() {
-    link.warnings().clear();
+    server.warnings().clear();
   }
 
   public Array createArrayOf(String type, Object @Nullable [] elements) throws SQLException {
@@ -274,31 +274,31 @@ final class ThinConnection extends Facade {
   }
 
   public boolean isValid(int seconds) throws SQLException {
-    return link.ping((int) Math.min(notNegative(seconds, "timeout") * 1000L, Integer.MAX_VALUE));
+    return server.ping((int) Math.min(notNegative(seconds, "timeout") * 1000L, Integer.MAX_VALUE));
   }
 
   public int getNetworkTimeout() {
-    return link.timeoutMillis();
+    return server.timeoutMillis();
   }
 
   public void setNetworkTimeout(@Nullable Executor executor, int millis) throws SQLException {
-    link.setTimeoutMillis(notNegative(millis, "network timeout"));
+    server.setTimeoutMillis(notNegative(millis, "network timeout"));
   }
 
   public boolean isClosed() {
-    return link.isClosed();
+    return server.isClosed();
   }
 
   public void close() {
-    link.close();
+    server.close();
   }
 
   public void abort(Executor executor) {
-    link.abort();
+    server.abort();
   }
 
   public int getBackendPID() {
-    return link.opened().backendPid();
+    return server.opened().backendPid();
   }
 
   public int getDefaultFetchSize() {
@@ -306,7 +306,7 @@ final class ThinConnection extends Facade {
   }
 
   public void cancelQuery() throws SQLException {
-    link.cancel(null);
+    server.cancel(null);
   }
 
   public @Nullable Object getParameterStatus(String name) throws SQLException {
@@ -337,7 +337,7 @@ final class ThinConnection extends Facade {
   }
 
   void run(String sql) throws SQLException {
-    link.send(
+    server.send(
         new ThinRequest.Execute(
             ClientStatement.plain(sql),
             List.of(),
@@ -359,13 +359,13 @@ final class ThinConnection extends Facade {
   }
 
   private PreparedStatement prepare(String sql, @Nullable List<String> keys, ResultKind kind) {
-    ClientStatement command = new ClientStatement(sql, ClientStatement.Kind.PREPARED, keys);
-    return new ThinPrepared(PreparedStatement.class, this, command, kind)
+    ClientStatement statement = new ClientStatement(sql, ClientStatement.Kind.PREPARED, keys);
+    return new ThinPrepared(PreparedStatement.class, this, statement, kind)
         .as(PreparedStatement.class);
   }
 
   private @Nullable Object callServer(ConnectionMethod method, @Nullable Object argument)
       throws SQLException {
-    return link.send(new ThinRequest.CallConnection(method, argument));
+    return server.send(new ThinRequest.CallConnection(method, argument));
   }
 }

@@ -15,7 +15,9 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Database metadata: pgjdbc's own on the server, but for what the thin driver does differently. */
+/**
+ * Database metadata: pgjdbc's own on the server, except for what the thin driver does differently.
+ */
 final class ThinMetadata extends Facade {
   private final ThinConnection connection;
 
@@ -62,12 +64,12 @@ final class ThinMetadata extends Facade {
         sent.add(argument);
       }
     }
-    ServerConnection link = connection.link();
-    Object answer = link.send(new ThinRequest.CallMetadata(method.getName(), sent));
+    ServerConnection server = connection.server();
+    Object answer = server.send(new ThinRequest.CallMetadata(method.getName(), sent));
     if (answer instanceof Frame first) {
       // Tools go on to ask a metadata result for its statement, and close that.
       ThinStatement owner = new PlainStatement(connection, ResultKind.SCROLLING);
-      return owner.adopt(first);
+      return owner.takeResult(first);
     }
     if (answer != null && arguments.length == 0) {
       constants.put(method.getName(), answer);

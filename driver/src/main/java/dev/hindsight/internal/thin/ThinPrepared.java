@@ -37,17 +37,17 @@ class ThinPrepared extends ThinStatement {
   /** A bound on the list's growth. pgjdbc checks a position against the statement when it runs. */
   private static final int MAX_POSITION = 1 << 20;
 
-  private final ClientStatement command;
+  private final ClientStatement statement;
   private final List<Parameter> parameters = new ArrayList<>();
   private List<List<Parameter>> batch = new ArrayList<>();
 
   ThinPrepared(
       Class<? extends PreparedStatement> type,
       ThinConnection connection,
-      ClientStatement command,
+      ClientStatement statement,
       ResultKind kind) {
     super(type, connection, kind);
-    this.command = command;
+    this.statement = statement;
   }
 
   @Override
@@ -60,16 +60,16 @@ class ThinPrepared extends ThinStatement {
   }
 
   public final boolean execute() throws SQLException {
-    return run(command, parameters, Expect.ANYTHING);
+    return run(statement, parameters, Expect.ANYTHING);
   }
 
   public final @Nullable ResultSet executeQuery() throws SQLException {
-    run(command, parameters, Expect.ROWS);
+    run(statement, parameters, Expect.ROWS);
     return getResultSet();
   }
 
   public long executeLargeUpdate() throws SQLException {
-    run(command, parameters, Expect.COUNT);
+    run(statement, parameters, Expect.COUNT);
     return getLargeUpdateCount();
   }
 
@@ -85,7 +85,7 @@ class ThinPrepared extends ThinStatement {
   final @Nullable ThinRequest takeBatch() {
     List<List<Parameter>> taken = batch;
     batch = new ArrayList<>();
-    return taken.isEmpty() ? null : new ThinRequest.Batch(command, taken, getQueryTimeout());
+    return taken.isEmpty() ? null : new ThinRequest.Batch(statement, taken, getQueryTimeout());
   }
 
   /** Ignored, as by pgjdbc, which expands a prepared statement's escapes when it is made. */
@@ -252,7 +252,7 @@ class ThinPrepared extends ThinStatement {
 
   @Override
   public final String toString() {
-    return command.sql();
+    return statement.sql();
   }
 
   private void setTime(
@@ -283,7 +283,8 @@ class ThinPrepared extends ThinStatement {
 
   private ThinReply.Description describe() throws SQLException {
     return connection
-        .link()
-        .send(new ThinRequest.Describe(command, parameters), warnings, ThinReply.Description.class);
+        .server()
+        .send(
+            new ThinRequest.Describe(statement, parameters), warnings, ThinReply.Description.class);
   }
 }

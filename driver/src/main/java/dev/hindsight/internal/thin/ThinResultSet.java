@@ -29,7 +29,7 @@ final class ThinResultSet extends LabelGetters {
   static ResultSet of(
       ThinConnection connection, List<Frame.Column> columns, List<@Nullable String[]> rows) {
     return new ThinResultSet(
-            connection, null, ResultKind.SCROLLING, new Rows(connection.link(), columns, rows))
+            connection, null, ResultKind.SCROLLING, new Rows(connection.server(), columns, rows))
         .as(ResultSet.class);
   }
 

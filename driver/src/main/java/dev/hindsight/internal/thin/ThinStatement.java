@@ -59,18 +59,18 @@ abstract class ThinStatement extends Facade {
     }
   }
 
-  /** Runs a command, and tells whether its first result is rows. */
-  boolean run(ClientStatement command, List<Parameter> parameters, ThinRequest.Expect expect)
+  /** Runs a statement, and tells whether its first result is rows. */
+  boolean run(ClientStatement statement, List<Parameter> parameters, ThinRequest.Expect expect)
       throws SQLException {
-    forget();
+    discardResults();
     ThinRequest.Limits limits =
         new ThinRequest.Limits(
             maxRows, maxFieldSize, kind.mayBeLazy() ? fetchSize : 0, timeoutSeconds);
     ThinReply.Results reply =
         connection
-            .link()
+            .server()
             .send(
-                new ThinRequest.Execute(command, parameters, expect, limits),
+                new ThinRequest.Execute(statement, parameters, expect, limits),
                 warnings,
                 ThinReply.Results.class);
     List<Result> received = new ArrayList<>();
@@ -93,7 +93,7 @@ abstract class ThinStatement extends Facade {
   }
 
   /** Takes as its one result rows that a metadata call returned. */
-  final ResultSet adopt(Frame first) throws SQLException {
+  final ResultSet takeResult(Frame first) throws SQLException {
     ThinResultSet rows = rows(first);
     results = List.of(new Result(-1, rows));
     return rows.as(ResultSet.class);
@@ -114,12 +114,12 @@ abstract class ThinStatement extends Facade {
   }
 
   public final long[] executeLargeBatch() throws SQLException {
-    forget();
+    discardResults();
     ThinRequest batch = takeBatch();
     if (batch == null) {
       return new long[0];
     }
-    ThinReply.Counts reply = connection.link().send(batch, warnings, ThinReply.Counts.class);
+    ThinReply.Counts reply = connection.server().send(batch, warnings, ThinReply.Counts.class);
     keys = reply.keys() == null ? null : rows(reply.keys());
     return reply.rows().stream().mapToLong(Long::longValue).toArray();
   }
@@ -165,13 +165,13 @@ abstract class ThinStatement extends Facade {
   }
 
   public final void cancel() throws SQLException {
-    connection.link().cancel(warnings);
+    connection.server().cancel(warnings);
   }
 
   public final void close() throws SQLException {
     if (!closed) {
       closed = true;
-      forget();
+      discardResults();
       cancel();
     }
   }
@@ -271,10 +271,10 @@ abstract class ThinStatement extends Facade {
         connection,
         this,
         kind,
-        new Rows(connection.link(), warnings, first, kind.scrolls(), fetchSize));
+        new Rows(connection.server(), warnings, first, kind.scrolls(), fetchSize));
   }
 
-  private void forget() {
+  private void discardResults() {
     discard(results);
     discard(hidden);
     if (keys != null) {

@@ -50,7 +50,7 @@ final class ConnectionOptions {
   int withClient(Consumer<String> warnings, Work work) throws SQLException {
     try (Connection connection = connect()) {
       SqlClient client = new SqlClient(connection, warnings);
-      // Leaving would not stop a statement, which would go on holding its locks.
+      // Exiting does not stop a running statement, which would keep its locks.
       Runtime.getRuntime().addShutdownHook(new Thread(client::cancel));
       return work.run(client);
     }

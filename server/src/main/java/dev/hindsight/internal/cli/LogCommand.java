@@ -84,13 +84,13 @@ final class LogCommand implements Callable<Integer> {
     return options.withClient(
         ConnectionOptions.warningsTo(line.getErr()),
         client -> {
-          RowTimeline story =
+          RowTimeline timeline =
               new RowTimeline(TableListing.named(client, List.of(table)).get(0), key);
-          TimelinePrinter printer = new TimelinePrinter(story, out, colour);
-          if (story.tell(client, event -> printer.print(event) < limit && !out.checkError())) {
+          TimelinePrinter printer = new TimelinePrinter(timeline, out, colour);
+          if (timeline.read(client, event -> printer.print(event) < limit && !out.checkError())) {
             return 0;
           }
-          SqlClient.say(line.getErr(), "hindsight: " + story.subject() + " has no history.");
+          SqlClient.say(line.getErr(), "hindsight: " + timeline.subject() + " has no history.");
           return 1;
         });
   }

@@ -82,7 +82,7 @@ final class SqlCommand implements Callable<Integer> {
               line.getOut(),
               line.getErr(),
               format == Format.CSV && Main.printsToTerminal());
-      // Leaving would not stop a statement, and it could still commit.
+      // Exiting does not stop a running statement, which could still commit.
       Thread cancel = new Thread(shell::cancel);
       Runtime.getRuntime().addShutdownHook(cancel);
       return shell.run(script, input.sql == null ? source : null) ? 0 : 1;

@@ -47,7 +47,7 @@ final class UninstallCommand implements Callable<Integer> {
   @Override
   public Integer call() throws SQLException {
     PrintWriter out = requireNonNull(spec).commandLine().getOut();
-    // PostgreSQL's notices would list each function of Hindsight's.
+    // Notices are dropped, because they would list every function of Hindsight's.
     return options.withClient(warning -> {}, client -> uninstall(client, out));
   }
 

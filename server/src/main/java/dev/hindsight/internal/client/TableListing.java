@@ -29,7 +29,7 @@ public record TableListing(
     Map<String, String> options,
     Optional<String> openEnd,
     boolean readable) {
-  /** A table that dbt has rebuilt counts as tracked, since the next SNAPSHOT takes it up. */
+  /** A table that dbt has rebuilt counts as tracked, since the next SNAPSHOT adopts its history. */
   private static final String ALL =
       """
       SELECT sn.nspname, s.relname, hn.nspname, h.relname, t.options::text, t.open_end, %s
@@ -50,7 +50,7 @@ public record TableListing(
       JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace WHERE c.oid = to_regclass(%s)""";
 
   public static List<TableListing> all(SqlClient client) throws SQLException {
-    // It makes the schema hindsight anew where a dump has left that out, or says why it cannot.
+    // If a dump left the schema hindsight out, this creates it again or says why it cannot.
     client.execute("SHOW SYSTEM VERSIONING");
     if (client.holds("to_regclass('hindsight.tracking') IS NULL")) {
       return List.of();
@@ -104,7 +104,7 @@ public record TableListing(
         && tokens.endOfName(0) == tokens.size()) {
       readings.add(tokens.name(tokens.all()));
     }
-    // A shell eats the quotes of app."Orders".
+    // A shell removes the quotes of app."Orders".
     if (argument.matches("(?s)[^.]+(\\..+)?")) {
       readings.add(Name.of(argument.split("\\.", 2)));
     }

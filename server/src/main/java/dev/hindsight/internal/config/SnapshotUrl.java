@@ -34,7 +34,7 @@ public final class SnapshotUrl {
     return requireNonNull(new Driver().connect(url, new Properties()));
   }
 
-  /** pgjdbc quotes a URL that it cannot parse. */
+  /** Takes the URL out of a message, since pgjdbc quotes one that it cannot parse. */
   public String hideIn(String message) {
     int query = url.indexOf('?');
     return query < 0 ? message : message.replace(url.substring(query), "");

@@ -48,7 +48,8 @@ public final class Sources {
   /**
    * Completes the settings of a parsed command.
    *
-   * @return warnings about the environment, which is not Hindsight's alone and so is not refused
+   * @return warnings about unknown variables, which are not errors because other programs share the
+   *     environment
    */
   public static List<String> complete(
       ServerSettings settings, ParseResult parsed, Map<String, String> environment)

@@ -32,7 +32,10 @@ public final class Tls {
 
   private Tls() {}
 
-  /** The context for a listener, or none where it may do without. Every listener has this rule. */
+  /**
+   * The TLS context for a listener, or none if it may run without TLS. The rule is the same for
+   * every port.
+   */
   public static Optional<SSLContext> context(ServerSettings settings) throws StartupException {
     Path chain = settings.tlsCert();
     Path key = settings.tlsKey();

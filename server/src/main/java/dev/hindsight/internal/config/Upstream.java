@@ -14,7 +14,7 @@ import picocli.CommandLine.TypeConversionException;
 /**
  * The PostgreSQL server behind Hindsight.
  *
- * @param tls pgjdbc's properties for TLS on that leg
+ * @param tls pgjdbc's properties for TLS between Hindsight and PostgreSQL
  */
 public record Upstream(String host, int port, Map<String, String> tls, PoolMode poolMode) {
   private static final Pattern FORM =

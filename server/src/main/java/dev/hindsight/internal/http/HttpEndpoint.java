@@ -20,12 +20,12 @@ import org.eclipse.jetty.util.thread.QueuedThreadPool;
 /** Avatica's HTTP server, bound to one address and with Hindsight's routes. */
 public final class HttpEndpoint implements AutoCloseable {
   /**
-   * Beyond one for each client, so that those who wait on a lock cannot starve a commit or a
-   * cancel.
+   * Threads beyond one for each client, so that a commit or a cancel still gets one when every
+   * client waits on a lock.
    */
   private static final int SPARE_THREADS = 64;
 
-  /** How long replies that are being written get, once every session has ended. */
+  /** How long to wait for replies that are still being written, once every session has ended. */
   private static final int STOP_MILLIS = 2000;
 
   private final HttpServer server;
@@ -55,7 +55,7 @@ public final class HttpEndpoint implements AutoCloseable {
                 new LingeringConnection.Factory(
                     connector.getConnectionFactory(HttpConnectionFactory.class)));
             configure(connector.getServer(), settings);
-            // Avatica's wrapper hides the handler from Jetty's search for what to wait on.
+            // Jetty waits for this handler when it stops, but cannot find it in Avatica's wrapper.
             connector.getServer().addBean(awaited, false);
             return connector;
           }

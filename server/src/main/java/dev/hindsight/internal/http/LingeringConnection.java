@@ -22,7 +22,7 @@ final class LingeringConnection extends HttpConnection {
   /** A client that pauses for longer loses little by a change of threads. */
   private static final int LINGER_MILLIS = 10;
 
-  /** Stands in for a connector's factory, with its configuration. */
+  /** Replaces a connector's factory, and keeps its configuration. */
   static final class Factory extends HttpConnectionFactory {
     Factory(HttpConnectionFactory original) {
       super(original.getHttpConfiguration(), original.getHttpCompliance());
@@ -36,7 +36,10 @@ final class LingeringConnection extends HttpConnection {
 
   private volatile @Nullable Selector readable;
 
-  /** The thread that has put off {@link #fillInterested}. Another may be leaving meanwhile. */
+  /**
+   * The thread that has postponed {@link #fillInterested}. An earlier one may still be on its way
+   * out of {@link #onFillable}.
+   */
   private final AtomicReference<@Nullable Thread> lingerer = new AtomicReference<>();
 
   private LingeringConnection(Factory factory, Connector connector, EndPoint endPoint) {

@@ -41,7 +41,7 @@ final class Routes extends AbstractHandler {
   private final Pools pools;
   private final int maxRequest;
   private final ThinProtocol thin;
-  private final AvaticaProtocol stock;
+  private final AvaticaProtocol avatica;
   private final Metrics metrics;
 
   Routes(ClientSessions sessions, Pools pools, ServerSettings settings, Metrics metrics) {
@@ -49,7 +49,7 @@ final class Routes extends AbstractHandler {
     this.pools = pools;
     maxRequest = settings.maxRequest();
     thin = new ThinProtocol(sessions, settings);
-    stock = new AvaticaProtocol(sessions);
+    avatica = new AvaticaProtocol(sessions);
     this.metrics = metrics;
   }
 
@@ -91,7 +91,8 @@ final class Routes extends AbstractHandler {
   }
 
   private Answer post(String path, Request request) throws IOException {
-    // Browsers alone send this. Any web page could otherwise run SQL through a server on loopback.
+    // Only browsers send this header. Any web page could otherwise run SQL through a server on
+    // loopback.
     if (request.getHeader("Origin") != null) {
       return Answer.text(403, "Requests from web pages are refused.");
     }
@@ -136,7 +137,7 @@ final class Routes extends AbstractHandler {
         return new Answer(
             200,
             serialization.contentType(),
-            serialization.write(stock.answer(serialization, body, database, peer)));
+            serialization.write(avatica.answer(serialization, body, database, peer)));
       }
       ThinReply reply = thin.answer(exchange, socket, peer);
       if (reply.failure() != null) {

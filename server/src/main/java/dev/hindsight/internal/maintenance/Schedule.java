@@ -73,7 +73,7 @@ public final class Schedule implements AutoCloseable {
         SnapshotRun.run(client, SnapshotRun.tables(client, List.of()), false, new Log());
       }
     } catch (SQLException | RuntimeException e) {
-      // Anything that escaped would end the schedule for good.
+      // An exception that escaped would end the schedule for good.
       if (!thread.isShutdown()) {
         LOG.warn(
             "The scheduled snapshot failed, and will be tried again: {}", safe(e.getMessage()));

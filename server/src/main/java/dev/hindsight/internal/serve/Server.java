@@ -82,7 +82,8 @@ public final class Server implements AutoCloseable {
   }
 
   /**
-   * The thin driver's URL: whole for the embedded PostgreSQL, and otherwise with words to replace.
+   * The thin driver's URL. It is complete for the embedded PostgreSQL, and otherwise has
+   * placeholders.
    */
   public String url() {
     return "jdbc:hindsight://%s:%d/%s%s"

@@ -20,15 +20,15 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A logged-in conversation with the server, which lasts as long as its socket. Whatever leaves a
- * request's fate in doubt ends it: nothing is resent and nothing reconnects. Thread-safe.
+ * A logged-in conversation with the server, which lasts as long as its socket. It ends as soon as
+ * the outcome of a request is unknown: nothing is resent and nothing reconnects. Thread-safe.
  */
 public final class ServerConnection {
   private final ThinUrl url;
   private final HttpSocket socket;
   private final ThinReply.Opened opened;
   private final Warnings warnings = new Warnings();
-  private final ReentrantLock turn = new ReentrantLock();
+  private final ReentrantLock lock = new ReentrantLock();
   private final Queue<Integer> released = new ConcurrentLinkedQueue<>();
   private long sequence = 1;
   private volatile @Nullable Running running;
@@ -136,13 +136,13 @@ public final class ServerConnection {
 
   /** Waits for the server to roll back, so that the locks are gone when this returns. */
   public void close() {
-    if (turn.tryLock()) {
+    if (lock.tryLock()) {
       try {
         exchange(new ThinRequest.Close(), warnings, 10_000);
       } catch (SQLException e) {
         // The server also rolls back when the socket closes.
       } finally {
-        turn.unlock();
+        lock.unlock();
       }
     }
     abort();
@@ -156,7 +156,7 @@ public final class ServerConnection {
 
   private @Nullable Object exchange(ThinRequest request, Warnings sink, int millis)
       throws SQLException {
-    turn.lock();
+    lock.lock();
     try {
       checkOpen();
       ThinReply reply = post(encode(request), sink, millis);
@@ -167,7 +167,7 @@ public final class ServerConnection {
       }
       return valueOf(reply);
     } finally {
-      turn.unlock();
+      lock.unlock();
     }
   }
 

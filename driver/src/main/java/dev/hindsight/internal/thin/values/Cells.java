@@ -117,7 +117,7 @@ public final class Cells {
   private @Nullable Object convert(Frame.Column column, String text, Class<?> wanted)
       throws SQLException {
     if (wanted.getPackageName().equals("java.time")) {
-      return times().modern(column, text, wanted);
+      return times().asJavaTime(column, text, wanted);
     } else if (wanted == Short.class) {
       return (short) Numbers.whole(text, Short.SIZE);
     } else if (wanted == BigInteger.class) {

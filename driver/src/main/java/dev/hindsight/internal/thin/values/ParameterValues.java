@@ -117,7 +117,7 @@ public final class ParameterValues {
       case Types.DATE, Types.TIME, Types.TIMESTAMP ->
           value instanceof Temporal
               ? new Parameter.Cast(scalar(value), sqlType, scale)
-              : time(legacy(value, sqlType), null);
+              : time(asSqlTime(value, sqlType), null);
       case Types.TIMESTAMP_WITH_TIMEZONE ->
           value instanceof PGTimestamp
               ? of(value)
@@ -169,7 +169,7 @@ public final class ParameterValues {
 
   /** The java.sql class for the type. Text is read here, so that the client's zone applies. */
   @SuppressWarnings("JavaUtilDate") // The application bound one.
-  private static java.util.Date legacy(Object value, int sqlType) throws SQLException {
+  private static java.util.Date asSqlTime(Object value, int sqlType) throws SQLException {
     if (value instanceof java.util.Date date) {
       return switch (sqlType) {
         case Types.DATE -> new Date(date.getTime());

@@ -69,9 +69,9 @@ public final class PgjdbcObjects {
   private static final int BOX_ARRAY = 1020;
   private static final Encoding ENCODING = Encoding.getJVMEncoding("UTF-8");
 
-  private final BaseConnection standIn = stub(BaseConnection.class, this::answer);
+  private final BaseConnection connection = stub(BaseConnection.class, this::answer);
   private final TypeInfo types =
-      new TypeInfoCache(standIn, Integer.MAX_VALUE) {
+      new TypeInfoCache(connection, Integer.MAX_VALUE) {
         /** Older releases give every type that they did not look up a comma. */
         @Override
         public char getArrayDelimiter(int oid) throws SQLException {
@@ -96,7 +96,7 @@ public final class PgjdbcObjects {
   }
 
   public SQLXML xml(@Nullable String text) {
-    return text == null ? new PgSQLXML(standIn) : new PgSQLXML(standIn, text);
+    return text == null ? new PgSQLXML(connection) : new PgSQLXML(connection, text);
   }
 
   /** An array of a Java array's elements, or a NULL one. */
@@ -113,7 +113,7 @@ public final class PgjdbcObjects {
       int oid = invented.computeIfAbsent(elementType, name -> -2 * (invented.size() + 1));
       types.addCoreType(elementType, oid, sqlType, PGobject.class.getName(), oid - 1);
     }
-    return new PgArray(standIn, types.getPGType(elementType + "[]"), text);
+    return new PgArray(connection, types.getPGType(elementType + "[]"), text);
   }
 
   PGobject object(String type, String text) throws SQLException {

@@ -54,7 +54,8 @@ public final class Times {
   }
 
   /** The value as a java.time class, or null if the column's type does not convert to it. */
-  @Nullable Object modern(Frame.Column column, String text, Class<?> wanted) throws SQLException {
+  @Nullable Object asJavaTime(Frame.Column column, String text, Class<?> wanted)
+      throws SQLException {
     boolean zoned = OFFSET.matcher(text).find();
     boolean stamp = column.sqlType() == Types.TIMESTAMP;
     boolean time = column.sqlType() == Types.TIME;

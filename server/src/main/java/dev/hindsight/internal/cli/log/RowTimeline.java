@@ -75,24 +75,26 @@ public final class RowTimeline {
         .formatted(table.name(), String.join(", ", terms), String.join(", ", key));
   }
 
-  /** The zone in which times are told. */
+  /** The zone in which times are shown. */
   public String zone() {
     return table.option("time_zone").orElse("UTC");
   }
 
-  /** Tells events for as long as the listener returns true. Returns whether there were any. */
-  public boolean tell(SqlClient client, Predicate<RowEvent> listener) throws SQLException {
+  /**
+   * Passes events to the listener for as long as it returns true. Returns whether there were any.
+   */
+  public boolean read(SqlClient client, Predicate<RowEvent> listener) throws SQLException {
     // Only in a transaction are the rows read in parts.
     client.connection().setAutoCommit(false);
     client.execute("SET LOCAL TimeZone = " + Quote.literal(zone()));
     try {
-      return client.stream(query(), rows -> tell(rows, listener));
+      return client.stream(query(), rows -> read(rows, listener));
     } catch (PSQLException e) {
       throw explain(e);
     }
   }
 
-  private static boolean tell(ResultSet rows, Predicate<RowEvent> listener) throws SQLException {
+  private static boolean read(ResultSet rows, Predicate<RowEvent> listener) throws SQLException {
     Version newer = next(rows);
     boolean any = newer != null;
     while (newer != null) {

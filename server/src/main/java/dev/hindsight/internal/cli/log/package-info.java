@@ -1,4 +1,4 @@
-/** Tells one row's history as a timeline. */
+/** Shows one row's history as a timeline. */
 @NullMarked
 package dev.hindsight.internal.cli.log;
 

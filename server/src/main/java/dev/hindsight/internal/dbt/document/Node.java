@@ -7,7 +7,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** A value in a file. Each accessor fails with the place if the value has another shape. */
+/**
+ * A value in a file. If the value is of another kind, an accessor fails and names the file and
+ * line.
+ */
 public sealed interface Node {
   Place place();
 

@@ -83,7 +83,10 @@ final class Alteration {
     };
   }
 
-  /** Hindsight stores a name in its own spelling, and takes one that is no SQL as it stands. */
+  /**
+   * Whether a stored option means the wanted one. Hindsight normalizes the quoting of a name, and
+   * takes a name that is not valid SQL literally.
+   */
   private static boolean means(String stored, String wanted) {
     Tokens tokens = Tokens.of(wanted, Dialect.POSTGRES);
     if (tokens.size() == 1 && tokens.get(0).isName() && tokens.get(0).value().equals(stored)) {

@@ -70,7 +70,7 @@ public final class Import {
         plan.steps().stream()
             .filter(
                 step ->
-                    step.kind() == ImportStep.Kind.CONTINUE || step.kind() == ImportStep.Kind.START)
+                    step.kind() == ImportStep.Kind.ADOPT || step.kind() == ImportStep.Kind.START)
             .toList();
     long updated =
         plan.steps().stream().filter(step -> step.kind() == ImportStep.Kind.UPDATE).count();
@@ -118,7 +118,7 @@ public final class Import {
             snapshot.source(),
             snapshot.history(),
             switch (step.kind()) {
-              case CONTINUE -> "continues the existing table";
+              case ADOPT -> "adopts the existing table";
               case START -> "starts a new table";
               case UPDATE -> "settings updated";
               case UNCHANGED -> "already tracked";

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Holds a project's snapshots against the database, and decides what to do. It changes nothing. */
+/** Compares a project's snapshots with the database, and decides what to do. It changes nothing. */
 public final class ImportPlan {
   private static final String OTHER_OWNER =
       """
@@ -163,7 +163,7 @@ public final class ImportPlan {
     boolean exists = TableListing.resolve(client, snapshot.history()).isPresent();
     steps.add(
         new ImportStep(
-            snapshot, exists ? ImportStep.Kind.CONTINUE : ImportStep.Kind.START, statements));
+            snapshot, exists ? ImportStep.Kind.ADOPT : ImportStep.Kind.START, statements));
   }
 
   private void refuse(DbtSnapshot snapshot, String reason, String remedy) {

@@ -7,7 +7,7 @@ import java.util.List;
 public record ImportStep(DbtSnapshot.Usable snapshot, Kind kind, List<String> statements) {
   public enum Kind {
     /** dbt's table exists. */
-    CONTINUE,
+    ADOPT,
     /** dbt has not made its table yet. */
     START,
     /** Tracked already, with other settings. */

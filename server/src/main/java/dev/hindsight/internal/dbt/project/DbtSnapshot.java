@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** What became of one of a project's snapshots. */
+/** One of a project's snapshots, and whether Hindsight can take it. */
 public sealed interface DbtSnapshot {
   String name();
 

@@ -52,7 +52,7 @@ final class Declarations {
     }
     for (Folders.File file : folders.files("macro", ".sql")) {
       for (Jinja.Part part : Jinja.parts(TextFile.read(file.path()))) {
-        // Without the adapter's prefix, under which a macro overrides just the same.
+        // A macro with an adapter's prefix overrides the one without, so the prefix is dropped.
         named(MACRO, part).ifPresent(name -> macros.add(name.replaceFirst("^\\w+__", "")));
       }
     }
@@ -103,7 +103,7 @@ final class Declarations {
         config.put(own.getKey(), own.getValue());
       } else if (Set.of("schema", "target_schema", "alias").contains(own.getKey())
           && config.getOrDefault(own.getKey(), own.getValue()).isPresent()) {
-        // A null here clears no other setting, but dbt works names out by another route.
+        // A null clears no other inherited setting, but dbt merges these three differently.
         throw SnapshotRefusal.needsManifest(
             "an inherited " + own.getKey() + " is set to null (" + own.getValue().place() + ")");
       }

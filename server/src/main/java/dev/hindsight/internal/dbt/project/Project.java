@@ -75,7 +75,10 @@ public record Project(
     return new Project(file, snapshots, manifest.database(), warnings);
   }
 
-  /** A manifest is as old as dbt's last run, and file times do not survive a checkout. */
+  /**
+   * Warns if the manifest is out of date. It compares contents, because file times do not survive a
+   * checkout.
+   */
   private static void compare(
       List<DbtSnapshot> files, List<DbtSnapshot> manifest, List<String> warnings) {
     for (DbtSnapshot now : files) {

@@ -20,7 +20,9 @@ final class SnapshotConfig {
 
   private SnapshotConfig() {}
 
-  /** The predicate tells a strategy that a macro may define from a slip of the pen. */
+  /**
+   * @param isCustomStrategy whether a macro may define a strategy, which is otherwise a typo
+   */
   static Map<String, String> options(Node config, Predicate<String> isCustomStrategy)
       throws SnapshotRefusal, BadFileException {
     Map<String, String> options = new LinkedHashMap<>();

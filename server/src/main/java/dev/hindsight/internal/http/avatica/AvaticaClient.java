@@ -28,8 +28,8 @@ import org.apache.calcite.avatica.Meta;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A stock client's statements, which live as long as its session. For use in the session's turn
- * alone.
+ * The statements of one connection of Avatica's own client, which live as long as its session. Use
+ * it only inside {@link ClientSession#serve}.
  */
 final class AvaticaClient {
   private static final int MAX_STATEMENTS = 1024;
@@ -74,7 +74,8 @@ final class AvaticaClient {
   }
 
   /**
-   * The client may not have sent its setAutoCommit(false) yet, and then all is committed already.
+   * The client may not have sent its setAutoCommit(false) yet, in which case everything is
+   * committed already.
    */
   void commit() throws SQLException {
     if (!operations.connection().getAutoCommit()) {
@@ -163,7 +164,7 @@ final class AvaticaClient {
       more = !rows.firstFrame.done;
       return rows;
     } finally {
-      // The client does not know that it has a statement to close.
+      // The client never closes the statement behind a metadata result.
       if (!more) {
         closeStatement(statement);
       }
@@ -250,8 +251,8 @@ final class AvaticaClient {
   }
 
   /**
-   * An ordinary error: told that a statement is missing, the client would run it again or skip a
-   * batch.
+   * Fails with an ordinary error for an unknown statement. If it got Avatica's own, the client
+   * would run the statement again or skip a batch.
    */
   private Slot slot(int statement) throws SQLException {
     Slot slot = statements.get(statement);

@@ -12,8 +12,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The stock clients' connections, by the id that each client made up. The id is its only credential
- * after login, so it is never logged. Thread-safe.
+ * The connections of Avatica's own clients, by the id that each client made up. The id is its only
+ * credential after login, so it is never logged. Thread-safe.
  */
 final class AvaticaClients {
   private static final int LEAST_ID_LENGTH = 16;
@@ -72,7 +72,7 @@ final class AvaticaClients {
               try {
                 return work.run(entry.connection());
               } finally {
-                // Avatica has no place for them, and they must not pile up.
+                // Avatica's replies cannot carry warnings, so they are dropped.
                 operations.takeWarnings();
               }
             });

@@ -34,7 +34,7 @@ public final class AvaticaProtocol {
       return (Service.Response)
           Service.class.getMethod("apply", request.getClass()).invoke(service, request);
     } catch (ReflectiveOperationException e) {
-      // A fault within a session has become a Refusal, so what is left is a field that is missing.
+      // Every error from a session is a Refusal. Anything else means that a field is missing.
       throw e.getCause() instanceof HindsightMeta.Refusal refusal ? refusal.error : malformed();
     }
   }

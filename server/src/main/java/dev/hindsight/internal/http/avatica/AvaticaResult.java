@@ -13,7 +13,10 @@ import org.apache.calcite.avatica.ColumnMetaData;
 import org.apache.calcite.avatica.Meta;
 import org.jspecify.annotations.Nullable;
 
-/** A result that a stock client reads by offset. The last frame is kept, since it may ask twice. */
+/**
+ * A result that Avatica's own client reads by offset. The last frame is kept, since it may ask
+ * twice.
+ */
 final class AvaticaResult {
   private static final int DEFAULT_ROWS = 100;
 

@@ -131,7 +131,7 @@ final class AvaticaValues {
     if (value instanceof Object[] elements) {
       return new Parameter.Cast(ArrayLiteral.of(elements, ""), Types.OTHER, -1);
     }
-    // PostgreSQL types a string, which is how these clients bind a uuid or a microsecond.
+    // A string is sent without a type, so that these clients can bind a uuid or microseconds.
     return value instanceof String
         ? new Parameter.Cast(value, Types.OTHER, -1)
         : ParameterValues.of(value);

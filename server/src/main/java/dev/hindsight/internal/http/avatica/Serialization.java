@@ -22,7 +22,7 @@ public enum Serialization {
         handle.putNull("signature");
       }
       Service.Request parsed = JsonService.MAPPER.treeToValue(request, Service.Request.class);
-      // Avatica takes whatever it does not know for this request.
+      // Avatica reads any request that it does not know as a SchemasRequest.
       if (parsed instanceof Service.SchemasRequest
           && !request.path("request").asText().equals("getSchemas")) {
         throw new IOException("unknown request");

@@ -1,4 +1,4 @@
-/** Serves stock Avatica clients, through an implementation of Avatica's Meta. */
+/** Serves Avatica's own clients, through an implementation of Avatica's Meta. */
 @NullMarked
 package dev.hindsight.internal.http.avatica;
 

@@ -51,8 +51,8 @@ public record Credentials(
   }
 
   /**
-   * The part that a backend is opened with. It holds the password, so no other password finds its
-   * pool.
+   * The part that a backend is opened with. It includes the password, so a client with another
+   * password never gets the same pool.
    */
   Credentials pooled() {
     Map<ClientProperty, String> shared = new EnumMap<>(properties);

@@ -56,7 +56,7 @@ final class Pool {
     // once.
     boolean mustOpen = idle() == 0 && active() < settings.poolSize();
     if (stale) {
-      // Older backends may also have older role settings.
+      // The role's settings may have changed too, so its open backends are replaced.
       counts().softEvictConnections();
     }
     if (stale || mustOpen) {

@@ -32,8 +32,8 @@ public final class PooledBackend {
     this.login = login;
     this.onRelease = onRelease;
     borrowed = pool.borrow();
-    // HikariCP's wrapper closes a connection on errors, 0A000 for one, that a client can recover
-    // from.
+    // Not HikariCP's wrapper, which closes the connection on some errors that a client can recover
+    // from, such as 0A000.
     connection = borrowed.unwrap(Connection.class);
     postgres = connection.unwrap(PGConnection.class);
     status = connection.unwrap(TransactionStatus.class);
@@ -57,8 +57,8 @@ public final class PooledBackend {
   }
 
   /**
-   * Keeps the backend from another client, to whom pgjdbc's cached types and columns would be
-   * stale.
+   * Keeps the backend from being lent again, because the types and columns that pgjdbc has cached
+   * may be stale.
    */
   public void noteSchemaChange() {
     reusable = false;
@@ -133,7 +133,7 @@ public final class PooledBackend {
       connection.setAutoCommit(true);
       connection.setReadOnly(false);
       if (status.isPooled()) {
-        // A reset would hit whichever backend came next. The pooler knows what a close calls for.
+        // DISCARD ALL could reach another of the pooler's backends. Closing leaves the reset to it.
         reusable = false;
       } else {
         statement.execute("DISCARD ALL");

@@ -15,11 +15,11 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.core.TransactionState;
 
 /**
- * One client's hold on one backend, from login to end. It serves one request at a time.
- * Thread-safe.
+ * One client and the backend that is lent to it, from login to end. It serves one request at a
+ * time. Thread-safe.
  */
 public final class ClientSession {
-  /** What a request does, given the session's turn. */
+  /** What a request does, while no other can run. */
   public interface Work<T extends @Nullable Object> {
     T run(Operations operations) throws SQLException;
   }
@@ -31,7 +31,7 @@ public final class ClientSession {
   private final Operations operations;
   private final BooleanSupplier draining;
   private final Consumer<SessionEnd> onEnd;
-  private final ReentrantLock turn = new ReentrantLock();
+  private final ReentrantLock lock = new ReentrantLock();
   private final AtomicReference<@Nullable SessionEnd> ending = new AtomicReference<>();
   private long requests;
   private long idleSince = System.nanoTime();
@@ -69,7 +69,7 @@ public final class ClientSession {
   /** Serves a request, unless its number shows it to be a repeat or to follow a lost one. */
   public <T extends @Nullable Object> T serve(OptionalLong number, Work<T> work)
       throws SQLException {
-    turn.lock();
+    lock.lock();
     try {
       requests++;
       if (number.orElse(requests) != requests) {
@@ -84,8 +84,9 @@ public final class ClientSession {
       return run(work);
     } finally {
       idleSince = System.nanoTime();
-      turn.unlock();
-      // After unlocking, so that a thread which ended it meanwhile cannot have been missed.
+      lock.unlock();
+      // Checked after unlocking, so that an end which another thread has just decided is not
+      // missed.
       if (hasEnded()) {
         release();
       }
@@ -104,7 +105,7 @@ public final class ClientSession {
   }
 
   void endIfIdle(Duration limit, Duration limitInTransaction) {
-    if (!turn.tryLock()) {
+    if (!lock.tryLock()) {
       return;
     }
     try {
@@ -120,7 +121,7 @@ public final class ClientSession {
         decide(SessionEnd.IDLE_IN_TRANSACTION);
       }
     } finally {
-      turn.unlock();
+      lock.unlock();
     }
     if (hasEnded()) {
       release();
@@ -155,7 +156,7 @@ public final class ClientSession {
   }
 
   private void release() {
-    turn.lock();
+    lock.lock();
     try {
       if (!released) {
         released = true;
@@ -167,7 +168,7 @@ public final class ClientSession {
         }
       }
     } finally {
-      turn.unlock();
+      lock.unlock();
     }
   }
 }

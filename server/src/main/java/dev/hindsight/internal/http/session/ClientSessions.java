@@ -78,7 +78,7 @@ public final class ClientSessions implements AutoCloseable {
     }
   }
 
-  /** Cancels a request. As in PostgreSQL, a wrong key gets no answer to learn from. */
+  /** Cancels a request. As in PostgreSQL, the reply does not show whether the key was right. */
   public void cancel(String key, long request) {
     ClientSession session = byCancelKey.get(key);
     if (session != null) {

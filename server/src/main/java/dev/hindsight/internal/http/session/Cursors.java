@@ -98,8 +98,8 @@ public final class Cursors {
   }
 
   /**
-   * Takes rows that pgjdbc holds in memory. Their statement may have committed, so nothing stops
-   * this.
+   * Takes rows that pgjdbc holds in memory. Their statement may have committed, so no limit refuses
+   * them.
    */
   Frame openBuffered(ResultSet rows) throws SQLException {
     return advance(register(rows, rows), 0, false, new ArrayList<>());
@@ -185,8 +185,8 @@ public final class Cursors {
   }
 
   /**
-   * PostgreSQL knows nothing of the server's own errors, and would let the half-run statement
-   * commit.
+   * Fails the open transaction by running a bad cast. PostgreSQL knows nothing of the server's own
+   * errors, and would otherwise let the half-run statement commit.
    */
   private void failTransaction() {
     if (backend.transactionState() != TransactionState.OPEN) {
@@ -196,7 +196,7 @@ public final class Cursors {
       statement.execute(
           "SELECT CAST('the Hindsight server stopped a statement' AS pg_catalog.int4)");
     } catch (SQLException e) {
-      // That was the aim. Under autosave pgjdbc undoes it, and only losing the backend is left.
+      // Under autosave pgjdbc rolls this failure back, and then the backend must be cut.
       if (backend.transactionState() == TransactionState.OPEN) {
         backend.abort();
       }

@@ -16,8 +16,8 @@ import org.postgresql.PGNotification;
 import org.postgresql.core.TransactionState;
 
 /**
- * All that a request can do with its session's backend. For use inside {@link ClientSession#serve}
- * alone.
+ * All that a request can do with its session's backend. Use it only inside {@link
+ * ClientSession#serve}.
  */
 public final class Operations {
   private final PooledBackend backend;

@@ -47,7 +47,7 @@ final class Spool implements AutoCloseable {
     return first == null && read == written;
   }
 
-  /** Whether this spool is on disk while the allowance is exceeded. */
+  /** Whether this spool uses the disk, and all spools together use more than is allowed. */
   boolean isOverdrawn() {
     return written > 0 && allowance.used() > allowance.limit;
   }

@@ -36,13 +36,14 @@ public final class Catalog {
 
   private final Database database;
   private final RelationLoader relations;
-  private final Map<Name, String> settledNames = bounded();
+  private final Map<Name, String> namesOffPath = bounded();
 
   /** Those that another search_path could resolve otherwise. */
   private final Map<Name, String> namesOnPath = bounded();
 
   private final Map<String, Optional<Relation>> byOid = bounded();
   private final Map<String, TableStructure> structures = bounded();
+  private final Map<Name, UniqueKeys> uniqueKeys = bounded();
   private @Nullable DatabaseFacts overview;
   private @Nullable StoredSchema schema;
   private @Nullable String asOf;
@@ -94,8 +95,13 @@ public final class Catalog {
     return schema;
   }
 
+  /** What {@link #overview} last gave, however old, unless it has been dropped. */
+  public Optional<DatabaseFacts> lastOverview() {
+    return Optional.ofNullable(overview);
+  }
+
   public Optional<Relation> relation(Name name) throws SQLException {
-    String oid = settledNames.getOrDefault(name, namesOnPath.get(name));
+    String oid = namesOffPath.getOrDefault(name, namesOnPath.get(name));
     if (oid == null) {
       edition++;
       Optional<Resolved> resolved =
@@ -104,14 +110,14 @@ public final class Catalog {
         return Optional.empty();
       }
       oid = resolved.get().oid();
-      (resolved.get().unambiguous() ? settledNames : namesOnPath).put(name, oid);
+      (resolved.get().unambiguous() ? namesOffPath : namesOnPath).put(name, oid);
     }
     return relation(oid);
   }
 
   /** Whether another search_path could give a name that was just looked up another meaning. */
   public boolean dependsOnPath(Name name) {
-    return !name.isQualified() && !settledNames.containsKey(name);
+    return !name.isQualified() && !namesOffPath.containsKey(name);
   }
 
   public Optional<Relation> relation(String oid) throws SQLException {
@@ -128,6 +134,15 @@ public final class Catalog {
       structures.put(relation.oid(), structure);
     }
     return structure;
+  }
+
+  public UniqueKeys uniqueKeys(Name table) throws SQLException {
+    UniqueKeys keys = uniqueKeys.get(table);
+    if (keys == null) {
+      keys = UniqueKeys.load(database, table);
+      uniqueKeys.put(table, keys);
+    }
+    return keys;
   }
 
   /**
@@ -155,6 +170,7 @@ public final class Catalog {
 
   public void forgetSettings() {
     namesOnPath.clear();
+    uniqueKeys.clear();
     edition++;
     asOf = null;
   }
@@ -167,8 +183,9 @@ public final class Catalog {
   public void forget() {
     edition++;
     overview = null;
-    settledNames.clear();
+    namesOffPath.clear();
     namesOnPath.clear();
+    uniqueKeys.clear();
     byOid.clear();
     structures.clear();
     presentReaders = null;

@@ -8,6 +8,7 @@ import dev.hindsight.internal.outline.StatementKind;
 import dev.hindsight.internal.plan.Plan;
 import dev.hindsight.internal.plan.capture.ReplyForm;
 import dev.hindsight.internal.session.ClientRequest;
+import dev.hindsight.internal.session.ClientRequest.Parameters;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -27,22 +28,22 @@ final class Batch {
   private record Entry(Piece piece, @Nullable BoundParameters bindings) {}
 
   private final Execution execution;
-  private final SessionConnection link;
-  private final ClientRequest call;
+  private final SessionLink link;
+  private final ClientRequest request;
   private final StatementWrapper owner;
   private final GeneratedKeys keys;
   private final StatementResults results;
 
   Batch(
       Execution execution,
-      SessionConnection link,
-      ClientRequest call,
+      SessionLink link,
+      ClientRequest request,
       StatementWrapper owner,
       GeneratedKeys keys,
       StatementResults results) {
     this.execution = execution;
     this.link = link;
-    this.call = call;
+    this.request = request;
     this.owner = owner;
     this.keys = keys;
     this.results = results;
@@ -50,8 +51,8 @@ final class Batch {
 
   /** Runs a plain statement's batch. */
   long[] run(List<Script> entries, Work<long[]> asWritten) throws SQLException {
-    List<Piece> pieces = entries.stream().flatMap(entry -> entry.pieces().stream()).toList();
-    if (execution.leavesNoTrace(pieces)) {
+    if (request.passesThrough(
+        entries.stream().flatMap(entry -> entry.outlines().stream()).toList())) {
       return execution.onClient(asWritten);
     }
     owner.raw().clearBatch();
@@ -74,7 +75,7 @@ final class Batch {
     if (script.pieces().size() != 1
         || script.pieces().get(0).outline().kind() == StatementKind.COMMAND
         || script.pieces().get(0).outline().dmlCommand().isPresent()) {
-      if (execution.leavesNoTrace(script.pieces())) {
+      if (request.passesThrough(script.outlines())) {
         return execution.onClient(asWritten);
       }
       if (script.pieces().size() > 1) {
@@ -83,11 +84,11 @@ final class Batch {
       return oneByOne(rows.stream().map(row -> new Entry(script.pieces().get(0), row)).toList());
     }
     Piece piece = script.pieces().get(0);
-    Plan plan = execution.plan(piece);
+    Plan plan = request.plan(piece.outline(), execution.needs());
     if (!plan.sql().isChanged()) {
-      return call.run(plan, () -> execution.onClient(asWritten));
+      return request.run(plan, Parameters.UNKNOWN, () -> execution.onClient(asWritten));
     }
-    return call.run(plan, () -> pipeline(piece, plan, rows));
+    return request.run(plan, Parameters.UNKNOWN, () -> pipeline(piece, plan, rows));
   }
 
   private static SQLException severalStatements(String remedy) {
@@ -100,12 +101,12 @@ final class Batch {
     PreparedStatement batch =
         plan.reply().standsForCount()
             ? owner
-                .standIns()
+                .rewrittenStatements()
                 .prepare(
                     plan.sql().text() + (countsAreRows ? KEEP_ROWS : ""),
                     GeneratedKeys.ALL,
                     Reader.HINDSIGHT)
-            : owner.standIns().prepare(plan.sql().text(), keys, execution.reader());
+            : owner.rewrittenStatements().prepare(plan.sql().text(), keys, execution.reader());
     for (BoundParameters row : rows) {
       row.replay(batch, 0, piece.parameters());
       batch.addBatch();
@@ -122,7 +123,8 @@ final class Batch {
   }
 
   private long[] oneByOne(List<Entry> entries) throws SQLException {
-    return execution.together(entries.stream().map(Entry::piece).toList(), () -> counts(entries));
+    return request.together(
+        entries.stream().map(entry -> entry.piece().outline()).toList(), () -> counts(entries));
   }
 
   private long[] counts(List<Entry> entries) throws SQLException {

@@ -3,8 +3,10 @@ package dev.hindsight.internal.inprocess;
 import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.KeyLookup;
 import dev.hindsight.internal.outline.Outline;
-import dev.hindsight.internal.plan.capture.ReplyNeeds;
+import dev.hindsight.internal.session.Unplanned;
 import dev.hindsight.internal.syntax.UtilityCommand;
 import java.lang.reflect.Method;
 import java.sql.Array;
@@ -16,7 +18,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
-import java.util.Optional;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
@@ -28,19 +29,15 @@ import org.postgresql.jdbc.PgConnection;
  * A client's connection. Every way to commit goes through its session. Thread-safe as pgjdbc's is.
  */
 final class ConnectionWrapper extends JdbcWrapper {
-  /** A method of the connection that may end its transaction. */
-  private interface Ending {
-    void run() throws SQLException;
-  }
 
   private final PgConnection raw;
-  private final SessionConnection link;
+  private final SessionLink link;
   private final String url;
 
   ConnectionWrapper(PgConnection raw, String url) {
-    super(raw, Connection.class, PGConnection.class, TransactionStatus.class);
+    super(raw, Connection.class, PGConnection.class, ServerAccess.class);
     this.raw = raw;
-    this.link = new SessionConnection(raw);
+    this.link = new SessionLink(raw);
     this.url = url;
   }
 
@@ -52,6 +49,19 @@ final class ConnectionWrapper extends JdbcWrapper {
     return link.backend().isPooled();
   }
 
+  public boolean findsAtMostOneRow(KeyLookup lookup) throws SQLException {
+    return link.locked(() -> link.session().findsAtMostOneRow(lookup));
+  }
+
+  public void readInParts(ServerAccess.Reading reading) throws SQLException {
+    link.backend()
+        .allowingCursors(
+            () -> {
+              link.request(Unplanned.READ_IN_PARTS, reading::run);
+              return true;
+            });
+  }
+
   public void setPrepareThreshold(int threshold) {
     raw.setPrepareThreshold(isPooled() ? 0 : threshold);
   }
@@ -61,7 +71,7 @@ final class ConnectionWrapper extends JdbcWrapper {
       // pgjdbc refuses, even inside a transaction that was begun as text.
       raw.commit();
     }
-    link.call(call -> call.commit(() -> run(raw::commit)));
+    link.request(Unplanned.COMMIT, raw::commit);
   }
 
   public void setAutoCommit(boolean autoCommit) throws SQLException {
@@ -72,23 +82,15 @@ final class ConnectionWrapper extends JdbcWrapper {
   }
 
   public void setSchema(@Nullable String schema) throws SQLException {
-    link.call(
-        call -> {
-          link.session().settingsChanged();
-          return run(() -> raw.setSchema(schema));
-        });
+    link.request(Unplanned.SET_SCHEMA, () -> raw.setSchema(schema));
   }
 
   public void rollback() throws SQLException {
-    link.call(call -> run(raw::rollback));
+    link.request(Unplanned.ROLLBACK, raw::rollback);
   }
 
   public void rollback(Savepoint savepoint) throws SQLException {
-    link.call(
-        call -> {
-          call.rolledBackToSavepoint();
-          return run(() -> raw.rollback(savepoint));
-        });
+    link.request(Unplanned.ROLLBACK_TO_SAVEPOINT, () -> raw.rollback(savepoint));
   }
 
   /** The SQL that would be sent now. Hindsight's own ALTER TABLE becomes no single statement. */
@@ -98,15 +100,14 @@ final class ConnectionWrapper extends JdbcWrapper {
         () -> {
           StringJoiner rewritten = new StringJoiner(";");
           boolean changed = false;
-          for (Script.Piece piece : link.script(sql, true, true).pieces()) {
-            Outline outline = piece.outline();
-            var text = link.session().plan(outline, ReplyNeeds.PLAIN).sql();
-            Optional<String> answer =
-                outline.command().orElse(null) instanceof UtilityCommand.Show
-                    ? link.session().describe(outline)
-                    : Optional.empty();
-            changed |= answer.isPresent() || text.isChanged();
-            rewritten.add(answer.orElse(text.text()));
+          for (Outline outline : link.script(sql, true, true).outlines()) {
+            Tokens tokens = outline.tokens();
+            String written = tokens.source().substring(tokens.start(), tokens.end());
+            boolean becomesOne =
+                outline.command().map(UtilityCommand.Show.class::isInstance).orElse(true);
+            String sent = becomesOne ? link.session().sqlFor(outline).orElse(written) : written;
+            changed |= !sent.equals(written);
+            rewritten.add(sent);
           }
           return changed ? raw.nativeSQL(rewritten.toString()) : unchanged;
         });
@@ -123,7 +124,7 @@ final class ConnectionWrapper extends JdbcWrapper {
         "Call the function with SELECT. Large objects have getLargeObjectAPI.");
   }
 
-  SessionConnection link() {
+  SessionLink link() {
     return link;
   }
 
@@ -167,11 +168,6 @@ final class ConnectionWrapper extends JdbcWrapper {
       return new MetaData(value).as(DatabaseMetaData.class);
     }
     return value instanceof Connection ? as(Connection.class) : value;
-  }
-
-  private static boolean run(Ending ending) throws SQLException {
-    ending.run();
-    return true;
   }
 
   /** Changes nothing but what it hands out. */

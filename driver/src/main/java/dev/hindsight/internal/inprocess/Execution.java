@@ -8,6 +8,7 @@ import dev.hindsight.internal.plan.Plan;
 import dev.hindsight.internal.plan.capture.ReplyForm;
 import dev.hindsight.internal.plan.capture.ReplyNeeds;
 import dev.hindsight.internal.session.ClientRequest;
+import dev.hindsight.internal.session.ClientRequest.Parameters;
 import dev.hindsight.internal.syntax.UtilityCommand;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -15,47 +16,42 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.jdbc.AutoSave;
 import org.postgresql.jdbc.PgStatement;
 import org.postgresql.jdbc.PreferQueryMode;
-import org.postgresql.util.PSQLException;
 
 /**
  * One execution of a client's statement. SQL that needs no change runs on the client's own pgjdbc
- * statement, by the client's own method. Other SQL runs on stand-ins with the same settings, and
- * leaves {@link StatementResults} in the shape that the client expects.
+ * statement, by the client's own method. Other SQL runs on {@link RewrittenStatements} with the
+ * same settings, and leaves {@link StatementResults} in the shape that the client expects.
  */
 final class Execution {
-  /** Kinds that change nothing which a later statement's plan depends on. */
-  private static final Set<StatementKind> PLAIN = Set.of(StatementKind.ROWS, StatementKind.OTHER);
 
-  private final SessionConnection link;
-  private final ClientRequest call;
+  private final SessionLink link;
+  private final ClientRequest request;
   private final StatementWrapper owner;
   private final PgStatement client;
-  private final RewrittenStatements standIns;
+  private final RewrittenStatements rewrittenStatements;
   private final GeneratedKeys keys;
   private final StatementResults results;
 
   Execution(
-      SessionConnection link,
-      ClientRequest call,
+      SessionLink link,
+      ClientRequest request,
       StatementWrapper owner,
       GeneratedKeys keys,
       StatementResults results) {
     this.link = link;
-    this.call = call;
+    this.request = request;
     this.owner = owner;
     this.client = owner.raw();
-    this.standIns = owner.standIns();
+    this.rewrittenStatements = owner.rewrittenStatements();
     this.keys = keys;
     this.results = results;
   }
 
   Batch asBatch() {
-    return new Batch(this, link, call, owner, keys, results);
+    return new Batch(this, link, request, owner, keys, results);
   }
 
   /**
@@ -67,109 +63,75 @@ final class Execution {
       throws SQLException {
     List<Piece> pieces = script.pieces();
     if (pieces.size() == 1 && pieces.get(0).outline().kind() != StatementKind.COMMAND) {
-      Plan plan = plan(pieces.get(0));
-      try {
-        return single(pieces.get(0), plan, bindings, asWritten);
-      } catch (PSQLException e) {
-        // An error of the driver's own may come after the statement has committed.
-        if (e.getServerErrorMessage() == null || !call.mayPlanAgain(plan, e)) {
-          throw e;
-        }
-        return single(pieces.get(0), plan(pieces.get(0)), bindings, asWritten);
-      }
+      Piece only = pieces.get(0);
+      return request.planAndRun(
+          only.outline(), needs(), plan -> single(only, plan, bindings, asWritten));
     }
-    if (leavesNoTrace(pieces)) {
+    if (request.passesThrough(script.outlines())) {
       return Optional.of(onClient(asWritten));
     }
-    together(
-        pieces,
+    return request.together(
+        script.outlines(),
         () -> {
           for (Piece piece : pieces) {
             step(piece, bindings);
           }
-          return true;
+          return Optional.empty();
         });
-    return Optional.empty();
   }
 
   private Optional<Object> single(
       Piece piece, Plan plan, @Nullable BoundParameters bindings, Work<Object> asWritten)
       throws SQLException {
     if (!plan.sql().isChanged()) {
-      return Optional.of(retrying(() -> call.run(plan, () -> onClient(asWritten))));
+      return Optional.of(request.run(plan, Parameters.UNKNOWN, () -> onClient(asWritten)));
     }
     run(piece, plan, keys, bindings);
     return Optional.empty();
-  }
-
-  /** Runs statements one at a time, where pgjdbc would have sent them, and undone them, as one. */
-  <T> T together(List<Piece> pieces, Work<T> steps) throws SQLException {
-    if (pieces.size() == 1) {
-      return steps.run();
-    }
-    call.several();
-    boolean undoable =
-        link.raw().getAutosave() == AutoSave.ALWAYS
-            && pieces.stream().noneMatch(piece -> piece.outline().controlsTransaction());
-    return undoable ? call.atomically(steps) : steps.run();
-  }
-
-  /** Whether the statements can go to pgjdbc together, as if Hindsight were not there. */
-  boolean leavesNoTrace(List<Piece> pieces) throws SQLException {
-    if (!pieces.stream().allMatch(piece -> PLAIN.contains(piece.outline().kind()))) {
-      return false;
-    }
-    for (Piece piece : pieces) {
-      Plan plan = plan(piece);
-      if (!plan.isInert()) {
-        return false;
-      }
-    }
-    return true;
   }
 
   /** Plans a statement only now, because the one before it may have changed what its names mean. */
   void step(Piece piece, @Nullable BoundParameters bindings) throws SQLException {
     Optional<UtilityCommand> command = piece.outline().command();
     if (command.isEmpty()) {
-      run(
-          piece,
-          link.session().plan(piece.outline(), ReplyNeeds.PLAIN),
-          GeneratedKeys.NONE,
-          bindings);
+      request.planAndRun(
+          piece.outline(),
+          ReplyNeeds.PLAIN,
+          plan -> {
+            run(piece, plan, GeneratedKeys.NONE, bindings);
+            return true;
+          });
       return;
     }
-    Optional<String> answer = call.run(command.get());
+    Optional<String> answer = request.run(command.get());
     if (answer.isEmpty()) {
       results.add(0);
       return;
     }
-    Statement query = standIns.create(reader());
+    Statement query = rewrittenStatements.create(reader());
     results.add(
         owner.result(link.backend().run(query, () -> query.executeQuery(answer.get())), false));
   }
 
-  Plan plan(Piece piece) throws SQLException {
-    ReplyNeeds request =
-        keys.wanted()
-            ? new ReplyNeeds(
-                false, keys.returning(link.raw().getQueryExecutor().getQuoteReturningIdentifiers()))
-            : ReplyNeeds.PLAIN;
-    return link.session().plan(piece.outline(), request);
+  ReplyNeeds needs() throws SQLException {
+    return keys.wanted()
+        ? new ReplyNeeds(
+            false, keys.returning(link.raw().getQueryExecutor().getQuoteReturningIdentifiers()))
+        : ReplyNeeds.PLAIN;
   }
 
   private void run(Piece piece, Plan plan, GeneratedKeys wanted, @Nullable BoundParameters bindings)
       throws SQLException {
-    call.parameters(
-        number -> bindings == null ? null : bindings.value(piece.firstParameter() + number));
+
     if (plan.reply().standsForCount()) {
       results.add(count(piece, plan, bindings));
       return;
     }
     boolean joinsOwnTransaction =
-        call.ownsTransaction() && plan.outline().kind() == StatementKind.BEGIN;
+        request.ownsTransaction() && plan.outline().kind() == StatementKind.BEGIN;
     Statement statement =
-        retrying(() -> call.run(plan, () -> sendForResults(piece, plan, wanted, bindings)));
+        request.run(
+            plan, parameters(piece, bindings), () -> sendForResults(piece, plan, wanted, bindings));
     if (joinsOwnTransaction) {
       link.backend().dropLastWarning();
     }
@@ -190,11 +152,11 @@ final class Execution {
       Piece piece, Plan plan, GeneratedKeys wanted, @Nullable BoundParameters bindings)
       throws SQLException {
     if (bindings == null) {
-      Statement statement = standIns.create(reader());
+      Statement statement = rewrittenStatements.create(reader());
       send(statement, plan, () -> wanted.execute(statement, plan.sql().text()));
       return statement;
     }
-    PreparedStatement statement = standIns.prepare(plan.sql().text(), wanted, reader());
+    PreparedStatement statement = rewrittenStatements.prepare(plan.sql().text(), wanted, reader());
     bindings.replay(statement, piece.firstParameter(), piece.parameters());
     send(statement, plan, statement::execute);
     return statement;
@@ -207,13 +169,13 @@ final class Execution {
         trailer -> {
           String sql = plan.sql().text();
           if (bindings == null) {
-            try (Statement statement = standIns.create(Reader.HINDSIGHT)) {
+            try (Statement statement = rewrittenStatements.create(Reader.HINDSIGHT)) {
               send(statement, plan, () -> statement.execute(sql + trailer));
               return count(statement, plan);
             }
           }
           PreparedStatement statement =
-              standIns.prepare(
+              rewrittenStatements.prepare(
                   trailer.isEmpty() ? sql : link.backend().takeBegin() + sql + trailer,
                   GeneratedKeys.NONE,
                   Reader.HINDSIGHT);
@@ -223,8 +185,10 @@ final class Execution {
         };
     // In simple mode pgjdbc sends on after an error, and would report the errors that follow too.
     boolean oneTrip = link.raw().getPreferQueryMode() != PreferQueryMode.SIMPLE;
-    return retrying(
-        () -> oneTrip ? call.runAndCommit(plan, sender) : call.run(plan, () -> sender.send("")));
+    Parameters parameters = parameters(piece, bindings);
+    return oneTrip
+        ? request.runAndCommit(plan, parameters, sender)
+        : request.run(plan, parameters, () -> sender.send(""));
   }
 
   private static long count(Statement statement, Plan plan) throws SQLException {
@@ -260,25 +224,16 @@ final class Execution {
     }
   }
 
-  /**
-   * In autocommit pgjdbc silently runs a statement again if its cached plan has gone stale. It does
-   * not inside a transaction, so where that is Hindsight's own, the retry is too.
-   */
-  private <T> T retrying(Work<T> attempt) throws SQLException {
-    try {
-      return attempt.run();
-    } catch (PSQLException e) {
-      if (!PgjdbcErrors.isStalePlan(e) || !call.restart(e)) {
-        throw e;
-      }
-      return attempt.run();
-    }
+  private static Parameters parameters(Piece piece, @Nullable BoundParameters bindings) {
+    return bindings == null
+        ? Parameters.UNKNOWN
+        : number -> bindings.value(piece.firstParameter() + number);
   }
 
   /** A cursor would not outlive Hindsight's own transaction. */
   <T> T onClient(Work<T> asWritten) throws SQLException {
     int fetchSize = client.getFetchSize();
-    if (fetchSize == 0 || !call.ownsTransaction()) {
+    if (fetchSize == 0 || !request.ownsTransaction()) {
       return asWritten.run();
     }
     client.setFetchSize(0);
@@ -290,6 +245,6 @@ final class Execution {
   }
 
   Reader reader() {
-    return call.ownsTransaction() ? Reader.CLIENT_AT_ONCE : Reader.CLIENT;
+    return request.ownsTransaction() ? Reader.CLIENT_AT_ONCE : Reader.CLIENT;
   }
 }

@@ -50,7 +50,7 @@ public final class InProcessDriver {
       ConnectionWrapper wrapper = new ConnectionWrapper((PgConnection) connection, url);
       wrapper.link().backend().probe(mode, wantedAsOf);
       if (asOf.isPresent()) {
-        SessionSettings.requireTime(wrapper.link().backend().aside(), asOf.get());
+        SessionSettings.requireTime(wrapper.link().backend().withoutBegin(), asOf.get());
       }
       return wrapper.as(Connection.class);
     } catch (SQLException e) {

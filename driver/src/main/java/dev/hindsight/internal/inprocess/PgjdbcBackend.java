@@ -1,11 +1,10 @@
 package dev.hindsight.internal.inprocess;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Database.Work;
 import dev.hindsight.internal.catalog.Row;
 import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.pooler.PoolMode;
 import dev.hindsight.internal.pooler.Probe;
 import dev.hindsight.internal.session.Backend;
@@ -25,8 +24,10 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.Oid;
+import org.postgresql.jdbc.AutoSave;
 import org.postgresql.jdbc.PgConnection;
 import org.postgresql.jdbc.PgResultSet;
+import org.postgresql.util.ServerErrorMessage;
 
 /**
  * Runs a session's SQL on pgjdbc's connection. Only {@link #cancel} may come from another thread.
@@ -38,6 +39,7 @@ final class PgjdbcBackend implements Backend {
   private int timeoutSeconds;
   private boolean toggled;
   private boolean pooled;
+  private boolean needsCursors;
 
   PgjdbcBackend(PgConnection connection) {
     this.connection = connection;
@@ -79,7 +81,7 @@ final class PgjdbcBackend implements Backend {
   @Override
   public void beginLazily() throws SQLException {
     // pgjdbc's own BEGIN would be READ ONLY, which in autocommit the connection is not.
-    toggled = !connection.isReadOnly();
+    toggled = needsCursors || !connection.isReadOnly();
     if (toggled) {
       connection.setAutoCommit(false);
     } else {
@@ -95,6 +97,47 @@ final class PgjdbcBackend implements Backend {
     }
   }
 
+  /** Runs work in which {@link #beginLazily} turns autocommit off, as pgjdbc's cursors need. */
+  <T> T allowingCursors(Work<T> work) throws SQLException {
+    // In autocommit pgjdbc does not enforce setReadOnly, unless a setting of the session does.
+    boolean suspendsReadOnly =
+        connection.isReadOnly()
+            && !"on".equals(connection.getParameterStatus("default_transaction_read_only"));
+    if (suspendsReadOnly) {
+      connection.setReadOnly(false);
+    }
+    needsCursors = true;
+    try {
+      return work.run();
+    } finally {
+      needsCursors = false;
+      if (suspendsReadOnly && !connection.isClosed() && state() == State.IDLE) {
+        connection.setReadOnly(true);
+      }
+    }
+  }
+
+  @Override
+  public boolean hasAutosave() {
+    return connection.getAutosave() == AutoSave.ALWAYS;
+  }
+
+  /** An error of the driver's own may come after the statement has committed. */
+  @Override
+  public boolean mayRetryAfter(SQLException error) {
+    return PgjdbcErrors.report(error) != null;
+  }
+
+  @Override
+  public boolean isStalePreparedStatement(SQLException error) {
+    ServerErrorMessage report = PgjdbcErrors.report(error);
+    return report != null
+        && report.getWhere() == null
+        && ("26000".equals(error.getSQLState())
+            || ("0A000".equals(error.getSQLState())
+                && "RevalidateCachedQuery".equals(report.getRoutine())));
+  }
+
   /**
    * The BEGIN that is still due, if one is, to go before the next SQL. pgjdbc would send its own as
    * a query by itself, which costs PostgreSQL an answer of its own.
@@ -108,8 +151,8 @@ final class PgjdbcBackend implements Backend {
   }
 
   @Override
-  public Database aside() {
-    return new Aside();
+  public Database withoutBegin() {
+    return new WithoutBegin();
   }
 
   @Override
@@ -221,12 +264,9 @@ final class PgjdbcBackend implements Backend {
   }
 
   private static @Nullable String text(@Nullable Object parameter) {
-    if (parameter instanceof List<?> list) {
-      return list.stream()
-          .map(item -> '"' + item.toString().replace("\\", "\\\\").replace("\"", "\\\"") + '"')
-          .collect(joining(",", "{", "}"));
-    }
-    return Objects.toString(parameter, null);
+    return parameter instanceof List<?> list
+        ? Quote.array(list)
+        : Objects.toString(parameter, null);
   }
 
   private static List<Row> rows(ResultSet result) throws SQLException {
@@ -252,15 +292,15 @@ final class PgjdbcBackend implements Backend {
     return rows;
   }
 
-  private final class Aside implements Database {
+  private final class WithoutBegin implements Database {
     @Override
     public List<Row> query(String sql, @Nullable Object... parameters) throws SQLException {
-      return withoutBegin(() -> PgjdbcBackend.this.query(sql, parameters));
+      return inAutocommit(() -> PgjdbcBackend.this.query(sql, parameters));
     }
 
     @Override
     public void execute(String sql) throws SQLException {
-      withoutBegin(
+      inAutocommit(
           () -> {
             PgjdbcBackend.this.execute(sql);
             return true;
@@ -272,7 +312,7 @@ final class PgjdbcBackend implements Backend {
       PgjdbcBackend.this.warn(message);
     }
 
-    private <T> T withoutBegin(Work<T> work) throws SQLException {
+    private <T> T inAutocommit(Work<T> work) throws SQLException {
       if (state() != State.IDLE || connection.getAutoCommit()) {
         return work.run();
       }

@@ -4,20 +4,20 @@ import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.lexer.Dialect;
 import dev.hindsight.internal.lexer.Lexer;
 import dev.hindsight.internal.lexer.Token;
-import dev.hindsight.internal.outline.Write;
 import dev.hindsight.internal.plan.Plan;
-import dev.hindsight.internal.plan.capture.ReplyForm;
+import dev.hindsight.internal.session.ErrorMapping;
+import dev.hindsight.internal.session.ErrorMapping.Wording;
 import dev.hindsight.internal.splice.Rewrite;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Arrays;
-import java.util.List;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
-/** Words PostgreSQL's errors in terms of the client's statement, rather than of what was sent. */
+/** Applies {@link ErrorMapping} to pgjdbc's exceptions, and makes those of a batch. */
 final class PgjdbcErrors {
   private PgjdbcErrors() {}
 
@@ -28,48 +28,35 @@ final class PgjdbcErrors {
     if (error instanceof BatchUpdateException batch && batch.getNextException() != null) {
       return inClientTerms(batch, plan, withDetail);
     }
-    ServerErrorMessage server = error instanceof PSQLException e ? e.getServerErrorMessage() : null;
-    if (server == null) {
+    ServerErrorMessage report = report(error);
+    if (report == null) {
       return error;
     }
-    if (server.getPosition() > 0) {
-      return reworded(error, moved(server, plan), withDetail);
+    Rewrite sql = plan.sql();
+    Dialect dialect = plan.outline().tokens().dialect();
+    Wording sent =
+        new Wording(
+            String.valueOf(report.getMessage()),
+            report.getPosition() > 0
+                ? OptionalInt.of(offset(sql.text(), dialect, report.getPosition()))
+                : OptionalInt.empty());
+    Wording wording = new ErrorMapping(plan, "").inClientTerms(sent);
+    if (wording.equals(sent) && sent.offset().isEmpty()) {
+      return error;
     }
-    String message = String.valueOf(server.getMessage());
-    if (plan.reply() == ReplyForm.COUNT_AS_ROW && message.startsWith("cannot execute SELECT ")) {
-      List<Write> writes = plan.outline().writes();
-      String verb = writes.isEmpty() ? "DELETE" : writes.get(writes.size() - 1).verb().name();
-      return reworded(error, copy(server, message.replace("SELECT", verb), 0), withDetail);
-    }
-    return error;
-  }
-
-  private static SQLException reworded(
-      SQLException error, ServerErrorMessage message, boolean withDetail) {
-    SQLException reworded = new PSQLException(message, withDetail);
+    int position =
+        wording.offset().isPresent()
+            ? position(sql.original(), dialect, wording.offset().getAsInt())
+            : 0;
+    SQLException reworded =
+        new PSQLException(copy(report, wording.message(), position), withDetail);
     reworded.setStackTrace(error.getStackTrace());
     return reworded;
   }
 
-  private static ServerErrorMessage moved(ServerErrorMessage server, Plan plan) {
-    Rewrite sql = plan.sql();
-    Dialect dialect = plan.outline().tokens().dialect();
-    Rewrite.Origin origin = sql.origin(offset(sql.text(), dialect, server.getPosition()));
-    int offset = Math.min(origin.offset(), sql.original().length());
-    String message = server.getMessage();
-    if (origin.generated() && message != null && message.startsWith("syntax error at")) {
-      // The statement broke off, and what Hindsight added took the blame for the token after it.
-      String rest = sql.original().substring(offset);
-      List<Token> next = Lexer.tokenize(rest, dialect);
-      offset += next.isEmpty() ? rest.length() : next.get(0).start();
-      message =
-          next.isEmpty()
-              ? "syntax error at end of input"
-              : "syntax error at or near \""
-                  + rest.substring(next.get(0).start(), next.get(0).end())
-                  + '"';
-    }
-    return copy(server, message, position(sql.original(), dialect, offset));
+  /** What PostgreSQL sent, if the error is PostgreSQL's. */
+  static @Nullable ServerErrorMessage report(SQLException error) {
+    return error instanceof PSQLException e ? e.getServerErrorMessage() : null;
   }
 
   private static SQLException inClientTerms(BatchUpdateException batch, Plan plan, boolean detail) {
@@ -86,20 +73,9 @@ final class PgjdbcErrors {
     return batchFailure(message, batch.getLargeUpdateCounts().length, cause);
   }
 
-  static boolean isStalePlan(PSQLException error) {
-    ServerErrorMessage server = error.getServerErrorMessage();
-    return server != null
-        && server.getWhere() == null
-        && ("26000".equals(error.getSQLState())
-            || ("0A000".equals(error.getSQLState())
-                && "RevalidateCachedQuery".equals(server.getRoutine())));
-  }
-
   /** A batch also fails as a whole when it cannot be planned, or cannot be recorded. */
   static SQLException asBatchFailure(SQLException error, int size) {
-    boolean ofStatement =
-        error instanceof HindsightException
-            || (error instanceof PSQLException e && e.getServerErrorMessage() != null);
+    boolean ofStatement = error instanceof HindsightException || report(error) != null;
     return ofStatement
         ? batchFailure("The batch was aborted: " + error.getMessage(), size, error)
         : error;

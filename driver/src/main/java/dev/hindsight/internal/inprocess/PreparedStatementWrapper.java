@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.hindsight.internal.catalog.Database.Work;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.outline.Outline;
-import dev.hindsight.internal.plan.capture.ReplyNeeds;
 import java.lang.reflect.Method;
 import java.sql.ParameterMetaData;
 import java.sql.PreparedStatement;
@@ -132,24 +131,18 @@ final class PreparedStatementWrapper extends StatementWrapper {
   /** PostgreSQL can describe the client's own text unless it holds Hindsight's syntax. */
   private <T> @Nullable T describe(Describer<T> describer) throws SQLException {
     List<String> statements = new ArrayList<>();
-    List<Outline> outlines = script().pieces().stream().map(Script.Piece::outline).toList();
+    List<Outline> outlines = script().outlines();
     if (outlines.stream().noneMatch(Outline::hasOwnSyntax)) {
       return describer.describe(raw);
     }
     for (Outline outline : outlines) {
-      statements.add(link().locked(() -> describable(outline)));
+      statements.add(
+          link().locked(() -> link().session().sqlFor(outline.withoutWrites()).orElse("--")));
     }
-    try (PreparedStatement standIn = keys.prepare(link().raw(), String.join(";", statements))) {
-      bindings.replayForDescribing(standIn);
-      return describer.describe(standIn);
+    try (PreparedStatement rewritten = keys.prepare(link().raw(), String.join(";", statements))) {
+      bindings.replayForDescribing(rewritten);
+      return describer.describe(rewritten);
     }
-  }
-
-  private String describable(Outline outline) throws SQLException {
-    if (outline.command().isPresent()) {
-      return link().session().describe(outline).orElse("--");
-    }
-    return link().session().plan(outline.withoutWrites(), ReplyNeeds.PLAIN).sql().text();
   }
 
   /** Where a string ends can change with standard_conforming_strings. */

@@ -1,6 +1,7 @@
 package dev.hindsight.internal.inprocess;
 
 import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.outline.CommandTag;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.plan.Plan;
 import dev.hindsight.internal.plan.capture.ReplyNeeds;
@@ -15,16 +16,16 @@ import org.postgresql.copy.CopyManager;
 import org.postgresql.copy.CopyOperation;
 import org.postgresql.copy.CopyOut;
 
-/** pgjdbc's copy API. Each COPY is one call, which stays open until the copy ends. */
+/** pgjdbc's copy API. Each COPY is one request, which stays open until the copy ends. */
 final class RecordingCopyManager extends CopyManager {
   /** Starts a copy on pgjdbc. */
   private interface Start<T> {
     T start(String sql) throws SQLException;
   }
 
-  private final SessionConnection link;
+  private final SessionLink link;
 
-  RecordingCopyManager(SessionConnection link) throws SQLException {
+  RecordingCopyManager(SessionLink link) throws SQLException {
     super(link.raw());
     this.link = link;
   }
@@ -46,26 +47,25 @@ final class RecordingCopyManager extends CopyManager {
 
   private <T extends CopyOperation> T start(String sql, Class<T> type, Start<T> start)
       throws SQLException {
-    ClientRequest call = link.session().call();
+    ClientRequest request = link.session().startRequest();
     return link.locked(
         () ->
-            SessionConnection.orFail(
-                call,
+            SessionLink.orFail(
+                request,
                 () -> {
-                  Plan plan = link.session().plan(onlyCopy(sql), ReplyNeeds.PLAIN);
-                  T copy = call.run(plan, () -> start.start(plan.sql().text()));
-                  return new Copy(copy, type, call).as(type);
+                  Plan plan = request.plan(onlyCopy(sql), ReplyNeeds.PLAIN);
+                  T copy = request.startCopy(plan, () -> start.start(plan.sql().text()));
+                  return new Copy(copy, type, request).as(type);
                 }));
   }
 
   /** pgjdbc would run any SQL that it is given here, and only then complain. */
   private Outline onlyCopy(String sql) throws SQLException {
     List<Outline> statements =
-        link.script(sql, false, false).pieces().stream()
-            .map(Script.Piece::outline)
+        link.script(sql, false, false).outlines().stream()
             .filter(outline -> outline.tokens().size() > 0)
             .toList();
-    if (statements.size() != 1 || !statements.get(0).tokens().is(0, "copy")) {
+    if (statements.size() != 1 || statements.get(0).tag() != CommandTag.COPY) {
       throw Problem.NOT_SUPPORTED.because(
           "the copy API takes one COPY statement", "Run other SQL through a Statement.");
     }
@@ -74,13 +74,13 @@ final class RecordingCopyManager extends CopyManager {
 
   private final class Copy extends JdbcWrapper {
     private final CopyOperation copy;
-    private final ClientRequest call;
+    private final ClientRequest request;
     private boolean ended;
 
-    Copy(CopyOperation copy, Class<?> type, ClientRequest call) {
+    Copy(CopyOperation copy, Class<?> type, ClientRequest request) {
       super(copy, type);
       this.copy = copy;
-      this.call = call;
+      this.request = request;
     }
 
     @Override
@@ -112,9 +112,9 @@ final class RecordingCopyManager extends CopyManager {
       link.locked(
           () -> {
             if (failure == null) {
-              call.finish();
+              request.finish();
             } else {
-              call.fail(failure);
+              request.fail(failure);
             }
             return true;
           });

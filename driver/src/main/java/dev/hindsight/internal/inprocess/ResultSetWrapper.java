@@ -1,6 +1,8 @@
 package dev.hindsight.internal.inprocess;
 
 import dev.hindsight.internal.error.pgjdbc.ResultErrors;
+import dev.hindsight.internal.session.ClientRequest;
+import dev.hindsight.internal.session.Unplanned;
 import java.lang.reflect.Method;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -11,10 +13,6 @@ import org.postgresql.PGResultSetMetaData;
 
 /** A result set that leads back only to wrappers, and can hide a column that Hindsight added. */
 final class ResultSetWrapper extends JdbcWrapper {
-  /** A row change, for which pgjdbc writes and sends the SQL itself. */
-  private interface RowChange {
-    void run() throws SQLException;
-  }
 
   private final ConnectionWrapper connection;
   private final ResultSet raw;
@@ -95,17 +93,9 @@ final class ResultSetWrapper extends JdbcWrapper {
     return connection.seal(value);
   }
 
-  private void change(RowChange change) throws SQLException {
-    connection
-        .link()
-        .call(
-            call ->
-                call.runUnseen(
-                    "a change through an updatable result set",
-                    () -> {
-                      change.run();
-                      return true;
-                    }));
+  /** pgjdbc writes and sends the SQL itself. */
+  private void change(ClientRequest.Action change) throws SQLException {
+    connection.link().request(Unplanned.ROW_CHANGE, change);
   }
 
   private void checkColumn(@Nullable Object[] arguments) throws SQLException {

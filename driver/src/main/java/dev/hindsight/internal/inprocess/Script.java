@@ -2,9 +2,9 @@ package dev.hindsight.internal.inprocess;
 
 import dev.hindsight.internal.lexer.Dialect;
 import dev.hindsight.internal.lexer.Limits;
-import dev.hindsight.internal.lexer.Statements;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.Outline;
+import dev.hindsight.internal.outline.OutlineCache;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,25 +17,27 @@ record Script(List<Piece> pieces) {
    */
   record Piece(Outline outline, int firstParameter, int parameters) {}
 
-  static Script parse(String sql, Dialect dialect, boolean escapes) throws SQLException {
+  static Script parse(String sql, Dialect dialect, boolean escapes, OutlineCache cache)
+      throws SQLException {
     Limits.check(sql, dialect);
     // An escape can stand for a time or a join, so the outline must see what pgjdbc makes of it.
     boolean expand = escapes && sql.indexOf('{') >= 0;
     String text = Parser.replaceProcessing(sql, expand, dialect.standardStrings());
     List<Piece> pieces = new ArrayList<>();
     int parameters = 0;
-    for (Tokens tokens : Statements.split(text, dialect)) {
+    for (Outline outline : cache.get(text, dialect)) {
+      Tokens tokens = outline.tokens();
       int first = parameters;
       for (int i = 0; dialect.placeholders() && i < tokens.size(); i++) {
         parameters += tokens.is(i, "?") ? 1 : 0;
       }
-      pieces.add(new Piece(Outline.of(tokens), first, parameters - first));
+      pieces.add(new Piece(outline, first, parameters - first));
     }
     return new Script(List.copyOf(pieces));
   }
 
-  boolean isSmall() {
-    return pieces.size() == 1 ? pieces.get(0).outline().isSmall() : pieces.isEmpty();
+  List<Outline> outlines() {
+    return pieces.stream().map(Piece::outline).toList();
   }
 
   boolean isIn(boolean standardStrings) {

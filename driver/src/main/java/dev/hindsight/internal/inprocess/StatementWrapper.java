@@ -19,7 +19,7 @@ import org.postgresql.jdbc.PgStatement;
 
 /** A client's {@link Statement}. Its results are pgjdbc's own unless the SQL was rewritten. */
 class StatementWrapper extends JdbcWrapper {
-  /** What an execution does once it has a call. It gives an answer if the SQL ran as written. */
+  /** What an execution does once it has a request. It gives an answer if the SQL ran as written. */
   interface Body {
     Optional<Object> run(Execution execution) throws SQLException;
   }
@@ -28,9 +28,9 @@ class StatementWrapper extends JdbcWrapper {
       Set.of("execute", "executeQuery", "executeUpdate", "executeLargeUpdate");
 
   private final ConnectionWrapper connection;
-  private final SessionConnection link;
+  private final SessionLink link;
   private final PgStatement raw;
-  private final RewrittenStatements standIns;
+  private final RewrittenStatements rewrittenStatements;
   private final List<String> batch = new ArrayList<>();
   private @Nullable StatementResults results;
   private @Nullable ResultSetWrapper lastResult;
@@ -42,7 +42,7 @@ class StatementWrapper extends JdbcWrapper {
     this.connection = connection;
     this.link = connection.link();
     this.raw = (PgStatement) raw;
-    this.standIns = new RewrittenStatements(link.raw(), this.raw);
+    this.rewrittenStatements = new RewrittenStatements(link.raw(), this.raw);
   }
 
   public Connection getConnection() throws SQLException {
@@ -133,7 +133,7 @@ class StatementWrapper extends JdbcWrapper {
     cancel();
     results = null;
     try {
-      standIns.close();
+      rewrittenStatements.close();
     } finally {
       raw.close();
     }
@@ -234,11 +234,11 @@ class StatementWrapper extends JdbcWrapper {
     return raw;
   }
 
-  final RewrittenStatements standIns() {
-    return standIns;
+  final RewrittenStatements rewrittenStatements() {
+    return rewrittenStatements;
   }
 
-  final SessionConnection link() {
+  final SessionLink link() {
     return link;
   }
 
@@ -246,22 +246,22 @@ class StatementWrapper extends JdbcWrapper {
       throws SQLException {
     int timeout = raw.getQueryTimeout();
     results = null;
-    standIns.release();
+    rewrittenStatements.release();
     ResultSet previous = raw.getResultSet();
     if (previous != null && !raw.isCloseOnCompletion()) {
       previous.close();
     }
     raw.clearWarnings();
     try {
-      return link.call(
+      return link.request(
           timeout,
           raw::addWarning,
-          call -> {
+          request -> {
             executing = true;
-            return body.run(new Execution(link, call, this, keys, rewritten));
+            return body.run(new Execution(link, request, this, keys, rewritten));
           });
     } catch (SQLException | RuntimeException e) {
-      standIns.close();
+      rewrittenStatements.close();
       throw e;
     } finally {
       executing = false;

@@ -1,6 +1,7 @@
 package dev.hindsight.internal.plan;
 
 import com.google.common.collect.Sets;
+import dev.hindsight.internal.outline.CommandTag;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.outline.StatementKind;
 import dev.hindsight.internal.plan.capture.ReplyForm;
@@ -66,7 +67,8 @@ public record Plan(
         && !writesHistory()
         && warnings.isEmpty()
         && !outline.functions().contains("set_config")
-        && outline.preparedName().isEmpty();
+        && outline.preparedName().isEmpty()
+        && outline.tag() != CommandTag.DEALLOCATE_ALL;
   }
 
   /** The same, with a reason for the row-counter check. */

@@ -5,8 +5,8 @@ import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Span;
 import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.CommandTag;
 import dev.hindsight.internal.outline.Outline;
-import dev.hindsight.internal.outline.StatementKind;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -23,7 +23,7 @@ public final class LastingSettings {
 
   public static void reject(Outline outline) throws HindsightException {
     Tokens tokens = outline.tokens();
-    if (outline.kind() == StatementKind.SESSION && tokens.is(0, "set") && !tokens.is(1, "local")) {
+    if (outline.tag() == CommandTag.SET && !tokens.is(1, "local")) {
       int name = tokens.skip(1, "session");
       int end = tokens.endOfName(name);
       if (end > name && !tokens.is(end + 1, "default")) {

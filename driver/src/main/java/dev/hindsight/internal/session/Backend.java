@@ -4,7 +4,8 @@ import dev.hindsight.internal.catalog.Database;
 import java.sql.SQLException;
 
 /**
- * The connection under a session. Its SQL runs in the client's transaction, as the client's would.
+ * What a front end gives its session: the connection to PostgreSQL. SQL that the session runs on it
+ * runs in the client's transaction, as the client's own would.
  */
 public interface Backend extends Database {
   /** A transaction's state, as PostgreSQL last reported it. */
@@ -17,9 +18,7 @@ public interface Backend extends Database {
   State state();
 
   /** Whether a pooler may give each transaction another backend, with other settings. */
-  default boolean isPooled() {
-    return false;
-  }
+  boolean isPooled();
 
   /** Whether a statement sent now would commit by itself. */
   boolean isImplicit() throws SQLException;
@@ -31,7 +30,26 @@ public interface Backend extends Database {
   void endLazily() throws SQLException;
 
   /** The same connection, but SQL sent between transactions does not open the client's next one. */
-  Database aside();
+  Database withoutBegin();
+
+  /**
+   * The session is about to change its state and then wait for PostgreSQL. A front end on a thread
+   * that must not wait throws here, and starts the same step again on one that may.
+   */
+  default void prepareToWait() {}
+
+  /** Whether an error undoes only the client's statement, as under pgjdbc's autosave. */
+  default boolean hasAutosave() {
+    return false;
+  }
+
+  /** Whether PostgreSQL sent the error, and the client has seen nothing of the statement yet. */
+  boolean mayRetryAfter(SQLException error);
+
+  /** Whether PostgreSQL turned down a statement that the front end had prepared and kept. */
+  default boolean isStalePreparedStatement(SQLException error) {
+    return false;
+  }
 
   /** Ends the transaction because of an error, which gets any further one added. */
   default void rollBack(Exception cause) {

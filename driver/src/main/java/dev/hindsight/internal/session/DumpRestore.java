@@ -9,6 +9,7 @@ import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.CommandTag;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.plan.Expansion;
 import dev.hindsight.internal.plan.Plan;
@@ -20,9 +21,9 @@ import java.sql.SQLException;
 import java.util.Optional;
 
 /**
- * Follows a connection that is restoring a dump. The dump's DDL goes through unwatched, because it
- * brings Hindsight's own objects, and {@link DumpLoads} decides what its rows mean to the
- * histories.
+ * Follows a connection that is restoring a dump. The dump's DDL goes through with no row-counter
+ * check, because it brings Hindsight's own objects, and {@link DumpLoads} decides what its rows
+ * mean to the histories.
  *
  * <p>The restore lasts from a dump's first settings to the first statement that no dump would have.
  */
@@ -69,16 +70,16 @@ final class DumpRestore {
 
   private final Backend backend;
   private final Catalog catalog;
-  private final PlanCache lookups;
+  private final RepairingPlanner planner;
   private final DumpLoads loads;
   private boolean checksNoBodies;
   private boolean underWay;
   private boolean pastCleaning;
 
-  DumpRestore(Backend backend, Catalog catalog, PlanCache lookups) {
+  DumpRestore(Backend backend, Catalog catalog, RepairingPlanner planner) {
     this.backend = backend;
     this.catalog = catalog;
-    this.lookups = lookups;
+    this.planner = planner;
     this.loads = new DumpLoads(backend, backend::isPooled);
   }
 
@@ -87,15 +88,15 @@ final class DumpRestore {
   }
 
   /** For a statement that it {@link #includes}. */
-  Plan plan(Outline outline, ReplyNeeds request) throws SQLException {
+  Plan plan(Outline outline, ReplyNeeds needs) throws SQLException {
     Tokens tokens = outline.tokens();
     if (DumpStatements.cleansHindsight(tokens) || DumpStatements.dropsHindsight(tokens)) {
       return instead(
           outline,
           DumpStatements.dropsHindsight(tokens) ? DROP_SCHEMA : DROP_OBJECTS_OF_TABLES,
-          request);
+          needs);
     }
-    Plan asWritten = Planner.plan(outline, StatementFacts.NONE, request);
+    Plan asWritten = Planner.plan(outline, StatementFacts.NONE, needs);
     Optional<Relation> target = target(outline);
     if (target.isEmpty()) {
       return asWritten;
@@ -106,9 +107,9 @@ final class DumpRestore {
             ? loads.isComplete(table.tracking().get())
             : table.historyOf().isEmpty() && (table.indirect() || !table.functions().isEmpty());
     if (recordable) {
-      return lookups.planUnrepaired(outline, request);
+      return planner.planWithoutRepairs(outline, needs);
     }
-    // It needs a transaction for the checks of DumpLoads, and is not watched after all.
+    // It needs a transaction for the checks of DumpLoads, and gets no row-counter check after all.
     return table.historyOf().isPresent() || table.name().parts().get(0).equals("hindsight")
         ? asWritten.withCounterCheck("a restore")
         : asWritten;
@@ -131,16 +132,17 @@ final class DumpRestore {
   /** Takes note of a statement that is about to be sent. */
   void follow(Plan plan) throws SQLException {
     Tokens tokens = plan.outline().tokens();
-    boolean cleans = tokens.is(0, "do") && plan.sql().isChanged();
+    CommandTag tag = plan.outline().tag();
+    boolean cleans = tag == CommandTag.DO && plan.sql().isChanged();
     if (!cleans && !includes(plan.outline())) {
       end();
     }
     // To drop views that depend on each other, a dump first replaces them.
     pastCleaning |=
-        tokens.is(0, "copy")
-            || tokens.is(0, "insert")
-            || (tokens.is(0, "create") && !tokens.is(1, "or"));
-    if (tokens.is(0, "set")) {
+        tag == CommandTag.COPY
+            || tag == CommandTag.INSERT
+            || (tag == CommandTag.CREATE && !tokens.is(1, "or"));
+    if (tag == CommandTag.SET) {
       // Every dump, and each job of a parallel restore, sets these two in a row.
       if (checksNoBodies && tokens.is(1, "xmloption", "=", "content")) {
         end();
@@ -153,7 +155,7 @@ final class DumpRestore {
 
   void end() throws SQLException {
     if (underWay && backend.state() != State.FAILED) {
-      loads.finish(backend.aside());
+      loads.finish(backend.withoutBegin());
       underWay = false;
     }
   }
@@ -167,12 +169,12 @@ final class DumpRestore {
     return overview.tracksAnything() ? catalog.relation(name.get()) : Optional.empty();
   }
 
-  private static Plan instead(Outline outline, String block, ReplyNeeds request)
+  private static Plan instead(Outline outline, String block, ReplyNeeds needs)
       throws HindsightException {
     Splice splice = new Splice(outline.tokens());
     splice.replace(outline.tokens().all(), "DO " + Quote.body(block));
     Outline replaced = Outline.of(Tokens.of(splice.apply().text(), outline.tokens().dialect()));
     return new Expansion(splice.apply(), replaced)
-        .around(Planner.plan(replaced, StatementFacts.NONE, request));
+        .around(Planner.plan(replaced, StatementFacts.NONE, needs));
   }
 }

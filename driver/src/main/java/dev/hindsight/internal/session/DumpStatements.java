@@ -3,28 +3,16 @@ package dev.hindsight.internal.session;
 import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Span;
 import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.CommandTag;
 import dev.hindsight.internal.outline.Ddl;
 import dev.hindsight.internal.outline.Outline;
+import dev.hindsight.internal.outline.StatementKind;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Tells the statements that pg_dump writes from those that a person or an application would. */
 final class DumpStatements {
-  /** FETCH stands for messages of the protocol that have no text. */
-  private static final Set<String> VERBS =
-      Set.of(
-          "",
-          "begin",
-          "comment",
-          "rollback",
-          "commit",
-          "create",
-          "fetch",
-          "grant",
-          "refresh",
-          "revoke",
-          "security");
 
   private DumpStatements() {}
 
@@ -37,29 +25,34 @@ final class DumpStatements {
     if (outline.hasOwnSyntax()) {
       return false;
     }
-    return switch (tokens.word(0)) {
-      case "set" -> !has(tokens, "search_path");
-      case "reset" -> tokens.is(1, "session", "authorization");
-      case "select" -> tokens.get(tokens.skip(1, "*", "from")).value().equals("pg_catalog");
+    return switch (outline.tag()) {
+      case SET -> !has(tokens, "search_path");
+      case RESET -> tokens.is(1, "session", "authorization");
+      case SELECT -> tokens.get(tokens.skip(1, "*", "from")).value().equals("pg_catalog");
       // A parallel restore empties a table that it has just made.
-      case "truncate" ->
+      case TRUNCATE ->
           tokens.is(1, "table", "only") && target(outline).filter(Name::isQualified).isPresent();
-      case "copy", "insert" -> target(outline).filter(Name::isQualified).isPresent();
-      case "drop" -> !pastCleaning && !tokens.is(tokens.size() - 1, "cascade");
-      case "alter" ->
-          !tokens.is(1, "table") || (altered(tokens).isQualified() && !migrates(tokens));
-      default -> VERBS.contains(tokens.word(0));
+      case COPY, INSERT -> target(outline).filter(Name::isQualified).isPresent();
+      case DROP -> !pastCleaning && !tokens.is(tokens.size() - 1, "cascade");
+      case ALTER -> !tokens.is(1, "table") || (altered(tokens).isQualified() && !migrates(tokens));
+      case BEGIN, COMMIT, ROLLBACK, CREATE, COMMENT, SECURITY_LABEL, GRANT, REVOKE, REFRESH -> true;
+      // Such as the function calls that load large objects.
+      case NONE -> outline.kind() == StatementKind.OTHER;
+      default -> false;
     };
   }
 
   /** The table that a statement loads rows into. */
   static Optional<Name> loaded(Outline outline) {
-    return outline.tokens().is(0, "truncate") ? Optional.empty() : target(outline);
+    return outline.tag() == CommandTag.TRUNCATE ? Optional.empty() : target(outline);
   }
 
   /** Whether it is one of those by which {@code --clean} empties the schema {@code hindsight}. */
   static boolean cleansHindsight(Tokens tokens) {
-    boolean drops = tokens.is(0, "drop") || (tokens.is(0, "alter", "table") && has(tokens, "drop"));
+    CommandTag tag = CommandTag.of(tokens);
+    boolean drops =
+        tag == CommandTag.DROP
+            || (tag == CommandTag.ALTER && tokens.is(1, "table") && has(tokens, "drop"));
     return drops
         && !tokens.is(1, "policy")
         && IntStream.range(0, tokens.size())
@@ -69,7 +62,8 @@ final class DumpStatements {
   }
 
   static boolean dropsHindsight(Tokens tokens) {
-    return tokens.is(0, "drop", "schema")
+    return CommandTag.of(tokens) == CommandTag.DROP
+        && tokens.is(1, "schema")
         && tokens.get(tokens.size() - 1).value().equals("hindsight");
   }
 

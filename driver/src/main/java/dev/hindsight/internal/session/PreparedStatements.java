@@ -3,6 +3,7 @@ package dev.hindsight.internal.session;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.CommandTag;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.plan.Plan;
 import dev.hindsight.internal.plan.capture.ReplyNeeds;
@@ -20,26 +21,26 @@ final class PreparedStatements {
   private record Prepared(Outline original, Optional<String> held) {}
 
   private final Backend backend;
-  private final PlanCache lookups;
+  private final RepairingPlanner planner;
   private final Map<String, Prepared> byName = new HashMap<>();
 
-  PreparedStatements(Backend backend, PlanCache lookups) {
+  PreparedStatements(Backend backend, RepairingPlanner planner) {
     this.backend = backend;
-    this.lookups = lookups;
+    this.planner = planner;
   }
 
   /** For an EXECUTE, gives the plan of what it runs. */
   Optional<Plan> before(Plan plan) throws SQLException {
-    Tokens tokens = plan.outline().tokens();
+    CommandTag tag = plan.outline().tag();
     String name = plan.outline().preparedName().orElse("");
     Prepared prepared = byName.get(name);
     if (prepared == null
-        || tokens.is(0, "prepare")
-        || tokens.is(0, "deallocate")
+        || tag == CommandTag.PREPARE
+        || tag == CommandTag.DEALLOCATE
         || backend.state() == Backend.State.FAILED) {
       return Optional.empty();
     }
-    Plan now = lookups.plan(prepared.original(), ReplyNeeds.PLAIN);
+    Plan now = planner.plan(prepared.original(), ReplyNeeds.PLAIN);
     now.warnings().forEach(backend::warn);
     if (!prepared.held().equals(Optional.of(now.sql().text()))) {
       byName.put(name, new Prepared(prepared.original(), Optional.empty()));
@@ -53,15 +54,15 @@ final class PreparedStatements {
 
   /** Call it only if the statement succeeded. No rollback undoes these. */
   void after(Plan plan) throws HindsightException {
-    Tokens tokens = plan.outline().tokens();
+    CommandTag tag = plan.outline().tag();
     Optional<String> name = plan.outline().preparedName();
-    if (tokens.is(0, "discard", "all")
-        || (tokens.is(0, "deallocate") && tokens.is(tokens.size() - 1, "all"))) {
+    if (tag == CommandTag.DISCARD_ALL || tag == CommandTag.DEALLOCATE_ALL) {
       byName.clear();
-    } else if (name.isPresent() && tokens.is(0, "deallocate")) {
+    } else if (name.isPresent() && tag == CommandTag.DEALLOCATE) {
       byName.remove(name.get());
-    } else if (name.isPresent() && tokens.is(0, "prepare")) {
-      Outline original = Outline.of(Tokens.of(plan.sql().original(), tokens.dialect()));
+    } else if (name.isPresent() && tag == CommandTag.PREPARE) {
+      Outline original =
+          Outline.of(Tokens.of(plan.sql().original(), plan.outline().tokens().dialect()));
       byName.put(name.get(), new Prepared(original, Optional.of(plan.sql().text())));
     }
   }

@@ -6,6 +6,7 @@ import dev.hindsight.internal.catalog.DatabaseFacts;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Span;
 import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.CommandTag;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.outline.StatementKind;
 import dev.hindsight.internal.plan.Plan;
@@ -46,7 +47,7 @@ public final class SessionSettings {
   /** Refuses a SET that would leave {@code hindsight.as_of} unreadable. */
   static void check(Database database, Outline outline) throws SQLException {
     Optional<String> time =
-        outline.kind() == StatementKind.SESSION ? asOfValue(outline.tokens()) : Optional.empty();
+        outline.tag() == CommandTag.SET ? asOfValue(outline.tokens()) : Optional.empty();
     if (time.isPresent()) {
       requireTime(database, time.get());
     }
@@ -57,8 +58,7 @@ public final class SessionSettings {
     int name = tokens.skip(tokens.skip(1, "session"), "local");
     int value = tokens.endOfName(name) + 1;
     boolean sets =
-        tokens.is(0, "set")
-            && value == tokens.size() - 1
+        value == tokens.size() - 1
             && !tokens.is(value, "default")
             && Ascii.equalsIgnoreCase(
                 String.join(".", tokens.name(new Span(name, value - 1)).parts()),
@@ -75,9 +75,10 @@ public final class SessionSettings {
         : Optional.empty();
   }
 
-  static boolean makesReadOnly(Tokens tokens) {
+  static boolean makesReadOnly(Outline outline) {
+    Tokens tokens = outline.tokens();
     int name = tokens.skip(tokens.skip(1, "session"), "local");
-    return tokens.is(0, "set")
+    return outline.tag() == CommandTag.SET
         && (tokens.is(name, "transaction")
             ? IntStream.range(name, tokens.size()).anyMatch(i -> tokens.is(i, "read", "only"))
             : tokens.is(name, "transaction_read_only")

@@ -36,12 +36,12 @@ final class SnapshotStatement {
 
   private final Backend backend;
   private final Session session;
-  private final Verifier audit;
+  private final Verifier verifier;
 
   SnapshotStatement(Backend backend, Session session) {
     this.backend = backend;
     this.session = session;
-    this.audit = new Verifier(backend);
+    this.verifier = new Verifier(backend);
   }
 
   /**
@@ -53,10 +53,10 @@ final class SnapshotStatement {
     StringJoiner answer = new StringJoiner(" UNION ALL ").add(NO_COUNTS);
     SQLException failure = null;
     if (command.tables().isEmpty()) {
-      audit.warnOfUnreadable();
+      verifier.warnOfUnreadable();
     }
     for (TrackedTable table :
-        command.dryRun() ? audit.tables(command.tables()) : mended(command.tables())) {
+        command.dryRun() ? verifier.tables(command.tables()) : repairedTables(command.tables())) {
       try {
         List<String> counts = command.dryRun() ? preview(table, alone) : record(table, alone);
         answer.add(
@@ -81,9 +81,9 @@ final class SnapshotStatement {
     return answer.toString();
   }
 
-  private List<TrackedTable> mended(List<Name> names) throws SQLException {
-    session.upkeep().mendForSnapshot(() -> audit.tables(names));
-    return audit.tables(names);
+  private List<TrackedTable> repairedTables(List<Name> names) throws SQLException {
+    session.repairs().beforeSnapshot(() -> verifier.tables(names));
+    return verifier.tables(names);
   }
 
   /** It counts as SNAPSHOT would after a repair, which it then undoes. */
@@ -92,13 +92,13 @@ final class SnapshotStatement {
         || !table.repairable()
         || backend.holds("current_setting('transaction_read_only')::boolean")) {
       table.requireWorking();
-      return audit.drift(table);
+      return verifier.drift(table);
     }
     Database.Work<List<String>> count =
         () -> {
           TrackedTable repaired = repaired(table, new Transaction(backend, session.catalog()));
           repaired.requireWorking();
-          return audit.drift(repaired);
+          return verifier.drift(repaired);
         };
     if (!alone) {
       return backend.tentatively(count);
@@ -111,15 +111,15 @@ final class SnapshotStatement {
     }
   }
 
-  /** In an open transaction, where upkeep repairs nothing. */
+  /** In an open transaction, where {@link Repairs} would defer it. */
   private TrackedTable repaired(TrackedTable table, Transaction transaction) throws SQLException {
     if (table.schemaMatch() == TrackedTable.SchemaMatch.EXACT || !table.repairable()) {
       return table;
     }
     transaction.migrated();
-    session.catalogChanged(true);
+    session.expiry().schemaChanged();
     new Migrations(backend, transaction).repair(table);
-    return audit.tables(List.of(table.source())).get(0);
+    return verifier.tables(List.of(table.source())).get(0);
   }
 
   /** In the client's transaction it waits for the commit, where that records its own writes. */
@@ -135,7 +135,7 @@ final class SnapshotStatement {
             "the tracking of " + table.source() + " changed during SNAPSHOT", "Run it again.");
       }
     } else {
-      counts = audit.drift(table);
+      counts = verifier.drift(table);
       session.transaction().compareWhole(table.id());
     }
     applyRetention(table);

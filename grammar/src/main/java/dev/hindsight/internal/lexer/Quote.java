@@ -1,5 +1,8 @@
 package dev.hindsight.internal.lexer;
 
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
 import java.util.regex.Pattern;
 
 /** Turns text into SQL that can only ever mean that text. */
@@ -19,6 +22,17 @@ public final class Quote {
   public static String literal(String value) {
     String quoted = "'" + value.replace("'", "''") + "'";
     return value.indexOf('\\') < 0 ? quoted : " E" + quoted.replace("\\", "\\\\");
+  }
+
+  /** PostgreSQL's text for an array of these elements, none of which is NULL. */
+  public static String array(List<?> elements) {
+    return elements.stream()
+        .map(element -> arrayElement(element.toString()))
+        .collect(joining(",", "{", "}"));
+  }
+
+  public static String arrayElement(String text) {
+    return '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
   }
 
   /** A dollar-quoted constant, with a tag that the text does not hold. */

@@ -1,6 +1,10 @@
 package dev.hindsight.internal.outline;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.hindsight.internal.lexer.Tokens;
+import java.util.Locale;
+import java.util.stream.IntStream;
 
 /**
  * The SQL command that a statement's first words name, under PostgreSQL's tag for it. Nothing
@@ -103,6 +107,14 @@ public enum CommandTag {
       case "reindex" -> REINDEX;
       default -> OTHER;
     };
+  }
+
+  /** A statement's first words in upper case, to acknowledge it as it was typed. */
+  public static String asTyped(Tokens tokens, int words) {
+    return IntStream.range(0, words)
+        .mapToObj(tokens::word)
+        .collect(joining(" "))
+        .toUpperCase(Locale.ROOT);
   }
 
   /** Whether it is INSERT, UPDATE, DELETE or MERGE. */

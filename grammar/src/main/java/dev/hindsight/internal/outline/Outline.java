@@ -1,7 +1,10 @@
 package dev.hindsight.internal.outline;
 
 import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.lexer.Dialect;
+import dev.hindsight.internal.lexer.Limits;
 import dev.hindsight.internal.lexer.Name;
+import dev.hindsight.internal.lexer.Statements;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.syntax.DmlCommand;
 import dev.hindsight.internal.syntax.UtilityCommand;
@@ -17,6 +20,7 @@ import java.util.Set;
  * @param scopes every list of tables in it, with the text that can name them, in the order of their
  *     ends
  * @param functions the unqualified names of what it seems to call
+ * @param preparedName the statement that SQL's PREPARE, EXECUTE or DEALLOCATE names
  */
 public record Outline(
     Tokens tokens,
@@ -26,7 +30,47 @@ public record Outline(
     List<Scope> scopes,
     Set<String> functions,
     Optional<UtilityCommand> command,
-    Optional<DmlCommand> dmlCommand) {
+    Optional<DmlCommand> dmlCommand,
+    Optional<String> preparedName) {
+  /** The longest text whose statements are worth caching. */
+  public static final int SMALL = 8192;
+
+  /** For a message of the protocol that has no SQL and writes no table. */
+  public static final Outline NO_TEXT =
+      withoutText(CommandTag.NONE, StatementKind.OTHER, Optional.empty());
+
+  /** For a message whose SQL cannot be known, such as a function call. It may write anything. */
+  public static final Outline UNKNOWN_TEXT =
+      withoutText(CommandTag.NONE, StatementKind.OPAQUE_WRITE, Optional.empty());
+
+  /** For the protocol's Bind of a statement that SQL's PREPARE made. */
+  public static Outline ofPrepared(String name) {
+    return withoutText(CommandTag.EXECUTE, StatementKind.OPAQUE_WRITE, Optional.of(name));
+  }
+
+  private static Outline withoutText(
+      CommandTag tag, StatementKind kind, Optional<String> preparedName) {
+    return new Outline(
+        Tokens.of("", Dialect.POSTGRES),
+        tag,
+        kind,
+        List.of(),
+        List.of(),
+        Set.of(),
+        Optional.empty(),
+        Optional.empty(),
+        preparedName);
+  }
+
+  /** The statements of a text in their order, a comment that stands alone among them. */
+  public static List<Outline> ofEach(String text, Dialect dialect) throws HindsightException {
+    Limits.check(text, dialect);
+    List<Outline> outlines = new ArrayList<>();
+    for (Tokens tokens : Statements.split(text, dialect)) {
+      outlines.add(of(tokens));
+    }
+    return List.copyOf(outlines);
+  }
 
   /** Fails only for faults in Hindsight's own syntax; all others are PostgreSQL's to report. */
   public static Outline of(Tokens tokens) throws HindsightException {
@@ -100,24 +144,9 @@ public record Outline(
     return tag == CommandTag.CREATE && !StatementReader.createsTable(tokens, 0);
   }
 
-  /** The statement that SQL's PREPARE, EXECUTE or DEALLOCATE names; "all" for DEALLOCATE ALL. */
-  public Optional<String> preparedName() {
-    int at =
-        switch (tag) {
-          case PREPARE, EXECUTE -> 1;
-          case DEALLOCATE, DEALLOCATE_ALL -> tokens.size() - 1;
-          case EXPLAIN, CREATE -> execute() + 1;
-          default -> tokens.size();
-        };
-    return tokens.get(at).isName() ? Optional.of(tokens.get(at).value()) : Optional.empty();
-  }
-
-  private int execute() {
-    int at = storesQuery() ? tokens.size() : 0;
-    while (at < tokens.size() && !tokens.is(at, "execute")) {
-      at = tokens.next(at);
-    }
-    return at;
+  /** Whether it can share a text with others, unseen: no later statement's plan depends on it. */
+  public boolean mayPassThrough() {
+    return (kind == StatementKind.ROWS || kind == StatementKind.OTHER) && !hasOwnSyntax();
   }
 
   /** Whether it starts, ends or sets up a transaction or a savepoint. */
@@ -131,11 +160,19 @@ public record Outline(
   /** The statement as it is when only described, which writes nothing. */
   public Outline withoutWrites() {
     return new Outline(
-        tokens, tag, StatementKind.OTHER, List.of(), scopes, Set.of(), command, dmlCommand);
+        tokens,
+        tag,
+        StatementKind.OTHER,
+        List.of(),
+        scopes,
+        Set.of(),
+        command,
+        dmlCommand,
+        preparedName);
   }
 
   /** Whether it is short enough to be worth caching, with all the text that it came in. */
   public boolean isSmall() {
-    return tokens.source().length() <= 8192;
+    return tokens.source().length() <= SMALL;
   }
 }

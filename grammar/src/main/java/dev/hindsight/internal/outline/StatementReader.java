@@ -42,7 +42,7 @@ final class StatementReader {
     StatementKind kind = statement(0, Position.STATEMENT);
     boolean onlyStores =
         kind == StatementKind.CREATE
-            && tokens.is(0, "create")
+            && CommandTag.of(tokens) == CommandTag.CREATE
             && !createsTable(tokens, 0)
             && !tokens.is(1, "materialized");
     boolean runs = kind != StatementKind.OTHER && !onlyStores;
@@ -54,13 +54,42 @@ final class StatementReader {
         queries.scopes(),
         runs ? functions() : Set.of(),
         Optional.empty(),
-        Optional.empty());
+        Optional.empty(),
+        preparedName());
   }
 
   private Outline bare(
-      StatementKind kind, Optional<UtilityCommand> command, Optional<DmlCommand> revision) {
+      StatementKind kind, Optional<UtilityCommand> command, Optional<DmlCommand> dmlCommand) {
     return new Outline(
-        tokens, CommandTag.of(tokens), kind, List.of(), List.of(), Set.of(), command, revision);
+        tokens,
+        CommandTag.of(tokens),
+        kind,
+        List.of(),
+        List.of(),
+        Set.of(),
+        command,
+        dmlCommand,
+        preparedName());
+  }
+
+  private Optional<String> preparedName() {
+    int at =
+        switch (CommandTag.of(tokens)) {
+          case PREPARE, EXECUTE -> 1;
+          case DEALLOCATE -> tokens.size() - 1;
+          case EXPLAIN -> afterExecute();
+          case CREATE -> createsTable(tokens, 0) ? afterExecute() : tokens.size();
+          default -> tokens.size();
+        };
+    return tokens.get(at).isName() ? Optional.of(tokens.get(at).value()) : Optional.empty();
+  }
+
+  private int afterExecute() {
+    int at = 0;
+    while (at < tokens.size() && !tokens.is(at, "execute")) {
+      at = tokens.next(at);
+    }
+    return at + 1;
   }
 
   private StatementKind statement(int at, Position position) throws HindsightException {

@@ -5,6 +5,7 @@ import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.lexer.Dialect;
 import dev.hindsight.internal.lexer.Statements;
 import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.CommandTag;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.sql.Connection;
@@ -12,8 +13,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
-import java.util.Locale;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.util.PSQLWarning;
 import org.postgresql.util.ServerErrorMessage;
@@ -48,7 +47,7 @@ public final class Shell {
     for (Tokens statement : Statements.split(text, Dialect.POSTGRES)) {
       try {
         if (statement.size() > 0) {
-          execute(statement.text(statement.all()), statement.word(0));
+          execute(statement);
         }
       } catch (SQLException | IOException e) {
         report(
@@ -91,16 +90,16 @@ public final class Shell {
     SqlClient.say(err, String.valueOf(message));
   }
 
-  private void execute(String sql, String verb) throws SQLException, IOException {
+  private void execute(Tokens sql) throws SQLException, IOException {
     try (Statement statement = connection.createStatement()) {
       statement.setEscapeProcessing(false);
       statement.setFetchSize(FETCH_SIZE);
       running = statement;
       try {
-        if (statement.execute(sql)) {
+        if (statement.execute(sql.text(sql.all()))) {
           print(statement.getResultSet());
         } else {
-          acknowledge(verb, statement.getLargeUpdateCount());
+          acknowledge(sql, statement.getLargeUpdateCount());
         }
       } finally {
         running = null;
@@ -109,9 +108,9 @@ public final class Shell {
     }
   }
 
-  private void acknowledge(String verb, long count) {
-    boolean counts = count > 0 || Set.of("insert", "update", "delete", "merge").contains(verb);
-    String tag = verb.toUpperCase(Locale.ROOT) + (counts ? " " + count : "");
+  private void acknowledge(Tokens sql, long count) {
+    boolean counts = count > 0 || CommandTag.of(sql).isWrite();
+    String tag = CommandTag.asTyped(sql, 1) + (counts ? " " + count : "");
     if (format == Format.TABLE) {
       out.println(HindsightException.printable(tag));
       out.flush();

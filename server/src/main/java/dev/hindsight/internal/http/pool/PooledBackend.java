@@ -1,6 +1,6 @@
 package dev.hindsight.internal.http.pool;
 
-import dev.hindsight.internal.inprocess.TransactionStatus;
+import dev.hindsight.internal.inprocess.ServerAccess;
 import dev.hindsight.internal.thin.message.ClientProperty;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -24,7 +24,7 @@ public final class PooledBackend {
   private final Connection borrowed;
   private final Connection connection;
   private final PGConnection postgres;
-  private final TransactionStatus status;
+  private final ServerAccess access;
   private boolean reusable = true;
 
   PooledBackend(Pool pool, Credentials login, Runnable onRelease) throws SQLException {
@@ -36,7 +36,7 @@ public final class PooledBackend {
     // from, such as 0A000.
     connection = borrowed.unwrap(Connection.class);
     postgres = connection.unwrap(PGConnection.class);
-    status = connection.unwrap(TransactionStatus.class);
+    access = connection.unwrap(ServerAccess.class);
   }
 
   public Connection connection() {
@@ -47,8 +47,12 @@ public final class PooledBackend {
     return postgres;
   }
 
+  public ServerAccess access() {
+    return access;
+  }
+
   public TransactionState transactionState() {
-    return status.transactionState();
+    return access.transactionState();
   }
 
   /** Whether results may be read from PostgreSQL in parts. */
@@ -132,7 +136,7 @@ public final class PooledBackend {
       }
       connection.setAutoCommit(true);
       connection.setReadOnly(false);
-      if (status.isPooled()) {
+      if (access.isPooled()) {
         // DISCARD ALL could reach another of the pooler's backends. Closing leaves the reset to it.
         reusable = false;
       } else {

@@ -1,6 +1,8 @@
 package dev.hindsight.internal.http.session;
 
 import dev.hindsight.internal.http.pool.PooledBackend;
+import dev.hindsight.internal.http.session.RequestText.Trait;
+import dev.hindsight.internal.outline.KeyLookup;
 import dev.hindsight.internal.thin.message.ClientStatement;
 import dev.hindsight.internal.thin.message.Failure;
 import dev.hindsight.internal.thin.message.Frame;
@@ -19,8 +21,6 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.TransactionState;
-import org.postgresql.util.PSQLException;
-import org.postgresql.util.ServerErrorMessage;
 
 /**
  * Runs statements. None outlives its request unless it holds a cursor, so there is nothing that
@@ -36,14 +36,12 @@ public final class Executions {
   private final Connection connection;
   private final Interrupter interrupter;
   private final Cursors cursors;
-  private final UniqueKeys uniqueKeys;
 
   Executions(PooledBackend backend, Interrupter interrupter, Cursors cursors) {
     this.backend = backend;
     this.interrupter = interrupter;
     this.cursors = cursors;
     connection = backend.connection();
-    uniqueKeys = new UniqueKeys(connection);
   }
 
   /** Runs a statement, and adds its warnings to the list even if it fails. */
@@ -52,9 +50,9 @@ public final class Executions {
     cursors.checkRoom();
     interrupter.check();
     interrupter.limit(request.limits().timeoutSeconds());
-    RequestText shape = admit(request.command().sql());
+    RequestText text = admit(request.command().sql());
     boolean streams =
-        shape.streams()
+        text.has(Trait.STREAMS)
             && backend.usesCursors()
             && request.expect() != ThinRequest.Expect.COUNT
             && request.command().keys() == null;
@@ -64,18 +62,10 @@ public final class Executions {
     if (!connection.getAutoCommit() || backend.transactionState() != TransactionState.IDLE) {
       return runStreamed(request, request.limits().fetchSize(), warnings);
     }
-    if (shape.lookup().isPresent() && uniqueKeys.limitToOneRow(shape.lookup().get())) {
+    if (text.lookup().isPresent() && findsAtMostOneRow(text.lookup().get())) {
       return runBuffered(request, warnings);
     }
-    try {
-      return runInOwnTransaction(request, warnings);
-    } catch (PSQLException e) {
-      // pgjdbc would have mended this silently, had it not been for the transaction.
-      if (isStalePlan(e) && !backend.isClosed()) {
-        return runInOwnTransaction(request, warnings);
-      }
-      throw e;
-    }
+    return runInParts(request, warnings);
   }
 
   public ThinReply.Counts batch(ThinRequest.Batch request, List<Failure> warnings)
@@ -114,28 +104,34 @@ public final class Executions {
     }
   }
 
-  void namesChanged() {
-    uniqueKeys.forget();
+  private boolean findsAtMostOneRow(KeyLookup lookup) throws SQLException {
+    try {
+      return backend.access().findsAtMostOneRow(lookup);
+    } catch (SQLException e) {
+      // If the name is at fault, the client's own statement will say so, with its position.
+      if (backend.isClosed() || "57014".equals(e.getSQLState())) {
+        throw e;
+      }
+      return false;
+    }
   }
 
   /** Looks a text over before it runs. */
   private RequestText admit(String sql) throws SQLException {
-    RequestText shape = RequestText.of(sql, backend);
-    if (shape.copies()) {
+    RequestText text = RequestText.of(sql, backend);
+    if (text.has(Trait.COPIES)) {
       throw new SQLFeatureNotSupportedException(
           "COPY from or to the client does not go through this port. Use a batch, or the in-process driver.",
           "0A000");
     }
-    if (shape.changesNames()) {
-      namesChanged();
-    }
-    if (shape.changesSchema()) {
+
+    if (text.has(Trait.CHANGES_SCHEMA)) {
       backend.noteSchemaChange();
     }
-    if (shape.mayCommit()) {
+    if (text.has(Trait.MAY_COMMIT)) {
       interrupter.signalOnce();
     }
-    return shape;
+    return text;
   }
 
   private List<Long> runBatch(Statement statement, int timeoutSeconds, List<Failure> warnings)
@@ -179,46 +175,32 @@ public final class Executions {
     }
   }
 
-  private ThinReply.Results runInOwnTransaction(ThinRequest.Execute request, List<Failure> warnings)
+  private ThinReply.Results runInParts(ThinRequest.Execute request, List<Failure> warnings)
       throws SQLException {
-    // In autocommit pgjdbc does not enforce setReadOnly, unless told to by a setting of the
-    // session.
-    boolean readOnly =
-        connection.isReadOnly()
-            && !"on".equals(backend.postgres().getParameterStatus("default_transaction_read_only"));
-    if (readOnly) {
-      connection.setReadOnly(false);
-    }
-    connection.setAutoCommit(false);
-    ThinReply.Results results = null;
+    List<ThinReply.Outcome> outcomes = new ArrayList<>();
     try {
-      results = runStreamed(request, 0, warnings);
-      connection.commit();
-      return results;
+      backend
+          .access()
+          .readInParts(() -> outcomes.addAll(runStreamed(request, 0, warnings).outcomes()));
+      return new ThinReply.Results(outcomes, null);
     } catch (SQLException e) {
-      if (results != null
-          && !results.outcomes().isEmpty()
-          && results.outcomes().get(0) instanceof Frame unsent) {
+      // The commit has failed, so the client is never told of this result.
+      if (!outcomes.isEmpty() && outcomes.get(0) instanceof Frame unsent) {
         cursors.release(unsent.result());
       }
       throw e;
     } finally {
-      leaveOwnTransaction(readOnly, warnings);
+      checkBackInAutocommit(warnings);
     }
   }
 
-  private void leaveOwnTransaction(boolean readOnly, List<Failure> warnings) {
+  private void checkBackInAutocommit(List<Failure> warnings) {
     try {
-      // First, because turning autocommit on would commit what has failed.
-      if (backend.transactionState() != TransactionState.IDLE) {
-        connection.rollback();
-      }
-      connection.setAutoCommit(true);
-      if (readOnly) {
-        connection.setReadOnly(true);
-      }
       warnings.addAll(Failure.ofWarnings(connection.getWarnings()));
       connection.clearWarnings();
+      if (!connection.getAutoCommit() || backend.transactionState() != TransactionState.IDLE) {
+        backend.abort();
+      }
     } catch (SQLException e) {
       backend.abort();
     }
@@ -257,13 +239,5 @@ public final class Executions {
     if (!statement.isClosed()) {
       warnings.addAll(Failure.ofWarnings(statement.getWarnings()));
     }
-  }
-
-  /** Whether PostgreSQL turned down a cached statement of pgjdbc's, before running any of it. */
-  private static boolean isStalePlan(PSQLException e) {
-    ServerErrorMessage report = e.getServerErrorMessage();
-    return report != null
-        && report.getWhere() == null
-        && ("26000".equals(e.getSQLState()) || "RevalidateCachedQuery".equals(report.getRoutine()));
   }
 }

@@ -51,7 +51,7 @@ public final class Operations {
   }
 
   public void setSchema(@Nullable String schema) throws SQLException {
-    executions.namesChanged();
+
     connection().setSchema(schema);
   }
 

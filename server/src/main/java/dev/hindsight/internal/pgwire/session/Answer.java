@@ -2,6 +2,7 @@ package dev.hindsight.internal.pgwire.session;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.hindsight.internal.outline.CommandTag;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.pgwire.message.BackendMessageType;
 import dev.hindsight.internal.pgwire.message.Diagnostic;
@@ -13,7 +14,6 @@ import dev.hindsight.internal.plan.Plan;
 import dev.hindsight.internal.plan.capture.ReplyForm;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
-import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -57,7 +57,7 @@ final class Answer implements ReplyStep.Reader {
     return this;
   }
 
-  Answer shapedBy(Plan plan) {
+  Answer following(Plan plan) {
     reply = plan.reply();
     // Writes are planned to keep their own tags, which leaves DELETE HISTORY.
     tag = reply == ReplyForm.COUNT_AS_ROW ? "DELETE" : null;
@@ -66,7 +66,7 @@ final class Answer implements ReplyStep.Reader {
 
   /** Gives it the tag of one of Hindsight's commands that have no rows, such as ALTER TABLE. */
   Answer taggedAs(Outline command) {
-    tag = (command.tokens().word(0) + " " + command.tokens().word(1)).toUpperCase(Locale.ROOT);
+    tag = CommandTag.asTyped(command.tokens(), 2);
     return this;
   }
 
@@ -98,7 +98,7 @@ final class Answer implements ReplyStep.Reader {
 
   void release() {
     if (held != null) {
-      pipeline.say(held);
+      pipeline.sendToClient(held);
       held = null;
     }
   }

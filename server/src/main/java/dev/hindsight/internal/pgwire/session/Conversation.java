@@ -36,46 +36,47 @@ public final class Conversation {
                   new MessageBuilder(BackendMessageType.READY_FOR_QUERY, 1).int8(status).build())
           .toList();
 
-  private final Sockets wire;
+  private final Sockets sockets;
   private final Inbox inbox;
   private final Pipeline pipeline;
   private final ProtocolBackend backend;
-  private final ProtocolRequest cycle;
+  private final ProtocolRequest request;
   private final SimpleQueries simple;
   private final ExtendedQueries extended;
   private final Predicate<String> streams;
   private @Nullable FrontendMessage inHand;
-  private boolean inCycle;
+  private boolean inRequest;
   private boolean awaitsReady;
 
   /** Whether an error in the message in hand is followed by ReadyForQuery, and not by skipping. */
-  private boolean endsCycle;
+  private boolean endsRequest;
 
   private boolean skipping;
 
   /** The limit is the server's max-request. */
-  public Conversation(Sockets wire, Inbox inbox, TextSettings settings, int limit, boolean pooled) {
-    this.wire = wire;
+  public Conversation(
+      Sockets sockets, Inbox inbox, TextSettings settings, int limit, boolean pooled) {
+    this.sockets = sockets;
     this.inbox = inbox;
-    pipeline = new Pipeline(wire, pooled);
+    pipeline = new Pipeline(sockets, pooled);
     backend = new ProtocolBackend(pipeline, settings);
     Namespace names = new Namespace(pipeline, backend, settings, limit);
-    cycle = new ProtocolRequest(pipeline, backend, settings, names);
-    simple = new SimpleQueries(pipeline, backend, settings, names, cycle);
-    extended = new ExtendedQueries(pipeline, settings, names, cycle);
+    request = new ProtocolRequest(pipeline, backend, settings, names);
+    simple = new SimpleQueries(pipeline, backend, settings, names, request);
+    extended = new ExtendedQueries(pipeline, settings, names, request);
     streams = extended::streams;
   }
 
   /** Whether the connection could end now and lose nothing. */
   public boolean isIdle() {
-    return !inCycle && pipeline.status() == 'I';
+    return !inRequest && pipeline.status() == 'I';
   }
 
   /** Goes as far as it can. */
   public Pause proceed() {
     try {
       while (true) {
-        if (awaitsReady ? !pipeline.isSettled() : !wire.hasRoom()) {
+        if (awaitsReady ? !pipeline.isAnswered() : !sockets.hasRoom()) {
           return Pause.FOR_SERVER;
         }
         if (!awaitsReady && inHand == null) {
@@ -83,7 +84,7 @@ public final class Conversation {
           if (inHand == null) {
             return Pause.FOR_CLIENT;
           }
-          inCycle = true;
+          inRequest = true;
         }
         if (inHand == Signal.TERMINATE) {
           return Pause.FOR_GOOD;
@@ -101,7 +102,7 @@ public final class Conversation {
   private void step() {
     try {
       if (inHand == null) {
-        cycle.finish();
+        request.finish();
         ready();
       } else if (!skipping) {
         take(inHand);
@@ -158,27 +159,27 @@ public final class Conversation {
    */
   private void startSimple() throws SQLException {
     extended.release();
-    backend.adopt();
-    pipeline.settle();
-    endsCycle = true;
+    backend.makeBlock();
+    pipeline.awaitReplies();
+    endsRequest = true;
   }
 
   private void endSimple(Answer last) throws SQLException {
-    if (!cycle.isInOwnBlock() && !last.holdsEnd()) {
+    if (!request.isInOwnBlock() && !last.holdsEnd()) {
       awaitsReady = true;
       return;
     }
-    pipeline.settle();
-    cycle.commit();
+    pipeline.awaitReplies();
+    request.commit();
     last.release();
     ready();
   }
 
   private void sync() throws SQLException {
-    endsCycle = true;
+    endsRequest = true;
     extended.release();
-    if (cycle.isInOwnBlock()) {
-      cycle.commit();
+    if (request.isInOwnBlock()) {
+      request.commit();
       ready();
     } else {
       pipeline.sendSync();
@@ -189,8 +190,8 @@ public final class Conversation {
   private void fail(SQLException error) {
     pipeline.needWorker();
     extended.dropHeld();
-    cycle.fail(error);
-    if (endsCycle) {
+    request.fail(error);
+    if (endsRequest) {
       ready();
     } else {
       skipping = true;
@@ -198,12 +199,12 @@ public final class Conversation {
   }
 
   private void ready() {
-    pipeline.say(READY.get("ITE".indexOf(pipeline.status())));
+    pipeline.sendToClient(READY.get("ITE".indexOf(pipeline.status())));
     pipeline.deliver();
-    cycle.next();
-    inCycle = false;
+    request.next();
+    inRequest = false;
     awaitsReady = false;
-    endsCycle = false;
+    endsRequest = false;
     skipping = false;
   }
 }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
-import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.outline.StatementKind;
 import dev.hindsight.internal.pgwire.message.FrontendMessage;
@@ -14,6 +13,7 @@ import dev.hindsight.internal.pgwire.message.ReplyStep.Awaited;
 import dev.hindsight.internal.pgwire.message.ReplyStep.Request;
 import dev.hindsight.internal.pgwire.session.Namespace.Portal;
 import dev.hindsight.internal.plan.Plan;
+import dev.hindsight.internal.session.ClientRequest.Parameters;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.sql.SQLException;
@@ -31,17 +31,17 @@ final class ExtendedQueries {
   private final Pipeline pipeline;
   private final TextSettings settings;
   private final Namespace names;
-  private final ProtocolRequest cycle;
+  private final ProtocolRequest request;
   private @Nullable Bind held;
   private boolean heldIsDescribed;
   private long parses;
 
   ExtendedQueries(
-      Pipeline pipeline, TextSettings settings, Namespace names, ProtocolRequest cycle) {
+      Pipeline pipeline, TextSettings settings, Namespace names, ProtocolRequest request) {
     this.pipeline = pipeline;
     this.settings = settings;
     this.names = names;
-    this.cycle = cycle;
+    this.request = request;
   }
 
   boolean streams(String statement) {
@@ -58,10 +58,10 @@ final class ExtendedQueries {
     String text = settings.encoding().decode(parse.text());
     Outline outline = Outlines.ofParse(text, settings.dialect());
     if (outline.command().isPresent()) {
-      ByteBuf sql = settings.encoding().encode(cycle.describe(outline).orElse(""));
+      ByteBuf sql = settings.encoding().encode(request.describe(outline).orElse(""));
       sendParse(parse, outline, sql, null);
     } else if (outline.hasOwnSyntax()) {
-      cycle.planAndTry(
+      request.planAndRun(
           outline.withoutWrites(),
           plan -> {
             PlannedText described = new PlannedText(outline, plan, settings);
@@ -83,7 +83,7 @@ final class ExtendedQueries {
     names.rejectTaken(new FrontendMessage.Parse(parse.name(), sql, parse.types()));
     ParsedStatement replaced = names.statements().get(parse.name());
     if (replaced != null) {
-      replaced.doubt();
+      replaced.recheck();
       if (pipeline.isPooled()) {
         // A Parse that fails ends the unnamed statement, and one that is skipped does not.
         names.statements().change("", null, closeUnnamed());
@@ -154,7 +154,7 @@ final class ExtendedQueries {
       return;
     }
     PlannedText text =
-        portal instanceof Portal.Planned planned ? current(planned) : plan(Outlines.HARMLESS);
+        portal instanceof Portal.Planned planned ? current(planned) : plan(Outline.NO_TEXT);
     Plan plan = text.plan();
     Answer answer = text.answer(pipeline);
     boolean again = portal instanceof Portal.Planned planned && planned.started();
@@ -167,7 +167,7 @@ final class ExtendedQueries {
       sendExecute(execute, text, answer);
       return;
     }
-    cycle.run(plan, answer, false, () -> sendExecute(execute, text, answer));
+    request.run(plan, Parameters.UNKNOWN, answer, false, () -> sendExecute(execute, text, answer));
     answer.release();
   }
 
@@ -182,7 +182,7 @@ final class ExtendedQueries {
     }
     ParsedStatement statement = names.statements().get(close.name());
     if (statement != null) {
-      statement.closeStandIn(pipeline);
+      statement.closeRewritten(pipeline);
     }
     names
         .statements()
@@ -217,7 +217,7 @@ final class ExtendedQueries {
     PlannedText text = plan(outline);
     if (outline.kind() == StatementKind.ROWS || outline.kind() == StatementKind.OPAQUE_WRITE) {
       // A Bind takes the snapshot, and SQL's FETCH can run its portal with no Execute.
-      cycle.announce(text.plan());
+      request.announce(text.plan());
     }
     sendBind(bind, statement, text);
     return text.answer(pipeline);
@@ -232,14 +232,14 @@ final class ExtendedQueries {
       return;
     }
     Answer ended =
-        cycle.planAndTry(
+        request.planAndRun(
             outline,
             plan -> {
               PlannedText text = new PlannedText(outline, plan, settings);
               Answer answer = text.answer(pipeline);
-              cycle.parameters(bind::shortText);
-              cycle.run(
+              request.run(
                   plan,
+                  bind::shortText,
                   answer,
                   bind.portal().isEmpty(),
                   () -> {
@@ -263,14 +263,14 @@ final class ExtendedQueries {
       FrontendMessage.Execute execute)
       throws SQLException {
     Outline outline = statement.outline();
-    Optional<String> rows = cycle.carryOut(outline, bind.portal().isEmpty());
+    Optional<String> rows = request.carryOut(outline, bind.portal().isEmpty());
     Answer answer = new Answer(pipeline);
     ByteBuf sql = settings.encoding().encode(rows.orElse(""));
-    String standIn = statement.standIn(sql, pipeline, pipeline.hidden());
+    String rewritten = statement.rewritten(sql, pipeline, pipeline.hidden());
     Awaited bound =
         pipeline.send(
             Request.BIND,
-            new Bind(bind.portal(), standIn, bind.values(), bind.formats(), 0),
+            new Bind(bind.portal(), rewritten, bind.values(), bind.formats(), 0),
             wasBound ? pipeline.hidden() : pipeline.plain());
     names.portals().change(bind.portal(), null, bound);
     pipeline.bound();
@@ -291,13 +291,13 @@ final class ExtendedQueries {
       return now;
     }
     if (now.plan().writesHistory()) {
-      cycle.watch("a portal that was bound before its table's tracking changed");
+      request.announceOutdatedPortal();
     }
     return bound;
   }
 
   private PlannedText plan(Outline outline) throws SQLException {
-    return new PlannedText(outline, cycle.plan(outline), settings);
+    return new PlannedText(outline, request.plan(outline), settings);
   }
 
   private void sendBind(Bind bind, @Nullable ParsedStatement statement, PlannedText planned)
@@ -309,14 +309,14 @@ final class ExtendedQueries {
     } else {
       statement.checkRewritable();
       Answer hidden = new Answer(pipeline).hidden().reworded(planned::inClientTerms);
-      String standIn = statement.standIn(planned.encode(), pipeline, hidden);
+      String rewritten = statement.rewritten(planned.encode(), pipeline, hidden);
       bound =
           pipeline.send(
               Request.BIND,
               new Bind(
-                  bind.portal(), standIn, bind.values(), planned.formats(bind), bind.missing()),
-              new Answer(pipeline).reworded(planned.renaming(standIn, bind.statement())));
-      statement.boundStandIn(bound);
+                  bind.portal(), rewritten, bind.values(), planned.formats(bind), bind.missing()),
+              new Answer(pipeline).reworded(planned.renaming(rewritten, bind.statement())));
+      statement.boundRewritten(bound);
     }
     names.portals().change(bind.portal(), new Portal.Planned(planned, false), bound);
     pipeline.bound();
@@ -380,9 +380,7 @@ final class ExtendedQueries {
       throws HindsightException {
     if (statement == null) {
       String decoded = settings.encoding().decode(Unpooled.copiedBuffer(name, ISO_8859_1));
-      return name.isEmpty()
-          ? Outlines.UNSEEN
-          : Outlines.ofParse("EXECUTE " + Quote.identifier(decoded), settings.dialect());
+      return name.isEmpty() ? Outline.UNKNOWN_TEXT : Outline.ofPrepared(decoded);
     }
     if (statement.weight() > Outlines.SHORT) {
       pipeline.needWorker();

@@ -57,7 +57,7 @@ final class NamedObjects<T> {
   }
 
   /** Call it once PostgreSQL is ready. */
-  void settle() {
+  void undoFailed() {
     for (Change<T> change = unsure.pollLast(); change != null; change = unsure.pollLast()) {
       if (change.request().outcome() == Outcome.FAILED) {
         set(change.key(), change.before());

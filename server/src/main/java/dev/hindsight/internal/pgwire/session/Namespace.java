@@ -5,16 +5,20 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.CommandTag;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.outline.StatementKind;
 import dev.hindsight.internal.pgwire.message.FrontendMessage;
 import dev.hindsight.internal.pgwire.message.ReplyStep.Request;
 import dev.hindsight.internal.plan.Plan;
+import java.util.EnumSet;
 import java.util.Set;
 
 /** The client's statements and portals. SQL's PREPARE and DECLARE share their names. */
 final class Namespace {
-  private static final Set<String> VERBS = Set.of("prepare", "deallocate", "declare");
+  private static final Set<CommandTag> NAMING =
+      EnumSet.of(
+          CommandTag.PREPARE, CommandTag.DEALLOCATE, CommandTag.DEALLOCATE_ALL, CommandTag.DECLARE);
 
   /** What an Execute of a name will run. */
   sealed interface Portal {
@@ -69,13 +73,13 @@ final class Namespace {
 
   /** Whether {@link #follow} must know that the statement has succeeded. */
   static boolean isChangedBy(Outline outline) {
-    return VERBS.contains(outline.tokens().word(0));
+    return NAMING.contains(outline.tag());
   }
 
   /** SQL's EXECUTE can run anything that Parse took, a COMMIT too, and would hide what it is. */
   void rejectDisguised(Plan plan) throws HindsightException {
     Outline outline = plan.outline();
-    if (!outline.tokens().is(0, "execute") || outline.tokens().size() < 2) {
+    if (outline.tag() != CommandTag.EXECUTE || outline.tokens().size() < 2) {
       return;
     }
     String name = name(outline.tokens(), 1);
@@ -103,7 +107,7 @@ final class Namespace {
           Request.PARSE,
           new FrontendMessage.Parse("", parse.text(), parse.types()),
           pipeline.hidden());
-      pipeline.settle();
+      pipeline.awaitReplies();
       throw Problem.DUPLICATE_STATEMENT.because(
           "prepared statement \"" + name + "\" already exists", "Close it first.");
     }
@@ -114,9 +118,8 @@ final class Namespace {
     Tokens tokens = outline.tokens();
     int last = tokens.size() - 1;
     if (pipeline.isPooled()
-        && tokens.is(0, "deallocate")
+        && outline.tag() == CommandTag.DEALLOCATE
         && last == (tokens.is(1, "prepare") ? 2 : 1)
-        && !tokens.is(last, "all")
         && tokens.get(last).isName()
         && statements.get(name(tokens, last)) != null) {
       if (backend.isImplicit()) {
@@ -131,17 +134,18 @@ final class Namespace {
   void follow(Outline outline) {
     Tokens tokens = outline.tokens();
     int last = tokens.size() - 1;
-    if ((tokens.is(0, "deallocate") || tokens.is(0, "discard")) && tokens.is(last, "all")) {
+    CommandTag tag = outline.tag();
+    if (tag == CommandTag.DEALLOCATE_ALL || tag == CommandTag.DISCARD_ALL) {
       ParsedStatement unnamed = statements.get("");
-      statements.all().forEach(ParsedStatement::doubt);
+      statements.all().forEach(ParsedStatement::recheck);
       statements.clear();
       statements.set("", unnamed);
       backend.forget();
-    } else if (tokens.is(0, "deallocate")) {
+    } else if (tag == CommandTag.DEALLOCATE) {
       free(name(tokens, last));
-    } else if (tokens.is(0, "prepare") && outline.kind() != StatementKind.COMMIT) {
+    } else if (tag == CommandTag.PREPARE) {
       free(name(tokens, 1));
-    } else if (tokens.is(0, "declare")) {
+    } else if (tag == CommandTag.DECLARE) {
       portals.set(name(tokens, 1), null);
     } else if (outline.kind() == StatementKind.MIGRATION) {
       backend.forget();
@@ -155,9 +159,9 @@ final class Namespace {
   }
 
   /** Call it once PostgreSQL is ready. */
-  void settle() {
-    statements.settle();
-    portals.settle();
+  void undoFailed() {
+    statements.undoFailed();
+    portals.undoFailed();
     if (pipeline.status() == 'I') {
       portals.clear();
     }
@@ -166,7 +170,7 @@ final class Namespace {
   private void free(String name) {
     ParsedStatement gone = statements.set(name, null);
     if (gone != null) {
-      gone.closeStandIn(pipeline);
+      gone.closeRewritten(pipeline);
     }
   }
 

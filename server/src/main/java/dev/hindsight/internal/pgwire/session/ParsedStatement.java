@@ -2,6 +2,7 @@ package dev.hindsight.internal.pgwire.session;
 
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.lexer.Dialect;
+import dev.hindsight.internal.outline.CommandTag;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.outline.StatementKind;
 import dev.hindsight.internal.outline.Write;
@@ -30,7 +31,7 @@ final class ParsedStatement {
   private static final int OVERHEAD = 300;
 
   private final String name;
-  private final String standIn;
+  private final String rewritten;
   private final ByteBuf text;
   private final ByteBuf sent;
   private final Encoding encoding;
@@ -42,9 +43,9 @@ final class ParsedStatement {
   private SoftReference<Outline> outline;
 
   private volatile ByteBuf types;
-  private @Nullable ByteBuf standInText;
+  private @Nullable ByteBuf rewrittenText;
   private @Nullable Awaited lastBind;
-  private boolean hasStandIn;
+  private boolean hasRewritten;
   private @Nullable ResultColumns columns;
   private long checkedIn;
 
@@ -57,7 +58,7 @@ final class ParsedStatement {
       Outline outline,
       @Nullable Plan described) {
     this.name = parse.name();
-    this.standIn = ProtocolBackend.RESERVED + (name.isEmpty() ? "unnamed" : number);
+    this.rewritten = ProtocolBackend.RESERVED + (name.isEmpty() ? "unnamed" : number);
     this.text = parse.text();
     this.sent = sent;
     this.encoding = settings.encoding();
@@ -111,12 +112,12 @@ final class ParsedStatement {
   /** The stand-in must take the types that the client was told, whatever has changed since. */
   Answer description(Pipeline pipeline) {
     Answer answer = new Answer(pipeline).tellingParameterTypes(told -> types = told);
-    return described == null ? answer : answer.shapedBy(described);
+    return described == null ? answer : answer.following(described);
   }
 
   boolean isOfRows() throws HindsightException {
     Outline written = outline();
-    return written.kind() == StatementKind.ROWS || written.tokens().is(0, "merge");
+    return written.kind() == StatementKind.ROWS || written.tag() == CommandTag.MERGE;
   }
 
   /** Call it right behind the statement's Parse. */
@@ -133,7 +134,7 @@ final class ParsedStatement {
       pipeline.needWorker();
       held(pipeline, settings);
       ResultColumns now = ResultColumns.ofUnnamed(pipeline);
-      pipeline.settle();
+      pipeline.awaitReplies();
       columns.requireSame(now);
       checkedIn = pipeline.round();
     }
@@ -155,39 +156,39 @@ final class ParsedStatement {
   }
 
   /** Makes the stand-in hold the text, and gives its name. */
-  String standIn(ByteBuf sql, Pipeline pipeline, Answer hidden) {
+  String rewritten(ByteBuf sql, Pipeline pipeline, Answer hidden) {
     if (pipeline.isPooled()) {
       pipeline.parseUnnamed(sql, types, hidden);
       return "";
     }
-    if (!sql.equals(standInText) || lastBind == null || lastBind.outcome() == Outcome.FAILED) {
+    if (!sql.equals(rewrittenText) || lastBind == null || lastBind.outcome() == Outcome.FAILED) {
       // Fails as the client's Bind would: if its statement is gone, or now has other columns.
       pipeline.send(
           Request.DESCRIBE,
           new FrontendMessage.Describe(Target.STATEMENT, name),
           pipeline.hidden());
-      hasStandIn = true;
-      closeStandIn(pipeline);
-      pipeline.send(Request.PARSE, new FrontendMessage.Parse(standIn, sql, types), hidden);
-      standInText = sql;
+      hasRewritten = true;
+      closeRewritten(pipeline);
+      pipeline.send(Request.PARSE, new FrontendMessage.Parse(rewritten, sql, types), hidden);
+      rewrittenText = sql;
     }
-    return standIn;
+    return rewritten;
   }
 
-  void boundStandIn(Awaited bind) {
+  void boundRewritten(Awaited bind) {
     lastBind = bind;
   }
 
   /** Has the next Bind ask PostgreSQL whether the statement is still there. */
-  void doubt() {
+  void recheck() {
     lastBind = null;
   }
 
-  void closeStandIn(Pipeline pipeline) {
-    doubt();
-    if (hasStandIn) {
+  void closeRewritten(Pipeline pipeline) {
+    recheck();
+    if (hasRewritten) {
       pipeline.send(
-          Request.CLOSE, new FrontendMessage.Close(Target.STATEMENT, standIn), pipeline.hidden());
+          Request.CLOSE, new FrontendMessage.Close(Target.STATEMENT, rewritten), pipeline.hidden());
     }
   }
 }

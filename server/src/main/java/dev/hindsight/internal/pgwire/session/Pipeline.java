@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * that while no other thread looks.
  */
 final class Pipeline {
-  private final Sockets wire;
+  private final Sockets sockets;
   private final boolean pooled;
   private final Answer plain = new Answer(this);
   private final Answer hidden = new Answer(this).hidden();
@@ -37,14 +37,14 @@ final class Pipeline {
   private boolean ready = true;
   private boolean begun;
   private boolean bound;
-  private boolean adopted;
+  private boolean ownBlock;
   private volatile @Nullable ServerError failure;
   private boolean noticed;
   private volatile boolean withholding;
   private volatile @Nullable ByteBuf withheld;
 
-  Pipeline(Sockets wire, boolean pooled) {
-    this.wire = wire;
+  Pipeline(Sockets sockets, boolean pooled) {
+    this.sockets = sockets;
     this.pooled = pooled;
   }
 
@@ -90,12 +90,12 @@ final class Pipeline {
   }
 
   /** Whether the block that is open stands for the client's implicit transaction. */
-  boolean isAdopted() {
-    return adopted;
+  boolean isInOwnBlock() {
+    return ownBlock;
   }
 
-  void adopted(boolean now) {
-    adopted = now;
+  void setOwnBlock(boolean now) {
+    ownBlock = now;
   }
 
   void begun() {
@@ -113,7 +113,7 @@ final class Pipeline {
     round++;
     begun = false;
     bound = false;
-    adopted &= now != 'I';
+    ownBlock &= now != 'I';
   }
 
   /** The client has been told of this error. */
@@ -128,6 +128,7 @@ final class Pipeline {
   void forgetFailure() {
     failure = null;
     noticed = false;
+    withheld = null;
   }
 
   /**
@@ -147,16 +148,27 @@ final class Pipeline {
     return withholding;
   }
 
-  /** Ends {@link #withholdError}, and gives the error if there was one. */
-  @Nullable ByteBuf takeWithheld() {
+  /** Ends {@link #withholdError}. An error that was withheld stays so. */
+  void stopWithholding() {
     steps.add(new ReplyStep.Mark(this::shown));
+  }
+
+  boolean hasWithheldError() {
+    return withheld != null;
+  }
+
+  /** Sends the client the error that was withheld, if there is one. */
+  void showWithheldError() {
     ByteBuf error = withheld;
-    withheld = null;
-    return error;
+    if (error != null) {
+      withheld = null;
+      sendToClient(error);
+      deliver();
+    }
   }
 
   void needWorker() {
-    if (!wire.mayWait()) {
+    if (!sockets.mayWait()) {
       throw new WouldWait();
     }
   }
@@ -187,20 +199,20 @@ final class Pipeline {
   /** Sends what has no reply. */
   void write(FrontendMessage message) {
     ByteBuf encoded = message.encode();
-    bytes = bytes == null ? wire.buffer() : bytes;
+    bytes = bytes == null ? sockets.buffer() : bytes;
     bytes.writeBytes(encoded, encoded.readerIndex(), encoded.readableBytes());
     if (bytes.readableBytes() >= Inbox.CHUNK) {
       flush();
     }
   }
 
-  void say(ByteBuf message) {
+  void sendToClient(ByteBuf message) {
     steps.add(new ReplyStep.Say(message));
   }
 
   /** Has the client sent all that comes before. */
   void deliver() {
-    steps.add(new ReplyStep.Mark(wire::deliver));
+    steps.add(new ReplyStep.Mark(sockets::deliver));
   }
 
   void flush() {
@@ -209,7 +221,7 @@ final class Pipeline {
       List<ReplyStep> queued = steps;
       bytes = null;
       steps = new ArrayList<>();
-      wire.submit(sent, queued);
+      sockets.submit(sent, queued);
     }
   }
 
@@ -217,12 +229,12 @@ final class Pipeline {
     send(Request.SYNC, Signal.SYNC, plain);
   }
 
-  boolean isSettled() {
+  boolean isAnswered() {
     return last == null || last.outcome() != Outcome.PENDING;
   }
 
   /** Waits for every reply, and commits nothing. */
-  void settle() {
+  void awaitReplies() {
     if (last != null && last.outcome() == Outcome.PENDING) {
       needWorker();
       if (last.request() != Request.QUERY) {
@@ -265,6 +277,6 @@ final class Pipeline {
 
   private void await() {
     flush();
-    wire.await();
+    sockets.await();
   }
 }

@@ -3,18 +3,17 @@ package dev.hindsight.internal.pgwire.session;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.hindsight.internal.error.HindsightException;
-import dev.hindsight.internal.lexer.Lexer;
-import dev.hindsight.internal.lexer.Token;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.pgwire.message.Diagnostic;
 import dev.hindsight.internal.pgwire.message.FrontendMessage;
 import dev.hindsight.internal.plan.Plan;
 import dev.hindsight.internal.plan.capture.ReplyForm;
-import dev.hindsight.internal.splice.Rewrite;
+import dev.hindsight.internal.session.ErrorMapping;
+import dev.hindsight.internal.session.ErrorMapping.Wording;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
-import java.util.List;
+import java.util.OptionalInt;
 import java.util.function.UnaryOperator;
 
 /**
@@ -36,7 +35,7 @@ record PlannedText(Outline written, Plan plan, TextSettings settings) {
 
   Answer answer(Pipeline pipeline) {
     Answer answer = new Answer(pipeline);
-    return plan.sql().isChanged() ? answer.shapedBy(plan).reworded(this::inClientTerms) : answer;
+    return plan.sql().isChanged() ? answer.following(plan).reworded(this::inClientTerms) : answer;
   }
 
   /** A Bind's result formats. No code and one code stand for every column; more must match them. */
@@ -55,46 +54,46 @@ record PlannedText(Outline written, Plan plan, TextSettings settings) {
   }
 
   /** Like {@link #inClientTerms}, and with the client's name for the stand-in. */
-  UnaryOperator<Diagnostic> renaming(String standIn, String name) {
-    return diagnostic -> inClientTerms(ParsedStatement.renamed(diagnostic, standIn, name));
+  UnaryOperator<Diagnostic> renaming(String rewritten, String name) {
+    return diagnostic -> inClientTerms(ParsedStatement.renamed(diagnostic, rewritten, name));
   }
 
   /** PostgreSQL counts code points from 1. */
   Diagnostic inClientTerms(Diagnostic diagnostic) {
-    String said = diagnostic.get(Diagnostic.MESSAGE);
-    if (plan.reply() == ReplyForm.COUNT_AS_ROW && said.startsWith("cannot execute SELECT ")) {
-      return diagnostic.with(Diagnostic.MESSAGE, said.replace("SELECT", "DELETE"));
-    }
     String position = diagnostic.get(Diagnostic.POSITION);
-    if (position.isEmpty()) {
-      return diagnostic;
+    Wording sent =
+        new Wording(
+            diagnostic.get(Diagnostic.MESSAGE),
+            position.isEmpty()
+                ? OptionalInt.empty()
+                : OptionalInt.of(offset(Integer.parseInt(position))));
+    Wording wording = new ErrorMapping(plan, terminator()).inClientTerms(sent);
+    Diagnostic mapped = diagnostic;
+    if (!wording.message().equals(sent.message())) {
+      byte[] bytes = wording.message().getBytes(settings.encoding().charset());
+      mapped = mapped.with(Diagnostic.MESSAGE, new String(bytes, ISO_8859_1));
     }
-    String sent = text();
-    int points = Math.min(Integer.parseInt(position) - 1, sent.codePointCount(0, sent.length()));
-    Rewrite.Origin origin = plan.sql().origin(sent.offsetByCodePoints(0, points));
+    if (wording.offset().isEmpty()) {
+      return mapped;
+    }
     String source = tokens().source();
-    int offset = Math.min(tokens().start() + origin.offset(), source.length());
-    Diagnostic moved = diagnostic;
-    if (origin.generated() && said.startsWith("syntax error at")) {
-      // The statement broke off, and what Hindsight added took the blame for the token after it.
-      String rest = source.substring(offset, Math.min(tokens().end() + 1, source.length()));
-      List<Token> next = Lexer.tokenize(rest, tokens().dialect());
-      offset += next.isEmpty() ? rest.length() : next.get(0).start();
-      String message =
-          next.isEmpty()
-              ? "syntax error at end of input"
-              : "syntax error at or near \""
-                  + rest.substring(next.get(0).start(), next.get(0).end())
-                  + '"';
-      byte[] bytes = message.getBytes(settings.encoding().charset());
-      moved = diagnostic.with(Diagnostic.MESSAGE, new String(bytes, ISO_8859_1));
-    }
-    return moved.with(Diagnostic.POSITION, String.valueOf(source.codePointCount(0, offset) + 1));
+    int offset = Math.min(tokens().start() + wording.offset().getAsInt(), source.length());
+    return mapped.with(Diagnostic.POSITION, String.valueOf(source.codePointCount(0, offset) + 1));
   }
 
-  /** With its semicolon, which a syntax error may name. */
+  private int offset(int position) {
+    String sent = text();
+    return sent.offsetByCodePoints(
+        0, Math.min(position - 1, sent.codePointCount(0, sent.length())));
+  }
+
   private String text() {
-    return plan.sql().text() + (tokens().end() < tokens().source().length() ? ";" : "");
+    return plan.sql().text() + terminator();
+  }
+
+  /** The statement's semicolon, which a syntax error may name. */
+  private String terminator() {
+    return tokens().end() < tokens().source().length() ? ";" : "";
   }
 
   private Tokens tokens() {

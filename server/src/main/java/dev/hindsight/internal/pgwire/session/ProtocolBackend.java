@@ -1,15 +1,15 @@
 package dev.hindsight.internal.pgwire.session;
 
-import static java.util.stream.Collectors.joining;
-
 import com.google.common.hash.Hashing;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Row;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.lexer.Dialect;
+import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.lexer.Statements;
 import dev.hindsight.internal.lexer.Token;
 import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.CommandTag;
 import dev.hindsight.internal.pgwire.message.BackendMessageType;
 import dev.hindsight.internal.pgwire.message.Diagnostic;
 import dev.hindsight.internal.pgwire.message.Encoding;
@@ -25,6 +25,7 @@ import io.netty.buffer.Unpooled;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,8 +38,8 @@ import org.jspecify.annotations.Nullable;
  * {@linkplain Pipeline#isPooled pooler} it takes the unnamed statement, and keeps none.
  *
  * <p>Each round trip ends with a Sync, which is harmless in a transaction block but would commit a
- * pipeline that the client has yet to finish. Such a pipeline is first adopted: a BEGIN makes it a
- * block, which the client's own Sync then commits.
+ * pipeline that the client has yet to finish. Such a pipeline is first made a block by a BEGIN,
+ * which the client's own Sync then commits.
  */
 final class ProtocolBackend implements Backend {
   static final String RESERVED = "hindsight.";
@@ -49,8 +50,13 @@ final class ProtocolBackend implements Backend {
   private static final int KEPT = 32;
 
   /** They read and give no text, and some must run where a SET cannot. */
-  private static final Set<String> CONTROL =
-      Set.of("begin", "commit", "rollback", "savepoint", "release");
+  private static final Set<CommandTag> CONTROL =
+      EnumSet.of(
+          CommandTag.BEGIN,
+          CommandTag.COMMIT,
+          CommandTag.ROLLBACK,
+          CommandTag.SAVEPOINT,
+          CommandTag.RELEASE);
 
   private record Piece(ByteBuf text, ByteBuf values, boolean controls) {}
 
@@ -91,8 +97,18 @@ final class ProtocolBackend implements Backend {
   public void endLazily() {}
 
   @Override
-  public Database aside() {
+  public Database withoutBegin() {
     return this;
+  }
+
+  @Override
+  public void prepareToWait() {
+    pipeline.needWorker();
+  }
+
+  @Override
+  public boolean mayRetryAfter(SQLException error) {
+    return pipeline.hasWithheldError();
   }
 
   @Override
@@ -108,7 +124,7 @@ final class ProtocolBackend implements Backend {
 
   @Override
   public void warn(String message) {
-    pipeline.say(
+    pipeline.sendToClient(
         Diagnostic.of("WARNING", "01000", HindsightException.printable(message))
             .encode(BackendMessageType.NOTICE, settings.encoding().charset()));
   }
@@ -119,7 +135,7 @@ final class ProtocolBackend implements Backend {
   }
 
   /** Makes a Sync harmless. */
-  void adopt() {
+  void makeBlock() {
     if (pipeline.wouldCommit()) {
       beginImplicit();
     }
@@ -128,7 +144,7 @@ final class ProtocolBackend implements Backend {
   /** Opens a block that stands for an implicit transaction. */
   void beginImplicit() {
     beginLazily();
-    pipeline.adopted(true);
+    pipeline.setOwnBlock(true);
   }
 
   /** The kept statements are gone, or their result types may have changed. */
@@ -142,7 +158,7 @@ final class ProtocolBackend implements Backend {
   /** Has PostgreSQL read a text in the client's encoding, and run none of it. */
   void parse(ByteBuf text) throws SQLException {
     pipeline.needWorker();
-    adopt();
+    makeBlock();
     OwnRows reader =
         new OwnRows(settings.encoding().charset(), settings.encoding().charset(), false);
     String name = isPooled() ? "" : ONE_OFF;
@@ -159,7 +175,7 @@ final class ProtocolBackend implements Backend {
     Encoding client = settings.encoding();
     Encoding encoding = client.narrow() ? Encoding.UTF8 : client;
     List<Piece> pieces = split(sql, isQuery, encoding, Arrays.asList(parameters));
-    adopt();
+    makeBlock();
     OwnRows reader = new OwnRows(encoding.charset(), client.charset(), isQuery);
     for (Piece piece : pieces) {
       boolean switches = client.narrow() && !piece.controls();
@@ -266,7 +282,7 @@ final class ProtocolBackend implements Backend {
           new Piece(
               encoding.encode(text.toString()),
               values(parameters.subList(used, used + count), encoding),
-              CONTROL.contains(tokens.word(0))));
+              CONTROL.contains(CommandTag.of(tokens))));
       used += count;
     }
     return pieces;
@@ -287,11 +303,6 @@ final class ProtocolBackend implements Backend {
   }
 
   private static String text(Object parameter) {
-    if (parameter instanceof List<?> list) {
-      return list.stream()
-          .map(item -> '"' + item.toString().replace("\\", "\\\\").replace("\"", "\\\"") + '"')
-          .collect(joining(",", "{", "}"));
-    }
-    return parameter.toString();
+    return parameter instanceof List<?> list ? Quote.array(list) : parameter.toString();
   }
 }

@@ -1,6 +1,8 @@
 package dev.hindsight.internal.pgwire.session;
 
+import dev.hindsight.internal.catalog.Database.Work;
 import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.outline.CommandTag;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.outline.StatementKind;
 import dev.hindsight.internal.pgwire.message.BackendMessageType;
@@ -12,18 +14,19 @@ import dev.hindsight.internal.plan.Plan;
 import dev.hindsight.internal.plan.capture.ReplyNeeds;
 import dev.hindsight.internal.session.Backend.State;
 import dev.hindsight.internal.session.ClientRequest;
+import dev.hindsight.internal.session.ClientRequest.Attempt;
+import dev.hindsight.internal.session.ClientRequest.Parameters;
 import dev.hindsight.internal.session.Session;
-import io.netty.buffer.ByteBuf;
+import dev.hindsight.internal.session.Unplanned;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Optional;
-import java.util.function.IntFunction;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Runs all that the client sends from one ReadyForQuery to the next as one {@link ClientRequest}.
  *
  * <p>Where PostgreSQL would have made that an implicit transaction, it may be a block here, opened
- * by the call or by {@link ProtocolBackend#adopt}. The client cannot tell the two apart.
+ * by the session or by {@link ProtocolBackend#makeBlock}. The client cannot tell the two apart.
  */
 final class ProtocolRequest {
   /** Drivers take a write's count from its tag, so the tag must stay. */
@@ -34,18 +37,12 @@ final class ProtocolRequest {
     void send() throws HindsightException;
   }
 
-  /** Sends a statement by its plan. */
-  interface Attempt<T> {
-    T run(Plan plan) throws SQLException;
-  }
-
   private final Pipeline pipeline;
   private final ProtocolBackend backend;
   private final TextSettings settings;
   private final Namespace names;
   private final Session session;
-  private ClientRequest call;
-  private @Nullable Plan lastChanged;
+  private ClientRequest request;
 
   ProtocolRequest(
       Pipeline pipeline, ProtocolBackend backend, TextSettings settings, Namespace names) {
@@ -54,65 +51,53 @@ final class ProtocolRequest {
     this.settings = settings;
     this.names = names;
     this.session = new Session(backend);
-    this.call = session.call();
+    this.request = session.startRequest();
   }
 
   Plan plan(Outline outline) throws SQLException {
-    if (!outline.isSmall()) {
-      pipeline.needWorker();
-    }
-    return session.plan(outline, BY_TAG);
+    needWorkerIfLong(outline);
+    return request.plan(outline, BY_TAG);
   }
 
   /**
-   * Plans a statement and sends it. If it begins its transaction and fails at once for a change
-   * that was made directly, it is planned and sent again, and the client sees only that.
+   * Plans a statement and sends it. If the session has it sent again, the client sees only that.
    */
-  <T> T planAndTry(Outline outline, Attempt<T> attempt) throws SQLException {
-    Plan plan = plan(outline);
-    if (!plan.sql().isChanged() || backend.state() != State.IDLE) {
-      return attempt.run(plan);
-    }
-    pipeline.needWorker();
-    pipeline.withholdError();
+  <T> T planAndRun(Outline outline, Attempt<T> attempt) throws SQLException {
+    needWorkerIfLong(outline);
     try {
-      T result = attempt.run(plan);
-      pipeline.settle();
-      pipeline.takeWithheld();
-      return result;
-    } catch (SQLException | EarlierFailure e) {
-      ByteBuf withheld = pipeline.takeWithheld();
-      ServerError error = pipeline.failure();
-      if (withheld == null || error == null) {
-        throw e;
-      }
-      if (!call.mayPlanAgain(plan, error)) {
-        pipeline.say(withheld);
-        pipeline.deliver();
-        throw e;
-      }
+      return request.planAndRun(outline, BY_TAG, new Withholding<>(attempt));
+    } finally {
+      pipeline.showWithheldError();
     }
-    pipeline.forgetFailure();
-    names.settle();
-    return attempt.run(plan(outline));
   }
 
+  /** For a command that answers with rows, a query with their columns. */
   Optional<String> describe(Outline command) throws SQLException {
-    return session.describe(command);
+    return session.sqlFor(command);
+  }
+
+  /** Whether the statements of a Query can go as the client wrote them, in one message. */
+  boolean passesThrough(List<Outline> outlines) throws SQLException {
+    if (isInOwnBlock() || !outlines.stream().allMatch(this::needsNoAnswer)) {
+      return false;
+    }
+    outlines.forEach(this::needWorkerIfLong);
+    // Planning may have made a block of a pipeline that came before.
+    return request.passesThrough(outlines) && !isInOwnBlock();
+  }
+
+  /** Makes the statements of a Query one transaction. */
+  <T> T together(List<Outline> outlines, Work<T> oneByOne) throws SQLException {
+    return request.together(outlines, oneByOne);
   }
 
   /** Whether the open block is one that the client knows nothing of. */
   boolean isInOwnBlock() {
-    return call.ownsTransaction() || pipeline.isAdopted();
-  }
-
-  /** Makes the statements that follow one transaction. */
-  void several() {
-    call.several();
+    return request.ownsTransaction() || pipeline.isInOwnBlock();
   }
 
   /** Whether nothing that is sent later depends on the statement but through its failure. */
-  boolean needsNoAnswer(Outline outline) {
+  private boolean needsNoAnswer(Outline outline) {
     return switch (outline.kind()) {
       case ROWS, OTHER ->
           !Namespace.isChangedBy(outline)
@@ -128,12 +113,13 @@ final class ProtocolRequest {
    *
    * @param replacesUnnamedPortal whether the old one is to go now, as Hindsight's DDL may need
    */
-  void run(Plan plan, Answer answer, boolean replacesUnnamedPortal, Sender sender)
+  void run(
+      Plan plan, Parameters parameters, Answer answer, boolean replacesUnnamedPortal, Sender sender)
       throws SQLException {
     Outline outline = plan.outline();
-    // The session may check on a watched statement afterwards, and refuse it then.
+    // The session may run the row-counter check afterwards, and refuse it then.
     boolean light = needsNoAnswer(outline) && plan.counterCheck().isEmpty();
-    lastChanged = plan.sql().isChanged() ? plan : lastChanged;
+
     if (!light || !(plan.isInert() || outline.kind() == StatementKind.BEGIN)) {
       pipeline.needWorker();
     }
@@ -144,19 +130,20 @@ final class ProtocolRequest {
         closeUnnamedPortal();
       }
       // A COMMIT that PostgreSQL would skip must not end the transaction by failing to record.
-      pipeline.settle();
+      pipeline.awaitReplies();
     }
     if (plan.writesHistory()) {
-      backend.adopt();
+      backend.makeBlock();
     }
-    if (outline.kind() == StatementKind.BEGIN && call.ownsTransaction()) {
-      // The call gives its block up at once, but it is the client's only if the BEGIN succeeds.
-      pipeline.adopted(true);
+    if (outline.kind() == StatementKind.BEGIN && request.ownsTransaction()) {
+      // The session gives its block up at once, but it is the client's only if the BEGIN succeeds.
+      pipeline.setOwnBlock(true);
     }
     boolean[] sent = {false};
     try {
-      call.run(
+      request.run(
           plan,
+          parameters,
           () -> {
             sent[0] = true;
             if (light && !(answer.isSimple() && isInOwnBlock())) {
@@ -169,14 +156,6 @@ final class ProtocolRequest {
     } catch (WouldWait e) {
       throw sent[0] ? new IllegalStateException("A statement would be sent twice", e) : e;
     }
-    if (!light && outline.tokens().is(0, "copy")) {
-      // The session leaves its checks on a COPY to the next statement, but here it has ended.
-      announce(plan(Outlines.HARMLESS));
-    }
-  }
-
-  void parameters(IntFunction<@Nullable Object> values) {
-    call.parameters(values);
   }
 
   /** Has the session prepare for a statement whose sending it will not see. */
@@ -185,15 +164,14 @@ final class ProtocolRequest {
       pipeline.needWorker();
     }
     if (plan.writesHistory()) {
-      backend.adopt();
+      backend.makeBlock();
     }
-    call.run(plan, () -> true);
+    request.run(plan, Parameters.UNKNOWN, () -> true);
   }
 
-  /** Has the transaction watched, for a write whose plan is out of date. */
-  void watch(String cause) throws SQLException {
-    pipeline.needWorker();
-    call.runUnseen(cause, () -> true);
+  /** For a write whose portal has a plan that is out of date. */
+  void announceOutdatedPortal() throws SQLException {
+    request.run(Unplanned.OUTDATED_PORTAL, () -> {});
   }
 
   /** Carries out one of Hindsight's statements, and gives the query that answers it, if any. */
@@ -202,10 +180,10 @@ final class ProtocolRequest {
     if (replacesUnnamedPortal) {
       closeUnnamedPortal();
     }
-    pipeline.settle();
-    backend.adopt();
+    pipeline.awaitReplies();
+    backend.makeBlock();
     try {
-      return call.run(command.command().orElseThrow());
+      return request.run(command.command().orElseThrow());
     } finally {
       backend.forget();
     }
@@ -214,64 +192,60 @@ final class ProtocolRequest {
   /** Records and commits the block that stands for an implicit transaction, if there is one. */
   void commit() throws SQLException {
     pipeline.needWorker();
-    if (pipeline.isAdopted()) {
-      call.commit(() -> backend.query("COMMIT").isEmpty());
+    if (pipeline.isInOwnBlock()) {
+      request.run(Unplanned.COMMIT, () -> backend.query("COMMIT"));
     }
-    if (!call.ownsTransaction()) {
+    if (!request.ownsTransaction()) {
       pipeline.sync();
     }
-    call.finish();
+    request.finish();
     pipeline.sync();
   }
 
-  /** Ends a call that is in no block of Hindsight's, once PostgreSQL is ready. */
+  /** Ends a request that is in no block of Hindsight's, once PostgreSQL is ready. */
   void finish() throws SQLException {
-    if (!call.finishesAtOnce()) {
+    ServerError error = pipeline.failure();
+    if (error == null) {
+      request.finish();
+    } else {
       pipeline.needWorker();
+      pipeline.forgetFailure();
+      request.fail(error);
     }
-    doubtFacts();
-    pipeline.forgetFailure();
-    call.finish();
   }
 
   /** Tells the client, unless it knows of an earlier error, and aborts what PostgreSQL would. */
   void fail(SQLException error) {
     SQLException cause = error;
     try {
-      backend.adopt();
+      backend.makeBlock();
       pipeline.sync();
     } catch (EarlierFailure earlier) {
       cause = earlier.error();
     }
     if (pipeline.failure() == null) {
-      pipeline.say(
+      pipeline.sendToClient(
           ServerError.forClient(cause)
               .encode(BackendMessageType.ERROR, settings.encoding().charset()));
       pipeline.deliver();
     }
-    doubtFacts();
     if (isInOwnBlock()) {
       rollBack();
     }
-    call.fail(cause);
+    request.fail(cause);
     pipeline.sync();
   }
 
   void next() {
     pipeline.forgetFailure();
-    names.settle();
-    lastChanged = null;
-    call = session.call();
+    names.undoFailed();
+
+    request = session.startRequest();
   }
 
-  /**
-   * A rewritten statement may have failed for a change that was made directly. The client has the
-   * error already, so it is the client's next attempt that gets fresh facts.
-   */
-  private void doubtFacts() {
-    ServerError error = pipeline.failure();
-    if (error != null && lastChanged != null) {
-      call.doubtFacts(lastChanged, error);
+  private void needWorkerIfLong(Outline outline) {
+    if (!outline.isSmall()) {
+      pipeline.needWorker();
     }
   }
 
@@ -289,20 +263,20 @@ final class ProtocolRequest {
       imitateImplicit(outline, answer);
       sender.send();
       // The state after these is known only from a ReadyForQuery.
-      if (outline.kind().movesTransaction() || outline.tokens().is(0, "discard", "all")) {
+      if (outline.kind().movesTransaction() || outline.tag() == CommandTag.DISCARD_ALL) {
         pipeline.sync();
       } else {
-        pipeline.settle();
+        pipeline.awaitReplies();
       }
       if (TextSettings.mayChangeBy(outline)) {
-        backend.adopt();
+        backend.makeBlock();
         pipeline.sync();
       }
     } catch (EarlierFailure e) {
       throw e.error();
     }
     if (kind == StatementKind.BEGIN) {
-      pipeline.adopted(false);
+      pipeline.setOwnBlock(false);
     }
     names.follow(outline);
   }
@@ -310,7 +284,7 @@ final class ProtocolRequest {
   /** Gives transaction control the warnings and errors that it has outside a block. */
   private void imitateImplicit(Outline outline, Answer answer) {
     StatementKind kind = outline.kind();
-    if (kind == StatementKind.BEGIN && pipeline.isAdopted()) {
+    if (kind == StatementKind.BEGIN && pipeline.isInOwnBlock()) {
       answer.dropWarning("25001");
     } else if (isInOwnBlock() && TransactionControl.needsBlock(outline)) {
       rollBack();
@@ -338,6 +312,43 @@ final class ProtocolRequest {
               "08006", "a failed statement could not be rolled back", "Connect again.");
         }
       }
+    }
+  }
+
+  /** Keeps from the client an error after which the session may have the statement sent again. */
+  private final class Withholding<T> implements Attempt<T> {
+    private final Attempt<T> attempt;
+
+    Withholding(Attempt<T> attempt) {
+      this.attempt = attempt;
+    }
+
+    @Override
+    public T run(Plan plan) throws SQLException {
+      if (!plan.sql().isChanged() || backend.state() != State.IDLE) {
+        return attempt.run(plan);
+      }
+      pipeline.needWorker();
+      pipeline.withholdError();
+      try {
+        T result = attempt.run(plan);
+        pipeline.awaitReplies();
+        return result;
+      } catch (SQLException | EarlierFailure e) {
+        ServerError error = pipeline.failure();
+        if (error != null && pipeline.hasWithheldError()) {
+          throw error;
+        }
+        throw e;
+      } finally {
+        pipeline.stopWithholding();
+      }
+    }
+
+    @Override
+    public void discardFailure() {
+      pipeline.forgetFailure();
+      names.undoFailed();
     }
   }
 }

@@ -3,6 +3,7 @@ package dev.hindsight.internal.pgwire.session;
 import dev.hindsight.internal.lexer.Dialect;
 import dev.hindsight.internal.lexer.Token;
 import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.CommandTag;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.outline.StatementKind;
 import java.util.ArrayDeque;
@@ -21,8 +22,8 @@ final class RecentQueries {
   private static final int LONGEST = 1000;
 
   /** Its parts are the text before, between and after the numbers. */
-  private record Shape(Outline outline, List<String> parts) {
-    boolean fits(String text) {
+  private record Pattern(Outline outline, List<String> parts) {
+    boolean matches(String text) {
       int at = 0;
       for (int i = 0; i < parts.size(); i++) {
         int after = i == 0 ? 0 : endOfDigits(text, at);
@@ -35,13 +36,13 @@ final class RecentQueries {
     }
   }
 
-  private final Deque<Shape> latest = new ArrayDeque<>();
+  private final Deque<Pattern> latest = new ArrayDeque<>();
 
   /** The outline of a query with the same tokens. A plan of it holds only if it changes nothing. */
   @Nullable Outline like(String text, Dialect dialect) {
-    for (Shape shape : latest) {
-      if (shape.fits(text) && shape.outline().tokens().dialect().equals(dialect)) {
-        return shape.outline();
+    for (Pattern pattern : latest) {
+      if (pattern.matches(text) && pattern.outline().tokens().dialect().equals(dialect)) {
+        return pattern.outline();
       }
     }
     return null;
@@ -52,7 +53,7 @@ final class RecentQueries {
     Tokens tokens = outline.tokens();
     String text = tokens.source();
     if (outline.kind() != StatementKind.ROWS
-        || !tokens.is(0, "select")
+        || outline.tag() != CommandTag.SELECT
         || outline.hasOwnSyntax()
         || text.length() > LONGEST) {
       return;
@@ -70,7 +71,7 @@ final class RecentQueries {
     if (latest.size() == KEPT) {
       latest.removeLast();
     }
-    latest.addFirst(new Shape(outline, List.copyOf(parts)));
+    latest.addFirst(new Pattern(outline, List.copyOf(parts)));
   }
 
   /** Other digits in its place then make one token too, and cannot start 0x1F, say. */

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ResultColumns implements ReplyStep.Reader {
   private final Answer hidden;
-  private volatile ByteBuf shape = Unpooled.EMPTY_BUFFER;
+  private volatile ByteBuf pattern = Unpooled.EMPTY_BUFFER;
 
   private ResultColumns(Answer hidden) {
     this.hidden = hidden;
@@ -33,12 +33,12 @@ final class ResultColumns implements ReplyStep.Reader {
   }
 
   boolean isEmpty() {
-    return !shape.isReadable();
+    return !pattern.isReadable();
   }
 
   /** Fails as PostgreSQL does, down to the routine, by which drivers know to prepare again. */
   void requireSame(ResultColumns now) throws ServerError {
-    if (!shape.equals(now.shape)) {
+    if (!pattern.equals(now.pattern)) {
       String message = "cached plan must not change result type";
       ServerError error =
           new ServerError(
@@ -68,7 +68,7 @@ final class ResultColumns implements ReplyStep.Reader {
       fields.bytes(6);
       read.writeBytes(fields.bytes(12));
     }
-    shape = read;
+    pattern = read;
     return null;
   }
 }

@@ -8,10 +8,10 @@ import dev.hindsight.internal.pgwire.message.FrontendMessage;
 import dev.hindsight.internal.pgwire.message.ReplyStep.Request;
 import dev.hindsight.internal.plan.Plan;
 import dev.hindsight.internal.session.Backend.State;
+import dev.hindsight.internal.session.ClientRequest.Parameters;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -27,27 +27,28 @@ final class SimpleQueries {
   private final ProtocolBackend backend;
   private final TextSettings settings;
   private final Namespace names;
-  private final ProtocolRequest cycle;
-  private final RecentQueries shapes = new RecentQueries();
+  private final ProtocolRequest request;
+  private final RecentQueries recent = new RecentQueries();
 
   SimpleQueries(
       Pipeline pipeline,
       ProtocolBackend backend,
       TextSettings settings,
       Namespace names,
-      ProtocolRequest cycle) {
+      ProtocolRequest request) {
     this.pipeline = pipeline;
     this.backend = backend;
     this.settings = settings;
     this.names = names;
-    this.cycle = cycle;
+    this.request = request;
   }
 
   Answer call(FrontendMessage.FunctionCall call) throws SQLException {
     boolean builtIn = call.oid() >= 0 && call.oid() < FIRST_USER_OID;
     Answer answer = new Answer(pipeline).simple();
-    Plan plan = cycle.plan(builtIn ? Outlines.HARMLESS : Outlines.UNSEEN);
-    cycle.run(plan, answer, false, () -> pipeline.send(Request.QUERY, call, answer));
+    Plan plan = request.plan(builtIn ? Outline.NO_TEXT : Outline.UNKNOWN_TEXT);
+    request.run(
+        plan, Parameters.UNKNOWN, answer, false, () -> pipeline.send(Request.QUERY, call, answer));
     return answer;
   }
 
@@ -56,9 +57,9 @@ final class SimpleQueries {
       pipeline.needWorker();
     }
     String text = settings.encoding().decode(query.text());
-    Outline alike = shapes.like(text, settings.dialect());
+    Outline alike = recent.like(text, settings.dialect());
     if (alike != null) {
-      Plan plan = cycle.plan(alike);
+      Plan plan = request.plan(alike);
       if (plan.isInert()) {
         return asWritten(plan, query);
       }
@@ -66,11 +67,11 @@ final class SimpleQueries {
     List<Outline> outlines = Outlines.ofQuery(text, settings.dialect());
     if (outlines.size() == 1) {
       if (alike == null) {
-        shapes.add(outlines.get(0));
+        recent.add(outlines.get(0));
       }
       return one(outlines.get(0), query, true);
     }
-    if (leavesNoTrace(outlines)) {
+    if (request.passesThrough(outlines)) {
       send(query.text(), pipeline.plain());
       return pipeline.plain();
     }
@@ -79,7 +80,10 @@ final class SimpleQueries {
     if (needsSyntaxCheck(outlines)) {
       rejectBadSyntax(text, outlines);
     }
-    cycle.several();
+    return request.together(outlines, () -> oneByOne(outlines, query));
+  }
+
+  private Answer oneByOne(List<Outline> outlines, FrontendMessage.Query query) throws SQLException {
     Answer last = pipeline.plain();
     if (outlines.isEmpty()) {
       send(query.text(), last);
@@ -87,7 +91,7 @@ final class SimpleQueries {
     for (Outline outline : outlines) {
       last.release();
       last = one(outline, query, false);
-      pipeline.settle();
+      pipeline.awaitReplies();
     }
     return last;
   }
@@ -97,15 +101,15 @@ final class SimpleQueries {
       throws SQLException {
     if (outline.command().isPresent()) {
       Answer answer = new Answer(pipeline).simple();
-      Optional<String> rows = cycle.carryOut(outline, true);
+      Optional<String> rows = request.carryOut(outline, true);
       answer.reworded(diagnostic -> diagnostic.without(Diagnostic.POSITION)).holdEnd();
       send(
           settings.encoding().encode(rows.orElse("")),
           rows.isPresent() ? answer : answer.taggedAs(outline));
-      pipeline.settle();
+      pipeline.awaitReplies();
       return answer;
     }
-    return cycle.planAndTry(outline, plan -> run(outline, plan, query, alone));
+    return request.planAndRun(outline, plan -> run(outline, plan, query, alone));
   }
 
   private Answer run(Outline outline, Plan plan, FrontendMessage.Query query, boolean alone)
@@ -122,45 +126,15 @@ final class SimpleQueries {
     }
     PlannedText planned = new PlannedText(outline, plan, settings);
     ByteBuf sql = planned.encode();
-    Answer answer = new Answer(pipeline).simple().shapedBy(plan).reworded(planned::inClientTerms);
-    cycle.run(plan, answer, true, () -> send(sql, answer));
+    Answer answer = new Answer(pipeline).simple().following(plan).reworded(planned::inClientTerms);
+    request.run(plan, Parameters.UNKNOWN, answer, true, () -> send(sql, answer));
     return answer;
   }
 
   private Answer asWritten(Plan plan, FrontendMessage.Query query) throws SQLException {
     Answer answer = new Answer(pipeline).simple();
-    cycle.run(plan, answer, true, () -> send(query.text(), answer));
+    request.run(plan, Parameters.UNKNOWN, answer, true, () -> send(query.text(), answer));
     return answer;
-  }
-
-  /** Whether the statements can go together, as if Hindsight were not there. */
-  private boolean leavesNoTrace(List<Outline> outlines) throws SQLException {
-    if (cycle.isInOwnBlock()) {
-      return false;
-    }
-    for (Outline outline : outlines) {
-      if (outline.hasOwnSyntax()
-          || outline.kind() == StatementKind.BEGIN
-          || !cycle.needsNoAnswer(outline)) {
-        return false;
-      }
-    }
-    List<Plan> plans = new ArrayList<>();
-    for (Outline outline : outlines) {
-      Plan plan = cycle.plan(outline);
-      if (!plan.isInert()) {
-        return false;
-      }
-      plans.add(plan);
-    }
-    // Planning may have adopted a pipeline that came before.
-    if (cycle.isInOwnBlock()) {
-      return false;
-    }
-    for (Plan plan : plans) {
-      cycle.announce(plan);
-    }
-    return true;
   }
 
   /**
@@ -195,7 +169,7 @@ final class SimpleQueries {
       // As a Query it fails in the right words, and aborts what it should.
       if (e.diagnostic().get(Diagnostic.STATE).equals("42601")) {
         send(known, pipeline.plain());
-        pipeline.settle();
+        pipeline.awaitReplies();
       }
       throw e;
     }

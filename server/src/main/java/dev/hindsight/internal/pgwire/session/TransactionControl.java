@@ -1,6 +1,7 @@
 package dev.hindsight.internal.pgwire.session;
 
 import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.CommandTag;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.outline.StatementKind;
 import dev.hindsight.internal.pgwire.message.Diagnostic;
@@ -15,8 +16,8 @@ final class TransactionControl {
   static boolean needsBlock(Outline outline) {
     Tokens tokens = outline.tokens();
     return outline.kind() == StatementKind.ROLLBACK_TO_SAVEPOINT
-        || tokens.is(0, "savepoint")
-        || tokens.is(0, "release")
+        || outline.tag() == CommandTag.SAVEPOINT
+        || outline.tag() == CommandTag.RELEASE
         || (outline.kind().movesTransaction() && tokens.is(tokens.size() - 2, "and", "chain"));
   }
 
@@ -33,7 +34,7 @@ final class TransactionControl {
     return switch (outline.kind()) {
       case COMMIT, ROLLBACK -> outline.kind() + " AND CHAIN";
       case ROLLBACK_TO_SAVEPOINT -> "ROLLBACK TO SAVEPOINT";
-      default -> outline.tokens().is(0, "release") ? "RELEASE SAVEPOINT" : "SAVEPOINT";
+      default -> outline.tag() == CommandTag.RELEASE ? "RELEASE SAVEPOINT" : "SAVEPOINT";
     };
   }
 }

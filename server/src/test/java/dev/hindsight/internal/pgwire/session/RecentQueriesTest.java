@@ -25,10 +25,10 @@ class RecentQueriesTest {
           DELETE FROM t WHERE id = 1      | DELETE FROM t WHERE id = 1            | false
           """)
   void onlyWholeNumbersMayDiffer(String first, String second, boolean alike) throws Exception {
-    RecentQueries shapes = new RecentQueries();
-    shapes.add(Outlines.ofQuery(first, Dialect.POSTGRES).get(0));
+    RecentQueries recent = new RecentQueries();
+    recent.add(Outlines.ofQuery(first, Dialect.POSTGRES).get(0));
 
-    assertThat(shapes.like(second, Dialect.POSTGRES) != null).isEqualTo(alike);
-    assertThat(shapes.like(second, Dialect.POSTGRES.withStandardStrings(false))).isNull();
+    assertThat(recent.like(second, Dialect.POSTGRES) != null).isEqualTo(alike);
+    assertThat(recent.like(second, Dialect.POSTGRES.withStandardStrings(false))).isNull();
   }
 }

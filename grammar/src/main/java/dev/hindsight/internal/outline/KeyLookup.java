@@ -1,11 +1,10 @@
-package dev.hindsight.internal.http.session;
+package dev.hindsight.internal.outline;
 
 import dev.hindsight.internal.lexer.Keywords;
 import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Span;
 import dev.hindsight.internal.lexer.Token;
 import dev.hindsight.internal.lexer.Tokens;
-import dev.hindsight.internal.outline.Equalities;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
@@ -17,9 +16,9 @@ import java.util.Set;
  * @param qualified the selected names that follow a dot, each of which may be a function that
  *     returns a set
  */
-record KeyLookup(Name table, Set<String> compared, Set<String> qualified) {
+public record KeyLookup(Name table, Set<String> compared, Set<String> qualified) {
 
-  static Optional<KeyLookup> of(Tokens tokens) {
+  public static Optional<KeyLookup> of(Tokens tokens) {
     int from = 1;
     Set<String> qualified = new HashSet<>();
     while (isInColumnList(tokens, from)) {

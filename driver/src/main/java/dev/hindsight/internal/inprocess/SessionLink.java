@@ -1,11 +1,12 @@
 package dev.hindsight.internal.inprocess;
 
-import com.google.common.cache.Cache;
-import com.google.common.cache.CacheBuilder;
 import dev.hindsight.internal.catalog.Database.Work;
 import dev.hindsight.internal.lexer.Dialect;
+import dev.hindsight.internal.outline.Outline;
+import dev.hindsight.internal.outline.OutlineCache;
 import dev.hindsight.internal.session.ClientRequest;
 import dev.hindsight.internal.session.Session;
+import dev.hindsight.internal.session.Unplanned;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.util.concurrent.locks.ReentrantLock;
@@ -13,22 +14,21 @@ import java.util.function.Consumer;
 import org.postgresql.jdbc.PgConnection;
 
 /** Joins one pgjdbc connection to its session, and lets one thread at a time use the two. */
-final class SessionConnection {
-  /** What the client asked for, as one call. */
+final class SessionLink {
+  /** What the client asked for, as one request. */
   interface Action<T> {
-    T run(ClientRequest call) throws SQLException;
+    T run(ClientRequest request) throws SQLException;
   }
 
-  private record Key(String sql, Dialect dialect, boolean escapes) {}
+  private static final int KEPT_TEXTS = 256;
 
   private final PgConnection raw;
   private final PgjdbcBackend backend;
   private final Session session;
   private final ReentrantLock lock = new ReentrantLock();
-  private final Cache<Key, Script> scripts =
-      CacheBuilder.newBuilder().concurrencyLevel(1).maximumSize(256).build();
+  private final OutlineCache outlines = new OutlineCache(KEPT_TEXTS, KEPT_TEXTS * Outline.SMALL);
 
-  SessionConnection(PgConnection raw) {
+  SessionLink(PgConnection raw) {
     this.raw = raw;
     this.backend = new PgjdbcBackend(raw);
     this.session = new Session(backend);
@@ -47,51 +47,49 @@ final class SessionConnection {
   }
 
   Script script(String sql, boolean prepared, boolean escapes) throws SQLException {
-    Key key =
-        new Key(
-            sql,
-            Dialect.POSTGRES
-                .withStandardStrings(raw.getStandardConformingStrings())
-                .withPlaceholders(prepared),
-            escapes);
-    Script script = scripts.getIfPresent(key);
-    if (script == null) {
-      script = Script.parse(sql, key.dialect(), escapes);
-      if (script.isSmall()) {
-        scripts.put(key, script);
-      }
-    }
-    return script;
+    return Script.parse(
+        sql,
+        Dialect.POSTGRES
+            .withStandardStrings(raw.getStandardConformingStrings())
+            .withPlaceholders(prepared),
+        escapes,
+        outlines);
   }
 
-  /** Runs a call whose warnings belong to the connection. */
-  <T> T call(Action<T> action) throws SQLException {
-    return call(0, raw::addWarning, action);
+  /** Runs a request whose warnings belong to the connection. */
+  void request(Unplanned what, ClientRequest.Action action) throws SQLException {
+    request(
+        0,
+        raw::addWarning,
+        request -> {
+          request.run(what, action);
+          return true;
+        });
   }
 
-  <T> T call(int timeoutSeconds, Consumer<SQLWarning> warnings, Action<T> action)
+  <T> T request(int timeoutSeconds, Consumer<SQLWarning> warnings, Action<T> action)
       throws SQLException {
     return locked(
         timeoutSeconds,
         warnings,
         () -> {
-          ClientRequest call = session.call();
-          T result = orFail(call, () -> action.run(call));
-          call.finish();
+          ClientRequest request = session.startRequest();
+          T result = orFail(request, () -> action.run(request));
+          request.finish();
           return result;
         });
   }
 
-  /** Runs one step of a call that stays open, or a look at the catalog that is no call at all. */
+  /** Runs one step of a request that stays open, or a look at the catalog outside any. */
   <T> T locked(Work<T> work) throws SQLException {
     return locked(0, raw::addWarning, work);
   }
 
-  static <T> T orFail(ClientRequest call, Work<T> work) throws SQLException {
+  static <T> T orFail(ClientRequest request, Work<T> work) throws SQLException {
     try {
       return work.run();
     } catch (SQLException | RuntimeException e) {
-      call.fail(e);
+      request.fail(e);
       throw e;
     }
   }

@@ -1,0 +1,127 @@
+package dev.hindsight.internal.session;
+
+import com.google.common.collect.Sets;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.hindsight.internal.catalog.Catalog;
+import dev.hindsight.internal.catalog.Database;
+import dev.hindsight.internal.catalog.DatabaseFacts;
+import dev.hindsight.internal.outline.Outline;
+import dev.hindsight.internal.outline.StatementKind;
+import dev.hindsight.internal.recorder.RecorderCalls;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares tables whole, after the client's transaction, where its commit could not record every
+ * write.
+ *
+ * <p>Another process may write a table for {@link Catalog#MAX_AGE} before it learns that the table
+ * is tracked. So whoever starts the tracking waits that long and compares the table again, and a
+ * writer whose transaction took longer than that looks for itself.
+ */
+final class CatchUp {
+  /** With a margin for a commit that is on its way. */
+  private static final Duration UNTIL_ALL_KNOW = Catalog.MAX_AGE.plusMillis(100);
+
+  /** Another role's backends show no times, and count as active. */
+  private static final String OTHERS_ACTIVE =
+      """
+      EXISTS (SELECT FROM pg_catalog.pg_stat_activity
+              WHERE datname = current_database() AND pid <> pg_backend_pid() AND usesysid IS NOT NULL
+                AND (state IS DISTINCT FROM 'idle' OR state_change > now() - ?::interval))""";
+
+  private static final Set<StatementKind> UNNAMED_WRITES =
+      Set.of(StatementKind.OPAQUE_WRITE, StatementKind.TRUNCATE, StatementKind.ROUTINE);
+
+  private final Backend backend;
+  private final Catalog catalog;
+  private final Set<Integer> started = new HashSet<>();
+  private final Set<Integer> behind = new HashSet<>();
+  private final Set<String> written = new HashSet<>();
+  private @Nullable DatabaseFacts knownAtFirstWrite;
+  private boolean wroteUnnamed;
+
+  CatchUp(Backend backend, Catalog catalog) {
+    this.backend = backend;
+    this.catalog = catalog;
+  }
+
+  void trackingStarted(Set<Integer> ids) {
+    started.addAll(ids);
+  }
+
+  void add(Set<Integer> ids) {
+    behind.addAll(ids);
+  }
+
+  /** Gives the ids of all that are now due. */
+  Set<Integer> addAllTables() throws SQLException {
+    catalog.forget();
+    DatabaseFacts facts = catalog.overview();
+    add(Sets.difference(facts.tracked().keySet(), facts.views()));
+    return behind;
+  }
+
+  /** Remembers what a statement writes, and what was known to be tracked when it was planned. */
+  void expect(Outline outline, DatabaseFacts facts) {
+    boolean unnamed =
+        UNNAMED_WRITES.contains(outline.kind())
+            || !Collections.disjoint(facts.routines().writing(), outline.functions())
+            || (facts.outdated() && !outline.functions().isEmpty());
+    if (unnamed || !outline.writes().isEmpty()) {
+      outline.writes().forEach(write -> written.add(write.target().name().last()));
+      wroteUnnamed |= unnamed;
+      knownAtFirstWrite = knownAtFirstWrite == null ? facts : knownAtFirstWrite;
+    }
+  }
+
+  boolean isDue() {
+    return knownAtFirstWrite != null || !started.isEmpty() || !behind.isEmpty();
+  }
+
+  /** Adds the tables that the transaction wrote without knowing that they were tracked. */
+  void findNewlyTracked() throws SQLException {
+    DatabaseFacts before = knownAtFirstWrite;
+    knownAtFirstWrite = null;
+    if (before != null) {
+      DatabaseFacts now = catalog.overview();
+      if (!now.tracked().equals(before.tracked())) {
+        now.tracked()
+            .forEach(
+                (id, name) -> {
+                  if (!before.tracked().containsValue(name)
+                      && !now.views().contains(id)
+                      && (wroteUnnamed || written.contains(name))) {
+                    behind.add(id);
+                  }
+                });
+      }
+    }
+    written.clear();
+    wroteUnnamed = false;
+  }
+
+  /** The connection must be between transactions. */
+  void run() throws SQLException {
+    Database database = backend.withoutBegin();
+    if (!started.isEmpty() && database.holds(OTHERS_ACTIVE, UNTIL_ALL_KNOW.multipliedBy(2))) {
+      Uninterruptibles.sleepUninterruptibly(UNTIL_ALL_KNOW);
+      behind.addAll(started);
+    }
+    for (int id : Transaction.existing(database, behind)) {
+      SeparateTransaction.attempt(
+          backend,
+          "catch up with writes to a tracked table",
+          () -> RecorderCalls.compareWhole(id) + "; ");
+    }
+  }
+
+  void clear() {
+    started.clear();
+    behind.clear();
+  }
+}

@@ -1,0 +1,174 @@
+package dev.hindsight.internal.session;
+
+import dev.hindsight.internal.catalog.Catalog;
+import dev.hindsight.internal.catalog.CommonErrors;
+import dev.hindsight.internal.catalog.DatabaseFacts;
+import dev.hindsight.internal.catalog.Relation;
+import dev.hindsight.internal.catalog.StatementFacts;
+import dev.hindsight.internal.catalog.TableStructure;
+import dev.hindsight.internal.catalog.UnlistedTables;
+import dev.hindsight.internal.lexer.Name;
+import dev.hindsight.internal.outline.Outline;
+import dev.hindsight.internal.outline.Write;
+import dev.hindsight.internal.plan.Expansion;
+import dev.hindsight.internal.plan.Planner;
+import dev.hindsight.internal.session.Backend.State;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Reads from the catalog what one statement's plan depends on, and reports the damage it sees. */
+final class FactLoader {
+  private static final String IS_VIEW =
+      "EXISTS (SELECT FROM pg_catalog.pg_class WHERE oid = to_regclass(?) AND relkind = 'v')";
+
+  private final Backend backend;
+  private final Catalog catalog;
+  private final Consumer<Damage> damage;
+
+  FactLoader(Backend backend, Catalog catalog, Consumer<Damage> damage) {
+    this.backend = backend;
+    this.catalog = catalog;
+    this.damage = damage;
+  }
+
+  StatementFacts load(Outline outline) throws SQLException {
+    List<Name> past = new ArrayList<>(outline.temporalTables());
+    outline.dmlCommand().ifPresent(command -> past.add(command.table()));
+    if (past.isEmpty() && (backend.state() == State.FAILED || !Planner.needsFacts(outline))) {
+      return StatementFacts.NONE;
+    }
+    if (backend.state() == State.FAILED) {
+      // Cached facts would let Hindsight answer, where PostgreSQL has the right error.
+      catalog.forget();
+    }
+    DatabaseFacts overview = catalog.overview();
+    if (!overview.repairs().isEmpty()) {
+      damage.accept(new Damage.Restored(overview));
+    }
+    List<String> warnings =
+        overview.unlisted().names().isEmpty()
+            ? List.of()
+            : checkUnlisted(overview.unlisted(), outline, past);
+    if (!overview.tracksAnything()) {
+      if (!past.isEmpty()) {
+        throw CommonErrors.missingOrUntracked(backend.withoutBegin(), past.get(0));
+      }
+      return StatementFacts.none(warnings);
+    }
+    boolean inPast = catalog.asOf().isPresent();
+    if (inPast) {
+      outline.tables().forEach(table -> past.add(table.name()));
+    }
+    Map<Name, Relation> named = new HashMap<>();
+    Map<String, Relation> children = new HashMap<>();
+    for (Write write : outline.writes()) {
+      Optional<Relation> target = written(write.target().name());
+      if (target.isPresent()) {
+        named.put(write.target().name(), target.get());
+        if (Planner.mayCascade(write, target.get())) {
+          addChildren(target.get(), children);
+        }
+      }
+    }
+    for (Name name : outline.targets()) {
+      if (!named.containsKey(name) && overview.hasTableCalled(name.last())) {
+        written(name).ifPresent(target -> named.put(name, target));
+      }
+    }
+    Map<Name, TableStructure> structures = new HashMap<>();
+    boolean readsViews = false;
+    for (Name name : past.stream().distinct().toList()) {
+      Optional<Relation> relation = catalog.relation(name);
+      if (relation.isPresent()) {
+        relation.get().tracking().flatMap(Damage::forReader).ifPresent(damage);
+        named.put(name, relation.get());
+        readsViews |= relation.get().isView();
+        if (Expansion.needsStructure(outline, relation.get())) {
+          structures.put(name, catalog.structure(relation.get()));
+        }
+      }
+    }
+    Set<String> readers = inPast || readsViews ? catalog.presentReaders(overview) : Set.of();
+    return new StatementFacts(
+        inPast ? StatementFacts.Mode.PAST : StatementFacts.Mode.PRESENT,
+        reasonToDistrust(outline, overview),
+        overview.routines(),
+        named,
+        children,
+        structures,
+        readers,
+        overview.awaited(),
+        warnings);
+  }
+
+  /**
+   * Refuses to read the past of a table that {@code hindsight.tracking} does not show, which a view
+   * may do too. Gives the warnings for writes to such tables.
+   */
+  private List<String> checkUnlisted(UnlistedTables unlisted, Outline outline, List<Name> past)
+      throws SQLException {
+    List<Name> read = new ArrayList<>(past);
+    if (catalog.asOf().isPresent()) {
+      outline.tables().forEach(table -> read.add(table.name()));
+    }
+    List<Name> needed = new ArrayList<>(unlisted.among(read));
+    for (Name name : read) {
+      if (backend.withoutBegin().holds(IS_VIEW, name)) {
+        needed.add(name);
+      }
+    }
+    List<Name> written = unlisted.among(outline.targets());
+    if (!needed.isEmpty() || !written.isEmpty()) {
+      damage.accept(new Damage.Unlisted(unlisted));
+    }
+    if (!needed.isEmpty()) {
+      throw unlisted.refusal(
+          unlisted.among(needed).stream()
+              .map(Name::toString)
+              .findFirst()
+              .orElse("a table that " + needed.get(0) + " may read"));
+    }
+    List<String> warnings = new ArrayList<>();
+    for (Name name : written) {
+      warnings.add(unlisted.warning(name));
+    }
+    return warnings;
+  }
+
+  /** Why the facts may be untrue of a write, which then gets the row-counter check. */
+  private Optional<String> reasonToDistrust(Outline outline, DatabaseFacts overview) {
+    if (overview.outdated()) {
+      // An old snapshot hides newer triggers and foreign keys.
+      return Optional.of("a change of the schema since this transaction's snapshot");
+    }
+    return backend.isPooled()
+            && outline.writes().stream()
+                .anyMatch(write -> catalog.dependsOnPath(write.target().name()))
+        ? Optional.of("a write whose table depends on the search_path of a pooler's backend")
+        : Optional.empty();
+  }
+
+  private Optional<Relation> written(Name name) throws SQLException {
+    Optional<Relation> relation = catalog.relation(name);
+    relation.flatMap(Relation::tracking).flatMap(Damage::forWriter).ifPresent(damage);
+    return relation;
+  }
+
+  private void addChildren(Relation parent, Map<String, Relation> children) throws SQLException {
+    for (Relation.Reference reference : parent.references()) {
+      if (!children.containsKey(reference.childOid())) {
+        Optional<Relation> child = catalog.relation(reference.childOid());
+        if (child.isPresent()) {
+          children.put(reference.childOid(), child.get());
+          addChildren(child.get(), children);
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,82 @@
+package dev.hindsight.internal.session;
+
+import dev.hindsight.internal.catalog.Catalog;
+import dev.hindsight.internal.catalog.DatabaseFacts;
+import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.outline.Outline;
+import dev.hindsight.internal.plan.Plan;
+import dev.hindsight.internal.plan.capture.ReplyNeeds;
+import dev.hindsight.internal.session.Backend.State;
+import java.sql.SQLException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Alternates two steps: planning, which only reads, and the repair of the damage that it found. */
+final class RepairingPlanner {
+  private final Backend backend;
+  private final Catalog catalog;
+  private final PlanCache plans;
+  private final Repairs repairs;
+  private final CatchUp catchUp;
+
+  /**
+   * What was not repaired under the facts {@code failedUnder}, and is not tried again under them.
+   */
+  private final Set<Damage> failed = new HashSet<>();
+
+  private @Nullable DatabaseFacts failedUnder;
+
+  RepairingPlanner(Backend backend, Catalog catalog, Repairs repairs, CatchUp catchUp) {
+    this.backend = backend;
+    this.catalog = catalog;
+    this.plans = new PlanCache(backend, catalog);
+    this.repairs = repairs;
+    this.catchUp = catchUp;
+  }
+
+  Plan plan(Outline outline, ReplyNeeds needs) throws SQLException {
+    PlanCache.Outcome outcome = plans.plan(outline, needs);
+    if (!outcome.damage().isEmpty()) {
+      Set<String> tried = new HashSet<>();
+      while (repairsOne(outcome.damage(), tried)) {
+        outcome = plans.plan(outline, needs);
+      }
+    }
+    return accept(outcome);
+  }
+
+  /** For the restore of a dump, which must find the database as it left it. */
+  Plan planWithoutRepairs(Outline outline, ReplyNeeds needs) throws SQLException {
+    return accept(plans.plan(outline, needs));
+  }
+
+  private Plan accept(PlanCache.Outcome outcome) throws HindsightException {
+    Plan plan = outcome.plan();
+    catalog.lastOverview().ifPresent(facts -> catchUp.expect(plan.outline(), facts));
+    return plan;
+  }
+
+  /** Stops at the first repair, which outdates what is known of the rest. */
+  @SuppressWarnings("ReferenceEquality") // Facts that were read again are worth another try.
+  private boolean repairsOne(List<Damage> found, Set<String> tried) throws SQLException {
+    DatabaseFacts facts = catalog.lastOverview().orElse(null);
+    if (facts != failedUnder) {
+      failed.clear();
+      failedUnder = facts;
+    }
+    for (Damage damage : found) {
+      if (!failed.contains(damage) && tried.add(damage.subject())) {
+        backend.prepareToWait();
+        if (repairs.attempt(damage)) {
+          return true;
+        }
+        if (backend.state() == State.IDLE) {
+          failed.add(damage);
+        }
+      }
+    }
+    return false;
+  }
+}

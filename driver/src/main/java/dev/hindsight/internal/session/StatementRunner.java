@@ -1,0 +1,173 @@
+package dev.hindsight.internal.session;
+
+import dev.hindsight.internal.catalog.Database.Work;
+import dev.hindsight.internal.catalog.DatabaseFacts;
+import dev.hindsight.internal.ddl.Migrations;
+import dev.hindsight.internal.outline.Outline;
+import dev.hindsight.internal.outline.StatementKind;
+import dev.hindsight.internal.plan.Plan;
+import dev.hindsight.internal.plan.read.PastRead;
+import dev.hindsight.internal.pooler.LastingSettings;
+import dev.hindsight.internal.session.Backend.State;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+
+/** Carries out the duties of a plan, before and after the front end sends its SQL. */
+final class StatementRunner {
+  private final Session session;
+  private final Backend backend;
+  private final ImplicitTransaction implicit;
+  private final AsOfWriteGuard guard;
+
+  StatementRunner(Session session, ImplicitTransaction implicit, AsOfWriteGuard guard) {
+    this.session = session;
+    this.backend = session.backend();
+    this.implicit = implicit;
+    this.guard = guard;
+  }
+
+  <T> T run(Plan plan, ClientRequest.Parameters parameters, Work<T> send) throws SQLException {
+    Outline outline = plan.outline();
+    guard.require();
+    session.restore().follow(plan);
+    plan.warnings().forEach(backend::warn);
+    if (backend.isPooled()) {
+      LastingSettings.reject(outline);
+    }
+    SessionSettings.check(backend.withoutBegin(), outline);
+    if (backend.state() == State.OPEN && SessionSettings.makesReadOnly(outline)) {
+      session.transaction().seal();
+    }
+    Optional<Plan> executed = session.prepared().before(plan);
+    if (outline.runsQueries()) {
+      awaitCommits(plan.pastReads(), parameters);
+      awaitCommits(
+          executed.map(Plan::pastReads).orElse(List.of()), ClientRequest.Parameters.UNKNOWN);
+    }
+    T result =
+        plan.standalone() && backend.isImplicit()
+            ? standalone(plan, send)
+            : inTransaction(plan, send);
+    session.prepared().after(plan);
+    return result;
+  }
+
+  /** Runs something that may write and captures no keys, under the row-counter check. */
+  void runUncaptured(String cause, ClientRequest.Action action) throws SQLException {
+    if (backend.state() != State.FAILED && session.catalog().overview().tracksAnything()) {
+      implicit.begin();
+      session.transaction().startCounterCheck(cause);
+      if (session.catalog().asOf().isPresent()) {
+        guard.expect();
+      }
+    }
+    action.run();
+  }
+
+  /** Runs DDL or a command of Hindsight's that may change which tables are tracked, and how. */
+  <T> T changeTracking(Work<T> work) throws SQLException {
+    Transaction transaction = session.transaction();
+    transaction.migrated();
+    T result = implicit.atomically(work);
+    if (!transaction.retracked().isEmpty() && backend.holds(DatabaseFacts.FROZEN)) {
+      // The comparison at the commit will miss what was committed since the snapshot.
+      session.catchUp().add(transaction.retracked());
+    }
+    return result;
+  }
+
+  private void awaitCommits(List<PastRead> reads, ClientRequest.Parameters parameters)
+      throws SQLException {
+    if (reads.isEmpty()) {
+      return;
+    }
+    CommitBarrier.Due due = session.commitBarrier().due(reads, parameters);
+    if (due.latest().isEmpty()) {
+      implicit.begin();
+    }
+    if (!due.oids().isEmpty()) {
+      session.commitBarrier().await(due);
+    }
+  }
+
+  private <T> T inTransaction(Plan plan, Work<T> send) throws SQLException {
+    StatementKind kind = plan.outline().kind();
+    if (kind != StatementKind.BEGIN && (implicit.isShared() || plan.writesHistory())) {
+      if (kind == StatementKind.TRUNCATE
+          || kind == StatementKind.MIGRATION
+          || (kind == StatementKind.CREATE && plan.migrates())) {
+        implicit.beginForDdl();
+      } else {
+        implicit.begin();
+      }
+    }
+    Transaction transaction = session.transaction();
+    if (session.restore().admit(plan, transaction)) {
+      transaction.expect(plan);
+    }
+    boolean checked = plan.counterCheck().isPresent();
+    if (plan.inPast() && checked) {
+      guard.expect();
+    }
+    try {
+      return switch (kind) {
+        case COMMIT, ROLLBACK -> implicit.end(kind, send);
+        case RESET_ALL ->
+            backend.state() == State.OPEN ? transaction.losingSettings(send) : send.run();
+        case MIGRATION, ROUTINE, ROWS, CREATE ->
+            checked && plan.migrates() ? migrate(plan.outline(), send) : send.run();
+        case TRUNCATE -> checked ? truncate(send) : send.run();
+        case BEGIN -> {
+          implicit.handOver();
+          yield send.run();
+        }
+        case OPAQUE_WRITE,
+            ROLLBACK_TO_SAVEPOINT,
+            SESSION,
+            STANDALONE,
+            STANDALONE_WRITE,
+            COMMAND,
+            OTHER ->
+            send.run();
+      };
+    } finally {
+      session.expiry().after(plan);
+      if (kind == StatementKind.ROLLBACK_TO_SAVEPOINT) {
+        session.rolledBackToSavepoint();
+      }
+    }
+  }
+
+  /**
+   * What it commits by itself cannot be recorded with it, so every table is compared afterwards.
+   */
+  private <T> T standalone(Plan plan, Work<T> send) throws SQLException {
+    try {
+      return send.run();
+    } finally {
+      session.expiry().after(plan);
+      if (plan.counterCheck().isPresent()) {
+        backend.warn(
+            "every tracked table was compared whole after "
+                + plan.counterCheck().get()
+                + ", which commits by itself");
+        session.repairs().checkLater(session.catchUp().addAllTables());
+      }
+    }
+  }
+
+  private <T> T truncate(Work<T> send) throws SQLException {
+    return implicit.atomically(
+        () -> {
+          T result = send.run();
+          session.transaction().rejectBlindTruncate();
+          return result;
+        });
+  }
+
+  private <T> T migrate(Outline outline, Work<T> send) throws SQLException {
+    return changeTracking(
+        () -> new Migrations(backend, session.transaction()).around(outline.tokens(), send));
+  }
+}

@@ -1,0 +1,105 @@
+package dev.hindsight.internal.session;
+
+import dev.hindsight.internal.catalog.Catalog;
+import dev.hindsight.internal.catalog.Database;
+import dev.hindsight.internal.catalog.UnlistedTables;
+import dev.hindsight.internal.ddl.SharedSchema;
+import dev.hindsight.internal.ddl.Verifier;
+import dev.hindsight.internal.ddl.VersioningCommands;
+import dev.hindsight.internal.lexer.Quote;
+import dev.hindsight.internal.session.Backend.State;
+import dev.hindsight.internal.syntax.UtilityCommand;
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.Optional;
+
+/** Carries out the statements that Hindsight runs itself, because PostgreSQL does not know them. */
+final class UtilityCommands {
+  private interface Alteration {
+    void run(VersioningCommands commands) throws SQLException;
+  }
+
+  private final Session session;
+  private final Backend backend;
+  private final ImplicitTransaction implicit;
+  private final StatementRunner statements;
+
+  UtilityCommands(Session session, ImplicitTransaction implicit, StatementRunner statements) {
+    this.statements = statements;
+    this.session = session;
+    this.backend = session.backend();
+    this.implicit = implicit;
+  }
+
+  /** For a command that answers with rows, a query with their columns. It changes nothing. */
+  static Optional<String> describe(UtilityCommand command, Database database) throws SQLException {
+    if (command instanceof UtilityCommand.Snapshot) {
+      return Optional.of(SnapshotStatement.NO_COUNTS);
+    }
+    if (command instanceof UtilityCommand.Verify) {
+      return Optional.of(Verifier.NO_FINDINGS);
+    }
+    return command instanceof UtilityCommand.Show
+        ? Optional.of(VersioningCommands.show(database))
+        : Optional.empty();
+  }
+
+  /** Gives the query that answers the command, if it answers with rows. */
+  Optional<String> run(UtilityCommand command) throws SQLException {
+    session.restore().end();
+    if (command instanceof UtilityCommand.Alter alter) {
+      alter(commands -> commands.run(alter));
+      if (alter.action() != UtilityCommand.Action.DROP) {
+        session.repairs().upgradeLater(session.transaction().retracked());
+      }
+      return Optional.empty();
+    }
+    if (command instanceof UtilityCommand.Fill fill) {
+      alter(commands -> commands.run(fill));
+      return Optional.empty();
+    }
+    requireAllListed();
+    if (command instanceof UtilityCommand.Snapshot snapshot) {
+      if (implicit.isShared()) {
+        implicit.begin();
+      }
+      return Optional.of(new SnapshotStatement(backend, session).run(snapshot));
+    }
+    if (command instanceof UtilityCommand.Verify verify) {
+      return Optional.of(new Verifier(backend.withoutBegin()).findings(verify.tables()));
+    }
+    return Optional.of(VersioningCommands.show(backend.withoutBegin()));
+  }
+
+  private void alter(Alteration alteration) throws SQLException {
+    implicit.beginForDdl();
+    session.expiry().schemaChanged();
+    statements.changeTracking(
+        () -> {
+          // Reading the facts also refuses a format that this release does not know.
+          UnlistedTables unlisted = session.catalog().overview().unlisted();
+          session.catalog().forget();
+          if (!unlisted.names().isEmpty()) {
+            new SharedSchema(backend).install();
+          }
+          alteration.run(new VersioningCommands(backend, session.transaction()));
+          return true;
+        });
+  }
+
+  /** A command that goes through all tracked tables must not leave one out. */
+  private void requireAllListed() throws SQLException {
+    if (backend.state() == State.FAILED) {
+      return;
+    }
+    Catalog catalog = session.catalog();
+    catalog.forget();
+    if (catalog.overview().unlisted().cause() != UnlistedTables.Cause.REBUILT) {
+      session.repairs().attempt(new Damage.Unlisted(catalog.overview().unlisted()));
+    }
+    UnlistedTables unlisted = catalog.overview().unlisted();
+    if (!unlisted.names().isEmpty() && unlisted.cause() != UnlistedTables.Cause.REBUILT) {
+      throw unlisted.refusal(Quote.identifier(Collections.min(unlisted.names())));
+    }
+  }
+}

@@ -4,21 +4,19 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.internal.catalog.Catalog;
-import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.testing.Await;
+import dev.hindsight.testing.Backends;
 import dev.hindsight.testing.Invariants;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
 import java.lang.ref.WeakReference;
-import java.lang.reflect.Constructor;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.postgresql.jdbc.PgConnection;
 
 /** A connection lets go of what it has cached, and is no less right for it. */
 class BoundedCachesTest {
@@ -63,7 +61,7 @@ class BoundedCachesTest {
   @Test
   void theCatalogDropsTheRelationThatWasUsedLongestAgo() throws Exception {
     createTables(Catalog.MAX_RELATIONS);
-    Catalog catalog = new Catalog(backendOf(database.direct()));
+    Catalog catalog = new Catalog(Backends.of(database.direct()));
     Object oldest = catalog.relation(Name.of("t")).orElseThrow();
     Object next = catalog.relation(Name.of("u0")).orElseThrow();
     for (int i = 1; i < Catalog.MAX_RELATIONS; i++) {
@@ -106,14 +104,5 @@ class BoundedCachesTest {
         IntStream.range(0, count)
             .mapToObj(i -> "CREATE TABLE u" + i + " ()")
             .collect(joining(";")));
-  }
-
-  /** The in-process driver's own, which is not public. */
-  private static Database backendOf(Connection direct) throws Exception {
-    Constructor<?> constructor =
-        Class.forName("dev.hindsight.internal.inprocess.PgjdbcBackend")
-            .getDeclaredConstructor(PgConnection.class);
-    constructor.setAccessible(true);
-    return (Database) constructor.newInstance(direct.unwrap(PgConnection.class));
   }
 }

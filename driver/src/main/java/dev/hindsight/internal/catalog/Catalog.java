@@ -44,7 +44,7 @@ public final class Catalog {
   private final Map<String, Optional<Relation>> byOid = bounded();
   private final Map<String, TableStructure> structures = bounded();
   private final Map<Name, UniqueKeys> uniqueKeys = bounded();
-  private @Nullable DatabaseFacts overview;
+  private @Nullable DatabaseFacts databaseFacts;
   private @Nullable StoredSchema schema;
   private @Nullable String asOf;
   private @Nullable Set<String> presentReaders;
@@ -59,7 +59,7 @@ public final class Catalog {
 
   /**
    * A number that stays the same as long as every answer would. It moves on when anything is
-   * dropped or too old, and whenever a name had to be resolved anew.
+   * dropped or too old, and whenever a name had to be resolved again.
    */
   public long edition() {
     return isExpired() ? ++edition : edition;
@@ -71,17 +71,17 @@ public final class Catalog {
   }
 
   /** Drops everything that is too old, so call it before looking up a statement's relations. */
-  public DatabaseFacts overview() throws SQLException {
-    if (overview == null || isExpired()) {
+  public DatabaseFacts databaseFacts() throws SQLException {
+    if (databaseFacts == null || isExpired()) {
       long now = System.nanoTime();
       forget();
-      overview = DatabaseFacts.load(database);
-      asOf = overview.asOf();
-      schema = overview.schema();
+      databaseFacts = DatabaseFacts.load(database);
+      asOf = databaseFacts.asOf();
+      schema = databaseFacts.schema();
       fetchedAt = now;
-      databaseName = overview.databaseName();
+      databaseName = databaseFacts.databaseName();
     }
-    return overview;
+    return databaseFacts;
   }
 
   /**
@@ -95,9 +95,9 @@ public final class Catalog {
     return schema;
   }
 
-  /** What {@link #overview} last gave, however old, unless it has been dropped. */
-  public Optional<DatabaseFacts> lastOverview() {
-    return Optional.ofNullable(overview);
+  /** What {@link #databaseFacts} last gave, however old, unless it has been dropped. */
+  public Optional<DatabaseFacts> lastDatabaseFacts() {
+    return Optional.ofNullable(databaseFacts);
   }
 
   public Optional<Relation> relation(Name name) throws SQLException {
@@ -105,7 +105,8 @@ public final class Catalog {
     if (oid == null) {
       edition++;
       Optional<Resolved> resolved =
-          relations.resolve(name, overview == null || overview.hasTableCalled(name.last()));
+          relations.resolve(
+              name, databaseFacts == null || databaseFacts.hasTableCalled(name.last()));
       if (resolved.isEmpty()) {
         return Optional.empty();
       }
@@ -177,12 +178,12 @@ public final class Catalog {
 
   /** Whether what is held may be as old as the transaction in which it was fetched. */
   public boolean isFrozen() {
-    return overview != null && overview.frozen();
+    return databaseFacts != null && databaseFacts.frozen();
   }
 
   public void forget() {
     edition++;
-    overview = null;
+    databaseFacts = null;
     namesOffPath.clear();
     namesOnPath.clear();
     uniqueKeys.clear();
@@ -193,7 +194,7 @@ public final class Catalog {
   }
 
   private boolean isExpired() {
-    return overview == null
+    return databaseFacts == null
         || SchemaChanges.happenedSince(fetchedAt, databaseName)
         || System.nanoTime() - fetchedAt > MAX_AGE.toNanos();
   }

@@ -23,7 +23,7 @@ import org.postgresql.jdbc.PreferQueryMode;
 /**
  * One execution of a client's statement. SQL that needs no change runs on the client's own pgjdbc
  * statement, by the client's own method. Other SQL runs on {@link RewrittenStatements} with the
- * same settings, and leaves {@link StatementResults} in the shape that the client expects.
+ * same settings, and leaves {@link StatementResults} in the form that the client expects.
  */
 final class Execution {
 

@@ -4,6 +4,7 @@ import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Database.Work;
 import dev.hindsight.internal.catalog.Row;
 import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.pooler.PoolMode;
 import dev.hindsight.internal.pooler.Probe;
@@ -133,8 +134,8 @@ final class PgjdbcBackend implements Backend {
     ServerErrorMessage report = PgjdbcErrors.report(error);
     return report != null
         && report.getWhere() == null
-        && ("26000".equals(error.getSQLState())
-            || ("0A000".equals(error.getSQLState())
+        && (Problem.NO_SUCH_STATEMENT.matches(error)
+            || (Problem.NOT_SUPPORTED.matches(error)
                 && "RevalidateCachedQuery".equals(report.getRoutine())));
   }
 
@@ -189,7 +190,7 @@ final class PgjdbcBackend implements Backend {
 
   @Override
   public void warn(String message) {
-    warnings.add(new SQLWarning(HindsightException.printable(message), "01000"));
+    warnings.add(Problem.WARNING.warning(HindsightException.printable(message)));
   }
 
   /** Runs a statement so that {@link #cancel} reaches it. */

@@ -94,7 +94,7 @@ final class RecordingCopyManager extends CopyManager {
       }
       end(
           method.getName().equals("cancelCopy")
-              ? new SQLException("The copy was cancelled.")
+              ? Problem.CANCELLED.exception("The copy was cancelled.")
               : null);
       return result;
     }

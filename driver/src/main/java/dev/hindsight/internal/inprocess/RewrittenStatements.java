@@ -14,7 +14,7 @@ import org.postgresql.jdbc.PgStatement;
  * until its next execution, which uses the first prepared one again if the SQL is the same.
  */
 final class RewrittenStatements {
-  /** Who reads a stand-in's rows, and how. */
+  /** Who reads a rewritten statement's rows, and how. */
   enum Reader {
     /** The client, by a cursor if it asked for one. */
     CLIENT,
@@ -104,15 +104,15 @@ final class RewrittenStatements {
   }
 
   private <T extends Statement> T configure(T statement, Reader reader) throws SQLException {
-    PgStatement standIn = (PgStatement) statement;
-    standIn.setFetchSize(reader == Reader.CLIENT ? client.getFetchSize() : 0);
-    standIn.setMaxRows(reader == Reader.HINDSIGHT ? 0 : client.getMaxRows());
-    standIn.setFetchDirection(client.getFetchDirection());
-    standIn.setAdaptiveFetch(client.getAdaptiveFetch());
-    standIn.setMaxFieldSize(client.getMaxFieldSize());
-    standIn.setQueryTimeoutMs(client.getQueryTimeoutMs());
-    if (standIn.getPrepareThreshold() != client.getPrepareThreshold()) {
-      standIn.setPrepareThreshold(client.getPrepareThreshold());
+    PgStatement rewritten = (PgStatement) statement;
+    rewritten.setFetchSize(reader == Reader.CLIENT ? client.getFetchSize() : 0);
+    rewritten.setMaxRows(reader == Reader.HINDSIGHT ? 0 : client.getMaxRows());
+    rewritten.setFetchDirection(client.getFetchDirection());
+    rewritten.setAdaptiveFetch(client.getAdaptiveFetch());
+    rewritten.setMaxFieldSize(client.getMaxFieldSize());
+    rewritten.setQueryTimeoutMs(client.getQueryTimeoutMs());
+    if (rewritten.getPrepareThreshold() != client.getPrepareThreshold()) {
+      rewritten.setPrepareThreshold(client.getPrepareThreshold());
     }
     return statement;
   }

@@ -219,7 +219,7 @@ class StatementWrapper extends JdbcWrapper {
     }
   }
 
-  /** Stands in front of a result of rewritten SQL. */
+  /** Wraps a result of rewritten SQL. */
   final ResultSet result(ResultSet rows, boolean hidesLastColumn) throws SQLException {
     return new ResultSetWrapper(connection, this, rows, hidesLastColumn).as(ResultSet.class);
   }

@@ -1,4 +1,4 @@
-/** The in-process driver: JDBC objects that stand in front of pgjdbc's. */
+/** The in-process driver: wrappers round pgjdbc's JDBC objects. */
 @NullMarked
 package dev.hindsight.internal.inprocess;
 

@@ -61,7 +61,7 @@ public record Plan(
   }
 
   /** Whether it can be sent as the client wrote it, with no need for the session to know. */
-  public boolean isInert() {
+  public boolean passesThrough() {
     return (outline.kind() == StatementKind.ROWS || outline.kind() == StatementKind.OTHER)
         && !sql.isChanged()
         && !writesHistory()

@@ -61,7 +61,7 @@ final class CatchUp {
   /** Gives the ids of all that are now due. */
   Set<Integer> addAllTables() throws SQLException {
     catalog.forget();
-    DatabaseFacts facts = catalog.overview();
+    DatabaseFacts facts = catalog.databaseFacts();
     add(Sets.difference(facts.tracked().keySet(), facts.views()));
     return behind;
   }
@@ -88,7 +88,7 @@ final class CatchUp {
     DatabaseFacts before = knownAtFirstWrite;
     knownAtFirstWrite = null;
     if (before != null) {
-      DatabaseFacts now = catalog.overview();
+      DatabaseFacts now = catalog.databaseFacts();
       if (!now.tracked().equals(before.tracked())) {
         now.tracked()
             .forEach(

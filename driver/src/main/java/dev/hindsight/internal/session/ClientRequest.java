@@ -186,7 +186,7 @@ public final class ClientRequest {
     List<Plan> plans = new ArrayList<>();
     for (Outline outline : outlines) {
       Plan plan = plan(outline, ReplyNeeds.PLAIN);
-      if (!plan.isInert()) {
+      if (!plan.passesThrough()) {
         return false;
       }
       plans.add(plan);
@@ -249,29 +249,30 @@ public final class ClientRequest {
 
   private <T> T start(Plan plan, Parameters parameters, Work<T> send) throws SQLException {
     require(Phase.OPEN);
-    if (!plan.isInert() && plan.outline().kind() != StatementKind.BEGIN) {
+    if (!plan.passesThrough() && plan.outline().kind() != StatementKind.BEGIN) {
       backend.prepareToWait();
     }
     sentRewritten |= plan.sql().isChanged();
     return statements.run(plan, parameters, send);
   }
 
+  /**
+   * The query is a request of its own inside this one, which adds the transaction and its retry.
+   */
   private void readInParts(Action action) throws SQLException {
-    implicit.begin();
-    try {
-      action.run();
-    } catch (SQLException e) {
-      if (!isRetriedInAutocommit(e)) {
-        throw e;
-      }
-      undo(e);
-      implicit.begin();
-      action.run();
-    }
+    planAndRun(
+        Outline.NO_TEXT,
+        ReplyNeeds.PLAIN,
+        unused -> {
+          implicit.begin();
+          action.run();
+          return true;
+        });
   }
 
   private Optional<Retry> reasonToRetry(Plan plan, SQLException error) {
-    if (isRetriedInAutocommit(error)) {
+    // pgjdbc would have retried silently, had Hindsight not opened a transaction.
+    if (implicit.isOpen() && backend.isStalePreparedStatement(error)) {
       return Optional.of(Retry.STALE_PREPARED_STATEMENT);
     }
     return plan.sql().isChanged() && suggestsStaleFacts(error) && backend.mayRetryAfter(error)
@@ -279,17 +280,12 @@ public final class ClientRequest {
         : Optional.empty();
   }
 
-  /** pgjdbc would have retried silently, had Hindsight not opened a transaction. */
-  private boolean isRetriedInAutocommit(SQLException error) {
-    return implicit.isOpen() && backend.isStalePreparedStatement(error);
-  }
-
   /** A name or a type that Hindsight put in the SQL may have been changed directly. */
   private static boolean suggestsStaleFacts(SQLException error) {
-    String state = String.valueOf(error.getSQLState());
     return !(error instanceof HindsightException)
-        && (state.startsWith("42") || state.equals(Problem.NO_SUCH_SCHEMA.sqlState()))
-        && !state.equals(Problem.SYNTAX.sqlState());
+        && (String.valueOf(error.getSQLState()).startsWith("42")
+            || Problem.NO_SUCH_SCHEMA.matches(error))
+        && !Problem.SYNTAX.matches(error);
   }
 
   private void undo(SQLException error) throws SQLException {

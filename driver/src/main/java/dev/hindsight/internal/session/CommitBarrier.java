@@ -60,11 +60,6 @@ final class CommitBarrier {
     this.catalog = catalog;
   }
 
-  /** The parameters of a front end that does not tell them. */
-  static @Nullable Object unknown(int number) {
-    return null;
-  }
-
   Due due(List<PastRead> reads, IntFunction<@Nullable Object> parameters) throws SQLException {
     Set<String> oids = new HashSet<>();
     Optional<Instant> latestOfAll = Optional.of(Instant.EPOCH);

@@ -165,8 +165,8 @@ final class DumpRestore {
     if (name.isEmpty() || backend.state() == State.FAILED) {
       return Optional.empty();
     }
-    DatabaseFacts overview = catalog.overview();
-    return overview.tracksAnything() ? catalog.relation(name.get()) : Optional.empty();
+    DatabaseFacts databaseFacts = catalog.databaseFacts();
+    return databaseFacts.tracksAnything() ? catalog.relation(name.get()) : Optional.empty();
   }
 
   private static Plan instead(Outline outline, String block, ReplyNeeds needs)

@@ -47,15 +47,15 @@ final class FactLoader {
       // Cached facts would let Hindsight answer, where PostgreSQL has the right error.
       catalog.forget();
     }
-    DatabaseFacts overview = catalog.overview();
-    if (!overview.repairs().isEmpty()) {
-      damage.accept(new Damage.Restored(overview));
+    DatabaseFacts databaseFacts = catalog.databaseFacts();
+    if (!databaseFacts.repairs().isEmpty()) {
+      damage.accept(new Damage.Restored(databaseFacts));
     }
     List<String> warnings =
-        overview.unlisted().names().isEmpty()
+        databaseFacts.unlisted().names().isEmpty()
             ? List.of()
-            : checkUnlisted(overview.unlisted(), outline, past);
-    if (!overview.tracksAnything()) {
+            : checkUnlisted(databaseFacts.unlisted(), outline, past);
+    if (!databaseFacts.tracksAnything()) {
       if (!past.isEmpty()) {
         throw CommonErrors.missingOrUntracked(backend.withoutBegin(), past.get(0));
       }
@@ -77,7 +77,7 @@ final class FactLoader {
       }
     }
     for (Name name : outline.targets()) {
-      if (!named.containsKey(name) && overview.hasTableCalled(name.last())) {
+      if (!named.containsKey(name) && databaseFacts.hasTableCalled(name.last())) {
         written(name).ifPresent(target -> named.put(name, target));
       }
     }
@@ -94,16 +94,16 @@ final class FactLoader {
         }
       }
     }
-    Set<String> readers = inPast || readsViews ? catalog.presentReaders(overview) : Set.of();
+    Set<String> readers = inPast || readsViews ? catalog.presentReaders(databaseFacts) : Set.of();
     return new StatementFacts(
         inPast ? StatementFacts.Mode.PAST : StatementFacts.Mode.PRESENT,
-        reasonToDistrust(outline, overview),
-        overview.routines(),
+        reasonToDistrust(outline, databaseFacts),
+        databaseFacts.routines(),
         named,
         children,
         structures,
         readers,
-        overview.awaited(),
+        databaseFacts.awaited(),
         warnings);
   }
 
@@ -142,8 +142,8 @@ final class FactLoader {
   }
 
   /** Why the facts may be untrue of a write, which then gets the row-counter check. */
-  private Optional<String> reasonToDistrust(Outline outline, DatabaseFacts overview) {
-    if (overview.outdated()) {
+  private Optional<String> reasonToDistrust(Outline outline, DatabaseFacts databaseFacts) {
+    if (databaseFacts.outdated()) {
       // An old snapshot hides newer triggers and foreign keys.
       return Optional.of("a change of the schema since this transaction's snapshot");
     }

@@ -54,14 +54,14 @@ final class RepairingPlanner {
 
   private Plan accept(PlanCache.Outcome outcome) throws HindsightException {
     Plan plan = outcome.plan();
-    catalog.lastOverview().ifPresent(facts -> catchUp.expect(plan.outline(), facts));
+    catalog.lastDatabaseFacts().ifPresent(facts -> catchUp.expect(plan.outline(), facts));
     return plan;
   }
 
   /** Stops at the first repair, which outdates what is known of the rest. */
   @SuppressWarnings("ReferenceEquality") // Facts that were read again are worth another try.
   private boolean repairsOne(List<Damage> found, Set<String> tried) throws SQLException {
-    DatabaseFacts facts = catalog.lastOverview().orElse(null);
+    DatabaseFacts facts = catalog.lastDatabaseFacts().orElse(null);
     if (facts != failedUnder) {
       failed.clear();
       failedUnder = facts;

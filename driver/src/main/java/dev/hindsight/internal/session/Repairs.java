@@ -81,8 +81,8 @@ final class Repairs {
     catalog.forget();
     snapshotFollows = true;
     try {
-      relist(catalog.overview().unlisted());
-      finishRestore(catalog.overview());
+      relist(catalog.databaseFacts().unlisted());
+      finishRestore(catalog.databaseFacts());
       for (TrackedTable table : tables.run()) {
         repairIfDamaged(table);
       }
@@ -108,7 +108,7 @@ final class Repairs {
   /** The connection must be between transactions. */
   void runDeferred() throws SQLException {
     upgrade();
-    if (!unlisted.isEmpty() && relist(catalog.overview().unlisted())) {
+    if (!unlisted.isEmpty() && relist(catalog.databaseFacts().unlisted())) {
       for (TrackedTable table : new Verifier(database).called(unlisted)) {
         repairIfDamaged(table);
       }
@@ -120,7 +120,7 @@ final class Repairs {
 
   /** The connection must be between transactions. */
   void checkCompared() throws SQLException {
-    if (compared.isEmpty() || !catalog.overview().tracksAnything()) {
+    if (compared.isEmpty() || !catalog.databaseFacts().tracksAnything()) {
       return;
     }
     for (TrackedTable table : new Verifier(database).withIds(compared)) {
@@ -188,7 +188,7 @@ final class Repairs {
     for (DatabaseFacts.Repair due : facts.repairs()) {
       done |= repair(due.purpose(), unused -> database.query(due.sql(facts.schema())));
     }
-    lastRestored = catalog.overview().repairs().isEmpty() ? null : facts;
+    lastRestored = catalog.databaseFacts().repairs().isEmpty() ? null : facts;
     return done;
   }
 
@@ -217,7 +217,7 @@ final class Repairs {
   /** Not in the transaction of the ADD or SET, whose lock on a table could deadlock its writers. */
   private void upgrade() throws SQLException {
     if (!altered.isEmpty()
-        && catalog.overview().schema().isOutdated()
+        && catalog.databaseFacts().schema().isOutdated()
         && new SharedSchema(database).mayUpgrade()
         && !Transaction.existing(database, altered).isEmpty()) {
       repair("upgrade the schema hindsight", unused -> new SharedSchema(database).upgrade());

@@ -55,7 +55,7 @@ public final class Session {
   /** Whether a query gives at most one row. Ask only between transactions. */
   public boolean findsAtMostOneRow(KeyLookup lookup) throws SQLException {
     // Drops the facts that are too old.
-    catalog.overview();
+    catalog.databaseFacts();
     // A key does not hold in the past.
     return catalog.asOf().isEmpty() && catalog.uniqueKeys(lookup.table()).limitToOneRow(lookup);
   }

@@ -151,7 +151,7 @@ final class SnapshotStatement {
       try {
         return recordIn("REPEATABLE READ", table);
       } catch (SQLException e) {
-        if (!"40001".equals(e.getSQLState())) {
+        if (!Problem.SNAPSHOT_TOO_OLD.matches(e)) {
           throw e;
         }
       }

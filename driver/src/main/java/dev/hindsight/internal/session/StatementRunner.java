@@ -55,7 +55,7 @@ final class StatementRunner {
 
   /** Runs something that may write and captures no keys, under the row-counter check. */
   void runUncaptured(String cause, ClientRequest.Action action) throws SQLException {
-    if (backend.state() != State.FAILED && session.catalog().overview().tracksAnything()) {
+    if (backend.state() != State.FAILED && session.catalog().databaseFacts().tracksAnything()) {
       implicit.begin();
       session.transaction().startCounterCheck(cause);
       if (session.catalog().asOf().isPresent()) {

@@ -77,7 +77,7 @@ final class UtilityCommands {
     statements.changeTracking(
         () -> {
           // Reading the facts also refuses a format that this release does not know.
-          UnlistedTables unlisted = session.catalog().overview().unlisted();
+          UnlistedTables unlisted = session.catalog().databaseFacts().unlisted();
           session.catalog().forget();
           if (!unlisted.names().isEmpty()) {
             new SharedSchema(backend).install();
@@ -94,10 +94,10 @@ final class UtilityCommands {
     }
     Catalog catalog = session.catalog();
     catalog.forget();
-    if (catalog.overview().unlisted().cause() != UnlistedTables.Cause.REBUILT) {
-      session.repairs().attempt(new Damage.Unlisted(catalog.overview().unlisted()));
+    if (catalog.databaseFacts().unlisted().cause() != UnlistedTables.Cause.REBUILT) {
+      session.repairs().attempt(new Damage.Unlisted(catalog.databaseFacts().unlisted()));
     }
-    UnlistedTables unlisted = catalog.overview().unlisted();
+    UnlistedTables unlisted = catalog.databaseFacts().unlisted();
     if (!unlisted.names().isEmpty() && unlisted.cause() != UnlistedTables.Cause.REBUILT) {
       throw unlisted.refusal(Quote.identifier(Collections.min(unlisted.names())));
     }

@@ -112,7 +112,7 @@ class PlannerGoldenTest {
       lines.add("sends:");
       lines.addAll(SqlLayout.lines(plan.sql().text()));
     } else {
-      lines.add(plan.isInert() ? "passes through" : "sends it unchanged");
+      lines.add(plan.passesThrough() ? "passes through" : "sends it unchanged");
     }
     if (!plan.captured().isEmpty()) {
       lines.add(

@@ -3,7 +3,7 @@ package dev.hindsight.internal.lexer;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
 
-/** How much SQL one call may send. Within these, reading it takes time linear in its length. */
+/** How much SQL one request may send. Within these, reading it takes time linear in its length. */
 public final class Limits {
   public static final int MAX_CHARACTERS = 1 << 28;
 

@@ -93,7 +93,7 @@ public record Outline(
     return tables;
   }
 
-  /** What it writes or truncates by name, by whichever route. */
+  /** What it writes or truncates by name, by whichever write path. */
   public List<Name> targets() {
     List<Name> names = new ArrayList<>();
     writes.forEach(write -> names.add(write.target().name()));

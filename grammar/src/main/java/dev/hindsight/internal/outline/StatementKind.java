@@ -4,7 +4,7 @@ package dev.hindsight.internal.outline;
 public enum StatementKind {
   /** Reads or writes rows, and any writes are in its outline. */
   ROWS,
-  /** Writes rows by a route that shows no keys: MERGE, COPY FROM, EXECUTE and the like. */
+  /** Writes rows in a way that shows no keys: MERGE, COPY FROM, EXECUTE and the like. */
   OPAQUE_WRITE,
   TRUNCATE,
   /** CALL or DO, which outside a transaction block may commit by itself. */

@@ -1,6 +1,7 @@
 package dev.hindsight.internal.thin.values;
 
 import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.lexer.Quote;
 import java.lang.reflect.Array;
 import java.sql.SQLException;
 import java.util.HexFormat;
@@ -21,17 +22,13 @@ public final class ArrayLiteral {
       if (element == null) {
         text.add("NULL");
       } else if (element instanceof byte[] bytes) {
-        text.add(quote("\\x" + HexFormat.of().formatHex(bytes)));
+        text.add(Quote.arrayElement("\\x" + HexFormat.of().formatHex(bytes)));
       } else if (element.getClass().isArray()) {
         text.add(of(element, elementType));
       } else {
-        text.add(quote(element.toString()));
+        text.add(Quote.arrayElement(element.toString()));
       }
     }
     return text.toString();
-  }
-
-  private static String quote(String text) {
-    return '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
   }
 }

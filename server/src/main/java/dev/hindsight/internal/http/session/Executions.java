@@ -1,5 +1,6 @@
 package dev.hindsight.internal.http.session;
 
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.http.pool.PooledBackend;
 import dev.hindsight.internal.http.session.RequestText.Trait;
 import dev.hindsight.internal.outline.KeyLookup;
@@ -14,7 +15,6 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import java.sql.SQLFeatureNotSupportedException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -109,7 +109,7 @@ public final class Executions {
       return backend.access().findsAtMostOneRow(lookup);
     } catch (SQLException e) {
       // If the name is at fault, the client's own statement will say so, with its position.
-      if (backend.isClosed() || "57014".equals(e.getSQLState())) {
+      if (backend.isClosed() || Problem.CANCELLED.matches(e)) {
         throw e;
       }
       return false;
@@ -120,9 +120,8 @@ public final class Executions {
   private RequestText admit(String sql) throws SQLException {
     RequestText text = RequestText.of(sql, backend);
     if (text.has(Trait.COPIES)) {
-      throw new SQLFeatureNotSupportedException(
-          "COPY from or to the client does not go through this port. Use a batch, or the in-process driver.",
-          "0A000");
+      throw Problem.NOT_SUPPORTED.exception(
+          "COPY from or to the client does not go through this port. Use a batch, or the in-process driver.");
     }
 
     if (text.has(Trait.CHANGES_SCHEMA)) {

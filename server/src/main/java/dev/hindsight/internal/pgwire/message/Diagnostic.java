@@ -1,5 +1,6 @@
 package dev.hindsight.internal.pgwire.message;
 
+import dev.hindsight.internal.error.Problem;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.nio.charset.Charset;
@@ -17,10 +18,10 @@ public record Diagnostic(Map<Character, String> fields) {
   private static final char SEVERITY = 'S';
   private static final char ENGLISH_SEVERITY = 'V';
 
-  public static Diagnostic of(String severity, String state, String message) {
+  public static Diagnostic of(String severity, Problem problem, String message) {
     return new Diagnostic(Map.of(SEVERITY, severity))
         .with(ENGLISH_SEVERITY, severity)
-        .with(STATE, state)
+        .with(STATE, problem.sqlState())
         .with(MESSAGE, message);
   }
 
@@ -36,6 +37,10 @@ public record Diagnostic(Map<Character, String> fields) {
   /** A missing field is empty. */
   public String get(char code) {
     return fields.getOrDefault(code, "");
+  }
+
+  public boolean is(Problem problem) {
+    return get(STATE).equals(problem.sqlState());
   }
 
   public Diagnostic with(char code, String value) {

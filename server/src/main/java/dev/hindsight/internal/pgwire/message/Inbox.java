@@ -1,6 +1,7 @@
 package dev.hindsight.internal.pgwire.message;
 
 import com.google.common.primitives.Ints;
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.pgwire.message.FrontendMessage.Signal;
 import dev.hindsight.internal.pgwire.message.FrontendMessage.Target;
 import io.netty.buffer.ByteBuf;
@@ -100,7 +101,7 @@ public final class Inbox {
     }
     if (length > limit && type != FrontendMessage.COPY_DATA) {
       throw new ProtocolViolation(
-          "54000",
+          Problem.TOO_LARGE,
           "a message of " + length + " bytes is over the limit of " + limit,
           "Send long values as parameters or by COPY, or raise the server's max-request.");
     }

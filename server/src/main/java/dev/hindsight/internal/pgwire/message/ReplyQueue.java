@@ -2,10 +2,11 @@ package dev.hindsight.internal.pgwire.message;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.pgwire.message.ReplyStep.Awaited;
+import dev.hindsight.internal.pgwire.message.ReplyStep.Handling;
 import dev.hindsight.internal.pgwire.message.ReplyStep.Outcome;
 import dev.hindsight.internal.pgwire.message.ReplyStep.Request;
-import dev.hindsight.internal.pgwire.message.ReplyStep.Route;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.ArrayDeque;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * nothing is answered until a Sync.
  */
 public final class ReplyQueue {
-  /** The length and the one byte of the cell that {@link Route#TRIM} removes. */
+  /** The length and the one byte of the cell that {@link Handling#TRIM} removes. */
   private static final int TRIMMED = 5;
 
   /** Where the client's share goes. */
@@ -38,7 +39,7 @@ public final class ReplyQueue {
   private final Deque<ReplyStep> steps = new ArrayDeque<>();
   private final ByteBuf header = Unpooled.buffer(MessageBuilder.HEADER);
   private final ByteBuf trimmed = Unpooled.buffer(TRIMMED);
-  private @Nullable Route route;
+  private @Nullable Handling handling;
   private @Nullable Awaited owner;
   private @Nullable ByteBuf gathered;
   private byte type;
@@ -70,7 +71,7 @@ public final class ReplyQueue {
 
   /** Whether the client has whole messages only, so that it can be told one more. */
   public boolean isBetweenMessages() {
-    return route != Route.FORWARD && route != Route.TRIM;
+    return handling != Handling.FORWARD && handling != Handling.TRIM;
   }
 
   /** Whether the last thing that PostgreSQL sent was an error, as it is when it ends a backend. */
@@ -81,7 +82,7 @@ public final class ReplyQueue {
   /** Consumes all of the bytes. */
   public void accept(ByteBuf in) {
     while (in.isReadable()) {
-      if (route == null) {
+      if (handling == null) {
         header.writeBytes(
             in, Math.min(in.readableBytes(), MessageBuilder.HEADER - header.writerIndex()));
         if (header.writerIndex() < MessageBuilder.HEADER) {
@@ -110,33 +111,33 @@ public final class ReplyQueue {
         type == BackendMessageType.PARAMETER_STATUS || type == BackendMessageType.NOTIFICATION;
     owner = !ofSession && steps.peek() instanceof Awaited first ? first : null;
     if (owner != null) {
-      route = owner.reader().route(type, length);
+      handling = owner.reader().handling(type, length);
     } else if (ofSession || type == BackendMessageType.NOTICE || type == BackendMessageType.ERROR) {
-      route = type == BackendMessageType.PARAMETER_STATUS ? Route.READ : Route.FORWARD;
+      handling = type == BackendMessageType.PARAMETER_STATUS ? Handling.READ : Handling.FORWARD;
     } else {
       throw broken("a reply to no request");
     }
-    if (route == Route.TRIM) {
+    if (handling == Handling.TRIM) {
       if (length < 2 + TRIMMED) {
         throw broken("a row without Hindsight's cell");
       }
       header.setInt(1, length + 4 - TRIMMED);
       trimmed.clear();
     }
-    if (route == Route.READ) {
+    if (handling == Handling.READ) {
       gathered = Unpooled.buffer(Math.min(length, Inbox.CHUNK));
-    } else if (route != Route.DROP) {
+    } else if (handling != Handling.DROP) {
       write(header);
     }
     header.clear();
   }
 
   private void pass(ByteBuf in, int count) {
-    if (route == Route.FORWARD) {
+    if (handling == Handling.FORWARD) {
       client.write(in, in.readerIndex(), count);
-    } else if (route == Route.READ) {
+    } else if (handling == Handling.READ) {
       requireNonNull(gathered).writeBytes(in, in.readerIndex(), count);
-    } else if (route == Route.TRIM) {
+    } else if (handling == Handling.TRIM) {
       trim(in, count);
     }
   }
@@ -158,12 +159,12 @@ public final class ReplyQueue {
   }
 
   private void end() {
-    if (route == Route.TRIM && trimmed.getInt(0) != 1) {
+    if (handling == Handling.TRIM && trimmed.getInt(0) != 1) {
       throw broken("a row without Hindsight's cell");
     }
     ByteBuf body = gathered;
     gathered = null;
-    route = null;
+    handling = null;
     if (body != null) {
       ByteBuf shown = owner == null ? parameter(body) : owner.reader().read(type, body);
       if (shown != null) {
@@ -207,7 +208,7 @@ public final class ReplyQueue {
 
   /** Takes the steps that need no reply, up to the first that does. */
   private void advance() {
-    while (route == null && !steps.isEmpty()) {
+    while (handling == null && !steps.isEmpty()) {
       ReplyStep first = steps.element();
       if (first instanceof Awaited awaited) {
         skipping &= awaited.request() != Request.SYNC;
@@ -231,7 +232,7 @@ public final class ReplyQueue {
 
   private static ProtocolViolation broken(String what) {
     return new ProtocolViolation(
-        "08P01",
+        Problem.PROTOCOL_VIOLATION,
         "PostgreSQL sent " + what,
         "Check that the server's upstream is PostgreSQL itself.");
   }

@@ -39,7 +39,7 @@ public sealed interface ReplyStep {
   }
 
   /** What becomes of one message of an answer. */
-  enum Route {
+  enum Handling {
     FORWARD,
     DROP,
     /** It is gathered whole and given to the reader. */
@@ -50,7 +50,7 @@ public sealed interface ReplyStep {
 
   /** Decides what the client sees of an answer. */
   interface Reader {
-    Route route(byte type, int length);
+    Handling handling(byte type, int length);
 
     /** Gives what the client gets in the message's place, if anything. */
     @Nullable ByteBuf read(byte type, ByteBuf body);

@@ -1,5 +1,6 @@
 package dev.hindsight.internal.pgwire.message;
 
+import dev.hindsight.internal.error.Problem;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.HashMap;
@@ -62,7 +63,7 @@ public sealed interface StartupPacket {
     }
     if (code >>> 16 != 3) {
       throw new ProtocolViolation(
-          "0A000",
+          Problem.NOT_SUPPORTED,
           "unsupported frontend protocol " + (code >>> 16) + "." + (code & 0xFFFF),
           "Connect with a PostgreSQL client that speaks protocol 3.");
     }

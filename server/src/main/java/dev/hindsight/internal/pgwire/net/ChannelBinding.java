@@ -2,6 +2,7 @@ package dev.hindsight.internal.pgwire.net;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.pgwire.message.FieldReader;
 import dev.hindsight.internal.pgwire.message.ProtocolViolation;
 import io.netty.buffer.ByteBuf;
@@ -58,7 +59,7 @@ final class ChannelBinding {
             && answer.slice(answer.readerIndex(), length).equals(CHOICE);
     if (binds && isEncrypted(client) && isEncrypted(server) && !sameCertificate(client, server)) {
       throw new ProtocolViolation(
-          "28000",
+          Problem.LOGIN_REFUSED,
           "SCRAM channel binding cannot succeed, because Hindsight's certificate is not PostgreSQL's",
           "Connect with channel_binding=disable (channelBinding=disable in JDBC), or give Hindsight"
               + " PostgreSQL's certificate and key.");

@@ -144,7 +144,7 @@ final class Dialer {
     }
   }
 
-  /** Asks for TLS, and leaves the pipeline when that is settled. */
+  /** Asks for TLS, and leaves the pipeline once that is decided. */
   private final class Negotiation extends ChannelInboundHandlerAdapter {
     private final Promise<Channel> dialled;
 

@@ -3,6 +3,7 @@ package dev.hindsight.internal.pgwire.net;
 import static java.util.Objects.requireNonNull;
 
 import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.pgwire.message.BackendMessageType;
 import dev.hindsight.internal.pgwire.message.Diagnostic;
 import dev.hindsight.internal.pgwire.message.FieldReader;
@@ -65,7 +66,7 @@ final class LoginPhase implements Phase {
     this.connection = connection;
     this.client = client;
     Diagnostic late =
-        Diagnostic.of("FATAL", "08006", "the login took too long")
+        Diagnostic.of("FATAL", Problem.CONNECTION_FAILURE, "the login took too long")
             .with(Diagnostic.HINT, "Log in within the server's login-timeout.");
     deadline =
         client
@@ -211,21 +212,25 @@ final class LoginPhase implements Phase {
         && !ChannelBinding.isEncrypted(client)
         && !port.settings().allowPlaintext()) {
       throw new ProtocolViolation(
-          "28000", "this server takes only connections with TLS", "Connect with sslmode=require.");
+          Problem.LOGIN_REFUSED,
+          "this server takes only connections with TLS",
+          "Connect with sslmode=require.");
     }
     String replication = packet.parameters().getOrDefault("replication", "false");
     if (!FALSE.contains(replication.toLowerCase(Locale.ROOT))) {
       throw new ProtocolViolation(
-          "0A000",
+          Problem.NOT_SUPPORTED,
           "Hindsight does not relay replication connections",
           "Connect to PostgreSQL itself for replication and base backups.");
     }
     if (!port.admit(connection)) {
       throw port.isDraining()
           ? new ProtocolViolation(
-              "57P03", "Hindsight is stopping", "Connect to another server, or try again later.")
+              Problem.NOT_ACCEPTING_CONNECTIONS,
+              "Hindsight is stopping",
+              "Connect to another server, or try again later.")
           : new ProtocolViolation(
-              "53300",
+              Problem.TOO_MANY_CONNECTIONS,
               "Hindsight has too many clients already",
               "Close a connection, or raise the server's max-connections.");
     }
@@ -297,7 +302,7 @@ final class LoginPhase implements Phase {
 
   private Diagnostic unreachable(String why) {
     LOG.warn("PostgreSQL at {} cannot be reached: {}", port.dialer().upstream(), why);
-    return Diagnostic.of("FATAL", "08001", "Hindsight cannot reach PostgreSQL")
+    return Diagnostic.of("FATAL", Problem.CANNOT_CONNECT, "Hindsight cannot reach PostgreSQL")
         .with(Diagnostic.HINT, "Check the server's upstream. Its log has the cause.");
   }
 

@@ -1,5 +1,6 @@
 package dev.hindsight.internal.pgwire.net;
 
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.pgwire.message.Diagnostic;
 import dev.hindsight.internal.pgwire.message.FrontendMessage;
 import dev.hindsight.internal.pgwire.message.FrontendMessage.Signal;
@@ -82,7 +83,8 @@ final class RelayPhase implements Phase, Sockets, ReplyQueue.Client {
     connection.end(
         replies.endedWithError()
             ? null
-            : Diagnostic.of("FATAL", "08006", "the connection to PostgreSQL was lost")
+            : Diagnostic.of(
+                    "FATAL", Problem.CONNECTION_FAILURE, "the connection to PostgreSQL was lost")
                 .with(
                     Diagnostic.HINT,
                     "Connect again. A commit that was under way may have happened."));
@@ -262,7 +264,7 @@ final class RelayPhase implements Phase, Sockets, ReplyQueue.Client {
       replies.copyDataEnded();
     } else if (message != Signal.SYNC && message != Signal.FLUSH) {
       throw new ProtocolViolation(
-          "08P01",
+          Problem.PROTOCOL_VIOLATION,
           "a message other than COPY data came during COPY FROM STDIN",
           "End the COPY with CopyDone or CopyFail first.");
     }

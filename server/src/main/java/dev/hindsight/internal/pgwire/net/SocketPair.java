@@ -2,6 +2,7 @@ package dev.hindsight.internal.pgwire.net;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.pgwire.message.BackendMessageType;
 import dev.hindsight.internal.pgwire.message.Diagnostic;
 import dev.hindsight.internal.pgwire.message.ProtocolViolation;
@@ -29,7 +30,10 @@ import org.slf4j.LoggerFactory;
 @SuppressWarnings("FutureReturnValueIgnored")
 final class SocketPair {
   static final Diagnostic DRAINING =
-      Diagnostic.of("FATAL", "57P01", "terminating connection because Hindsight is stopping")
+      Diagnostic.of(
+              "FATAL",
+              Problem.SHUTTING_DOWN,
+              "terminating connection because Hindsight is stopping")
           .with(Diagnostic.HINT, "Connect again, to another server or once this one is back.");
 
   private static final Logger LOG = LoggerFactory.getLogger(SocketPair.class);
@@ -109,7 +113,7 @@ final class SocketPair {
       end(violation.diagnostic());
     } else if (cause instanceof OutOfMemoryError) {
       end(
-          Diagnostic.of("FATAL", "53200", "Hindsight is out of memory")
+          Diagnostic.of("FATAL", Problem.OUT_OF_MEMORY, "Hindsight is out of memory")
               .with(Diagnostic.HINT, "Send shorter statements, or give the server more heap."));
     } else {
       // A message could quote the client's text.
@@ -117,7 +121,8 @@ final class SocketPair {
       trace.setStackTrace(cause.getStackTrace());
       LOG.error("A fault in Hindsight ends the connection of {}", client.remoteAddress(), trace);
       end(
-          Diagnostic.of("FATAL", "XX000", "a fault in Hindsight has ended the connection")
+          Diagnostic.of(
+                  "FATAL", Problem.INTERNAL_ERROR, "a fault in Hindsight has ended the connection")
               .with(Diagnostic.HINT, "Connect again, and report it with the server's log."));
     }
   }

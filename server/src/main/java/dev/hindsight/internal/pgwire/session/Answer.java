@@ -2,6 +2,7 @@ package dev.hindsight.internal.pgwire.session;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.outline.CommandTag;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.pgwire.message.BackendMessageType;
@@ -9,7 +10,7 @@ import dev.hindsight.internal.pgwire.message.Diagnostic;
 import dev.hindsight.internal.pgwire.message.FieldReader;
 import dev.hindsight.internal.pgwire.message.MessageBuilder;
 import dev.hindsight.internal.pgwire.message.ReplyStep;
-import dev.hindsight.internal.pgwire.message.ReplyStep.Route;
+import dev.hindsight.internal.pgwire.message.ReplyStep.Handling;
 import dev.hindsight.internal.plan.Plan;
 import dev.hindsight.internal.plan.capture.ReplyForm;
 import io.netty.buffer.ByteBuf;
@@ -34,7 +35,7 @@ final class Answer implements ReplyStep.Reader {
   private @Nullable UnaryOperator<Diagnostic> rewording;
   private @Nullable Consumer<ByteBuf> parameterTypes;
   private @Nullable String tag;
-  private @Nullable String unwantedWarning;
+  private @Nullable Problem unwantedWarning;
   private @Nullable ByteBuf held;
   private @Nullable ByteBuf warning;
   private boolean simple;
@@ -81,14 +82,14 @@ final class Answer implements ReplyStep.Reader {
     return this;
   }
 
-  void dropWarning(String state) {
-    unwantedWarning = state;
+  void dropWarning(Problem problem) {
+    unwantedWarning = problem;
   }
 
   /** It comes just before the tag or the error. */
-  void addWarning(String state, String message) {
+  void addWarning(Problem problem, String message) {
     warning =
-        Diagnostic.of("WARNING", state, message).encode(BackendMessageType.NOTICE, ISO_8859_1);
+        Diagnostic.of("WARNING", problem, message).encode(BackendMessageType.NOTICE, ISO_8859_1);
   }
 
   /** Keeps back the message that says that the statement succeeded, until that is sure. */
@@ -112,28 +113,29 @@ final class Answer implements ReplyStep.Reader {
   }
 
   @Override
-  public Route route(byte type, int length) {
+  public Handling handling(byte type, int length) {
     if (type == BackendMessageType.READY_FOR_QUERY) {
-      return Route.READ;
+      return Handling.READ;
     }
     if (type == BackendMessageType.ERROR) {
       if (length <= DIAGNOSTIC_LIMIT) {
-        return Route.READ;
+        return Handling.READ;
       }
-      pipeline.failed(new ServerError(Diagnostic.of("ERROR", "XX000", "a very long error")));
-      return Route.FORWARD;
+      pipeline.failed(
+          new ServerError(Diagnostic.of("ERROR", Problem.INTERNAL_ERROR, "a very long error")));
+      return Handling.FORWARD;
     }
     if (hidden) {
-      return Route.DROP;
+      return Handling.DROP;
     }
     pipeline.shown();
     return switch (type) {
       case BackendMessageType.DATA_ROW ->
           switch (reply) {
-            case SAME -> Route.FORWARD;
-            case EXTRA_COLUMN -> Route.TRIM;
-            case EXTRA_ROWS -> Route.DROP;
-            case COUNT_AS_ROW -> Route.READ;
+            case SAME -> Handling.FORWARD;
+            case EXTRA_COLUMN -> Handling.TRIM;
+            case EXTRA_ROWS -> Handling.DROP;
+            case COUNT_AS_ROW -> Handling.READ;
           };
       case BackendMessageType.ROW_DESCRIPTION -> readIf(reply != ReplyForm.SAME);
       case BackendMessageType.PARAMETER_DESCRIPTION -> readIf(parameterTypes != null);
@@ -143,7 +145,7 @@ final class Answer implements ReplyStep.Reader {
           BackendMessageType.EMPTY_QUERY,
           BackendMessageType.PORTAL_SUSPENDED ->
           readIf(holdsEnd || tag != null);
-      default -> Route.FORWARD;
+      default -> Handling.FORWARD;
     };
   }
 
@@ -196,7 +198,7 @@ final class Answer implements ReplyStep.Reader {
     Diagnostic diagnostic = Diagnostic.decode(body, ISO_8859_1);
     if (type == BackendMessageType.ERROR) {
       pipeline.failed(new ServerError(diagnostic));
-    } else if (diagnostic.get(Diagnostic.STATE).equals(unwantedWarning)) {
+    } else if (unwantedWarning != null && diagnostic.is(unwantedWarning)) {
       return null;
     }
     return rewording == null
@@ -220,7 +222,7 @@ final class Answer implements ReplyStep.Reader {
     return shorter.build();
   }
 
-  private static Route readIf(boolean wanted) {
-    return wanted ? Route.READ : Route.FORWARD;
+  private static Handling readIf(boolean wanted) {
+    return wanted ? Handling.READ : Handling.FORWARD;
   }
 }

@@ -62,7 +62,9 @@ final class Namespace {
     }
   }
 
-  /** A write that is bound to a stand-in behind Hindsight's back would not be recorded. */
+  /**
+   * A write that is bound to a rewritten statement behind Hindsight's back would not be recorded.
+   */
   static void rejectReserved(String name) throws HindsightException {
     if (name.startsWith(ProtocolBackend.RESERVED)) {
       throw Problem.NOT_SUPPORTED.because(

@@ -5,7 +5,7 @@ import dev.hindsight.internal.pgwire.message.BackendMessageType;
 import dev.hindsight.internal.pgwire.message.Diagnostic;
 import dev.hindsight.internal.pgwire.message.FieldReader;
 import dev.hindsight.internal.pgwire.message.ReplyStep;
-import dev.hindsight.internal.pgwire.message.ReplyStep.Route;
+import dev.hindsight.internal.pgwire.message.ReplyStep.Handling;
 import io.netty.buffer.ByteBuf;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
@@ -42,12 +42,13 @@ final class OwnRows implements ReplyStep.Reader {
   }
 
   @Override
-  public Route route(byte type, int length) {
+  public Handling handling(byte type, int length) {
     return switch (type) {
-      case BackendMessageType.ROW_DESCRIPTION, BackendMessageType.ERROR -> Route.READ;
-      case BackendMessageType.DATA_ROW -> columns.isEmpty() && length > 2 ? Route.DROP : Route.READ;
-      case BackendMessageType.NOTICE -> passesNotices ? Route.READ : Route.DROP;
-      default -> Route.DROP;
+      case BackendMessageType.ROW_DESCRIPTION, BackendMessageType.ERROR -> Handling.READ;
+      case BackendMessageType.DATA_ROW ->
+          columns.isEmpty() && length > 2 ? Handling.DROP : Handling.READ;
+      case BackendMessageType.NOTICE -> passesNotices ? Handling.READ : Handling.DROP;
+      default -> Handling.DROP;
     };
   }
 

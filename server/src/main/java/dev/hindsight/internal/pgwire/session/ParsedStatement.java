@@ -1,6 +1,7 @@
 package dev.hindsight.internal.pgwire.session;
 
 import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Dialect;
 import dev.hindsight.internal.outline.CommandTag;
 import dev.hindsight.internal.outline.Outline;
@@ -23,8 +24,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A statement that the client has parsed. PostgreSQL holds it under the client's name, as it was
  * written if that is possible, and describes it from there. A plan that changes its text runs from
- * a second statement, the stand-in. Behind a {@linkplain Pipeline#isPooled pooler} PostgreSQL holds
- * neither, and the unnamed statement is made one or the other for each use.
+ * a second one, the rewritten statement. Behind a {@linkplain Pipeline#isPooled pooler} PostgreSQL
+ * holds neither, and the unnamed statement is made one or the other for each use.
  */
 final class ParsedStatement {
   /** Roughly the heap that one takes besides its text. */
@@ -79,7 +80,7 @@ final class ParsedStatement {
   /** Gives a Bind's error the client's name for the statement that it was sent to. */
   static Diagnostic renamed(Diagnostic error, String sentTo, String name) {
     // Other errors quote values, and an empty one would pass for the unnamed statement.
-    if (sentTo.isEmpty() && !error.get(Diagnostic.STATE).equals("08P01")) {
+    if (sentTo.isEmpty() && !error.is(Problem.PROTOCOL_VIOLATION)) {
       return error;
     }
     return error.with(
@@ -109,7 +110,10 @@ final class ParsedStatement {
     encoding.checkRewritable(text);
   }
 
-  /** The stand-in must take the types that the client was told, whatever has changed since. */
+  /**
+   * The rewritten statement must take the types that the client was told, whatever has changed
+   * since.
+   */
   Answer description(Pipeline pipeline) {
     Answer answer = new Answer(pipeline).tellingParameterTypes(told -> types = told);
     return described == null ? answer : answer.following(described);
@@ -155,7 +159,7 @@ final class ParsedStatement {
     return "";
   }
 
-  /** Makes the stand-in hold the text, and gives its name. */
+  /** Makes the rewritten statement hold the text, and gives its name. */
   String rewritten(ByteBuf sql, Pipeline pipeline, Answer hidden) {
     if (pipeline.isPooled()) {
       pipeline.parseUnnamed(sql, types, hidden);

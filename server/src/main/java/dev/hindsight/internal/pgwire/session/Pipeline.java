@@ -50,7 +50,7 @@ final class Pipeline {
 
   /**
    * Whether what follows a ReadyForQuery may reach another backend. Only the unnamed statement is
-   * used then, and each use parses it anew, since a name could stand for another client's SQL.
+   * used then, and each use parses it again, since a name could stand for another client's SQL.
    */
   boolean isPooled() {
     return pooled;

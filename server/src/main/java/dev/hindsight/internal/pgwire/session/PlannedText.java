@@ -53,7 +53,7 @@ record PlannedText(Outline written, Plan plan, TextSettings settings) {
         : Unpooled.buffer().writeBytes(formats.duplicate()).writeShort(0).setShort(0, count + 1);
   }
 
-  /** Like {@link #inClientTerms}, and with the client's name for the stand-in. */
+  /** Like {@link #inClientTerms}, and with the client's name for the rewritten statement. */
   UnaryOperator<Diagnostic> renaming(String rewritten, String name) {
     return diagnostic -> inClientTerms(ParsedStatement.renamed(diagnostic, rewritten, name));
   }

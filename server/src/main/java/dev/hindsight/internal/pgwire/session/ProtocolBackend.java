@@ -4,6 +4,7 @@ import com.google.common.hash.Hashing;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Row;
 import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Dialect;
 import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.lexer.Statements;
@@ -46,7 +47,7 @@ final class ProtocolBackend implements Backend {
 
   private static final String PORTAL = RESERVED + "portal";
   private static final String ONE_OFF = RESERVED + "once";
-  private static final String NO_SUCH_STATEMENT = "26000";
+
   private static final int KEPT = 32;
 
   /** They read and give no text, and some must run where a SET cannot. */
@@ -125,7 +126,7 @@ final class ProtocolBackend implements Backend {
   @Override
   public void warn(String message) {
     pipeline.sendToClient(
-        Diagnostic.of("WARNING", "01000", HindsightException.printable(message))
+        Diagnostic.of("WARNING", Problem.WARNING, HindsightException.printable(message))
             .encode(BackendMessageType.NOTICE, settings.encoding().charset()));
   }
 
@@ -191,7 +192,7 @@ final class ProtocolBackend implements Backend {
     try {
       return reader.rows();
     } catch (ServerError e) {
-      if (NO_SUCH_STATEMENT.equals(e.getSQLState())) {
+      if (Problem.NO_SUCH_STATEMENT.matches(e)) {
         // A routine has run DEALLOCATE ALL.
         kept.clear();
       }

@@ -2,6 +2,7 @@ package dev.hindsight.internal.pgwire.session;
 
 import dev.hindsight.internal.catalog.Database.Work;
 import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.outline.CommandTag;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.outline.StatementKind;
@@ -120,7 +121,7 @@ final class ProtocolRequest {
     // The session may run the row-counter check afterwards, and refuse it then.
     boolean light = needsNoAnswer(outline) && plan.counterCheck().isEmpty();
 
-    if (!light || !(plan.isInert() || outline.kind() == StatementKind.BEGIN)) {
+    if (!light || !(plan.passesThrough() || outline.kind() == StatementKind.BEGIN)) {
       pipeline.needWorker();
     }
     if (!light) {
@@ -160,7 +161,7 @@ final class ProtocolRequest {
 
   /** Has the session prepare for a statement whose sending it will not see. */
   void announce(Plan plan) throws SQLException {
-    if (!plan.isInert()) {
+    if (!plan.passesThrough()) {
       pipeline.needWorker();
     }
     if (plan.writesHistory()) {
@@ -285,12 +286,12 @@ final class ProtocolRequest {
   private void imitateImplicit(Outline outline, Answer answer) {
     StatementKind kind = outline.kind();
     if (kind == StatementKind.BEGIN && pipeline.isInOwnBlock()) {
-      answer.dropWarning("25001");
+      answer.dropWarning(Problem.TRANSACTION_IN_PROGRESS);
     } else if (isInOwnBlock() && TransactionControl.needsBlock(outline)) {
       rollBack();
       answer.reworded(error -> TransactionControl.outsideBlock(outline, error));
     } else if (isInOwnBlock() && (kind == StatementKind.COMMIT || kind == StatementKind.ROLLBACK)) {
-      answer.addWarning("25P01", "there is no transaction in progress");
+      answer.addWarning(Problem.NO_TRANSACTION, "there is no transaction in progress");
     }
   }
 
@@ -309,7 +310,9 @@ final class ProtocolRequest {
       } catch (SQLException e) {
         if (attempt > 0) {
           throw new ProtocolViolation(
-              "08006", "a failed statement could not be rolled back", "Connect again.");
+              Problem.CONNECTION_FAILURE,
+              "a failed statement could not be rolled back",
+              "Connect again.");
         }
       }
     }

@@ -7,14 +7,14 @@ import dev.hindsight.internal.pgwire.message.FieldReader;
 import dev.hindsight.internal.pgwire.message.FrontendMessage;
 import dev.hindsight.internal.pgwire.message.FrontendMessage.Target;
 import dev.hindsight.internal.pgwire.message.ReplyStep;
-import dev.hindsight.internal.pgwire.message.ReplyStep.Route;
+import dev.hindsight.internal.pgwire.message.ReplyStep.Handling;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The names and types of a statement's columns. Clients keep those of a named statement, and rely
- * on PostgreSQL to refuse it if they change, which it does not for one that is parsed anew.
+ * on PostgreSQL to refuse it if they change, which it does not for one that is parsed again.
  */
 final class ResultColumns implements ReplyStep.Reader {
   private final Answer hidden;
@@ -24,7 +24,7 @@ final class ResultColumns implements ReplyStep.Reader {
     this.hidden = hidden;
   }
 
-  /** Asks for those of the unnamed statement. They are known once the pipeline has settled. */
+  /** Asks for those of the unnamed statement. They are known once every reply has come. */
   static ResultColumns ofUnnamed(Pipeline pipeline) {
     ResultColumns columns = new ResultColumns(pipeline.hidden());
     pipeline.send(
@@ -42,7 +42,7 @@ final class ResultColumns implements ReplyStep.Reader {
       String message = "cached plan must not change result type";
       ServerError error =
           new ServerError(
-              Diagnostic.of("ERROR", "0A000", message)
+              Diagnostic.of("ERROR", Problem.NOT_SUPPORTED, message)
                   .with(Diagnostic.ROUTINE, "RevalidateCachedQuery"));
       // The session aborts the transaction for an error that it knows to be Hindsight's.
       error.initCause(Problem.NOT_SUPPORTED.because(message, "Prepare the statement again."));
@@ -51,8 +51,10 @@ final class ResultColumns implements ReplyStep.Reader {
   }
 
   @Override
-  public Route route(byte type, int length) {
-    return type == BackendMessageType.ROW_DESCRIPTION ? Route.READ : hidden.route(type, length);
+  public Handling handling(byte type, int length) {
+    return type == BackendMessageType.ROW_DESCRIPTION
+        ? Handling.READ
+        : hidden.handling(type, length);
   }
 
   @Override

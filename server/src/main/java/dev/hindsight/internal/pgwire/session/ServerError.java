@@ -1,6 +1,7 @@
 package dev.hindsight.internal.pgwire.session;
 
 import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.pgwire.message.Diagnostic;
 import java.sql.SQLException;
 
@@ -38,10 +39,14 @@ public final class ServerError extends SQLException {
     String text = String.valueOf(error.getMessage());
     int from = text.startsWith(PREFIX) ? PREFIX.length() : 0;
     int hint = text.indexOf(HINT);
-    String state = error.getSQLState() == null ? "XX000" : error.getSQLState();
-    return hint < 0
-        ? Diagnostic.of(severity, state, text.substring(from))
-        : Diagnostic.of(severity, state, text.substring(from, hint))
-            .with(Diagnostic.HINT, text.substring(hint + HINT.length()));
+    Diagnostic worded =
+        Diagnostic.of(
+            severity,
+            Problem.INTERNAL_ERROR,
+            text.substring(from, hint < 0 ? text.length() : hint));
+    if (error.getSQLState() != null) {
+      worded = worded.with(Diagnostic.STATE, error.getSQLState());
+    }
+    return hint < 0 ? worded : worded.with(Diagnostic.HINT, text.substring(hint + HINT.length()));
   }
 }

@@ -1,5 +1,6 @@
 package dev.hindsight.internal.pgwire.session;
 
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.outline.StatementKind;
@@ -60,7 +61,7 @@ final class SimpleQueries {
     Outline alike = recent.like(text, settings.dialect());
     if (alike != null) {
       Plan plan = request.plan(alike);
-      if (plan.isInert()) {
+      if (plan.passesThrough()) {
         return asWritten(plan, query);
       }
     }
@@ -167,7 +168,7 @@ final class SimpleQueries {
         return;
       }
       // As a Query it fails in the right words, and aborts what it should.
-      if (e.diagnostic().get(Diagnostic.STATE).equals("42601")) {
+      if (e.diagnostic().is(Problem.SYNTAX)) {
         send(known, pipeline.plain());
         pipeline.awaitReplies();
       }

@@ -1,5 +1,6 @@
 package dev.hindsight.internal.pgwire.session;
 
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.CommandTag;
 import dev.hindsight.internal.outline.Outline;
@@ -8,7 +9,6 @@ import dev.hindsight.internal.pgwire.message.Diagnostic;
 
 /** PostgreSQL's rules for the statements that control a transaction. */
 final class TransactionControl {
-  private static final String NO_SUCH_PORTAL = "34000";
 
   private TransactionControl() {}
 
@@ -23,9 +23,9 @@ final class TransactionControl {
 
   /** Words that refusal, for a statement whose portal went when Hindsight ended its own block. */
   static Diagnostic outsideBlock(Outline outline, Diagnostic error) {
-    return error.get(Diagnostic.STATE).equals(NO_SUCH_PORTAL)
+    return error.is(Problem.NO_SUCH_CURSOR)
         ? error
-            .with(Diagnostic.STATE, "25P01")
+            .with(Diagnostic.STATE, Problem.NO_TRANSACTION.sqlState())
             .with(Diagnostic.MESSAGE, name(outline) + " can only be used in transaction blocks")
         : error;
   }

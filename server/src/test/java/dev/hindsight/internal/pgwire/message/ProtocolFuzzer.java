@@ -2,8 +2,8 @@ package dev.hindsight.internal.pgwire.message;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.hindsight.internal.pgwire.message.ReplyStep.Handling;
 import dev.hindsight.internal.pgwire.message.ReplyStep.Request;
-import dev.hindsight.internal.pgwire.message.ReplyStep.Route;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
@@ -27,12 +27,12 @@ public final class ProtocolFuzzer {
     require(whole.equals(fromClient(data, cut)), "a client's bytes decode otherwise in parts");
     require(whole.cutCopyData() || input.startsWith(whole.bytes()), "a message has changed");
 
-    String forwarded = fromServer(data, Math.max(1, data.length), Route.FORWARD);
-    require(forwarded.equals(fromServer(data, cut, Route.FORWARD)), "replies differ in parts");
+    String forwarded = fromServer(data, Math.max(1, data.length), Handling.FORWARD);
+    require(forwarded.equals(fromServer(data, cut, Handling.FORWARD)), "replies differ in parts");
     require(input.startsWith(forwarded), "a reply has changed");
     require(
-        fromServer(data, Math.max(1, data.length), Route.TRIM)
-            .equals(fromServer(data, cut, Route.TRIM)),
+        fromServer(data, Math.max(1, data.length), Handling.TRIM)
+            .equals(fromServer(data, cut, Handling.TRIM)),
         "trimmed rows differ in parts");
 
     opening(data);
@@ -67,16 +67,16 @@ public final class ProtocolFuzzer {
     }
   }
 
-  private static String fromServer(byte[] data, int cut, Route rows) {
+  private static String fromServer(byte[] data, int cut, Handling rows) {
     ReplyTranscript client = new ReplyTranscript();
     ReplyQueue replies = new ReplyQueue(client);
     ReplyStep.Reader reader =
         new ReplyStep.Reader() {
           @Override
-          public Route route(byte type, int length) {
+          public Handling handling(byte type, int length) {
             return type == BackendMessageType.DATA_ROW
                 ? rows
-                : type == BackendMessageType.ERROR ? Route.READ : Route.FORWARD;
+                : type == BackendMessageType.ERROR ? Handling.READ : Handling.FORWARD;
           }
 
           @Override

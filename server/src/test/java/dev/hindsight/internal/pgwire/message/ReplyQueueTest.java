@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.hindsight.internal.pgwire.message.ReplyStep.Awaited;
+import dev.hindsight.internal.pgwire.message.ReplyStep.Handling;
 import dev.hindsight.internal.pgwire.message.ReplyStep.Outcome;
 import dev.hindsight.internal.pgwire.message.ReplyStep.Request;
-import dev.hindsight.internal.pgwire.message.ReplyStep.Route;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
@@ -25,10 +25,10 @@ class ReplyQueueTest {
 
   @Test
   void theAnswersToHindsightsOwnRequestsAreLeftOut() {
-    expect(Request.PARSE, Route.FORWARD);
-    expect(Request.PARSE, Route.DROP);
-    expect(Request.EXECUTE, Route.DROP);
-    Awaited last = expect(Request.EXECUTE, Route.FORWARD);
+    expect(Request.PARSE, Handling.FORWARD);
+    expect(Request.PARSE, Handling.DROP);
+    expect(Request.EXECUTE, Handling.DROP);
+    Awaited last = expect(Request.EXECUTE, Handling.FORWARD);
 
     receive(message('1', ""), message('1', ""), row("own"), DONE, row("theirs"));
     assertThat(last.outcome()).isEqualTo(Outcome.PENDING);
@@ -41,15 +41,15 @@ class ReplyQueueTest {
   @Test
   void anErrorSkipsEverythingUpToTheSyncEvenWhatIsSentLater() {
     List<Awaited> skipped = new ArrayList<>();
-    skipped.add(expect(Request.BIND, Route.FORWARD));
+    skipped.add(expect(Request.BIND, Handling.FORWARD));
     replies.expect(new ReplyStep.Say(bytes(message('N', "\0"))));
-    skipped.add(expect(Request.EXECUTE, Route.FORWARD));
+    skipped.add(expect(Request.EXECUTE, Handling.FORWARD));
     receive(ERROR);
-    skipped.add(expect(Request.QUERY, Route.FORWARD));
+    skipped.add(expect(Request.QUERY, Handling.FORWARD));
     List<String> marks = new ArrayList<>();
     replies.expect(new ReplyStep.Mark(() -> marks.add("reached")));
-    Awaited sync = expect(Request.SYNC, Route.FORWARD);
-    Awaited next = expect(Request.PARSE, Route.FORWARD);
+    Awaited sync = expect(Request.SYNC, Handling.FORWARD);
+    Awaited next = expect(Request.PARSE, Handling.FORWARD);
     receive(READY, message('1', ""));
 
     assertThat(skipped).allMatch(request -> request.outcome() == Outcome.FAILED);
@@ -61,8 +61,8 @@ class ReplyQueueTest {
   @Test
   void anErrorInAQueryOrASyncSkipsNothing() {
     for (Request request : List.of(Request.QUERY, Request.SYNC)) {
-      Awaited failed = expect(request, Route.FORWARD);
-      Awaited next = expect(Request.CLOSE, Route.FORWARD);
+      Awaited failed = expect(request, Handling.FORWARD);
+      Awaited next = expect(Request.CLOSE, Handling.FORWARD);
       receive(ERROR);
       assertThat(failed.outcome()).isEqualTo(Outcome.PENDING);
       receive(READY, message('3', ""));
@@ -75,7 +75,7 @@ class ReplyQueueTest {
   void notificationsAndSettingsReachTheClientWhoeverIsBeingAnswered() {
     String news = message('A', "0000c\0p\0") + message('S', "TimeZone\0UTC\0");
     receive(news);
-    expect(Request.EXECUTE, Route.DROP);
+    expect(Request.EXECUTE, Handling.DROP);
     receive(news, DONE);
 
     assertThat(client.text()).isEqualTo(news + news);
@@ -96,7 +96,7 @@ class ReplyQueueTest {
 
   @Test
   void aCopyLastsFromItsResponseToAnError() {
-    expect(Request.EXECUTE, Route.FORWARD);
+    expect(Request.EXECUTE, Handling.FORWARD);
     receive(message('G', "\0\0\0"));
     assertThat(replies.isCopyingIn()).isTrue();
     receive(ERROR);
@@ -105,7 +105,7 @@ class ReplyQueueTest {
 
   @Test
   void rowsLoseTheirLastCellHoweverTheirBytesAreCut() {
-    expect(Request.EXECUTE, Route.TRIM);
+    expect(Request.EXECUTE, Handling.TRIM);
     StringBuilder expected = new StringBuilder();
     for (int seed = 0; seed < 300; seed++) {
       Random random = new Random(seed);
@@ -124,7 +124,7 @@ class ReplyQueueTest {
 
   @Test
   void aRowThatLacksThatCellEndsTheConnection() {
-    expect(Request.EXECUTE, Route.TRIM);
+    expect(Request.EXECUTE, Handling.TRIM);
     assertThatThrownBy(() -> receive(row("a", "long"))).isInstanceOf(ProtocolViolation.class);
   }
 
@@ -133,14 +133,14 @@ class ReplyQueueTest {
     assertThatThrownBy(() -> receive(DONE)).hasMessageContaining("a reply to no request");
   }
 
-  private Awaited expect(Request request, Route route) {
+  private Awaited expect(Request request, Handling handling) {
     Awaited awaited =
         new Awaited(
             request,
             new ReplyStep.Reader() {
               @Override
-              public Route route(byte type, int length) {
-                return route;
+              public Handling handling(byte type, int length) {
+                return handling;
               }
 
               @Override

@@ -32,16 +32,31 @@ class DemoIT {
     assertThat(demo.out())
         .containsSubsequence(
             "UPDATE subscriptions SET plan_code = 'plus'",
-            "hindsight.note_1(",
-            "c6154eed711d00e39d46d3702ba82d15",
-            "102 | basic",
-            "102 | plus",
+            "(1 row written)",
+            "102 | plus      | 2026-03-02 09:00:00 |                     | c6154eed711d00e39d46d3702ba82d15",
+            "AS OF '2026-03-01'",
+            "101 | basic\n    102 | basic\n    103 | plus\n(3 rows)",
+            "AS OF '2026-03-02 09:00'",
+            "101 | basic\n    102 | plus\n    103 | plus\n(3 rows)",
             "0997cc99553ebd9084001ca67bca9b1b",
+            "AS OF '2026-07-27 14:00'",
+            "1 | Harry\n 2 | Draco\n(2 rows)",
+            "AS OF '2026-07-27 14:30'",
+            "1 | Harry\n 2 | Draco\n 3 | Hermione\n(3 rows)",
             "AS OF now()",
             "1 | HARRY\n 3 | Hermione\n(2 rows)",
-            "UPDATE prices SET price = 0",
+            "UPDATE prices SET price = 0;\n(3 rows written)",
+            """
+            update | apple | {price}         |         3 |         0
+            update | pear  | {price}         |         4 |         0
+            update | plum  | {price}         |         5 |         0
+            """,
             "RESTORE TABLE prices",
-            "apple |     3\npear  |     4\nplum  |     5");
+            "0 |       3 |       0\n(1 row)",
+            "apple |     3\npear  |     4\nplum  |     5\n(3 rows)");
+    assertThat(demo.out())
+        .as("the SQL that Hindsight generates")
+        .doesNotContain("hindsight.", "hindsight_");
     assertThat(scratch).isEmptyDirectory();
     assertThat(
             ProcessHandle.allProcesses().flatMap(process -> process.info().commandLine().stream()))

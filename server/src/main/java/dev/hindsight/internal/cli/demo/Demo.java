@@ -2,8 +2,6 @@ package dev.hindsight.internal.cli.demo;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.base.Ascii;
-import com.google.common.base.Splitter;
 import com.google.common.io.Resources;
 import dev.hindsight.internal.cli.shell.Format;
 import dev.hindsight.internal.lexer.Dialect;
@@ -17,16 +15,12 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 
-/** Plays the stories, and prints each statement, the SQL that it became, and its answer. */
+/** Plays the stories, and prints each statement and its result. */
 public final class Demo {
   private static final List<String> STORIES =
       List.of("subscriptions.sql", "students.sql", "undo.sql");
 
-  /** Longer SQL would bury the story. */
-  private static final int LONGEST_SHOWN = 1000;
-
   private static final int WIDTH = 100;
-  private static final String MARGIN = "    ";
 
   private final PrintWriter out;
 
@@ -50,13 +44,10 @@ public final class Demo {
       }
     }
     out.println("\nPostgreSQL has stopped, and its files are gone.");
+    out.println("To try it yourself, follow docs/tutorial.md.");
   }
 
   private void play(Connection connection, String sql) throws SQLException {
-    String sent = connection.nativeSQL(sql);
-    if (!sent.equals(sql) && !sql.startsWith("SHOW")) {
-      printWrapped("became: " + Ascii.truncate(sent, LONGEST_SHOWN, " ..."));
-    }
     try (Statement statement = connection.createStatement()) {
       if (statement.execute(sql)) {
         out.println();
@@ -67,17 +58,5 @@ public final class Demo {
       }
     }
     out.flush();
-  }
-
-  private void printWrapped(String text) {
-    StringBuilder line = new StringBuilder(MARGIN);
-    for (String word : Splitter.onPattern("\\s+").split(text)) {
-      if (line.length() + word.length() > WIDTH) {
-        out.println(line.toString().stripTrailing());
-        line = new StringBuilder(MARGIN.repeat(3));
-      }
-      line.append(word).append(' ');
-    }
-    out.println(line.toString().stripTrailing());
   }
 }

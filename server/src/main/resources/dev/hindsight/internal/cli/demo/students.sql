@@ -14,8 +14,9 @@ UPDATE students SET name = 'HARRY', last_updated = '2026-07-27 14:37:14.920' WHE
 
 DELETE FROM students WHERE id = 2;
 
--- A delete has no last_updated of its own, so Draco's version ends at the clock.
-SELECT * FROM students_snapshot ORDER BY id, dbt_valid_from;
+-- A delete has no last_updated of its own, so Draco's version ends at the time of the commit.
+SELECT id, name, dbt_valid_from, dbt_valid_to, dbt_scd_id
+FROM students_snapshot ORDER BY id, dbt_valid_from;
 
 -- The class at two o'clock, at half past two, and now.
 SELECT id, name FROM students FOR SYSTEM_TIME AS OF '2026-07-27 14:00' ORDER BY id;
@@ -24,4 +25,5 @@ SELECT id, name FROM students FOR SYSTEM_TIME AS OF '2026-07-27 14:30' ORDER BY 
 
 SELECT id, name FROM students FOR SYSTEM_TIME AS OF now() ORDER BY id;
 
+-- The tables that are tracked so far.
 SHOW SYSTEM VERSIONING;

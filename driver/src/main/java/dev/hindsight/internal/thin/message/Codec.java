@@ -45,11 +45,11 @@ final class Codec {
   /** Longer than any numeric of PostgreSQL's. Parsing a number takes quadratic time. */
   private static final int MAX_SCALAR_TEXT = 150_000;
 
-  private interface Encoder<T extends @Nullable Object> {
+  private interface Encoder<T> {
     void write(CodedOutputStream out, T value) throws IOException;
   }
 
-  private interface Decoder<T extends @Nullable Object> {
+  private interface Decoder<T> {
     T read(CodedInputStream in, int depth) throws IOException;
   }
 
@@ -59,8 +59,16 @@ final class Codec {
     }
   }
 
+  private interface ComponentEncoder {
+    void write(CodedOutputStream out, @Nullable Object value) throws IOException;
+  }
+
+  private interface ComponentDecoder {
+    @Nullable Object read(CodedInputStream in, int depth) throws IOException;
+  }
+
   /** How one component of a record is written and read. */
-  private record Component(Encoder<@Nullable Object> encoder, Decoder<@Nullable Object> decoder) {}
+  private record Component(ComponentEncoder encoder, ComponentDecoder decoder) {}
 
   private static final int NULL = 0;
   private static final int LIST = 1;

@@ -14,10 +14,14 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,19 +29,27 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Runs every script of the behaviour suite: in process by default, and through every way in in
- * {@code .ci/run}. See {@link ScriptRunner}.
+ * Plays the scripts of the behaviour suite in process. {@code -Dbehaviour} picks others by script
+ * and front end, as {@code -Dbehaviour='erasure.*THIN'} does. See {@link ScriptRunner}.
  */
+@Execution(ExecutionMode.CONCURRENT)
 class BehaviourTest {
-  private static final Path SCRIPTS = Path.of("src/test/resources/behaviour");
+  static final Path SCRIPTS = Path.of("src/test/resources/behaviour");
   private static final Path TRANSCRIPTS = Path.of("target/behaviour");
 
   /** A script that starts with this is skipped on older releases. */
   private static final Pattern NEEDS = Pattern.compile("-- Needs PostgreSQL (\\d+)");
 
-  /** Picks runs by their script and way in, as {@code -Dbehaviour='erasure.*THIN'} does. */
-  private static final Pattern ONLY =
-      Pattern.compile(System.getProperty("behaviour", "IN_PROCESS"));
+  /** The scripts that take longest. */
+  private static final Set<String> SLOW =
+      Set.of(
+          "conversions.sql",
+          "damage.sql",
+          "key-swaps.sql",
+          "keys-and-values.sql",
+          "rebuilds.sql",
+          "successors.sql",
+          "bulk-writes.sql");
 
   /** Roles belong to the whole cluster, so scripts share these. */
   @BeforeAll
@@ -49,21 +61,52 @@ class BehaviourTest {
     }
   }
 
-  static List<Arguments> scripts() throws IOException {
+  static List<String> scriptNames() throws IOException {
     try (Stream<Path> files = Files.list(SCRIPTS)) {
-      return files
-          .map(file -> file.getFileName().toString())
-          .sorted()
-          .flatMap(name -> Arrays.stream(FrontEnd.values()).map(way -> Arguments.of(name, way)))
-          .filter(run -> ONLY.matcher(run.get()[0] + " " + run.get()[1]).find())
-          .toList();
+      return files.map(file -> file.getFileName().toString()).sorted().toList();
     }
   }
 
+  static Stream<Arguments> chosen() throws IOException {
+    String choice = System.getProperty("behaviour");
+    return choice == null
+        ? runs((name, way) -> way == FrontEnd.IN_PROCESS && !SLOW.contains(name))
+        : runs((name, way) -> Pattern.compile(choice).matcher(name + " " + way).find());
+  }
+
+  static Stream<Arguments> slow() throws IOException {
+    return runs((name, way) -> way == FrontEnd.IN_PROCESS && SLOW.contains(name));
+  }
+
   @ParameterizedTest(name = "{0} {1}")
-  @MethodSource("scripts")
-  @Execution(ExecutionMode.CONCURRENT)
-  void givesItsExpectedOutputAndLeavesASoundHistory(String name, FrontEnd way) throws Exception {
+  @MethodSource("chosen")
+  void aScriptGivesItsExpectedOutputAndLeavesASoundHistory(String name, FrontEnd way)
+      throws Exception {
+    play(name, way);
+  }
+
+  @Tag("slow")
+  @DisabledIfSystemProperty(
+      named = "behaviour",
+      matches = ".*",
+      disabledReason = "It chooses among all scripts")
+  @ParameterizedTest(name = "{0} {1}")
+  @MethodSource("slow")
+  void aLongScriptGivesItsExpectedOutputAndLeavesASoundHistory(String name, FrontEnd way)
+      throws Exception {
+    play(name, way);
+  }
+
+  private static Stream<Arguments> runs(BiPredicate<String, FrontEnd> wanted) throws IOException {
+    return scriptNames().stream()
+        .flatMap(
+            name ->
+                Arrays.stream(FrontEnd.values())
+                    .filter(way -> wanted.test(name, way))
+                    .map(way -> Arguments.of(name, way)));
+  }
+
+  private static void play(String name, FrontEnd way) throws Exception {
     String script = Files.readString(SCRIPTS.resolve(name));
     Pgjdbc.assumeItCanSend(script, way);
     try (TestDatabase database = new TestDatabase()) {

@@ -17,6 +17,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -28,19 +29,33 @@ import org.postgresql.PGConnection;
 class OrdinaryStatementsTest {
   private static final List<String> TRACKED = List.of("customers", "orders", "readings", "events");
 
+  /** An earlier statement has inserted its key. */
+  private static final String DUPLICATE =
+      "INSERT INTO customers (id, name) VALUES (4, 'Di') RETURNING id, created_at";
+
   /** Matches a node of a plan in JSON. */
   private static final String ON_TRACKED =
       "\"Relation Name\": \"(" + String.join("|", TRACKED) + ")\"";
 
+  @Test
+  void giveWhatPostgresGives() throws Exception {
+    compare(false, true, "preferQueryMode=extended");
+  }
+
+  @Tag("slow")
   @ParameterizedTest(name = "prepared {0}, autocommit {1}, {2}")
   @CsvSource({
-    "false, true,  preferQueryMode=extended",
     "true,  true,  prepareThreshold=-1",
     "true,  false, autosave=always",
     "false, false, preferQueryMode=simple",
     "true,  true,  preferQueryMode=simple"
   })
-  void giveWhatPostgresGives(boolean prepared, boolean autoCommit, String property)
+  void giveWhatPostgresGivesInPgjdbcsOtherModes(
+      boolean prepared, boolean autoCommit, String property) throws Exception {
+    compare(prepared, autoCommit, property);
+  }
+
+  private static void compare(boolean prepared, boolean autoCommit, String property)
       throws Exception {
     JsonNode corpus = Cases.read("postgres-statements.json");
     try (TestDatabase plain = new TestDatabase();
@@ -116,10 +131,22 @@ class OrdinaryStatementsTest {
         "(?s).*\"Operation\": \"(Insert|Update|Delete|Merge)\",[^{]*?" + ON_TRACKED + ".*");
   }
 
+  /** The SQLSTATE that a statement of the corpus ends with. */
+  private static String state(Connection connection, String sql) throws SQLException {
+    if (sql.startsWith("MERGE") && connection.getMetaData().getDatabaseMajorVersion() < 15) {
+      return "42601";
+    }
+    if (sql.matches("(SAVEPOINT|LOCK) .*") && connection.getAutoCommit()) {
+      return "25P01";
+    }
+    return sql.equals(DUPLICATE) ? "23505" : Transcript.SUCCESS;
+  }
+
   private static List<String> run(Connection connection, String sql, boolean prepared)
       throws Exception {
     Transcript transcript = new Transcript();
     transcript.note(
+        state(connection, sql),
         () -> {
           if (sql.startsWith("COPY")) {
             StringWriter out = new StringWriter();

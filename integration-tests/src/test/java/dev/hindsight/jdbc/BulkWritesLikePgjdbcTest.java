@@ -1,5 +1,6 @@
 package dev.hindsight.jdbc;
 
+import static dev.hindsight.testing.Transcript.SUCCESS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.hindsight.testing.Sql;
@@ -11,6 +12,7 @@ import java.sql.ResultSet;
 import java.sql.Statement;
 import java.sql.Types;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
@@ -35,7 +37,7 @@ class BulkWritesLikePgjdbcTest extends LikePgjdbc {
               insert.setInt(1, i);
               insert.addBatch();
             }
-            seen.note(update::executeBatch);
+            seen.note(round == 5 ? "23514" : SUCCESS, update::executeBatch);
             seen.note(update::getGeneratedKeys);
             seen.note(insert::executeLargeBatch);
             seen.note(insert::getGeneratedKeys);
@@ -45,10 +47,11 @@ class BulkWritesLikePgjdbcTest extends LikePgjdbc {
           update.clearBatch();
           seen.note(update::executeBatch);
           update.clearParameters();
-          seen.note(update::executeUpdate);
+          seen.note("22023", update::executeUpdate);
         });
   }
 
+  @Tag("slow")
   @Test
   void aPreparedBatchUnderARowLimitOrAfterClosing() throws Exception {
     compare(
@@ -63,9 +66,10 @@ class BulkWritesLikePgjdbcTest extends LikePgjdbc {
             update.setInt(1, 4);
             update.addBatch();
             update.addBatch();
-            seen.note(update::executeBatch);
+            seen.note(sql.endsWith("WHERE") ? "42601" : SUCCESS, update::executeBatch);
             update.close();
             seen.note(
+                "55000",
                 () -> {
                   update.addBatch();
                   return null;
@@ -74,6 +78,7 @@ class BulkWritesLikePgjdbcTest extends LikePgjdbc {
         });
   }
 
+  @Tag("slow")
   @Test
   void plainBatches() throws Exception {
     compare(
@@ -85,11 +90,12 @@ class BulkWritesLikePgjdbcTest extends LikePgjdbc {
           seen.note(statement::executeBatch);
           statement.addBatch("UPDATE e SET n = 5");
           statement.addBatch("UPDATE e SET n = -1 WHERE id = 2");
-          seen.note(statement::executeBatch);
+          seen.note("23514", statement::executeBatch);
           seen.note(statement::executeBatch);
         });
   }
 
+  @Tag("slow")
   @Test
   void callsUpdatableResultSetsAndMerge() throws Exception {
     compare(
@@ -122,6 +128,7 @@ class BulkWritesLikePgjdbcTest extends LikePgjdbc {
                       "EXPLAIN (ANALYZE, COSTS OFF) UPDATE e SET label = 'explained' WHERE id = 1"));
           seen.note(() -> statement.execute("EXPLAIN DELETE FROM e"));
           seen.note(
+              connection.getMetaData().getDatabaseMajorVersion() >= 15 ? SUCCESS : "42601",
               () ->
                   statement.executeUpdate(
                       """
@@ -148,6 +155,7 @@ class BulkWritesLikePgjdbcTest extends LikePgjdbc {
             connection.commit();
           }
           seen.note(
+              "23514",
               () -> copy.copyIn("COPY e (id, n) FROM STDIN", new StringReader("12\t1\n13\t-1\n")));
           if (!autoCommit) {
             connection.rollback();

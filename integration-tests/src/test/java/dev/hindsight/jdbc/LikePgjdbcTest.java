@@ -1,5 +1,6 @@
 package dev.hindsight.jdbc;
 
+import static dev.hindsight.testing.Transcript.SUCCESS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.hindsight.testing.Sql;
@@ -14,10 +15,14 @@ import java.sql.Timestamp;
 import java.sql.Types;
 import java.util.Arrays;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Single statements, their settings and errors, and transactions. */
 class LikePgjdbcTest extends LikePgjdbc {
+  private static final String TOO_MANY_RESULTS = "0100E";
+  private static final String NO_DATA = "02000";
+
   @Test
   void countsAndTheErrorsOfTheWrongExecuteMethod() throws Exception {
     compare(
@@ -31,18 +36,22 @@ class LikePgjdbcTest extends LikePgjdbc {
                   "UPDATE e SET n = 1; UPDATE e SET n = 2 WHERE id = 1",
                   "UPDATE e SET n = 3 RETURNING id; SELECT 1; -- done",
                   "")) {
-            seen.note(() -> statement.executeUpdate(sql));
-            seen.note(() -> statement.executeLargeUpdate(sql));
-            seen.note(() -> statement.executeQuery(sql));
+            boolean givesRows = sql.contains("RETURNING");
+            String asUpdate = givesRows ? TOO_MANY_RESULTS : SUCCESS;
+            String asQuery = !givesRows ? NO_DATA : sql.contains(";") ? TOO_MANY_RESULTS : SUCCESS;
+            seen.note(asUpdate, () -> statement.executeUpdate(sql));
+            seen.note(asUpdate, () -> statement.executeLargeUpdate(sql));
+            seen.note(asQuery, () -> statement.executeQuery(sql));
             seen.note(() -> statement.execute(sql));
             seen.results(statement);
           }
           statement.close();
-          seen.note(statement::getUpdateCount);
-          seen.note(() -> statement.execute("DELETE FROM e"));
+          seen.note("55000", statement::getUpdateCount);
+          seen.note("55000", () -> statement.execute("DELETE FROM e"));
         });
   }
 
+  @Tag("slow")
   @Test
   void countsOfFewRowsWhateverTheLimitsOnRows() throws Exception {
     compare(
@@ -68,6 +77,7 @@ class LikePgjdbcTest extends LikePgjdbc {
         });
   }
 
+  @Tag("slow")
   @Test
   void anExecutionClosesTheRowsOfTheLastAndSurvivesItsFailure() throws Exception {
     compare(
@@ -86,7 +96,7 @@ class LikePgjdbcTest extends LikePgjdbc {
           PreparedStatement counting = connection.prepareStatement(sql);
           for (int divisor : List.of(1, 0, 2, 3, 0, 6, 1, 2, 0, 3)) {
             counting.setInt(1, divisor);
-            seen.note(counting::executeUpdate);
+            seen.note(divisor == 0 ? "22012" : SUCCESS, counting::executeUpdate);
             seen.note(connection::getAutoCommit);
             if (!autoCommit) {
               connection.commit();
@@ -112,8 +122,8 @@ class LikePgjdbcTest extends LikePgjdbc {
             seen.note(plainStatement::getGeneratedKeys);
             seen.note(() -> plainStatement.execute(sql, new String[] {"id"}));
             seen.note(plainStatement::getGeneratedKeys);
-            seen.note(() -> plainStatement.execute(sql, new int[] {1}));
-            seen.note(() -> plainStatement.execute(sql, (int[]) null));
+            seen.note("0A000", () -> plainStatement.execute(sql, new int[] {1}));
+            seen.note("0A000", () -> plainStatement.execute(sql, (int[]) null));
             PreparedStatement prepared =
                 connection.prepareStatement(sql, new String[] {"id", "label"});
             // From the fifth execution, pgjdbc names the statement and asks for binary results.
@@ -126,15 +136,16 @@ class LikePgjdbcTest extends LikePgjdbc {
           ResultSet returned =
               plainStatement.executeQuery("UPDATE e SET n = 0 WHERE id = 1 RETURNING id");
           returned.next();
-          seen.note(() -> returned.getObject(2));
-          seen.note(() -> returned.getMetaData().getColumnName(2));
+          seen.note("22023", () -> returned.getObject(2));
+          seen.note("22023", () -> returned.getMetaData().getColumnName(2));
           seen.note(() -> returned.getInt("ID"));
-          seen.note(() -> returned.findColumn("hindsight_captured"));
-          seen.note(() -> returned.getObject("hindsight_captured"));
+          seen.note("42703", () -> returned.findColumn("hindsight_captured"));
+          seen.note("42703", () -> returned.getObject("hindsight_captured"));
           seen.note(plainStatement::getGeneratedKeys);
         });
   }
 
+  @Tag("slow")
   @Test
   void parametersOfEveryKindAndAcrossStatements() throws Exception {
     compare(
@@ -155,6 +166,7 @@ class LikePgjdbcTest extends LikePgjdbc {
           bytes[0] = 9;
           at.setNanos(0);
           seen.note(
+              "22023",
               () -> {
                 statement.setInt(8, 0);
                 return null;
@@ -166,7 +178,7 @@ class LikePgjdbcTest extends LikePgjdbc {
           PreparedStatement one = connection.prepareStatement("UPDATE e SET n = ? RETURNING label");
           seen.note(one::getMetaData);
           seen.note(() -> one.getParameterMetaData().getParameterTypeName(1));
-          seen.note(() -> one.execute("SELECT 1"));
+          seen.note("42809", () -> one.execute("SELECT 1"));
           if (!autoCommit) {
             PreparedStatement blob =
                 connection.prepareStatement("UPDATE e SET file = ? WHERE id = 3");
@@ -195,11 +207,12 @@ class LikePgjdbcTest extends LikePgjdbc {
             PreparedStatement statement = connection.prepareStatement(sql);
             statement.setInt(1, 1);
             statement.setInt(2, 1);
-            seen.note(statement::execute);
+            seen.note(sql.contains("nope") ? "42703" : "42601", statement::execute);
           }
         });
   }
 
+  @Tag("slow")
   @Test
   void statementSettings() throws Exception {
     compare(
@@ -224,6 +237,7 @@ class LikePgjdbcTest extends LikePgjdbc {
         });
   }
 
+  @Tag("slow")
   @Test
   void aCachedPlanThatGoesStale() throws Exception {
     compare(
@@ -257,6 +271,7 @@ class LikePgjdbcTest extends LikePgjdbc {
           Sql.run(connection, "UPDATE e SET n = 20 WHERE id = 2");
           connection.setAutoCommit(true);
           seen.note(
+              "25P01",
               () -> {
                 connection.commit();
                 return null;
@@ -274,7 +289,8 @@ class LikePgjdbcTest extends LikePgjdbc {
                       .createStatement()
                       .executeUpdate("UPDATE e SET label = 'in autocommit'"));
           connection.setAutoCommit(false);
-          seen.note(() -> connection.createStatement().executeUpdate("UPDATE e SET n = 0"));
+          seen.note(
+              "25006", () -> connection.createStatement().executeUpdate("UPDATE e SET n = 0"));
           connection.rollback();
           connection.setReadOnly(false);
         });

@@ -9,24 +9,47 @@ import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Random transactions through every way in at once, held against the model. {@code
- * -Dmodel.rounds=100} makes it long, and {@code -Dmodel.seed} gives the first round's seed.
+ * Random transactions through every front end at once, held against the model. For the long test,
+ * {@code -Dmodel.seed} gives the first seed, {@code -Dmodel.rounds} the number of seeds, and {@code
+ * -Dmodel.steps} each client's transactions.
  */
 class ModelTest {
-  private static final int STEPS = Integer.getInteger("model.steps", 40);
-
+  /** Four rounds give each front end a turn at the migrations. */
   static LongStream seeds() {
     long first = Long.getLong("model.seed", 1);
-    return LongStream.range(first, first + Integer.getInteger("model.rounds", 1));
+    return LongStream.range(first, first + Integer.getInteger("model.rounds", 4));
   }
 
+  @Test
+  void theHistoryOfAShortRunIsWhatCommittedAtEveryInstant() {
+    check(1, 15);
+  }
+
+  @Tag("slow")
   @ParameterizedTest(name = "seed {0}")
   @MethodSource("seeds")
-  void theHistoryIsWhatCommittedAtEveryInstant(long seed) throws Exception {
+  void theHistoryIsWhatCommittedAtEveryInstant(long seed) {
+    check(seed, Integer.getInteger("model.steps", 80));
+  }
+
+  private static void check(long seed, int steps) {
+    try {
+      runAndAudit(seed, steps);
+    } catch (Exception | AssertionError e) {
+      throw new AssertionError(
+          "-Dmodel.seed=%1$d -Dmodel.rounds=1 -Dmodel.steps=%2$d fails (target/model/seed-%1$d.log has what was sent): %3$s"
+              .formatted(seed, steps, e),
+          e);
+    }
+  }
+
+  private static void runAndAudit(long seed, int steps) throws Exception {
     try (TestDatabase database = new TestDatabase()) {
       Connection direct = database.direct();
       Table.createAll(direct, database.connect());
@@ -39,7 +62,7 @@ class ModelTest {
         workload.start(Role.MIGRATOR, ways[Math.floorMod(seed, ways.length)].url(database.name()));
         workload.start(
             Role.OBSERVER, ways[Math.floorMod(seed + 1, ways.length)].url(database.name()));
-        workload.advance(STEPS);
+        workload.advance(steps);
       }
       List<Connection> readers = new ArrayList<>();
       for (FrontEnd way : ways) {
@@ -53,7 +76,7 @@ class ModelTest {
               .checkTimeTravel(readers)
               .checkAnswers(journal)
               .checkErrors(journal);
-      assertThat(audit.transactions()).isGreaterThan(STEPS);
+      assertThat(audit.transactions()).isGreaterThan(steps);
       assertThat(journal.answers()).isNotEmpty();
     }
   }

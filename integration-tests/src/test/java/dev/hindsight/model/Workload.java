@@ -25,7 +25,7 @@ import java.util.concurrent.locks.LockSupport;
 
 /**
  * Clients on threads of their own, which run until it is closed. The seed fixes what each one
- * draws, but not how they interleave, so what they sent is left in {@code target/truth}.
+ * draws, but not how they interleave, so what they sent is left in {@code target/model}.
  */
 final class Workload implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofMinutes(1);

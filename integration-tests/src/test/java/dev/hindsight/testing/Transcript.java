@@ -1,5 +1,7 @@
 package dev.hindsight.testing;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.sql.BatchUpdateException;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -15,7 +17,10 @@ import java.util.List;
  * compared.
  */
 public final class Transcript {
-  /** A call whose answer or error is to be noted. */
+  /** The SQLSTATE of a call that does not fail. */
+  public static final String SUCCESS = "00000";
+
+  /** A call whose answer or error goes into the transcript. */
   public interface Step {
     Object run() throws Exception;
   }
@@ -26,7 +31,13 @@ public final class Transcript {
     return lines;
   }
 
+  /** Adds the answer of a call that must succeed. */
   public void note(Step step) throws Exception {
+    note(SUCCESS, step);
+  }
+
+  /** The call must end with this SQLSTATE, or a mistake that fails on both sides would pass. */
+  public void note(String state, Step step) throws Exception {
     try {
       Object answer = step.run();
       if (answer instanceof ResultSet rows) {
@@ -37,7 +48,13 @@ public final class Transcript {
       } else {
         lines.add(Arrays.deepToString(new Object[] {answer}));
       }
+      assertThat(state)
+          .as("the SQLSTATE that was expected of a call that succeeded")
+          .isEqualTo(SUCCESS);
     } catch (SQLException e) {
+      if (!state.equals(e.getSQLState())) {
+        throw new AssertionError("Expected SQLSTATE " + state + " but got " + e.getSQLState(), e);
+      }
       lines.add(e.getClass().getSimpleName() + " " + e.getSQLState() + " " + e.getMessage());
       if (e instanceof BatchUpdateException batch) {
         lines.add(Arrays.toString(batch.getUpdateCounts()) + " " + batch.getNextException());

@@ -1,5 +1,6 @@
 package dev.hindsight.thin;
 
+import static dev.hindsight.testing.Transcript.SUCCESS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -21,23 +22,25 @@ import org.postgresql.PGConnection;
 
 /** What a connection does: transactions, settings, notifications and metadata. */
 class ConnectionTest extends Scenarios {
+  private static final String NULL_POINTER = NullPointerException.class.getName();
+
   @Test
   void savepoints() throws Exception {
     assertThat(
             same(
                 (connection, see) -> {
-                  see.that(connection::setSavepoint);
+                  see.that("25P01", connection::setSavepoint);
                   connection.setAutoCommit(false);
                   Sql.run(connection, "INSERT INTO e VALUES ('kept')");
                   Savepoint named = connection.setSavepoint("a \"name\"; ROLLBACK");
                   Savepoint numbered = connection.setSavepoint();
                   see.that(named::getSavepointName);
-                  see.that(numbered::getSavepointName);
+                  see.that("42809", numbered::getSavepointName);
                   Sql.run(connection, "INSERT INTO e VALUES ('undone')");
-                  see.that(() -> Sql.value(connection, "SELECT 1 / 0"));
+                  see.that("22012", () -> Sql.value(connection, "SELECT 1 / 0"));
                   connection.rollback(named);
                   connection.releaseSavepoint(named);
-                  see.doing(() -> connection.rollback(named));
+                  see.doing("3B000", () -> connection.rollback(named));
                   connection.commit();
                   see.that(() -> Sql.rows(connection, "SELECT label FROM e").toString());
                 }))
@@ -52,9 +55,9 @@ class ConnectionTest extends Scenarios {
                   connection.setAutoCommit(false);
                   Statement statement = connection.createStatement();
                   statement.execute("INSERT INTO e VALUES ('kept')");
-                  see.that(() -> statement.execute(null));
-                  see.that(() -> connection.prepareStatement(null).execute());
-                  see.doing(() -> statement.addBatch(null));
+                  see.that(NULL_POINTER, () -> statement.execute(null));
+                  see.that(NULL_POINTER, () -> connection.prepareStatement(null).execute());
+                  see.doing(NULL_POINTER, () -> statement.addBatch(null));
                   connection.commit();
                   see.that(() -> Sql.value(connection, "SELECT label FROM e"));
                 }))
@@ -72,10 +75,12 @@ class ConnectionTest extends Scenarios {
                   connection.setReadOnly(true);
                   see.that(() -> Sql.value(connection, "SHOW search_path"));
                   see.doing(
+                      "25001",
                       () ->
                           connection.setTransactionIsolation(
                               Connection.TRANSACTION_READ_COMMITTED));
                   see.that(
+                      "25006",
                       () -> Sql.rows(connection, "INSERT INTO parent VALUES (1) RETURNING id"));
                   connection.rollback();
                   connection.setAutoCommit(true);
@@ -172,12 +177,23 @@ class ConnectionTest extends Scenarios {
                               Connection.TRANSACTION_SERIALIZABLE));
                   see.that(() -> metadata.getConnection().equals(connection));
                   see.that(() -> metadata.getSchemas().getMetaData().getColumnTypeName(1));
+                  // Other tests' databases come and go.
+                  see.that(
+                      () ->
+                          Sql.rows(metadata.getCatalogs()).stream()
+                              .filter(
+                                  List.of("postgres", "template0", "template1", database.name())
+                                      ::contains)
+                              .toList()
+                              .toString());
                   for (Method method : DatabaseMetaData.class.getDeclaredMethods()) {
                     if (method.getParameterCount() == 0
                         && !method
                             .getName()
-                            .matches("getURL|getConnection|getTypeInfo|getDriver.*")) {
-                      see.that(() -> method.invoke(metadata));
+                            .matches("getURL|getConnection|getTypeInfo|getDriver.*|getCatalogs")) {
+                      see.that(
+                          method.getName().equals("getRowIdLifetime") ? "0A000" : SUCCESS,
+                          () -> method.invoke(metadata));
                     }
                   }
                 }))

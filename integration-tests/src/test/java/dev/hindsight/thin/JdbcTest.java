@@ -1,5 +1,6 @@
 package dev.hindsight.thin;
 
+import static dev.hindsight.testing.Transcript.SUCCESS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
@@ -12,7 +13,9 @@ import java.sql.ResultSetMetaData;
 import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.sql.Types;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.junit.jupiter.api.Test;
@@ -35,7 +38,7 @@ class JdbcTest extends Scenarios {
                   see.that(plain::getGeneratedKeys);
                   see.that(() -> plain.executeUpdate(insert));
                   see.that(plain::getGeneratedKeys);
-                  see.that(() -> plain.executeUpdate(insert, new int[] {1}));
+                  see.that("0A000", () -> plain.executeUpdate(insert, new int[] {1}));
                   PreparedStatement batch =
                       connection.prepareStatement(
                           "INSERT INTO e (label) VALUES (?)", new String[] {"id"});
@@ -77,17 +80,18 @@ class JdbcTest extends Scenarios {
                                     fields.getHint())
                                 .toString());
                   }
-                  see.doing(connection::commit);
-                  see.doing(connection::rollback);
+                  see.doing("25P01", connection::commit);
+                  see.doing("25P01", connection::rollback);
                   Sql.run(
                       connection, "ALTER TABLE e ADD UNIQUE (label) DEFERRABLE INITIALLY DEFERRED");
                   see.that(
+                      "23505",
                       () ->
                           Sql.rows(
                               connection, "INSERT INTO e VALUES ('a'), ('a') RETURNING label"));
                   connection.setAutoCommit(false);
                   Sql.run(connection, "INSERT INTO e VALUES ('a'), ('a')");
-                  see.doing(connection::commit);
+                  see.doing("23505", connection::commit);
                 }))
         .endsWith("fails with 23505", "fails with 23505");
   }
@@ -140,12 +144,13 @@ class JdbcTest extends Scenarios {
                   see.that(first::isClosed);
                   see.that(() -> statement.execute(""));
                   see.that(statement::getUpdateCount);
-                  see.that(() -> statement.executeQuery("SELECT 1; SELECT 2"));
-                  see.that(() -> statement.executeQuery("INSERT INTO e VALUES ('b')"));
+                  see.that("0100E", () -> statement.executeQuery("SELECT 1; SELECT 2"));
+                  see.that("02000", () -> statement.executeQuery("INSERT INTO e VALUES ('b')"));
                   see.that(
+                      "0100E",
                       connection.prepareStatement("INSERT INTO e VALUES ('c') RETURNING id")
                           ::executeUpdate);
-                  see.that(() -> statement.executeUpdate("SELECT 1"));
+                  see.that("0100E", () -> statement.executeUpdate("SELECT 1"));
                   see.that(() -> statement.executeQuery("SELECT label FROM e ORDER BY id"));
                 }))
         .contains("[1]", "[a]", "[a, b, c]");
@@ -162,7 +167,8 @@ class JdbcTest extends Scenarios {
                           "SELECT noisy(n) FROM generate_series(1, 40) n",
                           "SELECT noisy(7) / 0",
                           "SELECT 1")) {
-                    see.doing(() -> statement.execute(sql));
+                    see.doing(
+                        sql.endsWith("/ 0") ? "22012" : SUCCESS, () -> statement.execute(sql));
                     for (SQLWarning warning = statement.getWarnings();
                         warning != null;
                         warning = warning.getNextWarning()) {
@@ -183,12 +189,12 @@ class JdbcTest extends Scenarios {
                       connection.prepareStatement(
                           "SELECT label, id FROM e WHERE ? IS NULL OR id = ?");
                   statement.setInt(2, 1);
-                  see.that(statement::executeQuery);
+                  see.that("22023", statement::executeQuery);
                   statement.setString(1, null);
                   see.that(() -> statement.getMetaData().getColumnTypeName(2));
                   see.that(() -> statement.getParameterMetaData().getParameterTypeName(2));
-                  see.that(() -> statement.executeQuery("SELECT 1"));
-                  see.doing(() -> statement.setInt(0, 1));
+                  see.that("42809", () -> statement.executeQuery("SELECT 1"));
+                  see.doing("22023", () -> statement.setInt(0, 1));
                   see.that(connection.prepareStatement("DELETE FROM e")::getMetaData);
                   see.that(statement::executeQuery);
                 }))
@@ -213,7 +219,7 @@ class JdbcTest extends Scenarios {
                   see.that(function::getMoreResults);
                   see.that(function::getUpdateCount);
                   see.that(() -> function.getInt(2));
-                  see.that(function::executeQuery);
+                  see.that("02000", function::executeQuery);
                   CallableStatement procedure = connection.prepareCall("CALL twice(?)");
                   procedure.setInt(1, 21);
                   procedure.registerOutParameter(1, Types.INTEGER);
@@ -241,21 +247,22 @@ class JdbcTest extends Scenarios {
                           connection
                               .createStatement(type, ResultSet.CONCUR_READ_ONLY)
                               .executeQuery("SELECT generate_series(1, " + size + ")");
-                      List<Callable<?>> moves =
+                      List<Callable<?>> scrolls =
                           List.of(
-                              rows::getType,
-                              rows::next,
                               rows::last,
                               rows::previous,
                               () -> rows.absolute(-3),
                               () -> rows.relative(9),
-                              rows::first,
-                              rows::next,
-                              rows::next,
-                              rows::next,
-                              rows::next);
+                              rows::first);
+                      List<Callable<?>> moves = new ArrayList<>(List.of(rows::getType, rows::next));
+                      moves.addAll(scrolls);
+                      moves.addAll(Collections.nCopies(4, rows::next));
                       for (Callable<?> move : moves) {
-                        see.that(move);
+                        see.that(
+                            type == ResultSet.TYPE_FORWARD_ONLY && scrolls.contains(move)
+                                ? "24000"
+                                : SUCCESS,
+                            move);
                         see.that(
                             () ->
                                 List.of(
@@ -264,7 +271,7 @@ class JdbcTest extends Scenarios {
                                     rows.isFirst(),
                                     rows.isLast(),
                                     rows.isAfterLast()));
-                        see.that(() -> rows.getInt(1));
+                        see.that(rows.getRow() == 0 ? "24000" : SUCCESS, () -> rows.getInt(1));
                       }
                     }
                   }
@@ -285,12 +292,12 @@ class JdbcTest extends Scenarios {
                           statement.executeQuery(
                               "SELECT 'abc'::text FROM generate_series(1, 100)"));
                   statement.execute("DELETE FROM e");
-                  see.doing(() -> statement.setFetchSize(-1));
+                  see.doing("22023", () -> statement.setFetchSize(-1));
                   see.that(() -> statement.enquoteLiteral("it's"));
                   statement.closeOnCompletion();
                   ResultSet rows = statement.executeQuery("SELECT id, {fn ucase('a')} FROM e");
                   ResultSetMetaData columns = rows.getMetaData();
-                  see.that(() -> rows.findColumn("nothing"));
+                  see.that("42703", () -> rows.findColumn("nothing"));
                   see.that(
                       () ->
                           rows.getStatement().equals(statement)
@@ -298,11 +305,11 @@ class JdbcTest extends Scenarios {
                   rows.close();
                   see.that(statement::isClosed);
                   see.that(() -> columns.getTableName(1));
-                  see.that(rows::next);
-                  see.that(() -> statement.execute("SELECT 1"));
+                  see.that("55000", rows::next);
+                  see.that("55000", () -> statement.execute("SELECT 1"));
                   connection.close();
                   see.that(() -> connection.isValid(1));
-                  see.that(connection::createStatement);
+                  see.that("08003", connection::createStatement);
                 }))
         .endsWith("fails with 08003");
   }

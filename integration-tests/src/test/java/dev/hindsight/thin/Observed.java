@@ -1,6 +1,7 @@
 package dev.hindsight.thin;
 
 import dev.hindsight.testing.Sql;
+import dev.hindsight.testing.Transcript;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,6 +18,8 @@ import org.postgresql.util.PGobject;
 
 /** Turns whatever a JDBC call gives into text, so that two drivers' answers can be compared. */
 final class Observed {
+  private static final String FAILS = "fails with ";
+
   private Observed() {}
 
   /** The value with its class, or the SQLSTATE of the error. */
@@ -61,11 +64,15 @@ final class Observed {
   }
 
   static boolean failed(String observed) {
-    return observed.startsWith("fails");
+    return observed.startsWith(FAILS);
+  }
+
+  /** The SQLSTATE that the call ended with, or the class of another exception. */
+  static String state(String observed) {
+    return failed(observed) ? observed.substring(FAILS.length()) : Transcript.SUCCESS;
   }
 
   private static String failure(Throwable e) {
-    return "fails with "
-        + (e instanceof SQLException sql ? sql.getSQLState() : e.getClass().getName());
+    return FAILS + (e instanceof SQLException sql ? sql.getSQLState() : e.getClass().getName());
   }
 }

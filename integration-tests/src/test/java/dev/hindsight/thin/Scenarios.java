@@ -1,5 +1,6 @@
 package dev.hindsight.thin;
 
+import static dev.hindsight.testing.Transcript.SUCCESS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.testing.FrontEnd;
@@ -45,27 +46,39 @@ abstract class Scenarios {
           connection,
           "DROP TABLE IF EXISTS e",
           "CREATE TABLE e (label text, id serial PRIMARY KEY)");
-      Witness witness = new Witness(new ArrayList<>());
-      scenario.run(connection, witness);
-      return witness.seen();
+      Observer observer = new Observer(new ArrayList<>());
+      scenario.run(connection, observer);
+      return observer.seen();
     }
   }
 
   interface Scenario {
-    void run(Connection connection, Witness see) throws Exception;
+    void run(Connection connection, Observer see) throws Exception;
   }
 
   interface Action {
     void run() throws Exception;
   }
 
-  record Witness(List<String> seen) {
+  /** What a scenario's calls gave. Each must succeed, unless it names its SQLSTATE or exception. */
+  record Observer(List<String> seen) {
     void that(Callable<?> call) {
-      seen.add(Observed.of(call));
+      that(SUCCESS, call);
+    }
+
+    void that(String state, Callable<?> call) {
+      String observed = Observed.of(call);
+      assertThat(Observed.state(observed)).as(observed).isEqualTo(state);
+      seen.add(observed);
     }
 
     void doing(Action action) {
+      doing(SUCCESS, action);
+    }
+
+    void doing(String state, Action action) {
       that(
+          state,
           () -> {
             action.run();
             return null;

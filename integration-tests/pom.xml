@@ -14,9 +14,7 @@
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
-    <!-- Tests mostly wait for PostgreSQL, so two JVMs, each with its own, finish sooner. -->
-    <forkCount>2</forkCount>
-    <!-- They end before the optimizing compiler would pay for the cores that it takes. -->
+    <!-- The tests end before the optimizing compiler would pay for the cores that it takes. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <pgjdbc.oldest>42.3.0</pgjdbc.oldest>
   </properties>

@@ -143,14 +143,3 @@ DELETE FROM t WHERE;
 INSERT INTO t VALUES (1, 'again');
 > error 23505: duplicate key value violates unique constraint "t_pkey"
 >   Detail: Key (id)=(1) already exists.
-
--- More keys than fit in one part of the stash.
-INSERT INTO t SELECT g, 'bulk' FROM generate_series(1000, 60999) g;
-> count 60000
-UPDATE t SET id = -id WHERE id >= 1000;
-> count 60000
-DELETE FROM t WHERE id <= -1000;
-> count 60000
-SELECT count(*), count(dbt_valid_to) AS closed, count(DISTINCT dbt_valid_from) AS instants FROM t_snapshot WHERE v = 'bulk';
-> count | closed | instants
-> 120000 | 120000 | 2

@@ -10,12 +10,14 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
@@ -26,10 +28,12 @@ import org.junit.jupiter.params.provider.MethodSource;
 class DbtFaultTest {
   private static final String RIGHT_RESULTS = "dbt-faults-right-results.json";
 
+  private static final String SAMPLE = "composite_key_hash_collision";
+
   @TempDir private Path folder;
 
   static Stream<Arguments> recorded() throws IOException {
-    return cases("rows");
+    return cases("rows").filter(run -> !run.get()[0].equals(SAMPLE));
   }
 
   static Stream<Arguments> refused() throws IOException {
@@ -42,10 +46,21 @@ class DbtFaultTest {
         .containsAll(Cases.names("dbt-faults"));
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @MethodSource("recorded")
   @Execution(ExecutionMode.CONCURRENT)
   void recordsWhatDbtGetsWrong(String name, DbtScenario.Way way) throws Exception {
+    assertRightResult(name, way);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void tellsApartTwoKeysThatDbtHashesAlike(DbtScenario.Way way) throws Exception {
+    assertRightResult(SAMPLE, way);
+  }
+
+  private void assertRightResult(String name, DbtScenario.Way way) throws Exception {
     JsonNode right = Cases.read(RIGHT_RESULTS).get(name);
     try (DbtScenario scenario = new DbtScenario(scenario(name), way)) {
       scenario.play(folder);
@@ -68,6 +83,7 @@ class DbtFaultTest {
     }
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @MethodSource("refused")
   @Execution(ExecutionMode.CONCURRENT)

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -16,17 +17,41 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Scenarios whose snapshot table was made by real dbt. */
+@Execution(ExecutionMode.CONCURRENT)
 class DbtScenarioTest {
-  static Stream<Arguments> scenarios() throws IOException {
-    return Cases.names("dbt").stream()
-        .flatMap(file -> Stream.of(DbtScenario.Way.values()).map(way -> Arguments.of(file, way)));
+  /** Both strategies, recorded deletes, and a table that dbt began. */
+  private static final List<String> SAMPLE =
+      List.of("check_new_record", "timestamp_invalidate", "continue_existing_table");
+
+  static Stream<Arguments> sample() {
+    return bothWays(SAMPLE.stream());
+  }
+
+  static Stream<Arguments> others() throws IOException {
+    return bothWays(Cases.names("dbt").stream().filter(file -> !SAMPLE.contains(file)));
   }
 
   @ParameterizedTest
-  @MethodSource("scenarios")
-  @Execution(ExecutionMode.CONCURRENT)
-  void givesTheTableThatDbtGave(String file, DbtScenario.Way way, @TempDir Path folder)
+  @MethodSource("sample")
+  void aSampleGivesTheTableThatDbtGave(String file, DbtScenario.Way way, @TempDir Path folder)
       throws Exception {
+    compare(file, way, folder);
+  }
+
+  @Tag("slow")
+  @ParameterizedTest
+  @MethodSource("others")
+  void everyOtherGivesTheTableThatDbtGave(String file, DbtScenario.Way way, @TempDir Path folder)
+      throws Exception {
+    compare(file, way, folder);
+  }
+
+  private static Stream<Arguments> bothWays(Stream<String> files) {
+    return files.flatMap(
+        file -> Stream.of(DbtScenario.Way.values()).map(way -> Arguments.of(file, way)));
+  }
+
+  private static void compare(String file, DbtScenario.Way way, Path folder) throws Exception {
     JsonNode recorded = Cases.read("dbt/" + file + ".json");
     try (DbtScenario scenario = new DbtScenario(recorded, way)) {
       scenario.play(folder);

@@ -8,10 +8,12 @@ import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
 import java.sql.Connection;
 import java.util.TimeZone;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Time-travel queries whose answers come from MariaDB's system-versioned tables. */
+@Isolated("Sets the JVM's time zone, which every new connection takes")
 class TemporalQueriesTest {
   @ParameterizedTest
   @ValueSource(strings = {"UTC", "Asia/Tokyo"})

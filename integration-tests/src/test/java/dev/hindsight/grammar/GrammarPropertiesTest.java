@@ -8,9 +8,11 @@ import java.sql.SQLException;
 import java.util.Random;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Seeded random SQL, held against PostgreSQL. {@code -Dgrammar.cases} makes it longer. */
+@Tag("slow")
 class GrammarPropertiesTest {
   private static final int CASES = Integer.getInteger("grammar.cases", 2_000);
 

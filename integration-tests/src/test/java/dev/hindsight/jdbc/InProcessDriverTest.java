@@ -12,24 +12,17 @@ import dev.hindsight.testing.Threads;
 import java.io.StringReader;
 import java.sql.Array;
 import java.sql.Connection;
-import java.sql.Date;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.sql.Timestamp;
-import java.time.Instant;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.OffsetDateTime;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.TimeZone;
 import java.util.concurrent.Future;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -119,44 +112,6 @@ class InProcessDriverTest {
     assertThat(Sql.value(connection, "SELECT count(*) FROM t")).isEqualTo("1");
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"UTC", "Asia/Tokyo"})
-  void aParameterIsAnInstantIfItHasAZone(String zone) throws SQLException {
-    TimeZone original = TimeZone.getDefault();
-    TimeZone.setDefault(TimeZone.getTimeZone(zone));
-    try {
-      PreparedStatement query =
-          database
-              .connect()
-              .prepareStatement("SELECT ?, v FROM t FOR SYSTEM_TIME AS OF ? WHERE id = ?");
-      List<String> answers = new ArrayList<>();
-      for (Object time :
-          List.of(
-              LocalDateTime.parse("2024-02-01T00:00:00"),
-              LocalDateTime.parse("2024-02-01T00:00:00.000001"),
-              Timestamp.from(Instant.parse("2024-02-01T00:00:00Z")),
-              Timestamp.from(Instant.parse("2024-02-01T00:00:00.000001Z")),
-              OffsetDateTime.parse("2024-02-01T08:00:00+09:00"),
-              OffsetDateTime.parse("2024-01-31T20:00:00-05:00"),
-              "2024-02-01 08:00:00+09",
-              "2024-02-01 08:00:00",
-              Date.valueOf("2024-01-01"),
-              LocalDate.parse("2024-02-02"))) {
-        query.setString(1, "v");
-        query.setObject(2, time);
-        query.setInt(3, 1);
-        for (int i = 0; i < 6; i++) {
-          query.executeQuery();
-        }
-        answers.addAll(Sql.rows(query.executeQuery()));
-      }
-      assertThat(String.join(" ", answers))
-          .isEqualTo("v|10 v|11 v|10 v|11 v|10 v|11 v|10 v|11 v|10 v|11");
-    } finally {
-      TimeZone.setDefault(original);
-    }
-  }
-
   @Test
   void describesATimeTravelQueryBeforeItRuns() throws SQLException {
     PreparedStatement query =
@@ -211,6 +166,7 @@ class InProcessDriverTest {
     assertThat(Sql.rows(rows)).hasSize(100);
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @ValueSource(
       strings = {
@@ -274,6 +230,7 @@ class InProcessDriverTest {
         .isEqualTo("20");
   }
 
+  @Tag("slow")
   @Test
   void aBatchBringsNothingBackForEachRowThatItWrites() throws Exception {
     Connection limited = database.connect("maxResultBuffer=20000");

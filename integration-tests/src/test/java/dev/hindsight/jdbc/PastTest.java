@@ -17,6 +17,7 @@ import java.time.OffsetDateTime;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -88,6 +89,7 @@ class PastTest {
         .containsExactly("1|10", "2|21");
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @EnumSource
   void aWriteInARoutinesBodyReadsThePastWhenItIsCalled(FrontEnd way) throws SQLException {
@@ -140,6 +142,7 @@ class PastTest {
     Expect.assertState("42P01", () -> Sql.run(owner, "SELECT * FROM t FOR SYSTEM_TIME ALL"));
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @EnumSource
   void aNameThatTwoSchemasShareFollowsEveryWayToChangeThePath(FrontEnd way) throws SQLException {

@@ -16,9 +16,12 @@ import java.sql.SQLException;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** A connection lets go of what it has cached, and is no less right for it. */
+@Isolated("Collects garbage in a loop, which stops every other test")
 class BoundedCachesTest {
   /** Statements that a connection keeps, with their plans. */
   private static final int STATEMENTS = 256;
@@ -36,6 +39,7 @@ class BoundedCachesTest {
         "ALTER TABLE t ADD SYSTEM VERSIONING");
   }
 
+  @Tag("slow")
   @Test
   void aStatementIsKeptUntilEnoughOthersHaveRun() throws SQLException {
     WeakReference<String> first = runWrite("first");
@@ -58,6 +62,7 @@ class BoundedCachesTest {
   }
 
   /** A relation that was fetched anew is another object. Nothing here lets the catalog age. */
+  @Tag("slow")
   @Test
   void theCatalogDropsTheRelationThatWasUsedLongestAgo() throws Exception {
     createTables(Catalog.MAX_RELATIONS);
@@ -72,6 +77,7 @@ class BoundedCachesTest {
     assertThat(catalog.relation(Name.of("t")).orElseThrow()).isNotSameAs(oldest);
   }
 
+  @Tag("slow")
   @Test
   void oneStatementCanWriteMoreRelationsThanTheCatalogKeeps() throws SQLException {
     createTables(Catalog.MAX_RELATIONS);

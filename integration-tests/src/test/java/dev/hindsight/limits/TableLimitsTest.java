@@ -27,6 +27,7 @@ class TableLimitsTest {
     connection = database.connect();
   }
 
+  @Tag("slow")
   @Test
   void theWidestTableIsRecordedComparedRestoredAndErased() throws SQLException {
     Sql.run(

@@ -13,6 +13,7 @@ import java.sql.SQLException;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -107,6 +108,7 @@ class BrokenRecordingTest {
   }
 
   /** The next write of the key mends its open version, so only the model can tell. */
+  @Tag("slow")
   @Test
   void theWorkloadFailsOnARecorderThatDropsSomeVersions() throws Exception {
     try (TestDatabase broken = new TestDatabase()) {

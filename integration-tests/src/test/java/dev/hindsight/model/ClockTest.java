@@ -21,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** With the clock behind the history, every commit still has its versions, in order. */
+@Tag("slow")
 class ClockTest {
   @Test
   void versionsThatStartAheadOfTheClockAreContinuedInOrder() throws Exception {
@@ -47,7 +48,6 @@ class ClockTest {
 
   /** {@code -Dfaketime.library} is the path of libfaketime. */
   @Test
-  @Tag("slow")
   void theDatabasesClockStepsBackUnderLoad(@TempDir Path folder) throws Exception {
     String library = System.getProperty("faketime.library", "");
     assumeTrue(!library.isEmpty(), "needs -Dfaketime.library");

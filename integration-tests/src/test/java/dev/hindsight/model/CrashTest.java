@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /**
  * SIGKILL under load, with two servers and the in-process driver on one durable PostgreSQL. {@code
@@ -27,6 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
  */
 @Tag("slow")
 @DisabledOnOs(OS.WINDOWS)
+@Isolated("Another test's socket could take a killed server's port")
 class CrashTest {
   private static final int KILLS = Integer.getInteger("faults.kills", 2);
   private static final int STEPS = 10;

@@ -14,12 +14,14 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** A subscriber to all tables, whose schema came from a dump. */
 @EnabledIfSystemProperty(
     named = "postgres.bin",
     matches = ".+",
     disabledReason = "It needs pg_dump")
+@Isolated("Each table's copy waits for the open transactions of every database")
 class ReplicationTest {
   private static final List<String> TABLES = List.of("documents", "shapes", "days", "plain");
 

@@ -32,7 +32,8 @@ import org.junit.jupiter.api.Test;
 /** Bad input, cancels and stops. None may leave a write behind, or disturb another client. */
 class EndingsTest {
   private static final String WRITE = "UPDATE t SET v = 'lost'";
-  private static final String CLIENTS = " FROM pg_stat_activity WHERE application_name = 'ending'";
+  private static final String CLIENTS =
+      " FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'ending'";
 
   private static TestDatabase database;
   private static Connection observer;
@@ -100,7 +101,10 @@ class EndingsTest {
         client.send(unfinished);
         Await.condition(
             observer,
-            "EXISTS (SELECT FROM pg_locks WHERE relation = 't'::regclass AND mode = 'RowExclusiveLock')");
+            "EXISTS (SELECT FROM pg_locks WHERE relation = 't'::regclass AND mode = 'RowExclusiveLock'"
+                + " AND pid IN (SELECT pid"
+                + CLIENTS
+                + "))");
       }
       nothingIsLeft();
     }

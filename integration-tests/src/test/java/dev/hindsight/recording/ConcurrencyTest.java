@@ -18,6 +18,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -54,6 +55,7 @@ class ConcurrencyTest {
     }
   }
 
+  @Tag("slow")
   @Test
   void twoThousandTransfersAllCommitAndTheTotalIsRightAtEveryInstant() throws Exception {
     Sql.run(
@@ -91,6 +93,7 @@ class ConcurrencyTest {
         .containsExactly("10|10000");
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @ValueSource(strings = {"READ COMMITTED", "REPEATABLE READ", "SERIALIZABLE"})
   void twoTablesWrittenInAnyOrderAgreeAtEveryInstant(String isolation) throws Exception {

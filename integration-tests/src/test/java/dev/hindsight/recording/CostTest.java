@@ -9,12 +9,17 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Counts the rows that a write and its recording read, by PostgreSQL's own counters. */
+@Tag("slow")
+@Isolated(
+    "An open transaction in any database keeps dead rows in the indexes, and they would be counted")
 class CostTest {
   private static final int ROWS = 5_000;
   private static final int FEW = 200;

@@ -10,6 +10,7 @@ import dev.hindsight.testing.TestDatabase;
 import java.sql.Connection;
 import java.time.Duration;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -54,6 +55,7 @@ class ProcessesTest {
     Invariants.check(observer);
   }
 
+  @Tag("slow")
   @Test
   void twoProcessesThatUpdateOneRowGiveEachUpdateItsOwnVersion() throws Exception {
     Connection holder = database.connect();
@@ -83,6 +85,7 @@ class ProcessesTest {
   }
 
   /** {@code -Dbulk.rows=10000000} makes the keys larger than the writer's heap could hold. */
+  @Tag("slow")
   @Test
   void aBulkUpdateCommitsWithASmallHeap() throws Exception {
     Connection owner = database.connect();

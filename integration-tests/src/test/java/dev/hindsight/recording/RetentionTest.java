@@ -7,6 +7,7 @@ import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class RetentionTest {
@@ -29,6 +30,7 @@ class RetentionTest {
     }
   }
 
+  @Tag("slow")
   @Test
   void aLargePurgeCommitsInBatchesUntilNothingOldIsLeft() throws SQLException {
     try (TestDatabase database = new TestDatabase()) {

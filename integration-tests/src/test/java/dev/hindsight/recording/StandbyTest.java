@@ -15,9 +15,11 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("slow")
 class StandbyTest {
   @Test
   void aHotStandbyAnswersTimeTravelAsThePrimaryGoesOn(@TempDir Path folder) throws Exception {

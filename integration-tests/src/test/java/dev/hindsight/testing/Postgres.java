@@ -20,6 +20,8 @@ public final class Postgres {
           .setLocaleConfig("locale", "C")
           .setServerConfig("max_prepared_transactions", "10")
           .setServerConfig("wal_level", "logical")
+          // Every DROP DATABASE makes a checkpoint, after which each page would be logged whole.
+          .setServerConfig("full_page_writes", "off")
           .start();
     } catch (IOException e) {
       throw new UncheckedIOException(e);

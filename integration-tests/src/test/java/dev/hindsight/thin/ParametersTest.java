@@ -31,7 +31,9 @@ import java.util.Map;
 import java.util.TimeZone;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.postgresql.geometric.PGpoint;
@@ -39,7 +41,9 @@ import org.postgresql.util.PGInterval;
 import org.postgresql.util.PGTimestamp;
 
 /** Every kind of value that is bound through the thin driver arrives as it does from pgjdbc. */
+@Isolated("Sets the JVM's time zone, which every new connection takes")
 class ParametersTest extends EveryType {
+  @Tag("slow")
   @ParameterizedTest
   @ValueSource(strings = {"UTC", "Asia/Tokyo", "America/New_York"})
   void everyBoundValueArrivesAsWithPgjdbc(String zone) throws Exception {

@@ -10,19 +10,12 @@ import dev.hindsight.testing.TestDatabase;
 import dev.hindsight.testing.TestServer;
 import dev.hindsight.testing.Threads;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.sql.Timestamp;
-import java.time.Instant;
-import java.time.ZoneOffset;
-import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TimeZone;
 import java.util.concurrent.Future;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -34,7 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Timeout(60)
 class ThinHistoryTest {
   @AutoClose private final TestDatabase database = new TestDatabase();
-  private final TimeZone ownZone = TimeZone.getDefault();
+
   private Connection observer;
 
   @BeforeEach
@@ -45,11 +38,6 @@ class ThinHistoryTest {
         "CREATE TABLE t (label text, id serial PRIMARY KEY)",
         "ALTER TABLE t ADD SYSTEM VERSIONING",
         "CREATE FUNCTION put(n int) RETURNS int LANGUAGE sql AS 'INSERT INTO t VALUES (n::text) RETURNING id'");
-  }
-
-  @AfterEach
-  void restoreZone() {
-    TimeZone.setDefault(ownZone);
   }
 
   @ParameterizedTest
@@ -104,30 +92,6 @@ class ThinHistoryTest {
     statement.addBatch("UPDATE t SET label = 'b' WHERE label = 'a'");
     statement.addBatch("UPDATE t SET label = 'b' WHERE label = 'a'");
     assertThat(statement.executeBatch()).containsExactly(1, 0);
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"timestamptz", "timestamp"})
-  void aBoundInstantFindsItsVersionToTheMicrosecondFromAnotherZone(String type) throws Exception {
-    TimeZone.setDefault(TimeZone.getTimeZone("Asia/Tokyo"));
-    Connection client = database.connect(FrontEnd.THIN);
-    Sql.run(
-        client,
-        "CREATE TABLE p (id int PRIMARY KEY, v int, at " + type + ")",
-        "INSERT INTO p VALUES (1, 10, '2026-01-01 00:00+00')",
-        "ALTER TABLE p ADD SYSTEM VERSIONING WITH (strategy = 'timestamp', updated_at = 'at')",
-        "UPDATE p SET v = 11, at = '2026-03-01 07:00:00.000001+00'");
-    Instant change = Instant.parse("2026-03-01T07:00:00.000001Z");
-    PreparedStatement past = client.prepareStatement("SELECT v FROM p FOR SYSTEM_TIME AS OF ?");
-    List<String> seen = new ArrayList<>();
-    for (Instant instant : List.of(change.minusNanos(1000), change)) {
-      for (Object bound :
-          List.of(Timestamp.from(instant), instant.atOffset(ZoneOffset.ofHours(-5)))) {
-        past.setObject(1, bound);
-        seen.addAll(Sql.rows(past.executeQuery()));
-      }
-    }
-    assertThat(seen).containsExactly("10", "10", "11", "11");
   }
 
   @Test

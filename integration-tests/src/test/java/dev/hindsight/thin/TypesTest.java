@@ -30,11 +30,14 @@ import java.util.Set;
 import java.util.TimeZone;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Every kind of value that is read through the thin driver is what pgjdbc gives. */
+@Isolated("Sets the JVM's time zone, which every new connection takes")
 class TypesTest extends EveryType {
   private static final List<Class<?>> CLASSES =
       List.of(
@@ -86,9 +89,19 @@ class TypesTest extends EveryType {
           "getAsciiStream",
           "getCharacterStream");
 
+  @Test
+  void everyGetterGivesWhatPgjdbcGives() throws Exception {
+    compareGetters("America/New_York");
+  }
+
+  @Tag("slow")
   @ParameterizedTest
-  @ValueSource(strings = {"UTC", "Asia/Tokyo", "America/New_York", "GMT+05:45"})
-  void everyGetterGivesWhatPgjdbcGives(String zone) throws Exception {
+  @ValueSource(strings = {"UTC", "Asia/Tokyo", "GMT+05:45"})
+  void everyGetterGivesWhatPgjdbcGivesInOtherZones(String zone) throws Exception {
+    compareGetters(zone);
+  }
+
+  private void compareGetters(String zone) throws Exception {
     TimeZone.setDefault(TimeZone.getTimeZone(zone));
     Statement direct = database.direct().createStatement();
     Statement thin = database.connect(FrontEnd.THIN).createStatement();

@@ -68,6 +68,7 @@ class LimitsTest {
     assertThat(found).isEqualTo(tables);
   }
 
+  @Tag("slow")
   @Test
   void manyOperatorsAreKeptFromBeingPlaceholders() {
     assertThat(Dialect.PREPARED.escapeOperators("a ? ".repeat(MANY * 5)).length())
@@ -87,6 +88,7 @@ class LimitsTest {
         () -> outline("SELECT " + "1,\n".repeat(MANY) + "1 FROM t FOR SYSTEM_TIME AS 1"));
   }
 
+  @Tag("slow")
   @Test
   void tooManyTokensAreRefusedButAsLongAStringIsNot() throws HindsightException {
     String commas = ",".repeat(Limits.MAX_TOKENS);

@@ -66,7 +66,7 @@ SELECT to_regproc('hindsight_tracks_a');
 ALTER TABLE a DROP SYSTEM VERSIONING;
 \connect main
 
--- An edit is reported by any route, and stands in the way of RESTORE until the owner accepts it.
+-- An edit is reported by any write path, and stands in the way of RESTORE until the owner accepts it.
 ALTER TABLE t ADD SYSTEM VERSIONING;
 \mark t0
 UPDATE t SET v = 3 WHERE id = 1;
@@ -156,7 +156,7 @@ RESTORE TABLE t TO SYSTEM_TIME :t2;
 > error 55000: the history of public.t does not cover <time>, because it was emptied since
 >   Hint: Give a time at which it was tracked: from <time> to now.
 
--- Missing functions are made anew, and until then hold no other table up.
+-- Missing functions are made again, and until then hold no other table up.
 \direct
 SET client_min_messages = warning; DROP FUNCTION hindsight.fit; DROP TABLE hindsight.periods CASCADE;
 \connect bystander writer

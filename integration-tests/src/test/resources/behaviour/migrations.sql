@@ -131,7 +131,7 @@ SELECT max(w), count(*) FILTER (WHERE dbt_valid_to IS NULL) AS open FROM u_histo
 SHOW SYSTEM VERSIONING;
 > table_name | history_table | unique_key | strategy | updated_at | check_cols | hard_deletes | other_options
 
--- A route that names no table is followed by the repair.
+-- A write path that names no table is followed by the repair.
 CREATE TABLE narrowed (id int PRIMARY KEY, v int);
 ALTER TABLE narrowed ADD SYSTEM VERSIONING;
 \direct

@@ -41,7 +41,7 @@ SELECT * FROM t FOR SYSTEM_TIME ALL ORDER BY dbt_valid_from;
 > 1 | cross | keyless
 > 1 | cross | renamed
 
--- A table that is made anew directly goes on with its history.
+-- A table that is made again directly adopts its history.
 \direct
 DROP TABLE t; CREATE TABLE t (k int PRIMARY KEY, mood mood, note text); INSERT INTO t VALUES (2, 'calm', 'rebuilt');
 > count 1
@@ -63,7 +63,7 @@ UPDATE t SET note = 'past lost' WHERE k = 2;
 > count 1
 > warning: the history table of public.t was dropped directly, and its past with it. public.t_snapshot starts again
 
--- A table that is swapped in goes on with the history, and may still get its ADD.
+-- A table that is swapped in adopts the history, and may still get its ADD.
 CREATE TABLE t2 (LIKE t INCLUDING ALL); ALTER TABLE t RENAME TO t_old; ALTER TABLE t2 RENAME TO t; DROP TABLE t_old;
 ALTER TABLE t ADD SYSTEM VERSIONING WITH (history_table = 'public.t_snapshot');
 DROP TABLE t;

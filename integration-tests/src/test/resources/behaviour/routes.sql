@@ -1,4 +1,4 @@
--- Every route to a tracked row is recorded. A warning tells where that took a look at every row.
+-- Every write path to a tracked row is recorded. A warning tells where that took a whole comparison.
 CREATE TABLE t (id int PRIMARY KEY, v text);
 CREATE TABLE log (id int GENERATED ALWAYS AS IDENTITY PRIMARY KEY, what text);
 INSERT INTO t VALUES (1, 'a');
@@ -55,7 +55,7 @@ SELECT id, v, dbt_valid_to IS NULL AS open FROM t_snapshot ORDER BY id, dbt_vali
 > 2 | copy | f
 > 3 | copy | f
 
--- A route that changes no tracked row costs no comparison.
+-- A write path that changes no tracked row costs no comparison.
 DO $$ BEGIN UPDATE t SET v = 'none' WHERE false; END $$;
 
 -- Triggers, deferred ones too, write at the instant of the write that set them off.

@@ -105,7 +105,7 @@ SELECT query_to_xml('TABLE users', true, true, '') IS NOT NULL AS ran;
 DO $$ BEGIN PERFORM FROM users; END $$;
 > warning: a DO block has no past, and sees tracked rows as they are now
 
--- Tracked tables cannot be written, by any route. Others can.
+-- Tracked tables cannot be written, by any write path. Others can.
 UPDATE users SET name = 'x';
 > error 25006: cannot write the tracked table public.users while hindsight.as_of is set
 >   Hint: Run SET hindsight.as_of = '' first, or use a connection without asOf.

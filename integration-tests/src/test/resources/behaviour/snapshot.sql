@@ -125,7 +125,7 @@ SELECT * FROM big FOR SYSTEM_TIME AS OF :t1 ORDER BY id;
 > id | twice
 > 4 | 80
 > 5 | 100
--- dbt builds its models anew on every run.
+-- dbt builds its models again on every run.
 \direct
 DROP VIEW big; CREATE VIEW big AS SELECT id, v * 2 AS twice, v FROM t WHERE v > 30;
 \connect main

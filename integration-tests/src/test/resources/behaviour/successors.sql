@@ -43,7 +43,7 @@ SELECT id, v FROM mv FOR SYSTEM_TIME AS OF :t0 ORDER BY id;
 > 2 | 20
 ALTER VIEW mv DROP SYSTEM VERSIONING; DROP VIEW mv;
 
--- Around Hindsight, a reader gets the true past before any repair, and a SNAPSHOT can come before the drop.
+-- After a direct change, a reader gets the true past before any repair, and a SNAPSHOT can come before the drop.
 \direct
 SET ROLE owner;
 BEGIN; CREATE TABLE m__dbt_tmp AS SELECT 1 AS id, 10 AS v, 'new' AS w UNION ALL SELECT 4, 40, NULL; ALTER TABLE m RENAME TO m__dbt_backup; ALTER TABLE m__dbt_tmp RENAME TO m; GRANT SELECT ON m TO ann; COMMIT;

@@ -156,7 +156,7 @@ ALTER TABLE t SET SYSTEM VERSIONING (time_type = 'timestamp');
 > error 22023: public.t_snapshot keeps the time columns that it was made with
 >   Hint: Set a new history_table along with time_type.
 
--- DROP stops the recording and keeps the history, which ADD continues.
+-- DROP stops the recording and keeps the history, which ADD adopts.
 BEGIN;
 INSERT INTO t VALUES (2, 'last recorded');
 > count 1

@@ -70,19 +70,19 @@ class BehaviourTest {
   static Stream<Arguments> chosen() throws IOException {
     String choice = System.getProperty("behaviour");
     return choice == null
-        ? runs((name, way) -> way == FrontEnd.IN_PROCESS && !SLOW.contains(name))
-        : runs((name, way) -> Pattern.compile(choice).matcher(name + " " + way).find());
+        ? runs((name, frontEnd) -> frontEnd == FrontEnd.IN_PROCESS && !SLOW.contains(name))
+        : runs((name, frontEnd) -> Pattern.compile(choice).matcher(name + " " + frontEnd).find());
   }
 
   static Stream<Arguments> slow() throws IOException {
-    return runs((name, way) -> way == FrontEnd.IN_PROCESS && SLOW.contains(name));
+    return runs((name, frontEnd) -> frontEnd == FrontEnd.IN_PROCESS && SLOW.contains(name));
   }
 
   @ParameterizedTest(name = "{0} {1}")
   @MethodSource("chosen")
-  void aScriptGivesItsExpectedOutputAndLeavesASoundHistory(String name, FrontEnd way)
+  void aScriptGivesItsExpectedOutputAndLeavesASoundHistory(String name, FrontEnd frontEnd)
       throws Exception {
-    play(name, way);
+    play(name, frontEnd);
   }
 
   @Tag("slow")
@@ -92,9 +92,9 @@ class BehaviourTest {
       disabledReason = "It chooses among all scripts")
   @ParameterizedTest(name = "{0} {1}")
   @MethodSource("slow")
-  void aLongScriptGivesItsExpectedOutputAndLeavesASoundHistory(String name, FrontEnd way)
+  void aLongScriptGivesItsExpectedOutputAndLeavesASoundHistory(String name, FrontEnd frontEnd)
       throws Exception {
-    play(name, way);
+    play(name, frontEnd);
   }
 
   private static Stream<Arguments> runs(BiPredicate<String, FrontEnd> wanted) throws IOException {
@@ -102,13 +102,13 @@ class BehaviourTest {
         .flatMap(
             name ->
                 Arrays.stream(FrontEnd.values())
-                    .filter(way -> wanted.test(name, way))
-                    .map(way -> Arguments.of(name, way)));
+                    .filter(frontEnd -> wanted.test(name, frontEnd))
+                    .map(frontEnd -> Arguments.of(name, frontEnd)));
   }
 
-  private static void play(String name, FrontEnd way) throws Exception {
+  private static void play(String name, FrontEnd frontEnd) throws Exception {
     String script = Files.readString(SCRIPTS.resolve(name));
-    Pgjdbc.assumeItCanSend(script, way);
+    Pgjdbc.assumeItCanSend(script, frontEnd);
     try (TestDatabase database = new TestDatabase()) {
       Matcher needs = NEEDS.matcher(script);
       if (needs.lookingAt()) {
@@ -116,9 +116,9 @@ class BehaviourTest {
             .as("the release of PostgreSQL")
             .isGreaterThanOrEqualTo(Integer.parseInt(needs.group(1)));
       }
-      String transcript = new ScriptRunner(database, way).play(script);
+      String transcript = new ScriptRunner(database, frontEnd).play(script);
 
-      Path saved = Files.createDirectories(TRANSCRIPTS.resolve(way.name())).resolve(name);
+      Path saved = Files.createDirectories(TRANSCRIPTS.resolve(frontEnd.name())).resolve(name);
       Files.writeString(saved, transcript);
       assertThat(saved).hasSameTextualContentAs(SCRIPTS.resolve(name));
       Invariants.check(database.direct());

@@ -27,7 +27,7 @@ import java.util.regex.Pattern;
  *   <li>Lines that start with {@code >} are its output: rows, a count above zero, warnings, an
  *       error.
  *   <li>{@code \connect name [role]} switches to a connection through Hindsight, and {@code
- *       \direct} to one around it. Each is opened at its first use, in autocommit and in UTC.
+ *       \direct} to a direct one. Each is opened at its first use, in autocommit and in UTC.
  *   <li>{@code \mark t1} makes {@code :t1} stand for the present instant. {@code :database} is a
  *       name that no other run has.
  *   <li>{@code \quiet} leaves out the rows of the next statement.
@@ -42,16 +42,16 @@ final class ScriptRunner {
   private static final String DIRECT = "\\direct";
 
   private final TestDatabase database;
-  private final FrontEnd way;
+  private final FrontEnd frontEnd;
   private final Map<String, Connection> connections = new HashMap<>();
   private final Map<String, String> marks = new HashMap<>();
   private final StringBuilder transcript = new StringBuilder();
   private Connection connection;
   private boolean quiet;
 
-  ScriptRunner(TestDatabase database, FrontEnd way) {
+  ScriptRunner(TestDatabase database, FrontEnd frontEnd) {
     this.database = database;
-    this.way = way;
+    this.frontEnd = frontEnd;
     marks.put(":database", database.name());
   }
 
@@ -92,7 +92,8 @@ final class ScriptRunner {
   private void use(String name, String role) throws SQLException {
     if (!connections.containsKey(name)) {
       connections.put(
-          name, name.equals(DIRECT) ? database.direct() : database.connect(way, "user=" + role));
+          name,
+          name.equals(DIRECT) ? database.direct() : database.connect(frontEnd, "user=" + role));
       Sql.run(connections.get(name), "SET TIME ZONE 'UTC'");
     }
     connection = connections.get(name);
@@ -135,7 +136,7 @@ final class ScriptRunner {
 
   /** Whether the driver sends a string of statements as one. */
   private boolean sendsWhole() {
-    return way == FrontEnd.SIMPLE_PROTOCOL && connection != connections.get(DIRECT);
+    return frontEnd == FrontEnd.SIMPLE_PROTOCOL && connection != connections.get(DIRECT);
   }
 
   /** PostgreSQL counts from the start of what it was sent, and the scripts from the statement's. */

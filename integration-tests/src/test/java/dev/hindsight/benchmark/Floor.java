@@ -9,8 +9,8 @@ import java.util.stream.IntStream;
 
 /**
  * The least that recording at the commit can cost: the client itself sends the one statement that
- * compares rows with their open versions. There is no function, lock, guard or stash, so it is not
- * safe.
+ * compares rows with their open versions. There is no function, lock, guard or capture, so it is
+ * not safe.
  */
 final class Floor {
   static final String LABEL = "the comparison alone, unguarded";
@@ -27,7 +27,7 @@ final class Floor {
   private final Connection connection;
 
   Floor(Site site) throws SQLException {
-    connection = Keeper.NONE.table(site, "writes_floor", Site.ROWS);
+    connection = HistoryMethod.NONE.table(site, "writes_floor", Site.ROWS);
     Sql.run(
         connection,
         """

@@ -23,8 +23,8 @@ final class Reads {
   }
 
   void untracked() throws Exception {
-    Keeper.HINDSIGHT.table(site, "beside_untracked", 1).close();
-    Connection direct = Keeper.NONE.table(site, "untracked", Site.ROWS);
+    HistoryMethod.HINDSIGHT.table(site, "beside_untracked", 1).close();
+    Connection direct = HistoryMethod.NONE.table(site, "untracked", Site.ROWS);
     Connection through = site.inProcess("untracked");
     for (String sql :
         List.of("SELECT * FROM t WHERE id = ?", "UPDATE t SET n = n + 1 WHERE id = ?")) {
@@ -38,7 +38,7 @@ final class Reads {
   }
 
   void timeTravel() throws Exception {
-    Connection through = Keeper.HINDSIGHT.table(site, "travel", Site.ROWS);
+    Connection through = HistoryMethod.HINDSIGHT.table(site, "travel", Site.ROWS);
     Sql.run(through, "UPDATE t SET n = 1");
     OffsetDateTime then = OffsetDateTime.now(ZoneOffset.UTC);
     Sql.run(through, "UPDATE t SET n = 2 WHERE id % 2 = 0", "VACUUM ANALYZE t_snapshot");
@@ -61,7 +61,7 @@ final class Reads {
   }
 
   void snapshot() throws Exception {
-    Connection through = Keeper.HINDSIGHT.table(site, "snapshot", 1_000_000);
+    Connection through = HistoryMethod.HINDSIGHT.table(site, "snapshot", 1_000_000);
     Connection direct = site.direct("snapshot");
     Race.Work drift = () -> Sql.run(direct, "UPDATE t SET n = n + 1 WHERE id % 100 = 0");
     String join =

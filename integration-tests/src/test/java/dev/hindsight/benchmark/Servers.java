@@ -20,7 +20,7 @@ import org.apache.calcite.avatica.remote.LocalService;
 import org.apache.calcite.avatica.server.HttpServer;
 
 /**
- * A point query through Hindsight's server and through stock Avatica's, each a process of its own.
+ * A point query through Hindsight's server and through Avatica's own, each a process of its own.
  */
 final class Servers {
   private static final String QUERY = "SELECT * FROM served.t WHERE id = ?";
@@ -29,8 +29,8 @@ final class Servers {
   private static final int WARM_UP = 20_000;
 
   /** Avatica's own server over pgjdbc. */
-  static final class StockAvatica {
-    private StockAvatica() {}
+  static final class PlainAvatica {
+    private PlainAvatica() {}
 
     public static void main(String[] arguments) throws Exception {
       HttpServer server =
@@ -52,7 +52,7 @@ final class Servers {
   }
 
   void thinDriver() throws Exception {
-    Keeper.HINDSIGHT.table(site, "served", Site.ROWS).close();
+    HistoryMethod.HINDSIGHT.table(site, "served", Site.ROWS).close();
     long start = System.nanoTime();
     try (Program hindsight =
         java(
@@ -69,7 +69,7 @@ final class Servers {
           Locale.ROOT, "The server is ready after %.1f s%n", (System.nanoTime() - start) / 1e9);
       try (Program avatica =
           java(
-              StockAvatica.class.getName(),
+              PlainAvatica.class.getName(),
               site.directUrl() + "?user=postgres&password=" + Site.PASSWORD)) {
         Map<String, Connection> connections = new LinkedHashMap<>();
         connections.put("pgjdbc", site.direct("served"));
@@ -77,7 +77,7 @@ final class Servers {
             "Hindsight's thin driver",
             Site.open("jdbc:hindsight://127.0.0.1:" + port + "/" + site.database(), "served"));
         connections.put(
-            "stock Avatica",
+            "Avatica's own server",
             DriverManager.getConnection(
                 "jdbc:avatica:remote:serialization=protobuf;url=http://127.0.0.1:"
                     + avatica.awaitOutput("port (\\d+)")));
@@ -90,13 +90,13 @@ final class Servers {
   private void race(Map<String, Connection> connections) throws Exception {
     Race reused = new Race("Point SELECT, a prepared statement reused", 20, 300);
     Race oneOff = new Race("Point SELECT, prepared for one use", 15, 200);
-    for (Map.Entry<String, Connection> way : connections.entrySet()) {
-      PreparedStatement kept = way.getValue().prepareStatement(QUERY);
-      reused.add(way.getKey(), () -> query(kept));
-      oneOff.add(way.getKey(), () -> queryOnce(way.getValue()));
+    for (Map.Entry<String, Connection> frontEnd : connections.entrySet()) {
+      PreparedStatement kept = frontEnd.getValue().prepareStatement(QUERY);
+      reused.add(frontEnd.getKey(), () -> query(kept));
+      oneOff.add(frontEnd.getKey(), () -> queryOnce(frontEnd.getValue()));
       for (int i = 0; i < WARM_UP; i++) {
         query(kept);
-        queryOnce(way.getValue());
+        queryOnce(frontEnd.getValue());
       }
     }
     reused.run();

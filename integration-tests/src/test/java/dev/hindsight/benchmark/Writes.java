@@ -20,7 +20,7 @@ final class Writes {
   private static final String UPDATE = "UPDATE t SET n = n + 1 WHERE id = ?";
   private static final int BULK = 50_000;
 
-  /** The work, on one keeper's connection. */
+  /** The work, on the connection of one method. */
   private interface Recipe {
     Race.Work on(Connection connection) throws SQLException;
   }
@@ -28,13 +28,13 @@ final class Writes {
   private final Site site;
   private final Floor floor;
   private final Random random = new Random(1);
-  private final Map<Keeper, Connection> connections = new EnumMap<>(Keeper.class);
+  private final Map<HistoryMethod, Connection> connections = new EnumMap<>(HistoryMethod.class);
 
   Writes(Site site) throws SQLException {
     this.site = site;
     this.floor = new Floor(site);
-    for (Keeper keeper : Keeper.values()) {
-      connections.put(keeper, keeper.table(site, "writes_" + keeper, Site.ROWS));
+    for (HistoryMethod method : HistoryMethod.values()) {
+      connections.put(method, method.table(site, "writes_" + method, Site.ROWS));
     }
   }
 
@@ -44,8 +44,14 @@ final class Writes {
         .run();
     Race.Work pause = () -> Thread.sleep(Catalog.MAX_AGE.toMillis() + 20);
     new Race("1-row UPDATE, after the connection has been idle", 21, 1)
-        .add(Keeper.NONE.label(), pause, update(connections.get(Keeper.NONE), Site.ROWS))
-        .add(Keeper.HINDSIGHT.label(), pause, update(connections.get(Keeper.HINDSIGHT), Site.ROWS))
+        .add(
+            HistoryMethod.NONE.label(),
+            pause,
+            update(connections.get(HistoryMethod.NONE), Site.ROWS))
+        .add(
+            HistoryMethod.HINDSIGHT.label(),
+            pause,
+            update(connections.get(HistoryMethod.HINDSIGHT), Site.ROWS))
         .run();
     race(
             "1-row INSERT, autocommit",
@@ -114,9 +120,9 @@ final class Writes {
             .mapToObj(i -> -i + "\tcopied\tactive\t1\t0\n")
             .collect(joining());
     connections.forEach(
-        (keeper, connection) ->
+        (method, connection) ->
             copy.add(
-                keeper.label(),
+                method.label(),
                 () -> Sql.run(connection, "DELETE FROM t WHERE id < 0", "VACUUM t"),
                 () ->
                     connection
@@ -129,9 +135,9 @@ final class Writes {
   }
 
   void growth() throws Exception {
-    Connection usual = connections.get(Keeper.HINDSIGHT);
-    Connection large = Keeper.HINDSIGHT.table(site, "writes_large", 10 * Site.ROWS);
-    Connection deep = Keeper.HINDSIGHT.table(site, "writes_deep", Site.ROWS);
+    Connection usual = connections.get(HistoryMethod.HINDSIGHT);
+    Connection large = HistoryMethod.HINDSIGHT.table(site, "writes_large", 10 * Site.ROWS);
+    Connection deep = HistoryMethod.HINDSIGHT.table(site, "writes_deep", Site.ROWS);
     Sql.run(
         deep,
         """
@@ -174,8 +180,8 @@ final class Writes {
 
   private Race race(String title, int rounds, int repeats, Recipe recipe) throws Exception {
     Race race = new Race(title, rounds, repeats);
-    for (Map.Entry<Keeper, Connection> keeper : connections.entrySet()) {
-      race.add(keeper.getKey().label(), recipe.on(keeper.getValue()));
+    for (Map.Entry<HistoryMethod, Connection> method : connections.entrySet()) {
+      race.add(method.getKey().label(), recipe.on(method.getValue()));
     }
     return race;
   }

@@ -50,19 +50,19 @@ class DbtFaultTest {
   @ParameterizedTest
   @MethodSource("recorded")
   @Execution(ExecutionMode.CONCURRENT)
-  void recordsWhatDbtGetsWrong(String name, DbtScenario.Way way) throws Exception {
-    assertRightResult(name, way);
+  void recordsWhatDbtGetsWrong(String name, DbtScenario.Mode mode) throws Exception {
+    assertRightResult(name, mode);
   }
 
   @ParameterizedTest
   @EnumSource
-  void tellsApartTwoKeysThatDbtHashesAlike(DbtScenario.Way way) throws Exception {
-    assertRightResult(SAMPLE, way);
+  void tellsApartTwoKeysThatDbtHashesAlike(DbtScenario.Mode mode) throws Exception {
+    assertRightResult(SAMPLE, mode);
   }
 
-  private void assertRightResult(String name, DbtScenario.Way way) throws Exception {
+  private void assertRightResult(String name, DbtScenario.Mode mode) throws Exception {
     JsonNode right = Cases.read(RIGHT_RESULTS).get(name);
-    try (DbtScenario scenario = new DbtScenario(scenario(name), way)) {
+    try (DbtScenario scenario = new DbtScenario(scenario(name), mode)) {
       scenario.play(folder);
       if (right.has("then")) {
         scenario.step(Cases.strings(right.get("then")));
@@ -87,16 +87,16 @@ class DbtFaultTest {
   @ParameterizedTest
   @MethodSource("refused")
   @Execution(ExecutionMode.CONCURRENT)
-  void refusesAKeyThatDbtAccepts(String name, DbtScenario.Way way) throws Exception {
+  void refusesAKeyThatDbtAccepts(String name, DbtScenario.Mode mode) throws Exception {
     JsonNode right = Cases.read(RIGHT_RESULTS).get(name);
     String error = right.get("error").asText();
-    try (DbtScenario scenario = new DbtScenario(scenario(name), way)) {
+    try (DbtScenario scenario = new DbtScenario(scenario(name), mode)) {
       assertThatThrownBy(() -> scenario.start(folder)).hasMessageContaining(error);
     }
 
-    JsonNode mended = scenario(name);
-    mended.withArrayProperty("setup").add(right.get("mend"));
-    try (DbtScenario scenario = new DbtScenario(mended, way)) {
+    JsonNode repaired = scenario(name);
+    repaired.withArrayProperty("setup").add(right.get("repair"));
+    try (DbtScenario scenario = new DbtScenario(repaired, mode)) {
       scenario.start(folder);
       assertThatThrownBy(() -> scenario.step(right.get("repeat").asText()))
           .hasMessageContaining(error);
@@ -116,6 +116,7 @@ class DbtFaultTest {
         .filter(entry -> entry.getValue().has(field))
         .flatMap(
             entry ->
-                Stream.of(DbtScenario.Way.values()).map(way -> Arguments.of(entry.getKey(), way)));
+                Stream.of(DbtScenario.Mode.values())
+                    .map(mode -> Arguments.of(entry.getKey(), mode)));
   }
 }

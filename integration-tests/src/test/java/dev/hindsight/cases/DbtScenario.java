@@ -29,23 +29,23 @@ import java.util.Set;
  * and {@code @hash} an id that depends on it.
  */
 final class DbtScenario implements AutoCloseable {
-  enum Way {
+  enum Mode {
     /** Tracked by ALTER TABLE, and each step recorded as it commits. */
     THROUGH_HINDSIGHT,
     /** Tracked by dbt import of the same config, and each step followed by SNAPSHOT. */
-    AROUND_HINDSIGHT
+    DIRECTLY
   }
 
   private final TestDatabase database = new TestDatabase();
   private final JsonNode scenario;
-  private final Way way;
+  private final Mode mode;
   private final List<String> moments = new ArrayList<>();
   private Connection direct;
   private Connection hindsight;
 
-  DbtScenario(JsonNode scenario, Way way) {
+  DbtScenario(JsonNode scenario, Mode mode) {
     this.scenario = scenario;
-    this.way = way;
+    this.mode = mode;
   }
 
   /** Only one connection is open when tracking starts, or it would wait for the others to hear. */
@@ -59,7 +59,7 @@ final class DbtScenario implements AutoCloseable {
     Sql.run(hindsight, "ALTER DATABASE " + database.name() + " SET TimeZone = 'UTC'");
     Sql.run(hindsight, Cases.strings(scenario.get("setup")));
     moments.add(now(hindsight));
-    if (way == Way.THROUGH_HINDSIGHT) {
+    if (mode == Mode.THROUGH_HINDSIGHT) {
       Sql.run(hindsight, track());
     } else {
       hindsight.close();
@@ -80,12 +80,12 @@ final class DbtScenario implements AutoCloseable {
 
   /** One transaction, and whatever it takes to record it. */
   void step(String... statements) throws SQLException {
-    Connection writer = way == Way.THROUGH_HINDSIGHT ? hindsight : direct;
+    Connection writer = mode == Mode.THROUGH_HINDSIGHT ? hindsight : direct;
     writer.setAutoCommit(false);
     Sql.run(writer, statements);
     writer.commit();
     writer.setAutoCommit(true);
-    if (way == Way.AROUND_HINDSIGHT) {
+    if (mode == Mode.DIRECTLY) {
       Sql.run(hindsight, "SNAPSHOT");
     }
     moments.add(now(direct));

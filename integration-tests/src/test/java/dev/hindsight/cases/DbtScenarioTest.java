@@ -24,36 +24,36 @@ class DbtScenarioTest {
       List.of("check_new_record", "timestamp_invalidate", "continue_existing_table");
 
   static Stream<Arguments> sample() {
-    return bothWays(SAMPLE.stream());
+    return bothModes(SAMPLE.stream());
   }
 
   static Stream<Arguments> others() throws IOException {
-    return bothWays(Cases.names("dbt").stream().filter(file -> !SAMPLE.contains(file)));
+    return bothModes(Cases.names("dbt").stream().filter(file -> !SAMPLE.contains(file)));
   }
 
   @ParameterizedTest
   @MethodSource("sample")
-  void aSampleGivesTheTableThatDbtGave(String file, DbtScenario.Way way, @TempDir Path folder)
+  void aSampleGivesTheTableThatDbtGave(String file, DbtScenario.Mode mode, @TempDir Path folder)
       throws Exception {
-    compare(file, way, folder);
+    compare(file, mode, folder);
   }
 
   @Tag("slow")
   @ParameterizedTest
   @MethodSource("others")
-  void everyOtherGivesTheTableThatDbtGave(String file, DbtScenario.Way way, @TempDir Path folder)
+  void everyOtherGivesTheTableThatDbtGave(String file, DbtScenario.Mode mode, @TempDir Path folder)
       throws Exception {
-    compare(file, way, folder);
+    compare(file, mode, folder);
   }
 
-  private static Stream<Arguments> bothWays(Stream<String> files) {
+  private static Stream<Arguments> bothModes(Stream<String> files) {
     return files.flatMap(
-        file -> Stream.of(DbtScenario.Way.values()).map(way -> Arguments.of(file, way)));
+        file -> Stream.of(DbtScenario.Mode.values()).map(mode -> Arguments.of(file, mode)));
   }
 
-  private static void compare(String file, DbtScenario.Way way, Path folder) throws Exception {
+  private static void compare(String file, DbtScenario.Mode mode, Path folder) throws Exception {
     JsonNode recorded = Cases.read("dbt/" + file + ".json");
-    try (DbtScenario scenario = new DbtScenario(recorded, way)) {
+    try (DbtScenario scenario = new DbtScenario(recorded, mode)) {
       scenario.play(folder);
 
       assertThat(

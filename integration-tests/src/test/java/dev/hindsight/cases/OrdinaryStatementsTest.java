@@ -145,7 +145,7 @@ class OrdinaryStatementsTest {
   private static List<String> run(Connection connection, String sql, boolean prepared)
       throws Exception {
     Transcript transcript = new Transcript();
-    transcript.note(
+    transcript.add(
         state(connection, sql),
         () -> {
           if (sql.startsWith("COPY")) {
@@ -164,7 +164,7 @@ class OrdinaryStatementsTest {
       connection.commit();
     }
     for (String table : TRACKED) {
-      transcript.note(() -> Sql.rows(connection, "SELECT * FROM " + table + " ORDER BY id"));
+      transcript.add(() -> Sql.rows(connection, "SELECT * FROM " + table + " ORDER BY id"));
     }
     return transcript.lines();
   }

@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 @Timeout(60)
 class HistoryCommandsTest {
   private final TestDatabase database = new TestDatabase();
-  private FrontEnd way = FrontEnd.IN_PROCESS;
+  private FrontEnd frontEnd = FrontEnd.IN_PROCESS;
 
   @AfterEach
   void drop() throws SQLException {
@@ -35,8 +35,8 @@ class HistoryCommandsTest {
 
   @ParameterizedTest
   @EnumSource(names = {"IN_PROCESS", "THIN"})
-  void verifyFindsWhatSnapshotThenRecords(FrontEnd way) throws Exception {
-    this.way = way;
+  void verifyFindsWhatSnapshotThenRecords(FrontEnd frontEnd) throws Exception {
+    this.frontEnd = frontEnd;
     trackTwoTables();
     assertThat(run("verify"))
         .isEqualTo(new Program.Result(0, "public.\"Tags\": sound\npublic.t: sound\n", ""));
@@ -113,8 +113,8 @@ class HistoryCommandsTest {
 
   @ParameterizedTest
   @EnumSource(names = {"IN_PROCESS", "THIN"})
-  void logTellsWhoChangedDeletedAndRevivedARow(FrontEnd way) throws Exception {
-    this.way = way;
+  void logTellsWhoChangedDeletedAndRevivedARow(FrontEnd frontEnd) throws Exception {
+    this.frontEnd = frontEnd;
     Sql.run(
         database.connect(),
         "CREATE TABLE t (id int PRIMARY KEY, note text, paid boolean)",
@@ -230,7 +230,7 @@ class HistoryCommandsTest {
             ? Stream.of()
             : Stream.of("--user=postgres");
     return Cli.run(
-        Stream.of(Stream.of(arguments), login, Stream.of("--url=" + way.url(database.name())))
+        Stream.of(Stream.of(arguments), login, Stream.of("--url=" + frontEnd.url(database.name())))
             .flatMap(part -> part)
             .toArray(String[]::new));
   }

@@ -29,7 +29,7 @@ class SqlCommandTest {
   @EnumSource(
       value = FrontEnd.class,
       names = {"IN_PROCESS", "THIN"})
-  void itTravelsInTime(FrontEnd way) {
+  void itTravelsInTime(FrontEnd frontEnd) {
     String script =
         """
         CREATE TABLE t (id int PRIMARY KEY, v text); ALTER TABLE t ADD SYSTEM VERSIONING;
@@ -40,7 +40,7 @@ class SqlCommandTest {
         Cli.run(
             "sql",
             "--url",
-            way.url(database.name()),
+            frontEnd.url(database.name()),
             "-U",
             "postgres",
             "--format=csv",

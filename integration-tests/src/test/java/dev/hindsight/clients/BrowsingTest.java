@@ -19,8 +19,8 @@ class BrowsingTest {
 
   @ParameterizedTest
   @EnumSource(FrontEnd.class)
-  void aTrackedTableIsListedAsItWasBefore(FrontEnd way) throws Exception {
-    Connection connection = database.connect(way);
+  void aTrackedTableIsListedAsItWasBefore(FrontEnd frontEnd) throws Exception {
+    Connection connection = database.connect(frontEnd);
     Sql.run(
         connection, "CREATE TABLE t (id int PRIMARY KEY, v int)", "INSERT INTO t VALUES (1, 10)");
     List<String> before = browse(connection);
@@ -36,10 +36,10 @@ class BrowsingTest {
   private static List<String> browse(Connection connection) throws Exception {
     DatabaseMetaData metadata = connection.getMetaData();
     Transcript seen = new Transcript();
-    seen.note(() -> metadata.getTables(null, "public", "t", new String[] {"TABLE"}));
-    seen.note(() -> metadata.getColumns(null, "public", "t", "%"));
-    seen.note(() -> metadata.getIndexInfo(null, "public", "t", false, true));
-    seen.note(() -> connection.createStatement().executeQuery("SELECT * FROM t"));
+    seen.add(() -> metadata.getTables(null, "public", "t", new String[] {"TABLE"}));
+    seen.add(() -> metadata.getColumns(null, "public", "t", "%"));
+    seen.add(() -> metadata.getIndexInfo(null, "public", "t", false, true));
+    seen.add(() -> connection.createStatement().executeQuery("SELECT * FROM t"));
     return seen.lines();
   }
 }

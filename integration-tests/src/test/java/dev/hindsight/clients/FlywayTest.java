@@ -21,8 +21,8 @@ class FlywayTest {
   @EnumSource(
       value = FrontEnd.class,
       names = {"IN_PROCESS", "THIN"})
-  void aMigrationAddsSystemVersioningAndLaterOnesAreRecorded(FrontEnd way, @TempDir Path folder)
-      throws Exception {
+  void aMigrationAddsSystemVersioningAndLaterOnesAreRecorded(
+      FrontEnd frontEnd, @TempDir Path folder) throws Exception {
     Files.writeString(
         folder.resolve("V1__table.sql"),
         "CREATE TABLE t (id int PRIMARY KEY, v int); INSERT INTO t VALUES (1, 10);");
@@ -32,7 +32,7 @@ class FlywayTest {
         folder.resolve("V4__rename.sql"),
         "ALTER TABLE t RENAME v TO amount; UPDATE t SET amount = 12;");
     try (HikariDataSource pool = new HikariDataSource()) {
-      pool.setJdbcUrl(way.url(database.name()));
+      pool.setJdbcUrl(frontEnd.url(database.name()));
       pool.setUsername("postgres");
       pool.setMaximumPoolSize(3);
       Flyway flyway = Flyway.configure().dataSource(pool).locations("filesystem:" + folder).load();
@@ -40,7 +40,8 @@ class FlywayTest {
       assertThat(flyway.migrate().migrationsExecuted).isZero();
     }
     assertThat(
-            Sql.rows(database.connect(way), "SELECT amount FROM t FOR SYSTEM_TIME ALL ORDER BY 1"))
+            Sql.rows(
+                database.connect(frontEnd), "SELECT amount FROM t FOR SYSTEM_TIME ALL ORDER BY 1"))
         .containsExactly("10", "11", "12");
   }
 }

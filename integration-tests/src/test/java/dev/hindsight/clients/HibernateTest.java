@@ -47,9 +47,9 @@ class HibernateTest {
   @EnumSource(
       value = FrontEnd.class,
       names = {"IN_PROCESS", "THIN"})
-  void identityKeysBatchingAndOptimisticLocking(FrontEnd way) throws Exception {
+  void identityKeysBatchingAndOptimisticLocking(FrontEnd frontEnd) throws Exception {
     try (HikariDataSource pool = new HikariDataSource()) {
-      pool.setJdbcUrl(way.url(database.name()));
+      pool.setJdbcUrl(frontEnd.url(database.name()));
       pool.setUsername("postgres");
       pool.setMaximumPoolSize(2);
       Configuration configuration =

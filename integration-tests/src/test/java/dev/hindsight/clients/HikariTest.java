@@ -25,7 +25,8 @@ class HikariTest {
   @EnumSource(
       value = FrontEnd.class,
       names = {"IN_PROCESS", "THIN"})
-  void concurrentBorrowersAreRecordedAndADeadConnectionIsReplaced(FrontEnd way) throws Exception {
+  void concurrentBorrowersAreRecordedAndADeadConnectionIsReplaced(FrontEnd frontEnd)
+      throws Exception {
     Connection observer = database.connect();
     Sql.run(
         observer,
@@ -33,7 +34,7 @@ class HikariTest {
         "INSERT INTO t VALUES (1, 0)",
         "ALTER TABLE t ADD SYSTEM VERSIONING");
     try (HikariDataSource pool = new HikariDataSource()) {
-      pool.setJdbcUrl(way.url(database.name()));
+      pool.setJdbcUrl(frontEnd.url(database.name()));
       pool.setUsername("postgres");
       pool.setMaximumPoolSize(3);
       pool.setAutoCommit(false);

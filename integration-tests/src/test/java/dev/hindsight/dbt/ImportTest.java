@@ -41,12 +41,12 @@ class ImportTest {
 
   private final TestDatabase database = new TestDatabase();
   private ProjectFolder project;
-  private FrontEnd way = FrontEnd.IN_PROCESS;
+  private FrontEnd frontEnd = FrontEnd.IN_PROCESS;
 
   @BeforeEach
   void load(@TempDir Path folder) throws Exception {
     project = ProjectFolder.sample(folder);
-    around(project.text("setup.sql"), "CREATE SCHEMA analytics", VIEW, zone("UTC"));
+    directly(project.text("setup.sql"), "CREATE SCHEMA analytics", VIEW, zone("UTC"));
   }
 
   @AfterEach
@@ -56,8 +56,8 @@ class ImportTest {
 
   @ParameterizedTest
   @EnumSource(names = {"IN_PROCESS", "THIN"})
-  void theSampleImportsAsItsReadmeSaysAndOnlyOnce(FrontEnd way) throws Exception {
-    this.way = way;
+  void theSampleImportsAsItsReadmeSaysAndOnlyOnce(FrontEnd frontEnd) throws Exception {
+    this.frontEnd = frontEnd;
     Program.Result first = run();
     assertThat(first.code()).as(first.err()).isZero();
     assertThat(first.out())
@@ -87,7 +87,7 @@ class ImportTest {
 
   @Test
   void whatCannotBeTakenIsListedAndTheRestIsImported() throws Exception {
-    around("DROP VIEW analytics.active_customers");
+    directly("DROP VIEW analytics.active_customers");
     project.replace("snapshots/crm/crm.yml", "enabled: false", "enabled: true");
     project.replace("snapshots/crm/crm.yml", "schema: crm", "database: elsewhere");
     Program.Result result = run("--no-manifest");
@@ -109,7 +109,7 @@ class ImportTest {
 
   @Test
   void aFailureImportsNothing() throws Exception {
-    around("ALTER TABLE billing.subscriptions RENAME updated_at TO changed_at");
+    directly("ALTER TABLE billing.subscriptions RENAME updated_at TO changed_at");
     assertFails(
         run(), "snap_subscriptions: ERROR: updated_at names updated_at, which is no column");
     assertFails(run("--time-zone=+02"), "is not the name of a time zone");
@@ -146,7 +146,7 @@ class ImportTest {
 
   @Test
   void theZoneIsTheDatabasesAndNotTheJvms() throws Exception {
-    around(zone("Asia/Kolkata"));
+    directly(zone("Asia/Kolkata"));
     assertThat(run("--dry-run", "--time-zone=europe/oslo").out())
         .contains("time_zone = 'Europe/Oslo'");
     assertThat(run().out()).contains("Asia/Kolkata, the database's zone");
@@ -159,7 +159,7 @@ class ImportTest {
   @Test
   void anOwnerWhoIsNoSuperuserCanImportAndIsToldWhichZoneIsAssumed() throws Exception {
     String owner = database.name() + "_owner";
-    around(
+    directly(
         "ALTER DATABASE " + database.name() + " RESET TimeZone",
         "CREATE ROLE " + owner + " LOGIN",
         "GRANT CREATE ON DATABASE " + database.name() + " TO " + owner,
@@ -180,7 +180,7 @@ class ImportTest {
   @Test
   void aModelThatDbtRebuiltKeepsItsHistory() throws Exception {
     run();
-    around(
+    directly(
         "DROP VIEW analytics.active_customers CASCADE",
         "UPDATE app.customers SET email = 'new@example.com', updated_at = '2024-03-01' WHERE id = 1",
         VIEW);
@@ -193,11 +193,11 @@ class ImportTest {
   }
 
   @Test
-  void anExistingTableIsContinuedAsItIs() throws Exception {
+  void anExistingTableIsAdoptedAsItIs() throws Exception {
     String dbt = database.name() + "_dbt";
     String app = database.name() + "_app";
     String history = "analytics.customers_snapshot";
-    around(
+    directly(
         """
         CREATE ROLE %1$s; CREATE ROLE %2$s;
         GRANT USAGE ON SCHEMA app TO %2$s;
@@ -225,7 +225,7 @@ class ImportTest {
     assertNothingImported();
     assertThat(rows(all)).isEqualTo(before);
 
-    around(
+    directly(
         "GRANT USAGE ON SCHEMA analytics TO " + app,
         "GRANT INSERT, UPDATE ON " + history + " TO " + app);
     String access =
@@ -248,7 +248,7 @@ class ImportTest {
     assertThat(Cli.run("verify", url(), "app.customers").out())
         .contains("overlapping versions: 1\n    8\n");
 
-    around("DELETE FROM " + history + " WHERE id = 8");
+    directly("DELETE FROM " + history + " WHERE id = 8");
     rows("UPDATE app.products SET price = 10 RETURNING 1");
     try (Connection application = database.connect()) {
       Sql.run(
@@ -270,7 +270,7 @@ class ImportTest {
   }
 
   private String url() {
-    return "--url=" + way.url(database.name()) + "?user=postgres";
+    return "--url=" + frontEnd.url(database.name()) + "?user=postgres";
   }
 
   private String zone(String name) {
@@ -278,7 +278,7 @@ class ImportTest {
   }
 
   /** Connections are closed at once, or starting to track would wait for them. */
-  private void around(String... statements) throws SQLException {
+  private void directly(String... statements) throws SQLException {
     try (Connection direct = database.direct()) {
       Sql.run(direct, statements);
     }

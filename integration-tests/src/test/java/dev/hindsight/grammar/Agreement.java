@@ -32,7 +32,7 @@ final class Agreement {
   }
 
   /** Needs no database: the outline is refused with an SQLSTATE, or lies within its statement. */
-  static void checkShape(String text, Dialect dialect) {
+  static void checkWellFormed(String text, Dialect dialect) {
     for (Tokens tokens : Statements.split(text, dialect)) {
       for (int i = 0; i < tokens.size(); i++) {
         assertThat(tokens.get(i).end()).isGreaterThan(tokens.get(i).start());

@@ -36,7 +36,7 @@ public final class GrammarFuzzer {
           case 2 -> sql.characters();
           default -> UTF_8.decode(rest).toString();
         };
-    Agreement.checkShape(
+    Agreement.checkWellFormed(
         text,
         Dialect.POSTGRES
             .withStandardStrings((data[0] & 4) == 0)

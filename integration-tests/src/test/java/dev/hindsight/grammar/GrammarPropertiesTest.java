@@ -53,7 +53,7 @@ class GrammarPropertiesTest {
   @Test
   void aDamagedStatementIsOutlinedOrRefused() {
     for (int i = 0; i < CASES * 5; i++) {
-      Agreement.checkShape(sql.damaged(), Dialect.POSTGRES);
+      Agreement.checkWellFormed(sql.damaged(), Dialect.POSTGRES);
     }
   }
 }

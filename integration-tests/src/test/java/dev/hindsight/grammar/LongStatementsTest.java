@@ -38,9 +38,9 @@ class LongStatementsTest {
 
   @ParameterizedTest
   @EnumSource
-  void tenMegabytesAndAllTheParametersThatPostgresTakesAreRecorded(FrontEnd way)
+  void tenMegabytesAndAllTheParametersThatPostgresTakesAreRecorded(FrontEnd frontEnd)
       throws SQLException {
-    Connection connection = database.connect(way);
+    Connection connection = database.connect(frontEnd);
     Sql.run(
         connection, "INSERT INTO t VALUES " + list(10_500, "(#, '" + "x".repeat(1000) + "')", ","));
     assertThat(versions()).isEqualTo("10500");
@@ -56,8 +56,8 @@ class LongStatementsTest {
 
   @ParameterizedTest
   @EnumSource
-  void whatIsPastALimitIsRefusedAndTheConnectionGoesOn(FrontEnd way) throws SQLException {
-    Connection connection = database.connect(way);
+  void whatIsPastALimitIsRefusedAndTheConnectionGoesOn(FrontEnd frontEnd) throws SQLException {
+    Connection connection = database.connect(frontEnd);
     int around = Limits.MAX_NESTING - 1;
     String deepest =
         "SELECT * FROM (".repeat(around)

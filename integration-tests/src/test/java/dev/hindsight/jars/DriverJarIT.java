@@ -58,7 +58,7 @@ class DriverJarIT {
     "IN_PROCESS, last",
     "THIN, last"
   })
-  void itWorksAloneAndBesideOldLibraries(FrontEnd way, String place) throws Exception {
+  void itWorksAloneAndBesideOldLibraries(FrontEnd frontEnd, String place) throws Exception {
     List<Path> classPath = new ArrayList<>();
     if (!place.equals("alone")) {
       Stream.of("postgresql", "guava", "protobuf-java", "jackson-databind")
@@ -67,7 +67,7 @@ class DriverJarIT {
     }
     assertThat(classPath).allMatch(Files::exists);
     classPath.add(place.equals("first") ? 0 : classPath.size(), jars.driver());
-    Program.Result result = jars.application(classPath, "travel", way.url(database.name()));
+    Program.Result result = jars.application(classPath, "travel", frontEnd.url(database.name()));
     assertThat(result.err()).isEmpty();
     assertThat(result.out())
         .isEqualToIgnoringNewLines(
@@ -85,9 +85,9 @@ class DriverJarIT {
   @EnumSource(
       value = FrontEnd.class,
       names = {"IN_PROCESS", "THIN"})
-  void anOlderPgjdbcIsRefusedAtOnce(FrontEnd way) throws Exception {
+  void anOlderPgjdbcIsRefusedAtOnce(FrontEnd frontEnd) throws Exception {
     List<Path> classPath = List.of(Jars.neighbour("postgresql-too-old"), jars.driver());
-    assertThat(jars.application(classPath, "travel", way.url(database.name())).err())
+    assertThat(jars.application(classPath, "travel", frontEnd.url(database.name())).err())
         .contains(
             "SQLNonTransientConnectionException: Hindsight needs pgjdbc 42.3.0 or later",
             "has 42.2 in",
@@ -99,13 +99,13 @@ class DriverJarIT {
   @EnumSource(
       value = FrontEnd.class,
       names = {"IN_PROCESS", "THIN"})
-  void theMavenArtifactWorksWithOnlyItsDeclaredDependencies(FrontEnd way) throws Exception {
+  void theMavenArtifactWorksWithOnlyItsDeclaredDependencies(FrontEnd frontEnd) throws Exception {
     Path target = Path.of("../driver/target").toAbsolutePath();
     List<Path> classPath = new ArrayList<>(List.of(target.resolve("classes")));
     Stream.of(Files.readString(target.resolve("runtime.classpath")).split(File.pathSeparator))
         .map(Path::of)
         .forEach(classPath::add);
-    Program.Result result = jars.application(classPath, "travel", way.url(database.name()));
+    Program.Result result = jars.application(classPath, "travel", frontEnd.url(database.name()));
     assertThat(result.out()).as(result.err()).contains("2026-03-01T00:00:00.000001Z");
     // A driver in a dependency that fails to load would stop DriverManager from finding later ones.
     assertThat(
@@ -121,7 +121,7 @@ class DriverJarIT {
   @EnumSource(
       value = FrontEnd.class,
       names = {"IN_PROCESS", "THIN"})
-  void sqllineBrowsesMetadataAndTravelsInTime(FrontEnd way) throws Exception {
+  void sqllineBrowsesMetadataAndTravelsInTime(FrontEnd frontEnd) throws Exception {
     Sql.run(
         database.connect(),
         "CREATE TABLE p (id int PRIMARY KEY)",
@@ -147,7 +147,7 @@ class DriverJarIT {
             List.of(Jars.neighbour("sqlline"), jars.driver()),
             "sqlline.SqlLine",
             "-u",
-            way.url(database.name()),
+            frontEnd.url(database.name()),
             "-n",
             "postgres",
             "-p",

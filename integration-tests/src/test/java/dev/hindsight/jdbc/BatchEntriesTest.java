@@ -25,9 +25,9 @@ class BatchEntriesTest {
         "CREATE TABLE t (id int PRIMARY KEY)",
         "CREATE TABLE loose (id int)",
         "ALTER TABLE t ADD SYSTEM VERSIONING");
-    for (FrontEnd way : List.of(FrontEnd.IN_PROCESS, FrontEnd.THIN)) {
+    for (FrontEnd frontEnd : List.of(FrontEnd.IN_PROCESS, FrontEnd.THIN)) {
       for (String mode : List.of("extended", "simple")) {
-        Statement batch = database.connect(way, "preferQueryMode=" + mode).createStatement();
+        Statement batch = database.connect(frontEnd, "preferQueryMode=" + mode).createStatement();
         for (String entry :
             List.of(
                 "INSERT INTO t VALUES (1); INSERT INTO loose VALUES (1)",

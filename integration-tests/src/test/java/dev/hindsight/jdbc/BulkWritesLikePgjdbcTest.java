@@ -37,17 +37,17 @@ class BulkWritesLikePgjdbcTest extends LikePgjdbc {
               insert.setInt(1, i);
               insert.addBatch();
             }
-            seen.note(round == 5 ? "23514" : SUCCESS, update::executeBatch);
-            seen.note(update::getGeneratedKeys);
-            seen.note(insert::executeLargeBatch);
-            seen.note(insert::getGeneratedKeys);
+            seen.add(round == 5 ? "23514" : SUCCESS, update::executeBatch);
+            seen.add(update::getGeneratedKeys);
+            seen.add(insert::executeLargeBatch);
+            seen.add(insert::getGeneratedKeys);
           }
-          seen.note(update::executeBatch);
+          seen.add(update::executeBatch);
           update.addBatch();
           update.clearBatch();
-          seen.note(update::executeBatch);
+          seen.add(update::executeBatch);
           update.clearParameters();
-          seen.note("22023", update::executeUpdate);
+          seen.add("22023", update::executeUpdate);
         });
   }
 
@@ -66,9 +66,9 @@ class BulkWritesLikePgjdbcTest extends LikePgjdbc {
             update.setInt(1, 4);
             update.addBatch();
             update.addBatch();
-            seen.note(sql.endsWith("WHERE") ? "42601" : SUCCESS, update::executeBatch);
+            seen.add(sql.endsWith("WHERE") ? "42601" : SUCCESS, update::executeBatch);
             update.close();
-            seen.note(
+            seen.add(
                 "55000",
                 () -> {
                   update.addBatch();
@@ -87,11 +87,11 @@ class BulkWritesLikePgjdbcTest extends LikePgjdbc {
           statement.addBatch("INSERT INTO e (n) VALUES (1), (2)");
           statement.addBatch("CREATE TABLE other (a int)");
           statement.addBatch("DELETE FROM e WHERE id = 1");
-          seen.note(statement::executeBatch);
+          seen.add(statement::executeBatch);
           statement.addBatch("UPDATE e SET n = 5");
           statement.addBatch("UPDATE e SET n = -1 WHERE id = 2");
-          seen.note("23514", statement::executeBatch);
-          seen.note(statement::executeBatch);
+          seen.add("23514", statement::executeBatch);
+          seen.add(statement::executeBatch);
         });
   }
 
@@ -106,7 +106,7 @@ class BulkWritesLikePgjdbcTest extends LikePgjdbc {
           CallableStatement call = connection.prepareCall("{? = call bump(?)}");
           call.registerOutParameter(1, Types.INTEGER);
           call.setInt(2, 5);
-          seen.note(() -> call.execute() + " " + call.getInt(1));
+          seen.add(() -> call.execute() + " " + call.getInt(1));
 
           ResultSet rows =
               connection
@@ -122,12 +122,12 @@ class BulkWritesLikePgjdbcTest extends LikePgjdbc {
           rows.insertRow();
 
           Statement statement = connection.createStatement();
-          seen.note(
+          seen.add(
               () ->
                   statement.execute(
                       "EXPLAIN (ANALYZE, COSTS OFF) UPDATE e SET label = 'explained' WHERE id = 1"));
-          seen.note(() -> statement.execute("EXPLAIN DELETE FROM e"));
-          seen.note(
+          seen.add(() -> statement.execute("EXPLAIN DELETE FROM e"));
+          seen.add(
               connection.getMetaData().getDatabaseMajorVersion() >= 15 ? SUCCESS : "42601",
               () ->
                   statement.executeUpdate(
@@ -143,10 +143,10 @@ class BulkWritesLikePgjdbcTest extends LikePgjdbc {
     compare(
         (connection, seen) -> {
           CopyManager copy = connection.unwrap(PGConnection.class).getCopyAPI();
-          seen.note(
+          seen.add(
               () -> copy.copyIn("COPY e (id, n) FROM STDIN", new StringReader("10\t1\n11\t2\n")));
           StringWriter out = new StringWriter();
-          seen.note(
+          seen.add(
               () ->
                   copy.copyOut("COPY (DELETE FROM e WHERE id = 1 RETURNING *) TO STDOUT", out)
                       + " "
@@ -154,7 +154,7 @@ class BulkWritesLikePgjdbcTest extends LikePgjdbc {
           if (!autoCommit) {
             connection.commit();
           }
-          seen.note(
+          seen.add(
               "23514",
               () -> copy.copyIn("COPY e (id, n) FROM STDIN", new StringReader("12\t1\n13\t-1\n")));
           if (!autoCommit) {
@@ -166,7 +166,7 @@ class BulkWritesLikePgjdbcTest extends LikePgjdbc {
           if (!autoCommit) {
             connection.rollback();
           }
-          seen.note(connection::getAutoCommit);
+          seen.add(connection::getAutoCommit);
         });
   }
 }

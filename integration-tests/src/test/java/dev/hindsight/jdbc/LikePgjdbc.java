@@ -53,7 +53,7 @@ abstract class LikePgjdbc {
     connection.setAutoCommit(autoCommit);
     calls.make(connection, seen);
     connection.setAutoCommit(true);
-    seen.note(() -> Sql.rows(connection, "SELECT * FROM e ORDER BY id"));
+    seen.add(() -> Sql.rows(connection, "SELECT * FROM e ORDER BY id"));
     return seen.lines();
   }
 }

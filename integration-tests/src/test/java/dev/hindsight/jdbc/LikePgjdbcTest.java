@@ -39,15 +39,15 @@ class LikePgjdbcTest extends LikePgjdbc {
             boolean givesRows = sql.contains("RETURNING");
             String asUpdate = givesRows ? TOO_MANY_RESULTS : SUCCESS;
             String asQuery = !givesRows ? NO_DATA : sql.contains(";") ? TOO_MANY_RESULTS : SUCCESS;
-            seen.note(asUpdate, () -> statement.executeUpdate(sql));
-            seen.note(asUpdate, () -> statement.executeLargeUpdate(sql));
-            seen.note(asQuery, () -> statement.executeQuery(sql));
-            seen.note(() -> statement.execute(sql));
+            seen.add(asUpdate, () -> statement.executeUpdate(sql));
+            seen.add(asUpdate, () -> statement.executeLargeUpdate(sql));
+            seen.add(asQuery, () -> statement.executeQuery(sql));
+            seen.add(() -> statement.execute(sql));
             seen.results(statement);
           }
           statement.close();
-          seen.note("55000", statement::getUpdateCount);
-          seen.note("55000", () -> statement.execute("DELETE FROM e"));
+          seen.add("55000", statement::getUpdateCount);
+          seen.add("55000", () -> statement.execute("DELETE FROM e"));
         });
   }
 
@@ -68,11 +68,11 @@ class LikePgjdbcTest extends LikePgjdbc {
             statement.setFetchSize(1);
             for (int i = 0; i < 7; i++) {
               statement.setInt(1, i);
-              seen.note(statement::executeUpdate);
+              seen.add(statement::executeUpdate);
               seen.results(statement);
               statement.addBatch();
             }
-            seen.note(() -> Arrays.toString(statement.executeBatch()));
+            seen.add(() -> Arrays.toString(statement.executeBatch()));
           }
         });
   }
@@ -88,20 +88,20 @@ class LikePgjdbcTest extends LikePgjdbc {
           ResultSet first = returning.executeQuery();
           returning.setInt(1, 2);
           ResultSet second = returning.executeQuery();
-          seen.note(first::isClosed);
-          seen.note(second::isClosed);
+          seen.add(first::isClosed);
+          seen.add(second::isClosed);
           returning.close();
-          seen.note(second::isClosed);
+          seen.add(second::isClosed);
 
           PreparedStatement counting = connection.prepareStatement(sql);
           for (int divisor : List.of(1, 0, 2, 3, 0, 6, 1, 2, 0, 3)) {
             counting.setInt(1, divisor);
-            seen.note(divisor == 0 ? "22012" : SUCCESS, counting::executeUpdate);
-            seen.note(connection::getAutoCommit);
+            seen.add(divisor == 0 ? "22012" : SUCCESS, counting::executeUpdate);
+            seen.add(connection::getAutoCommit);
             if (!autoCommit) {
               connection.commit();
             }
-            seen.note(() -> Sql.rows(connection, "SELECT n FROM e WHERE id = 1"));
+            seen.add(() -> Sql.rows(connection, "SELECT n FROM e WHERE id = 1"));
           }
         });
   }
@@ -118,30 +118,30 @@ class LikePgjdbcTest extends LikePgjdbc {
                   "WITH w AS (SELECT 1) UPDATE e SET n = 7 WHERE id = 1",
                   "WITH w AS (UPDATE e SET n = 8 WHERE id = 1) SELECT 1",
                   "DELETE FROM e WHERE false")) {
-            seen.note(() -> plainStatement.executeUpdate(sql, Statement.RETURN_GENERATED_KEYS));
-            seen.note(plainStatement::getGeneratedKeys);
-            seen.note(() -> plainStatement.execute(sql, new String[] {"id"}));
-            seen.note(plainStatement::getGeneratedKeys);
-            seen.note("0A000", () -> plainStatement.execute(sql, new int[] {1}));
-            seen.note("0A000", () -> plainStatement.execute(sql, (int[]) null));
+            seen.add(() -> plainStatement.executeUpdate(sql, Statement.RETURN_GENERATED_KEYS));
+            seen.add(plainStatement::getGeneratedKeys);
+            seen.add(() -> plainStatement.execute(sql, new String[] {"id"}));
+            seen.add(plainStatement::getGeneratedKeys);
+            seen.add("0A000", () -> plainStatement.execute(sql, new int[] {1}));
+            seen.add("0A000", () -> plainStatement.execute(sql, (int[]) null));
             PreparedStatement prepared =
                 connection.prepareStatement(sql, new String[] {"id", "label"});
             // From the fifth execution, pgjdbc names the statement and asks for binary results.
             for (int i = 0; i < 7; i++) {
-              seen.note(prepared::execute);
-              seen.note(prepared::getGeneratedKeys);
+              seen.add(prepared::execute);
+              seen.add(prepared::getGeneratedKeys);
               seen.results(prepared);
             }
           }
           ResultSet returned =
               plainStatement.executeQuery("UPDATE e SET n = 0 WHERE id = 1 RETURNING id");
           returned.next();
-          seen.note("22023", () -> returned.getObject(2));
-          seen.note("22023", () -> returned.getMetaData().getColumnName(2));
-          seen.note(() -> returned.getInt("ID"));
-          seen.note("42703", () -> returned.findColumn("hindsight_captured"));
-          seen.note("42703", () -> returned.getObject("hindsight_captured"));
-          seen.note(plainStatement::getGeneratedKeys);
+          seen.add("22023", () -> returned.getObject(2));
+          seen.add("22023", () -> returned.getMetaData().getColumnName(2));
+          seen.add(() -> returned.getInt("ID"));
+          seen.add("42703", () -> returned.findColumn("hindsight_captured"));
+          seen.add("42703", () -> returned.getObject("hindsight_captured"));
+          seen.add(plainStatement::getGeneratedKeys);
         });
   }
 
@@ -165,27 +165,26 @@ class LikePgjdbcTest extends LikePgjdbc {
           statement.setLong(7, 2);
           bytes[0] = 9;
           at.setNanos(0);
-          seen.note(
+          seen.add(
               "22023",
               () -> {
                 statement.setInt(8, 0);
                 return null;
               });
           for (int i = 0; i < 2; i++) {
-            seen.note(statement::execute);
+            seen.add(statement::execute);
             seen.results(statement);
           }
           PreparedStatement one = connection.prepareStatement("UPDATE e SET n = ? RETURNING label");
-          seen.note(one::getMetaData);
-          seen.note(() -> one.getParameterMetaData().getParameterTypeName(1));
-          seen.note("42809", () -> one.execute("SELECT 1"));
+          seen.add(one::getMetaData);
+          seen.add(() -> one.getParameterMetaData().getParameterTypeName(1));
+          seen.add("42809", () -> one.execute("SELECT 1"));
           if (!autoCommit) {
             PreparedStatement blob =
                 connection.prepareStatement("UPDATE e SET file = ? WHERE id = 3");
             blob.setBlob(1, new ByteArrayInputStream("large".getBytes(UTF_8)));
-            seen.note(blob::executeUpdate);
-            seen.note(
-                () -> Sql.rows(connection, "SELECT lo_get(oid) FROM pg_largeobject_metadata"));
+            seen.add(blob::executeUpdate);
+            seen.add(() -> Sql.rows(connection, "SELECT lo_get(oid) FROM pg_largeobject_metadata"));
             Sql.run(connection, "UPDATE e SET file = NULL");
           }
         });
@@ -207,7 +206,7 @@ class LikePgjdbcTest extends LikePgjdbc {
             PreparedStatement statement = connection.prepareStatement(sql);
             statement.setInt(1, 1);
             statement.setInt(2, 1);
-            seen.note(sql.contains("nope") ? "42703" : "42601", statement::execute);
+            seen.add(sql.contains("nope") ? "42703" : "42601", statement::execute);
           }
         });
   }
@@ -222,18 +221,18 @@ class LikePgjdbcTest extends LikePgjdbc {
                   ResultSet.TYPE_SCROLL_INSENSITIVE, ResultSet.CONCUR_READ_ONLY);
           statement.setMaxRows(2);
           ResultSet rows = statement.executeQuery("UPDATE e SET n = 9 RETURNING id");
-          seen.note(
+          seen.add(
               () -> rows.last() + " " + rows.getRow() + " " + (rows.getStatement() == statement));
-          seen.note(() -> statement.executeUpdate("UPDATE e SET n = 8"));
-          seen.note(rows::isClosed);
+          seen.add(() -> statement.executeUpdate("UPDATE e SET n = 8"));
+          seen.add(rows::isClosed);
 
           Statement streaming = connection.createStatement();
           streaming.setFetchSize(1);
           streaming.closeOnCompletion();
           ResultSet streamed = streaming.executeQuery("UPDATE e SET n = 7 RETURNING id");
-          seen.note(() -> streamed);
+          seen.add(() -> streamed);
           streamed.close();
-          seen.note(streaming::isClosed);
+          seen.add(streaming::isClosed);
         });
   }
 
@@ -245,15 +244,15 @@ class LikePgjdbcTest extends LikePgjdbc {
           PreparedStatement statement =
               connection.prepareStatement("UPDATE e SET n = n + 1 RETURNING n");
           for (int i = 0; i < 7; i++) {
-            seen.note(statement::executeQuery);
+            seen.add(statement::executeQuery);
           }
           Sql.run(connection, "DO $$ BEGIN ALTER TABLE e ALTER n TYPE bigint; END $$");
-          seen.note(statement::executeQuery);
+          seen.add(statement::executeQuery);
           for (int i = 0; i < 7; i++) {
-            seen.note(statement::executeQuery);
+            seen.add(statement::executeQuery);
           }
           Sql.run(connection, "DEALLOCATE ALL");
-          seen.note(statement::executeQuery);
+          seen.add(statement::executeQuery);
         });
   }
 
@@ -270,7 +269,7 @@ class LikePgjdbcTest extends LikePgjdbc {
           connection.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
           Sql.run(connection, "UPDATE e SET n = 20 WHERE id = 2");
           connection.setAutoCommit(true);
-          seen.note(
+          seen.add(
               "25P01",
               () -> {
                 connection.commit();
@@ -283,14 +282,13 @@ class LikePgjdbcTest extends LikePgjdbc {
           connection.rollback();
           connection.setAutoCommit(true);
           connection.setReadOnly(true);
-          seen.note(
+          seen.add(
               () ->
                   connection
                       .createStatement()
                       .executeUpdate("UPDATE e SET label = 'in autocommit'"));
           connection.setAutoCommit(false);
-          seen.note(
-              "25006", () -> connection.createStatement().executeUpdate("UPDATE e SET n = 0"));
+          seen.add("25006", () -> connection.createStatement().executeUpdate("UPDATE e SET n = 0"));
           connection.rollback();
           connection.setReadOnly(false);
         });

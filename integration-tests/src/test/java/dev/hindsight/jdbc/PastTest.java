@@ -45,12 +45,12 @@ class PastTest {
 
   @ParameterizedTest
   @EnumSource
-  void aConnectionCanStartInThePastAndAPreparedStatementFollowsTheSetting(FrontEnd way)
+  void aConnectionCanStartInThePastAndAPreparedStatementFollowsTheSetting(FrontEnd frontEnd)
       throws SQLException {
-    boolean jdbc = way == FrontEnd.IN_PROCESS || way == FrontEnd.THIN;
+    boolean jdbc = frontEnd == FrontEnd.IN_PROCESS || frontEnd == FrontEnd.THIN;
     Connection past =
         database.connect(
-            way,
+            frontEnd,
             jdbc
                 ? "asOf=" + then.toString().replace('T', ' ')
                 : "options=-c hindsight.as_of=" + then);
@@ -68,8 +68,8 @@ class PastTest {
 
   @ParameterizedTest
   @EnumSource
-  void timesAndConditionsCanBeParameters(FrontEnd way) throws SQLException {
-    Connection connection = database.connect(way);
+  void timesAndConditionsCanBeParameters(FrontEnd frontEnd) throws SQLException {
+    Connection connection = database.connect(frontEnd);
     assertThat(
             rows(
                 connection,
@@ -92,9 +92,9 @@ class PastTest {
   @Tag("slow")
   @ParameterizedTest
   @EnumSource
-  void aWriteInARoutinesBodyReadsThePastWhenItIsCalled(FrontEnd way) throws SQLException {
-    Pgjdbc.assumeItCanSend("BEGIN ATOMIC", way);
-    Connection connection = database.connect(way);
+  void aWriteInARoutinesBodyReadsThePastWhenItIsCalled(FrontEnd frontEnd) throws SQLException {
+    Pgjdbc.assumeItCanSend("BEGIN ATOMIC", frontEnd);
+    Connection connection = database.connect(frontEnd);
     Sql.run(
         connection,
         """
@@ -145,13 +145,14 @@ class PastTest {
   @Tag("slow")
   @ParameterizedTest
   @EnumSource
-  void aNameThatTwoSchemasShareFollowsEveryWayToChangeThePath(FrontEnd way) throws SQLException {
+  void aNameThatTwoSchemasShareFollowsEveryWayToChangeThePath(FrontEnd frontEnd)
+      throws SQLException {
     Sql.run(
         owner,
         "CREATE SCHEMA other",
         "CREATE TABLE other.t (LIKE t)",
         "CREATE FUNCTION other.go_back() RETURNS void LANGUAGE plpgsql AS 'BEGIN SET search_path = public; END'");
-    Connection connection = database.connect(way);
+    Connection connection = database.connect(frontEnd);
     List<String> waysBack =
         List.of(
             "RESET search_path",

@@ -61,7 +61,7 @@ class BoundedCachesTest {
     Await.until("the long statement is let go", () -> isCollected(text));
   }
 
-  /** A relation that was fetched anew is another object. Nothing here lets the catalog age. */
+  /** A relation that was fetched again is another object. Nothing here lets the catalog age. */
   @Tag("slow")
   @Test
   void theCatalogDropsTheRelationThatWasUsedLongestAgo() throws Exception {

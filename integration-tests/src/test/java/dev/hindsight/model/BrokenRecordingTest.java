@@ -107,7 +107,7 @@ class BrokenRecordingTest {
     assertThatThrownBy(() -> audit.checkAnswers(journal)).hasMessageContaining("The answer given");
   }
 
-  /** The next write of the key mends its open version, so only the model can tell. */
+  /** The next write of the key repairs its open version, so only the model can tell. */
   @Tag("slow")
   @Test
   void theWorkloadFailsOnARecorderThatDropsSomeVersions() throws Exception {

@@ -24,7 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("slow")
 class ClockTest {
   @Test
-  void versionsThatStartAheadOfTheClockAreContinuedInOrder() throws Exception {
+  void versionsThatStartAheadOfTheClockAreFollowedInOrder() throws Exception {
     try (TestDatabase database = new TestDatabase()) {
       Connection direct = database.direct();
       Table.createAll(direct, database.connect());
@@ -67,15 +67,15 @@ class ClockTest {
         Connection direct = cluster.direct();
         Connection hindsight =
             DriverManager.getConnection(
-                WritePath.IN_PROCESS.url(cluster.port(), "postgres"), "postgres", "")) {
+                Endpoint.IN_PROCESS.url(cluster.port(), "postgres"), "postgres", "")) {
       Table.createAll(direct, hindsight);
-      WritePath.Ports ports = new WritePath.Ports(cluster.port(), server.port(), server.pgPort());
+      Endpoint.Ports ports = new Endpoint.Ports(cluster.port(), server.port(), server.pgPort());
       Journal journal = new Journal();
       try (Workload workload = new Workload(303, journal)) {
-        for (WritePath route : WritePath.values()) {
-          workload.start(Role.WRITER, route.url(ports, "postgres"));
+        for (Endpoint endpoint : Endpoint.values()) {
+          workload.start(Role.WRITER, endpoint.url(ports, "postgres"));
         }
-        workload.start(Role.MIGRATOR, WritePath.IN_PROCESS.url(ports, "postgres"));
+        workload.start(Role.MIGRATOR, Endpoint.IN_PROCESS.url(ports, "postgres"));
         for (int seconds : List.of(60, 3600)) {
           workload.advance(25);
           String before = Sql.value(direct, "SELECT clock_timestamp() - interval '30 seconds'");

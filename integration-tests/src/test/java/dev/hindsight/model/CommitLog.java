@@ -41,7 +41,7 @@ final class CommitLog {
   private static final Pattern ROW_CHANGE = Pattern.compile("table (.*?): ([A-Z]+): (.*)");
   private static final Pattern CELL =
       Pattern.compile("(\\w+)\\[[^]]+]:(?:'((?:[^']|'')*)'|(\\S+))");
-  private static final Pattern NOTE = Pattern.compile("message: .* content:(\\w+) (\\w+) ?(.*)");
+  private static final Pattern MESSAGE = Pattern.compile("message: .* content:(\\w+) (\\w+) ?(.*)");
   private static final Pattern COMMIT = Pattern.compile("COMMIT (\\d+) \\(at (\\S+) (\\S+)\\)");
 
   private CommitLog() {}
@@ -52,12 +52,12 @@ final class CommitLog {
   }
 
   /** The log has no rows for DDL, so a migration says in its transaction what it did to them. */
-  static String noteFilled(Table table, String column, int value) {
-    return note(table + " " + column + " " + value);
+  static String logFilled(Table table, String column, int value) {
+    return message(table + " " + column + " " + value);
   }
 
-  static String noteDropped(Table table, String column) {
-    return note(table + " " + column);
+  static String logDropped(Table table, String column) {
+    return message(table + " " + column);
   }
 
   /** Waits until the transactions that lost their clients have ended, one way or the other. */
@@ -96,19 +96,19 @@ final class CommitLog {
     return commits;
   }
 
-  private static String note(String text) {
+  private static String message(String text) {
     return "SELECT pg_logical_emit_message(true, 'migration', '" + text + "')";
   }
 
   private static void decode(String line, List<Change> changes) {
-    Matcher note = NOTE.matcher(line);
-    if (note.matches()) {
-      Table table = Table.holding(note.group(1)).orElseThrow();
-      String column = Table.identity(note.group(2));
+    Matcher message = MESSAGE.matcher(line);
+    if (message.matches()) {
+      Table table = Table.holding(message.group(1)).orElseThrow();
+      String column = Table.identity(message.group(2));
       changes.add(
-          note.group(3).isEmpty()
+          message.group(3).isEmpty()
               ? new ColumnDropped(table, column)
-              : new ColumnFilled(table, column, note.group(3)));
+              : new ColumnFilled(table, column, message.group(3)));
     }
     Matcher change = ROW_CHANGE.matcher(line);
     if (!change.matches()) {

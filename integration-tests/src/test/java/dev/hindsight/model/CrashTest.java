@@ -2,8 +2,8 @@ package dev.hindsight.model;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hindsight.model.Endpoint.Ports;
 import dev.hindsight.model.ModelClient.Role;
-import dev.hindsight.model.WritePath.Ports;
 import dev.hindsight.testing.Program;
 import dev.hindsight.testing.Sql;
 import java.nio.file.Path;
@@ -48,7 +48,7 @@ class CrashTest {
       SERVERS.add(Jvm.server(PORTS.get(i)));
     }
     try (Connection direct = cluster.direct();
-        Connection hindsight = connect(WritePath.IN_PROCESS)) {
+        Connection hindsight = connect(Endpoint.IN_PROCESS)) {
       assertThat(
               Sql.value(
                   direct, "SELECT current_setting('fsync'), current_setting('synchronous_commit')"))
@@ -70,8 +70,8 @@ class CrashTest {
     try (Workload workload = load(201)) {
       for (int kill = 0; kill < KILLS; kill++) {
         List<String> arguments = new ArrayList<>(List.of(String.valueOf(210 + kill)));
-        for (WritePath route : WritePath.values()) {
-          arguments.add(route.url(PORTS.get(0), DATABASE));
+        for (Endpoint endpoint : Endpoint.values()) {
+          arguments.add(endpoint.url(PORTS.get(0), DATABASE));
         }
         try (Program client = Jvm.start(ClientProcess.class, arguments)) {
           client.awaitOutput("(" + ClientProcess.BUSY + ")");
@@ -93,8 +93,8 @@ class CrashTest {
         int victim = kill % 2;
         SERVERS.get(victim).kill();
         try (Workload survivors = new Workload(220 + kill, journal)) {
-          for (WritePath route : WritePath.values()) {
-            survivors.start(Role.WRITER, route.url(PORTS.get(1 - victim), DATABASE));
+          for (Endpoint endpoint : Endpoint.values()) {
+            survivors.start(Role.WRITER, endpoint.url(PORTS.get(1 - victim), DATABASE));
           }
           survivors.advance(STEPS);
         }
@@ -121,13 +121,13 @@ class CrashTest {
 
   private Workload load(long seed) throws Exception {
     Workload workload = new Workload(seed, journal).expectingFaults();
-    for (WritePath route : WritePath.values()) {
-      for (Ports ports : route == WritePath.IN_PROCESS ? PORTS.subList(0, 1) : PORTS) {
-        workload.start(Role.WRITER, route.url(ports, DATABASE));
+    for (Endpoint endpoint : Endpoint.values()) {
+      for (Ports ports : endpoint == Endpoint.IN_PROCESS ? PORTS.subList(0, 1) : PORTS) {
+        workload.start(Role.WRITER, endpoint.url(ports, DATABASE));
       }
     }
-    workload.start(Role.MIGRATOR, WritePath.THIN.url(PORTS.get(0), DATABASE));
-    workload.start(Role.OBSERVER, WritePath.PROTOCOL.url(PORTS.get(1), DATABASE));
+    workload.start(Role.MIGRATOR, Endpoint.THIN.url(PORTS.get(0), DATABASE));
+    workload.start(Role.OBSERVER, Endpoint.PROTOCOL.url(PORTS.get(1), DATABASE));
     workload.advance(STEPS);
     return workload;
   }
@@ -145,7 +145,7 @@ class CrashTest {
     assertThat(journal.acknowledged()).isNotEmpty();
   }
 
-  private static Connection connect(WritePath route) throws SQLException {
-    return DriverManager.getConnection(route.url(PORTS.get(0), DATABASE), "postgres", "");
+  private static Connection connect(Endpoint endpoint) throws SQLException {
+    return DriverManager.getConnection(endpoint.url(PORTS.get(0), DATABASE), "postgres", "");
   }
 }

@@ -53,13 +53,15 @@ class CutConnectionsTest {
     Sql.run(database.connect(), "INSERT INTO account (id, v) VALUES (100, 0)");
     Cable upstream = new Cable(Postgres.port());
     server = new TestServer("postgresql://127.0.0.1:" + upstream.port(), List.of());
-    WritePath.Ports ports = new WritePath.Ports(Postgres.port(), server.port(), server.pgPort());
-    for (WritePath route : WritePath.values()) {
-      Cable cable = new Cable(route.port(ports));
+    Endpoint.Ports ports = new Endpoint.Ports(Postgres.port(), server.port(), server.pgPort());
+    for (Endpoint endpoint : Endpoint.values()) {
+      Cable cable = new Cable(endpoint.port(ports));
       LINKS.add(
-          new Link(route + ", at the client", route.url(cable.port(), database.name()), cable));
-      if (route != WritePath.IN_PROCESS) {
-        LINKS.add(new Link(route + ", upstream", route.url(ports, database.name()), upstream));
+          new Link(
+              endpoint + ", at the client", endpoint.url(cable.port(), database.name()), cable));
+      if (endpoint != Endpoint.IN_PROCESS) {
+        LINKS.add(
+            new Link(endpoint + ", upstream", endpoint.url(ports, database.name()), upstream));
       }
     }
   }

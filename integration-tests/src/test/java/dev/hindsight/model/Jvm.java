@@ -9,7 +9,7 @@ import java.util.List;
 final class Jvm {
   private Jvm() {}
 
-  static Program server(WritePath.Ports ports) throws Exception {
+  static Program server(Endpoint.Ports ports) throws Exception {
     Program server =
         start(
             Main.class,

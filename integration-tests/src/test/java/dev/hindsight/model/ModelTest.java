@@ -53,20 +53,22 @@ class ModelTest {
     try (TestDatabase database = new TestDatabase()) {
       Connection direct = database.direct();
       Table.createAll(direct, database.connect());
-      FrontEnd[] ways = FrontEnd.values();
+      FrontEnd[] frontEnds = FrontEnd.values();
       Journal journal = new Journal();
       try (Workload workload = new Workload(seed, journal)) {
-        for (FrontEnd way : ways) {
-          workload.start(Role.WRITER, way.url(database.name()));
+        for (FrontEnd frontEnd : frontEnds) {
+          workload.start(Role.WRITER, frontEnd.url(database.name()));
         }
-        workload.start(Role.MIGRATOR, ways[Math.floorMod(seed, ways.length)].url(database.name()));
         workload.start(
-            Role.OBSERVER, ways[Math.floorMod(seed + 1, ways.length)].url(database.name()));
+            Role.MIGRATOR, frontEnds[Math.floorMod(seed, frontEnds.length)].url(database.name()));
+        workload.start(
+            Role.OBSERVER,
+            frontEnds[Math.floorMod(seed + 1, frontEnds.length)].url(database.name()));
         workload.advance(steps);
       }
       List<Connection> readers = new ArrayList<>();
-      for (FrontEnd way : ways) {
-        readers.add(database.connect(way));
+      for (FrontEnd frontEnd : frontEnds) {
+        readers.add(database.connect(frontEnd));
       }
       HistoryAudit audit =
           HistoryAudit.ofVersions(direct)

@@ -26,11 +26,11 @@ final class RandomMigrations {
       String add = alter + "ADD x" + number + " int";
       return random.nextBoolean()
           ? List.of(add)
-          : List.of(add + " DEFAULT 7", CommitLog.noteFilled(table, "x" + number, 7));
+          : List.of(add + " DEFAULT 7", CommitLog.logFilled(table, "x" + number, 7));
     }
     String column = added.get(random.nextInt(added.size()));
     return switch (random.nextInt(6)) {
-      case 0 -> List.of(alter + "DROP " + column, CommitLog.noteDropped(table, column));
+      case 0 -> List.of(alter + "DROP " + column, CommitLog.logDropped(table, column));
       case 1 ->
           List.of(alter + "RENAME " + column + " TO " + Table.identity(column) + "_" + number);
       case 2 ->

@@ -11,7 +11,7 @@ import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Random writes by every route, over so few keys that clients keep meeting. */
+/** Random writes by every write path, over so few keys that clients keep meeting. */
 final class RandomWrites {
   private static final int KEYS = 12;
   private static final List<String> NAMES = List.of("a", "b,\"c\"", "it's (\\)", "é{}");

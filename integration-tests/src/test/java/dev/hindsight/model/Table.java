@@ -31,7 +31,7 @@ enum Table {
   SLOT("id", "id int NOT NULL, v int", "WITH (unique_key = 'id')"),
   /** Is partitioned by its key, so a key change can move a row, and has a trigger that writes. */
   READING("id", "id int PRIMARY KEY, v int", ""),
-  /** One row for each transaction whose outcome a client has noted. */
+  /** One row for each transaction whose outcome a client has written down. */
   RECEIPT("id", "id bigint PRIMARY KEY", "");
 
   /** The column with the microsecond at which a row was written, by the database's clock. */

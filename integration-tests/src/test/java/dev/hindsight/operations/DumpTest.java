@@ -40,7 +40,7 @@ import org.junit.jupiter.params.provider.MethodSource;
     matches = ".+",
     disabledReason = "-Dpostgres.bin must name a folder with psql, pg_dump and pg_restore")
 class DumpTest {
-  enum Route {
+  enum Target {
     DIRECT,
     PORT;
 
@@ -71,7 +71,7 @@ class DumpTest {
    * restores.
    */
   static Stream<Arguments> wholeDumps() {
-    return byBothRoutes(
+    return toBothTargets(
         "",
         "--inserts",
         "--quote-all-identifiers",
@@ -83,8 +83,8 @@ class DumpTest {
 
   @ParameterizedTest
   @MethodSource("wholeDumps")
-  void aWholeDumpKeepsThePastAndRecordsForEveryRole(String recipe, Route route) throws Exception {
-    restore(recipe, route, OWNER);
+  void aWholeDumpKeepsThePastAndRecordsForEveryRole(String recipe, Target target) throws Exception {
+    restore(recipe, target, OWNER);
     try (Connection reader =
         copy.connect("user=" + CLERK, "options=-c default_transaction_read_only=on")) {
       assertThat(Sql.rows(reader, "SELECT amount FROM shop.sales FOR SYSTEM_TIME ALL ORDER BY 1"))
@@ -95,14 +95,14 @@ class DumpTest {
   }
 
   static Stream<Arguments> dumpsOfOneSchema() {
-    return byBothRoutes(
+    return toBothTargets(
         "--schema=shop", "--schema=shop --quote-all-identifiers --format=custom | --jobs=2");
   }
 
   @ParameterizedTest
   @MethodSource("dumpsOfOneSchema")
-  void oneSchemaKeepsThePastAndIsTakenUpByItsOwner(String recipe, Route route) throws Exception {
-    restore(recipe, route, OWNER);
+  void oneSchemaKeepsThePastAndIsAdoptedByItsOwner(String recipe, Target target) throws Exception {
+    restore(recipe, target, OWNER);
     Connection clerk = copy.connect("user=" + CLERK, "currentSchema=shop");
     Sql.run(clerk, "INSERT INTO untracked VALUES (1, 1)", "SET hindsight.as_of = '2001-01-01'");
     assertThat(Sql.rows(clerk, "SELECT i FROM untracked")).containsExactly("1");
@@ -114,7 +114,7 @@ class DumpTest {
 
   @ParameterizedTest
   @EnumSource
-  void oneSchemaJoinsADatabaseThatHasGivenItsIdsToOtherTables(Route route) throws Exception {
+  void oneSchemaJoinsADatabaseThatHasGivenItsIdsToOtherTables(Target target) throws Exception {
     Connection owner = copy.connect("user=" + OWNER);
     Sql.run(owner, "CREATE SCHEMA own");
     for (int i = 1; i <= 3; i++) {
@@ -123,7 +123,7 @@ class DumpTest {
           "CREATE TABLE own.t" + i + " (id int PRIMARY KEY)",
           "ALTER TABLE own.t" + i + " ADD SYSTEM VERSIONING");
     }
-    restore("--schema=shop", route, OWNER);
+    restore("--schema=shop", target, OWNER);
     Sql.run(owner, "INSERT INTO own.t2 VALUES (2)");
     assertThat(Sql.rows(owner, "TABLE own.t2 FOR SYSTEM_TIME ALL")).containsExactly("2");
     Sql.run(owner, "DROP SCHEMA own CASCADE");
@@ -133,9 +133,9 @@ class DumpTest {
 
   @ParameterizedTest
   @EnumSource
-  void anotherOwnerWithoutGrantsGetsItAll(Route route) throws Exception {
+  void anotherOwnerWithoutGrantsGetsItAll(Target target) throws Exception {
     Sql.run(copy.direct(), "ALTER DATABASE " + copy.name() + " OWNER TO " + BUYER);
-    restore("--no-owner --no-privileges", route, BUYER);
+    restore("--no-owner --no-privileges", target, BUYER);
     Sql.run(
         copy.direct(),
         "GRANT USAGE ON SCHEMA shop TO " + CLERK,
@@ -150,14 +150,14 @@ class DumpTest {
   }
 
   static Stream<Arguments> dumpsWithoutHistory() {
-    return byBothRoutes("--schema-only", "--exclude-table-data=shop.*_snapshot");
+    return toBothTargets("--schema-only", "--exclude-table-data=shop.*_snapshot");
   }
 
   @ParameterizedTest
   @MethodSource("dumpsWithoutHistory")
-  void withoutTheHistoriesRowsItIsTrackedAndCoversNoEarlierTime(String recipe, Route route)
+  void withoutTheHistoriesRowsItIsTrackedAndCoversNoEarlierTime(String recipe, Target target)
       throws Exception {
-    restore(recipe, route, OWNER);
+    restore(recipe, target, OWNER);
     assertThat(Shop.versions(copy.direct())).isEmpty();
 
     Shop.assertRecordsForClerk(copy);
@@ -170,51 +170,51 @@ class DumpTest {
   }
 
   static Stream<Arguments> dumpsWithoutTables() {
-    return byBothRoutes("--exclude-table=shop.*_snapshot", "--schema-only --schema=shop");
+    return toBothTargets("--exclude-table=shop.*_snapshot", "--schema-only --schema=shop");
   }
 
   @ParameterizedTest
   @MethodSource("dumpsWithoutTables")
-  void whatADumpLeavesOutIsMadeAnew(String recipe, Route route) throws Exception {
-    restore(recipe, route, OWNER);
+  void whatADumpLeavesOutIsMadeAgain(String recipe, Target target) throws Exception {
+    restore(recipe, target, OWNER);
     Shop.assertRecords(copy, shop, OWNER);
   }
 
   static Stream<Arguments> dataDumps() {
-    return byBothRoutes(
+    return toBothTargets(
         "--data-only", "--data-only --inserts", "--data-only --format=custom | --jobs=3");
   }
 
   @ParameterizedTest
   @MethodSource("dataDumps")
-  void dataAloneFillsASchemaThatHasBeenInUse(String recipe, Route route) throws Exception {
-    restore("--schema-only", route, OWNER);
+  void dataAloneFillsASchemaThatHasBeenInUse(String recipe, Target target) throws Exception {
+    restore("--schema-only", target, OWNER);
     Sql.run(copy.connect("user=" + OWNER), "TABLE shop.accounts");
-    restore(recipe, route, OWNER);
+    restore(recipe, target, OWNER);
     Shop.assertWhole(copy, shop, OWNER);
   }
 
   @Test
   void rowsWithoutTheirHistoryAreRecordedLikeAnyOthers() throws Exception {
-    restore("--schema-only", Route.PORT, OWNER);
-    restore("--data-only --table=shop.accounts", Route.PORT, OWNER);
+    restore("--schema-only", Target.PORT, OWNER);
+    restore("--data-only --table=shop.accounts", Target.PORT, OWNER);
     assertThat(Sql.rows(copy.direct(), "SELECT balance FROM shop.accounts_snapshot ORDER BY 1"))
         .containsExactly("11", "20");
   }
 
   @Test
   void aHistoryIsNotLoadedOnTopOfAnother() throws Exception {
-    restore("", Route.DIRECT, OWNER);
+    restore("", Target.DIRECT, OWNER);
     Sql.run(copy.connect(), "TRUNCATE shop.accounts, shop.members, shop.notes, shop.sales");
     List<String> before = Shop.versions(copy.direct());
 
     Program.Result result =
         Tools.attempt(
             "psql",
-            Route.PORT.port(),
+            Target.PORT.port(),
             OWNER,
             copy,
-            List.of("-X", "--file=" + dump("--data-only", shop, Route.DIRECT)));
+            List.of("-X", "--file=" + dump("--data-only", shop, Target.DIRECT)));
 
     assertThat(result.err())
         .contains("second history", "Truncate the tables and their histories first");
@@ -224,16 +224,16 @@ class DumpTest {
     Sql.run(
         copy.direct(),
         "TRUNCATE shop.accounts_snapshot, shop.members_snapshot, shop.notes_snapshot, shop.sales_snapshot, shop.moments");
-    restore("--data-only", Route.PORT, OWNER);
+    restore("--data-only", Target.PORT, OWNER);
     Shop.assertWhole(copy, shop, OWNER);
   }
 
   @Test
   void aSchemaThatIsRestoredBesideItsRenamedSelfHasItsOwnHistories() throws Exception {
-    restore("", Route.DIRECT, OWNER);
+    restore("", Target.DIRECT, OWNER);
     Sql.run(copy.connect("user=" + OWNER), "UPDATE shop.members SET level = 5");
     Sql.run(copy.direct(), "ALTER SCHEMA shop RENAME TO earlier");
-    restore("--schema=shop", Route.DIRECT, OWNER);
+    restore("--schema=shop", Target.DIRECT, OWNER);
     Connection owner = copy.connect("user=" + OWNER);
     Sql.run(
         owner,
@@ -253,17 +253,18 @@ class DumpTest {
   }
 
   static Stream<Arguments> cleanDumps() {
-    return byBothRoutes(
+    return toBothTargets(
         "--format=custom | --clean", "--schema=shop --format=custom | --clean --if-exists");
   }
 
   @ParameterizedTest
   @MethodSource("cleanDumps")
-  void cleanTakesADatabaseBackPastWritesAndMigrations(String recipe, Route route) throws Exception {
-    restore("", Route.DIRECT, OWNER);
+  void cleanTakesADatabaseBackPastWritesAndMigrations(String recipe, Target target)
+      throws Exception {
+    restore("", Target.DIRECT, OWNER);
     Connection owner = copy.connect("user=" + OWNER, "currentSchema=shop");
     Sql.run(owner, "UPDATE accounts SET balance = 99");
-    restore(recipe, route, OWNER);
+    restore(recipe, target, OWNER);
     Sql.run(
         copy.connect("user=" + OWNER),
         "ALTER TABLE shop.accounts RENAME id TO code",
@@ -273,27 +274,27 @@ class DumpTest {
     Program.Result result =
         Tools.attempt(
             "pg_restore",
-            route.port(),
+            target.port(),
             OWNER,
             copy,
-            with(steps.get(1), dump(steps.get(0), shop, route)));
+            with(steps.get(1), dump(steps.get(0), shop, target)));
 
     // Directly, pg_restore misses the functions that the migrations have replaced, and says so.
-    boolean missesFunctions = route == Route.DIRECT && !recipe.contains("--schema");
+    boolean missesFunctions = target == Target.DIRECT && !recipe.contains("--schema");
     assertThat(result.code()).as(result.err()).isEqualTo(missesFunctions ? 1 : 0);
     Shop.assertWhole(copy, shop, OWNER);
     Shop.assertRecordsForClerk(copy);
   }
 
   @Test
-  void aTableThatWasDroppedOrRenamedAroundHindsightGivesItsHistoryToNoOther() throws Exception {
+  void aTableThatWasDroppedOrRenamedDirectlyGivesItsHistoryToNoOther() throws Exception {
     try (TestDatabase original = Shop.create()) {
       Sql.run(
           original.direct(), "DROP TABLE shop.sales", "ALTER TABLE shop.accounts RENAME TO ledger");
-      Path file = dump("", original, Route.DIRECT);
+      Path file = dump("", original, Target.DIRECT);
       assertThat(Files.readString(file))
           .doesNotContainPattern("(?m)^    (source|history) regclass");
-      Tools.run("psql", Route.DIRECT.port(), OWNER, copy, script(file));
+      Tools.run("psql", Target.DIRECT.port(), OWNER, copy, script(file));
     }
     Connection owner = copy.connect("user=" + OWNER, "currentSchema=shop");
     Sql.run(owner, "UPDATE ledger SET balance = 12 WHERE id = 1");
@@ -311,7 +312,7 @@ class DumpTest {
   @Test
   void aSchemaDumpLoadsThroughJdbcAndLaterStatementsAreFollowed() throws Exception {
     String script =
-        Files.readString(dump("--schema-only", shop, Route.DIRECT)).replaceAll("(?m)^\\\\.*", "");
+        Files.readString(dump("--schema-only", shop, Target.DIRECT)).replaceAll("(?m)^\\\\.*", "");
     Connection owner = copy.connect("user=" + OWNER);
     Sql.run(
         owner,
@@ -326,25 +327,25 @@ class DumpTest {
         .containsExactly("null", "null", "new");
   }
 
-  private static Stream<Arguments> byBothRoutes(String... recipes) {
+  private static Stream<Arguments> toBothTargets(String... recipes) {
     return Stream.of(recipes)
-        .flatMap(recipe -> Stream.of(Route.values()).map(route -> Arguments.of(recipe, route)));
+        .flatMap(recipe -> Stream.of(Target.values()).map(target -> Arguments.of(recipe, target)));
   }
 
-  private void restore(String recipe, Route route, String role) throws Exception {
+  private void restore(String recipe, Target target, String role) throws Exception {
     List<String> steps = steps(recipe);
-    Path file = dump(steps.get(0), shop, route);
+    Path file = dump(steps.get(0), shop, target);
     if (steps.size() == 1) {
-      Tools.run("psql", route.port(), role, copy, script(file));
+      Tools.run("psql", target.port(), role, copy, script(file));
     }
     for (String options : steps.subList(1, steps.size())) {
-      Tools.run("pg_restore", route.port(), role, copy, with(options, file));
+      Tools.run("pg_restore", target.port(), role, copy, with(options, file));
     }
   }
 
-  private Path dump(String options, TestDatabase database, Route route) throws Exception {
+  private Path dump(String options, TestDatabase database, Target target) throws Exception {
     Path file = Files.createTempDirectory(folder, "").resolve("dump");
-    Tools.run("pg_dump", route.port(), OWNER, database, with(options, "--file=" + file));
+    Tools.run("pg_dump", target.port(), OWNER, database, with(options, "--file=" + file));
     return file;
   }
 

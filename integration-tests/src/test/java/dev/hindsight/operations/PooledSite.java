@@ -13,7 +13,7 @@ import java.util.function.UnaryOperator;
 /** PgBouncer and a Hindsight server before the shared PostgreSQL, in both orders. */
 final class PooledSite implements AutoCloseable {
   /** The ways to PostgreSQL. The pooler is behind Hindsight unless the name says otherwise. */
-  enum Route {
+  enum Chain {
     IN_PROCESS,
     THIN,
     AVATICA,
@@ -46,10 +46,10 @@ final class PooledSite implements AutoCloseable {
   }
 
   /** Each property is {@code name=value}. */
-  Connection connect(Route route, String database, String... properties) throws SQLException {
+  Connection connect(Chain chain, String database, String... properties) throws SQLException {
     String front = "jdbc:postgresql://127.0.0.1:" + inFront.port() + "/" + database;
     String url =
-        switch (route) {
+        switch (chain) {
           case IN_PROCESS ->
               "jdbc:hindsight:postgresql://127.0.0.1:" + behind.port() + "/" + database + settings;
           case THIN -> server.url(database);
@@ -61,7 +61,7 @@ final class PooledSite implements AutoCloseable {
           case EXTENDED_PROTOCOL_POOLER_IN_FRONT -> front + "?prepareThreshold=0";
           case SIMPLE_PROTOCOL_POOLER_IN_FRONT -> front + "?preferQueryMode=simple";
         };
-    return route == Route.AVATICA
+    return chain == Chain.AVATICA
         ? new org.apache.calcite.avatica.remote.Driver().connect(url, login(properties))
         : DriverManager.getConnection(url, login(properties));
   }

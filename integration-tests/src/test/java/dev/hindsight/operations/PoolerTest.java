@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.EnumSource.Mode.MATCH_NONE;
 
-import dev.hindsight.operations.PooledSite.Route;
+import dev.hindsight.operations.PooledSite.Chain;
 import dev.hindsight.testing.Await;
 import dev.hindsight.testing.Invariants;
 import dev.hindsight.testing.Program;
@@ -97,10 +97,10 @@ class PoolerTest {
 
   @ParameterizedTest
   @EnumSource
-  void sixClientsUpdatesAllCommitAndAllHaveTheirVersions(Route route) throws Exception {
+  void sixClientsUpdatesAllCommitAndAllHaveTheirVersions(Chain chain) throws Exception {
     List<Future<?>> clients = new ArrayList<>();
     for (int i = 0; i < CLIENTS; i++) {
-      Connection client = connect(route);
+      Connection client = connect(chain);
       int id = i;
       clients.add(
           Threads.inBackground(
@@ -216,15 +216,15 @@ class PoolerTest {
 
   @ParameterizedTest
   @EnumSource(names = {"IN_PROCESS", "THIN", "EXTENDED_PROTOCOL"})
-  void noStatementIsLeftOnABackendEvenIfTheClientAsksForNames(Route route) throws SQLException {
-    Connection client = connect(route, "prepareThreshold=1");
-    if (route == Route.IN_PROCESS) {
+  void noStatementIsLeftOnABackendEvenIfTheClientAsksForNames(Chain chain) throws SQLException {
+    Connection client = connect(chain, "prepareThreshold=1");
+    if (chain == Chain.IN_PROCESS) {
       client.unwrap(PGConnection.class).setPrepareThreshold(1);
     }
     client.setAutoCommit(false);
     PreparedStatement update = client.prepareStatement("UPDATE a SET v = v + 1 WHERE id = ?");
     PreparedStatement read = client.prepareStatement("SELECT v FROM a");
-    if (route == Route.IN_PROCESS) {
+    if (chain == Chain.IN_PROCESS) {
       update.unwrap(PGStatement.class).setPrepareThreshold(1);
     }
     read.setFetchSize(2);
@@ -243,7 +243,7 @@ class PoolerTest {
 
   @Test
   void aNamedStatementFollowsItsClientToAnotherBackendAndCanBeDeallocated() throws SQLException {
-    Connection client = connect(Route.EXTENDED_PROTOCOL, "prepareThreshold=1");
+    Connection client = connect(Chain.EXTENDED_PROTOCOL, "prepareThreshold=1");
     PreparedStatement named = client.prepareStatement("SELECT pg_backend_pid()");
     List<String> first = Sql.rows(named.executeQuery());
     takeTheLatestBackend();
@@ -255,7 +255,7 @@ class PoolerTest {
 
   @Test
   void aNamedStatementIsNeverReadByColumnsThatHaveChanged() throws SQLException {
-    Connection client = connect(Route.EXTENDED_PROTOCOL, "prepareThreshold=1");
+    Connection client = connect(Chain.EXTENDED_PROTOCOL, "prepareThreshold=1");
     Sql.run(client, "INSERT INTO plain VALUES (1, 7)");
     PreparedStatement named = client.prepareStatement("SELECT * FROM plain");
     for (int round = 0; round < 2; round++) {
@@ -273,9 +273,9 @@ class PoolerTest {
 
   @ParameterizedTest
   @EnumSource(names = {"IN_PROCESS", "THIN", "EXTENDED_PROTOCOL", "SIMPLE_PROTOCOL"})
-  void aWriteIsRecordedThoughItsNameMeansAnotherTableOnTheNextBackend(Route route)
+  void aWriteIsRecordedThoughItsNameMeansAnotherTableOnTheNextBackend(Chain chain)
       throws SQLException {
-    Connection client = connect(route);
+    Connection client = connect(chain);
     Sql.run(client, "CREATE SCHEMA other", "CREATE TABLE other.a (LIKE a)");
     Connection neighbour = neighbour();
     for (int round = 1; round <= 2; round++) {
@@ -292,8 +292,8 @@ class PoolerTest {
 
   @ParameterizedTest
   @EnumSource(names = {"IN_PROCESS", "THIN", "EXTENDED_PROTOCOL"})
-  void whateverExecuteRunsIsRecorded(Route route) throws SQLException {
-    Connection client = connect(route);
+  void whateverExecuteRunsIsRecorded(Chain chain) throws SQLException {
+    Connection client = connect(chain);
     Sql.run(client, "PREPARE p AS UPDATE a SET v = v + 1", "EXECUTE p");
     Sql.run(neighbour(), "DEALLOCATE p; PREPARE p AS UPDATE b SET v = v + 1");
     Sql.run(client, "EXECUTE p");
@@ -303,9 +303,9 @@ class PoolerTest {
 
   @ParameterizedTest
   @EnumSource(names = IN_FRONT, mode = MATCH_NONE)
-  void hindsightsSettingsAreRefusedForASessionAndWorkForATransaction(Route route)
+  void hindsightsSettingsAreRefusedForASessionAndWorkForATransaction(Chain chain)
       throws SQLException {
-    Connection client = connect(route);
+    Connection client = connect(chain);
     String then = Sql.value(observer, "SELECT clock_timestamp()::text");
     Sql.run(client, "UPDATE a SET v = 1");
     for (String leak :
@@ -342,17 +342,17 @@ class PoolerTest {
             ini -> ini.replace("transaction", mode).replace("extra_float_digits", ignored),
             settings)) {
       String option = "options=-c hindsight.as_of=2001-01-01";
-      for (Route route : List.of(Route.IN_PROCESS, Route.THIN)) {
+      for (Chain chain : List.of(Chain.IN_PROCESS, Chain.THIN)) {
         assertThat(
-                assertState("0A000", () -> other.connect(route, database.name(), "asOf=2001-01-01"))
+                assertState("0A000", () -> other.connect(chain, database.name(), "asOf=2001-01-01"))
                     .getMessage())
             .contains("pooler", "SET LOCAL");
       }
-      assertState("0A000", () -> other.connect(Route.IN_PROCESS, database.name(), option));
+      assertState("0A000", () -> other.connect(Chain.IN_PROCESS, database.name(), option));
       // Where PgBouncer refuses the option itself, the client is given its error.
       assertState(
           ignored.contains("options") ? "0A000" : "08P01",
-          () -> other.connect(Route.EXTENDED_PROTOCOL, database.name(), option));
+          () -> other.connect(Chain.EXTENDED_PROTOCOL, database.name(), option));
     }
   }
 
@@ -360,8 +360,8 @@ class PoolerTest {
   void sessionModeCanBeDeclaredAndThenHasNoLimits() throws Exception {
     try (PooledSite other =
         new PooledSite(ini -> ini.replace("transaction", "session"), "poolMode=session")) {
-      for (Route route : List.of(Route.IN_PROCESS, Route.EXTENDED_PROTOCOL, Route.THIN)) {
-        try (Connection client = other.connect(route, database.name())) {
+      for (Chain chain : List.of(Chain.IN_PROCESS, Chain.EXTENDED_PROTOCOL, Chain.THIN)) {
+        try (Connection client = other.connect(chain, database.name())) {
           Sql.run(client, "SET hindsight.as_of = '2001-01-01'");
           assertThat(Sql.rows(client, "SELECT * FROM a")).isEmpty();
         }
@@ -371,8 +371,8 @@ class PoolerTest {
 
   @ParameterizedTest
   @EnumSource(names = "AVATICA", mode = EnumSource.Mode.EXCLUDE)
-  void aCancelReachesItsStatementAndUndoesItsVersions(Route route) throws Exception {
-    Connection client = connect(route);
+  void aCancelReachesItsStatementAndUndoesItsVersions(Chain chain) throws Exception {
+    Connection client = connect(chain);
     Statement slow = client.createStatement();
     Future<?> running =
         Threads.inBackground(
@@ -390,9 +390,9 @@ class PoolerTest {
   @EnumSource(
       names = {"THIN", "AVATICA"},
       mode = EnumSource.Mode.EXCLUDE)
-  void aCopyIsRecordedAndGivesItsBackendBack(Route route) throws Exception {
+  void aCopyIsRecordedAndGivesItsBackendBack(Chain chain) throws Exception {
     for (int id = CLIENTS; id < 2 * CLIENTS; id++) {
-      connect(route)
+      connect(chain)
           .unwrap(PGConnection.class)
           .getCopyAPI()
           .copyIn("COPY a FROM STDIN", new StringReader(id + "\t0\n"));
@@ -404,7 +404,7 @@ class PoolerTest {
   void aThinClientKeepsItsZoneAndLeavesOthersBackendsAlone() throws SQLException {
     Connection neighbour = neighbour();
     Sql.run(neighbour, "SET work_mem = '77MB'");
-    try (Connection client = site.connect(Route.THIN, database.name(), "ApplicationName=mine")) {
+    try (Connection client = site.connect(Chain.THIN, database.name(), "ApplicationName=mine")) {
       Sql.run(client, "SET TIME ZONE 'Asia/Tokyo'");
       Connection holder = takeTheLatestBackend();
       assertThat(
@@ -444,8 +444,8 @@ class PoolerTest {
     return connection;
   }
 
-  private Connection connect(Route route, String... properties) throws SQLException {
-    Connection connection = site.connect(route, database.name(), properties);
+  private Connection connect(Chain chain, String... properties) throws SQLException {
+    Connection connection = site.connect(chain, database.name(), properties);
     connections.add(connection);
     return connection;
   }

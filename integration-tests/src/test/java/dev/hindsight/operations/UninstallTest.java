@@ -83,10 +83,10 @@ class UninstallTest {
     assertThat(Sql.value(direct, HISTORIES)).isEqualTo("0");
   }
 
-  private Program.Result uninstall(FrontEnd way, String... flags) {
+  private Program.Result uninstall(FrontEnd frontEnd, String... flags) {
     return Cli.run(
         Stream.concat(
-                Stream.of("uninstall", "--user", Shop.OWNER, "--url", way.url(shop.name())),
+                Stream.of("uninstall", "--user", Shop.OWNER, "--url", frontEnd.url(shop.name())),
                 Stream.of(flags))
             .toArray(String[]::new));
   }

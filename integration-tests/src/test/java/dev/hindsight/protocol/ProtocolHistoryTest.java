@@ -25,7 +25,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Hindsight's own statements, and the routes to a write that only the protocol has. */
+/** Hindsight's own statements, and the write paths that only the protocol has. */
 class ProtocolHistoryTest {
   private final TestDatabase database = new TestDatabase();
   private Connection observer;
@@ -106,7 +106,7 @@ class ProtocolHistoryTest {
 
   @Test
   void aCommandRunsAtItsExecuteAndItsRowsCanBeFetchedInParts() throws Exception {
-    Sql.run(observer, "INSERT INTO t VALUES (2, 'around')");
+    Sql.run(observer, "INSERT INTO t VALUES (2, 'direct')");
     client.send(parse("", "SNAPSHOT"), bind("p", ""), describe('P', "p"), FLUSH);
     assertThat(client.until("T").get(2)).startsWith("T table_name");
     assertThat(client.ask(execute("p", 1), execute("p", 1), SYNC))
@@ -140,7 +140,7 @@ class ProtocolHistoryTest {
   }
 
   @Test
-  void aFunctionThatIsCalledByItsOidIsWatched() throws Exception {
+  void aWriteByAFunctionThatIsCalledByItsOidIsRecorded() throws Exception {
     client.ask(query("CREATE FUNCTION empty() RETURNS void LANGUAGE sql AS 'DELETE FROM t'"));
     int oid = Integer.parseInt(Sql.value(observer, "SELECT 'empty'::regproc::oid"));
     assertThat(client.ask(message('F', int32(oid) + int16(0) + int16(0) + int16(0))))

@@ -113,7 +113,7 @@ class CostTest {
   }
 
   @Test
-  void aRouteWithoutKeysReadsTheWholeTable() throws SQLException {
+  void aWritePathWithoutKeysReadsTheWholeTable() throws SQLException {
     assertThat(rowsRead("DO $$ BEGIN UPDATE parent SET v = 1 WHERE id = 12; END $$"))
         .isGreaterThan(ROWS);
   }

@@ -17,10 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/**
- * An answer about the past never changes, and SNAPSHOT is safe beside writers that pass the gates
- * by.
- */
+/** An answer about the past never changes, and SNAPSHOT is safe beside writers on the fast path. */
 class SettledReadsTest {
   @AutoClose private final TestDatabase database = new TestDatabase();
   private Connection direct;
@@ -43,15 +40,18 @@ class SettledReadsTest {
 
   @ParameterizedTest
   @EnumSource
-  void aQueryWaitsForTheCommitThatHasReadTheClockAndHoldsNoWriterUp(FrontEnd way) throws Exception {
-    Connection reader = database.connect(way);
+  void aQueryWaitsForTheCommitThatHasReadTheClockAndHoldsNoWriterUp(FrontEnd frontEnd)
+      throws Exception {
+    Connection reader = database.connect(frontEnd);
     Connection other = database.connect();
-    String settled = asOf(now());
-    assertThat(Sql.value(reader, settled)).isEqualTo("10");
+    String earlier = asOf(now());
+    assertThat(Sql.value(reader, earlier)).isEqualTo("10");
     Future<?> stalled = inBackground("UPDATE t SET v = 666 WHERE id = 1");
     Await.blocked(direct, 1);
 
-    assertThat(Sql.value(reader, settled)).as("a settled time needs no wait").isEqualTo("10");
+    assertThat(Sql.value(reader, earlier))
+        .as("a time before the last wait needs no other")
+        .isEqualTo("10");
     assertThat(Sql.rows(other, asOf("2001-01-01"))).as("nor does one from long before").isEmpty();
     String inTheWindow = asOf(now());
     Future<String> answer = Threads.inBackground(() -> Sql.value(reader, inTheWindow));
@@ -64,7 +64,7 @@ class SettledReadsTest {
   }
 
   @Test
-  void aSnapshotWaitsForAWriterThatTookNoGate() throws Exception {
+  void aSnapshotWaitsForAWriterOnTheFastPath() throws Exception {
     Sql.run(direct, "UPDATE t SET v = 11 WHERE id = 1");
     Future<?> writer = inBackground("UPDATE t SET v = 666 WHERE id = 1");
     Await.blocked(direct, 1);
@@ -99,17 +99,18 @@ class SettledReadsTest {
   }
 
   @Test
-  void aSnapshotRecordsATransactionFromAroundHindsightWholeOrNotAtAll() throws Exception {
+  void aSnapshotRecordsADirectTransactionWholeOrNotAtAll() throws Exception {
     Sql.run(direct, "UPDATE t SET v = 15");
-    Connection gatekeeper = database.direct();
-    Sql.run(gatekeeper, "INSERT INTO t VALUES (3, 0)");
+    Connection lockHolder = database.direct();
+    Sql.run(lockHolder, "INSERT INTO t VALUES (3, 0)");
     Sql.run(database.connect(), "UPDATE t SET v = 0 WHERE id = 3");
-    // It stops at a gate, when it has compared the table and has yet to read the rows that differ.
-    Sql.run(gatekeeper, "BEGIN", "SELECT FROM hindsight.gate_1 WHERE k1 = 2 FOR UPDATE");
+    // It stops at a key lock, when it has compared the table and has yet to read the rows that
+    // differ.
+    Sql.run(lockHolder, "BEGIN", "SELECT FROM hindsight.gate_1 WHERE k1 = 2 FOR UPDATE");
     Future<?> snapshot = inBackground("SNAPSHOT");
     Await.blocked(direct, 1);
     Sql.run(direct, "UPDATE t SET v = CASE id WHEN 1 THEN 5 ELSE 10 END WHERE id IN (1, 3)");
-    Sql.run(gatekeeper, "ROLLBACK");
+    Sql.run(lockHolder, "ROLLBACK");
 
     snapshot.get();
     assertThat(Sql.value(direct, "SELECT sum(v) FROM t_snapshot WHERE dbt_valid_to IS NULL"))

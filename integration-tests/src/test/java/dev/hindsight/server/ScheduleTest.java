@@ -79,9 +79,10 @@ class ScheduleTest {
     }
   }
 
-  private TestServer server(FrontEnd way, String role) {
+  private TestServer server(FrontEnd frontEnd, String role) {
     return new TestServer(
-        "--snapshot-every=30ms", "--snapshot-url=" + way.url(database.name()) + "?user=" + role);
+        "--snapshot-every=30ms",
+        "--snapshot-url=" + frontEnd.url(database.name()) + "?user=" + role);
   }
 
   private void writeAndAwait(int id) throws SQLException {

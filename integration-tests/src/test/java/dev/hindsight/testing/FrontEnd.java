@@ -14,7 +14,7 @@ public enum FrontEnd {
       return TestServer.shared().url(database);
     }
   },
-  /** Stock pgjdbc on the protocol port. */
+  /** Plain pgjdbc on the protocol port. */
   EXTENDED_PROTOCOL {
     @Override
     public String url(String database) {

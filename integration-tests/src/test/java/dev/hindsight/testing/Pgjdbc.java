@@ -13,8 +13,8 @@ public final class Pgjdbc {
   }
 
   /** The oldest cuts a BEGIN ATOMIC body at its semicolons, with or without Hindsight. */
-  public static void assumeItCanSend(String sql, FrontEnd way) {
-    assumeThat(isOldest() && way != FrontEnd.SIMPLE_PROTOCOL && sql.contains("BEGIN ATOMIC"))
+  public static void assumeItCanSend(String sql, FrontEnd frontEnd) {
+    assumeThat(isOldest() && frontEnd != FrontEnd.SIMPLE_PROTOCOL && sql.contains("BEGIN ATOMIC"))
         .as("a body that this pgjdbc cannot send")
         .isFalse();
   }

@@ -29,8 +29,8 @@ public final class TestDatabase implements AutoCloseable {
     return connect(FrontEnd.IN_PROCESS, properties);
   }
 
-  public Connection connect(FrontEnd way, String... properties) throws SQLException {
-    return open(way.url(name), properties);
+  public Connection connect(FrontEnd frontEnd, String... properties) throws SQLException {
+    return open(frontEnd.url(name), properties);
   }
 
   /** Connects with plain pgjdbc, directly. */

@@ -54,7 +54,7 @@ public final class TestServer implements AutoCloseable {
     return server.pgPort();
   }
 
-  /** Stock pgjdbc's URL for the protocol port. */
+  /** Plain pgjdbc's URL for the protocol port. */
   public String pgUrl(String database) {
     return "jdbc:postgresql://127.0.0.1:" + pgPort() + "/" + database;
   }

@@ -32,12 +32,12 @@ public final class Transcript {
   }
 
   /** Adds the answer of a call that must succeed. */
-  public void note(Step step) throws Exception {
-    note(SUCCESS, step);
+  public void add(Step step) throws Exception {
+    add(SUCCESS, step);
   }
 
   /** The call must end with this SQLSTATE, or a mistake that fails on both sides would pass. */
-  public void note(String state, Step step) throws Exception {
+  public void add(String state, Step step) throws Exception {
     try {
       Object answer = step.run();
       if (answer instanceof ResultSet rows) {
@@ -65,8 +65,8 @@ public final class Transcript {
   /** Walks an executed statement's results, and then its warnings other than Hindsight's own. */
   public void results(Statement statement) throws Exception {
     do {
-      note(statement::getResultSet);
-      note(statement::getUpdateCount);
+      add(statement::getResultSet);
+      add(statement::getUpdateCount);
     } while (statement.getMoreResults() || statement.getUpdateCount() != -1);
     for (SQLWarning warning = statement.getWarnings();
         warning != null;

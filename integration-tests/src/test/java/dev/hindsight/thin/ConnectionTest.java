@@ -121,7 +121,7 @@ class ConnectionTest extends Scenarios {
   }
 
   @Test
-  void aCachedPlanThatWentStaleIsMendedInAutocommit() throws Exception {
+  void aCachedPlanThatWentStaleIsReplacedInAutocommit() throws Exception {
     assertThat(
             same(
                 (connection, see) -> {

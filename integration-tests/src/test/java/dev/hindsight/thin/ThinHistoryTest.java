@@ -56,13 +56,14 @@ class ThinHistoryTest {
   @Test
   void aStreamedWriteGivesTheRowsAndWarningsOfTheInProcessDriver() throws Exception {
     Map<FrontEnd, String> seen = new EnumMap<>(FrontEnd.class);
-    for (FrontEnd way : List.of(FrontEnd.IN_PROCESS, FrontEnd.THIN)) {
-      Connection client = database.connect(way);
+    for (FrontEnd frontEnd : List.of(FrontEnd.IN_PROCESS, FrontEnd.THIN)) {
+      Connection client = database.connect(frontEnd);
       Statement statement = client.createStatement();
       List<String> rows =
           Sql.rows(statement.executeQuery("INSERT INTO t VALUES ('a') RETURNING label"));
       statement.execute("SELECT put(1)");
-      seen.put(way, rows + " " + statement.getWarnings().getMessage() + " " + client.getWarnings());
+      seen.put(
+          frontEnd, rows + " " + statement.getWarnings().getMessage() + " " + client.getWarnings());
     }
     assertThat(seen.get(FrontEnd.THIN))
         .isEqualTo(seen.get(FrontEnd.IN_PROCESS))

@@ -5,7 +5,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 
 /** The ways to keep the history of one table, each in a schema of its own. */
-enum Keeper {
+enum HistoryMethod {
   NONE("no history", ""),
   HINDSIGHT("Hindsight", "ALTER TABLE t ADD SYSTEM VERSIONING"),
   PERIODS(
@@ -32,7 +32,7 @@ enum Keeper {
   private final String label;
   private final String start;
 
-  Keeper(String label, String start) {
+  HistoryMethod(String label, String start) {
     this.label = label;
     this.start = start;
   }

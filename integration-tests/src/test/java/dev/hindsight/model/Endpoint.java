@@ -1,7 +1,7 @@
 package dev.hindsight.model;
 
-/** The ways in, for tests that run their own servers or put a {@link Cable} in the way. */
-enum WritePath {
+/** The front ends, for tests that run their own servers or put a {@link Cable} in the way. */
+enum Endpoint {
   IN_PROCESS("jdbc:hindsight:postgresql://127.0.0.1:%d/%s"),
   THIN("jdbc:hindsight://127.0.0.1:%d/%s"),
   PROTOCOL("jdbc:postgresql://127.0.0.1:%d/%s");
@@ -11,7 +11,7 @@ enum WritePath {
 
   private final String url;
 
-  WritePath(String url) {
+  Endpoint(String url) {
     this.url = url;
   }
 

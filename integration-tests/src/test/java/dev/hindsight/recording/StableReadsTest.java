@@ -18,7 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** An answer about the past never changes, and SNAPSHOT is safe beside writers on the fast path. */
-class SettledReadsTest {
+class StableReadsTest {
   @AutoClose private final TestDatabase database = new TestDatabase();
   private Connection direct;
 

@@ -17,6 +17,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -77,6 +78,7 @@ class HistoryCommandsTest {
     assertThat(run("verify").code()).isZero();
   }
 
+  @Tag("slow")
   @Test
   void aTableThatFailsDoesNotHideTheOthers() throws Exception {
     assertThat(run("snapshot").err()).contains("No table");
@@ -165,6 +167,7 @@ class HistoryCommandsTest {
     assertCannotRun(run("log", "t", "1", "2"), "the key of public.t is (id)");
   }
 
+  @Tag("slow")
   @Test
   void logFollowsAnExpressionKeyAndDbtsSettings() throws Exception {
     Sql.run(

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -77,6 +78,7 @@ class ImportTest {
     assertThat(rows("SELECT xmin, * FROM hindsight.periods ORDER BY id")).isEqualTo(catalog);
   }
 
+  @Tag("slow")
   @Test
   void aDryRunChangesNothingAndPrintsAScriptThatDoesTheSame() throws Exception {
     String script = run("--dry-run").out();
@@ -85,6 +87,7 @@ class ImportTest {
     assertThat(rows("SHOW SYSTEM VERSIONING")).containsExactlyInAnyOrderElementsOf(TRACKED);
   }
 
+  @Tag("slow")
   @Test
   void whatCannotBeTakenIsListedAndTheRestIsImported() throws Exception {
     directly("DROP VIEW analytics.active_customers");
@@ -122,6 +125,7 @@ class ImportTest {
     assertNothingImported();
   }
 
+  @Tag("slow")
   @Test
   void aChangedConfigIsCarriedOverAndHindsightsOwnOptionsStay() throws Exception {
     String file = "snapshots/billing/billing.yml";
@@ -144,6 +148,7 @@ class ImportTest {
         .anyMatch(row -> row.contains("coalesce(sku") && row.contains("1 year"));
   }
 
+  @Tag("slow")
   @Test
   void theZoneIsTheDatabasesAndNotTheJvms() throws Exception {
     directly(zone("Asia/Kolkata"));
@@ -156,6 +161,7 @@ class ImportTest {
         .containsExactly("t");
   }
 
+  @Tag("slow")
   @Test
   void anOwnerWhoIsNoSuperuserCanImportAndIsToldWhichZoneIsAssumed() throws Exception {
     String owner = database.name() + "_owner";
@@ -177,6 +183,7 @@ class ImportTest {
         .containsExactlyInAnyOrder("MUG-1", "TEE-1");
   }
 
+  @Tag("slow")
   @Test
   void aModelThatDbtRebuiltKeepsItsHistory() throws Exception {
     run();

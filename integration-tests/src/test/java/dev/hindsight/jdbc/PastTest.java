@@ -66,6 +66,7 @@ class PastTest {
     Expect.assertState("25006", () -> Sql.run(past, "DELETE FROM t"));
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @EnumSource
   void timesAndConditionsCanBeParameters(FrontEnd frontEnd) throws SQLException {

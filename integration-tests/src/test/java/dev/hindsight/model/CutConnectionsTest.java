@@ -79,6 +79,7 @@ class CutConnectionsTest {
     return LINKS;
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @MethodSource("links")
   void beforeTheCommitNothingIsKept(Link link) throws Exception {
@@ -111,6 +112,7 @@ class CutConnectionsTest {
     assertRecovered(link);
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @MethodSource("links")
   void afterTheCommitItIsKeptOnce(Link link) throws Exception {

@@ -8,6 +8,7 @@ import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -40,6 +41,7 @@ class OldSnapshotMigrationTest {
   }
 
   /** The snapshot then shows the catalog's row both as it was and as the migration left it. */
+  @Tag("slow")
   @ParameterizedTest
   @CsvSource({
     "TRUNCATE t, ALTER TABLE t ADD w int",

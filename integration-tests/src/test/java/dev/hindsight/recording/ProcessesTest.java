@@ -21,6 +21,7 @@ class ProcessesTest {
 
   @AutoClose private final TestDatabase database = new TestDatabase();
 
+  @Tag("slow")
   @Test
   void trackingReachesAnotherProcessWithinASecondAndNothingIsLost() throws Exception {
     Connection observer = database.direct();
@@ -55,7 +56,6 @@ class ProcessesTest {
     Invariants.check(observer);
   }
 
-  @Tag("slow")
   @Test
   void twoProcessesThatUpdateOneRowGiveEachUpdateItsOwnVersion() throws Exception {
     Connection holder = database.connect();

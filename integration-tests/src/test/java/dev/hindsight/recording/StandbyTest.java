@@ -4,6 +4,7 @@ import static dev.hindsight.testing.Expect.assertState;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.testing.Await;
+import dev.hindsight.testing.Postgres;
 import dev.hindsight.testing.Sql;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
@@ -25,13 +26,12 @@ class StandbyTest {
   void aHotStandbyAnswersTimeTravelAsThePrimaryGoesOn(@TempDir Path folder) throws Exception {
     Path copy = folder.resolve("standby");
     try (EmbeddedPostgres primary =
-            EmbeddedPostgres.builder()
-                .setLocaleConfig("locale", "C")
+            Postgres.builder()
                 .setServerConfig("synchronous_commit", "on")
                 .setDataDirectoryCustomizer(made -> copyAsStandby(made.toPath(), copy))
                 .start();
         EmbeddedPostgres standby =
-            EmbeddedPostgres.builder()
+            Postgres.builder()
                 .setDataDirectory(copy)
                 .setCleanDataDirectory(false)
                 .setServerConfig(

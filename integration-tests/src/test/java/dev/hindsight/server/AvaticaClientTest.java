@@ -28,6 +28,7 @@ import java.util.stream.IntStream;
 import org.apache.calcite.avatica.AvaticaClientRuntimeException;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -119,6 +120,7 @@ class AvaticaClientTest {
     }
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @ValueSource(strings = {"protobuf", "json"})
   void batchesTransactionsAndMetadata(String serialization) throws Exception {
@@ -189,6 +191,7 @@ class AvaticaClientTest {
     }
   }
 
+  @Tag("slow")
   @Test
   void anExpiredTransactionCannotCommitEvenWithTransparentReconnection() throws Exception {
     try (TestServer server = new TestServer("--idle-transaction-timeout=1s");

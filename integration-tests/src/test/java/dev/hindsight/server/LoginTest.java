@@ -14,6 +14,8 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -23,6 +25,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Logins are PostgreSQL's own, though backends are pooled. */
 @Timeout(60)
 class LoginTest {
+  /** Here the start does not count towards a test's timeout. */
+  @BeforeAll
+  static void startPostgres() throws SQLException {
+    SecurePostgres.administer("SELECT");
+  }
+
   @Test
   void aWrongPasswordNeverGetsAPooledBackend() throws Exception {
     String role = SecurePostgres.newRole("right");
@@ -79,6 +87,7 @@ class LoginTest {
     }
   }
 
+  @Tag("slow")
   @Test
   void bothLegsUseTlsAndCheckTheCertificate() throws Exception {
     String role = SecurePostgres.newRole("p");

@@ -10,6 +10,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Passwords and TLS on the protocol port. */
@@ -34,6 +35,7 @@ class ProtocolLoginTest {
     }
   }
 
+  @Tag("slow")
   @Test
   void withPostgresOwnCertificateEvenChannelBindingHoldsAcrossBothLegs() throws Exception {
     String role = SecurePostgres.newRole(PASSWORD);
@@ -49,6 +51,7 @@ class ProtocolLoginTest {
     }
   }
 
+  @Tag("slow")
   @Test
   void withAnotherCertificateAClientIsToldToGoWithoutChannelBinding() throws Exception {
     String role = SecurePostgres.newRole(PASSWORD);
@@ -62,6 +65,7 @@ class ProtocolLoginTest {
     }
   }
 
+  @Tag("slow")
   @Test
   void anUpstreamThatFallsShortOfItsSslmodeIsNotUsed() {
     for (String upstream :

@@ -11,6 +11,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -39,6 +40,7 @@ class ScheduleTest {
     database.close();
   }
 
+  @Tag("slow")
   @Test
   void oneServerDoesTheWorkUntilItStops() throws Exception {
     String standby = database.name() + "_standby";

@@ -1,5 +1,6 @@
 package dev.hindsight.server;
 
+import dev.hindsight.testing.Postgres;
 import dev.hindsight.testing.Sql;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
@@ -41,8 +42,7 @@ final class SecurePostgres {
 
   private static EmbeddedPostgres start() {
     try {
-      return EmbeddedPostgres.builder()
-          .setLocaleConfig("locale", "C")
+      return Postgres.builder()
           .setServerConfig("ssl", "on")
           .setDataDirectoryCustomizer(folder -> secure(folder.toPath()))
           .start();

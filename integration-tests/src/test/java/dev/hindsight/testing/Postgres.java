@@ -3,6 +3,7 @@ package dev.hindsight.testing;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 
 /** The one real PostgreSQL that all tests of a run share. It stops with the JVM. */
 public final class Postgres {
@@ -14,10 +15,16 @@ public final class Postgres {
     return SERVER.getPort();
   }
 
+  /** For a PostgreSQL of a test's own, which may have to start on a busy machine. */
+  public static EmbeddedPostgres.Builder builder() {
+    return EmbeddedPostgres.builder()
+        .setLocaleConfig("locale", "C")
+        .setPGStartupWait(Duration.ofMinutes(1));
+  }
+
   private static EmbeddedPostgres start() {
     try {
-      return EmbeddedPostgres.builder()
-          .setLocaleConfig("locale", "C")
+      return builder()
           .setServerConfig("max_prepared_transactions", "10")
           .setServerConfig("wal_level", "logical")
           // Every DROP DATABASE makes a checkpoint, after which each page would be logged whole.

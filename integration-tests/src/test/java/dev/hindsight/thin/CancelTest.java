@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -76,6 +77,7 @@ class CancelTest {
     assertThat(client.isClosed()).isTrue();
   }
 
+  @Tag("slow")
   @Test
   void clientsThatWaitOnALockDoNotStarveTheOneThatHoldsIt() throws Exception {
     int waiters = 30;

@@ -33,9 +33,9 @@ ALTER TABLE t DROP SYSTEM VERSIONING;
 UPDATE t SET v = 'c';
 > count 1
 \connect writer
-SELECT hindsight.record_1(true, gates_only => true), hindsight.record_1(true, '2001-01-01');
-> record_1 | record_1
-> NULL | {0,1,0}
+SELECT hindsight.record_1(true, locks_only => true) = ARRAY['t'::regclass::oid::bigint] AS locked, hindsight.record_1(true, '2001-01-01');
+> locked | record_1
+> t | {0,1,0}
 \connect owner
 SELECT v, dbt_valid_from > now() - interval '1 hour' AS recent FROM t_snapshot ORDER BY dbt_valid_from;
 > v | recent

@@ -52,7 +52,7 @@ ALTER TABLE c ALTER cents TYPE numeric(10,2) USING cents / 100.0, ALTER n TYPE b
 RESTORE TABLE c TO SYSTEM_TIME :t1;
 > inserted | updated | deleted
 > 1 | 0 | 0
-> warning: the past values of cents were not converted, because Hindsight did not see how the present ones were. public.c_snapshot keeps them in cents_old. To convert them, run: FILL HISTORY OF public.c SET cents = <an expression of cents_old>
+> warning: the past values of cents were not converted, because Hindsight did not see the statement that converted the present ones. public.c_snapshot keeps them in cents_old. To convert them, run: FILL HISTORY OF public.c SET cents = <an expression of cents_old>
 > warning: these columns were added or converted since, and are not restored: cents
 SELECT * FROM c ORDER BY id;
 > id | cents | n | plain
@@ -83,10 +83,10 @@ DELETE FROM z WHERE id = 2;
 ALTER TABLE z ALTER state TYPE int USING CASE state WHEN 'on' THEN 1 END;
 > warning: some past values of state do not convert exactly to integer, so public.z_snapshot keeps all of them in state_old
 DO $$ BEGIN EXECUTE 'ALTER TABLE z ALTER at TYPE timestamptz USING at AT TIME ZONE ''Europe/London'''; END $$;
-> warning: the past values of at were not converted, because Hindsight did not see how the present ones were. public.z_snapshot keeps them in at_old. To convert them, run: FILL HISTORY OF public.z SET at = <an expression of at_old>
+> warning: the past values of at were not converted, because Hindsight did not see the statement that converted the present ones. public.z_snapshot keeps them in at_old. To convert them, run: FILL HISTORY OF public.z SET at = <an expression of at_old>
 DO $$ BEGIN EXECUTE 'ALTER TABLE z ALTER id TYPE bigint USING id + 1000'; END $$;
-> warning: the past values of id were not converted, because Hindsight did not see how the present ones were. public.z_snapshot keeps them in id_old. To convert them, run: FILL HISTORY OF public.z SET id = <an expression of id_old>
-> warning: the key of public.z is now (id), which does not tell its past versions apart. They can be read, and RESTORE refuses their times
+> warning: the past values of id were not converted, because Hindsight did not see the statement that converted the present ones. public.z_snapshot keeps them in id_old. To convert them, run: FILL HISTORY OF public.z SET id = <an expression of id_old>
+> warning: the key of public.z is now (id), which does not tell its past versions apart. They can still be read, but RESTORE refuses the times that they cover
 SELECT *, id_old, at_old, state_old FROM z FOR SYSTEM_TIME AS OF :t4 ORDER BY id_old;
 > id | at | state | id_old | at_old | state_old
 > NULL | NULL | 1 | 1 | 2020-01-01 12:00:00 | on
@@ -149,9 +149,9 @@ UPDATE p SET price_new = price, cents_new = cents / 100.0;
 > count 1
 ALTER TABLE p DROP price;
 ALTER TABLE p RENAME price_new TO price;
-> warning: price has taken the name of an older column, and as a copy of it its past too. public.p_snapshot keeps the values in price_old. For another conversion, change and run: FILL HISTORY OF public.p SET price = price_old::numeric
+> warning: price has taken the name of an older column and is a copy of it, so it gets that column's past. public.p_snapshot keeps the values in price_old. For another conversion, change and run: FILL HISTORY OF public.p SET price = price_old::numeric
 BEGIN; ALTER TABLE p DROP cents; ALTER TABLE p RENAME cents_new TO cents; COMMIT;
-> warning: cents has taken the name of an older column, and has no past under it. public.p_snapshot keeps the values in cents_old. With the conversion that the rows had, run: FILL HISTORY OF public.p SET cents = cents_old::numeric(6,2)
+> warning: cents has taken the name of an older column, but does not get its past. public.p_snapshot keeps the values in cents_old. To fill it, put in the conversion that the rows had, and run: FILL HISTORY OF public.p SET cents = cents_old::numeric(6,2)
 SELECT price, price_old, cents, cents_old FROM p FOR SYSTEM_TIME AS OF :t2;
 > price | price_old | cents | cents_old
 > 4 | 4 | NULL | 400

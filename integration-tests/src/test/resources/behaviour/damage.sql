@@ -158,7 +158,7 @@ RESTORE TABLE t TO SYSTEM_TIME :t2;
 
 -- Missing functions are made again, and until then hold no other table up.
 \direct
-SET client_min_messages = warning; DROP FUNCTION hindsight.fit; DROP TABLE hindsight.periods CASCADE;
+SET client_min_messages = warning; DROP FUNCTION hindsight.schema_match; DROP TABLE hindsight.periods CASCADE;
 \connect bystander writer
 CREATE TEMPORARY TABLE other (i int); INSERT INTO other VALUES (1); DROP TABLE other;
 > count 1

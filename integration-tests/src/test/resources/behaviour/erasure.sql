@@ -56,7 +56,7 @@ SELECT email FROM people_snapshot ORDER BY 1;
 > email
 > a@x
 > c@x
-SELECT k1 FROM hindsight.gate_2 ORDER BY 1;
+SELECT k1 FROM hindsight.key_locks_2 ORDER BY 1;
 > k1
 > a@x
 ERASE HISTORY FROM people WHERE false;

@@ -12,7 +12,7 @@ CREATE UNIQUE INDEX g_pkey_big ON g (id_big);
 BEGIN;
 ALTER TABLE g RENAME id TO id_tmp;
 ALTER TABLE g RENAME id_big TO id;
-> warning: id has taken the name of an older column, and as a copy of it its past too. public.g_snapshot keeps the values in id_tmp. For another conversion, change and run: FILL HISTORY OF public.g SET id = id_tmp::bigint
+> warning: id has taken the name of an older column and is a copy of it, so it gets that column's past. public.g_snapshot keeps the values in id_tmp. For another conversion, change and run: FILL HISTORY OF public.g SET id = id_tmp::bigint
 ALTER TABLE g RENAME id_tmp TO id_big;
 ALTER SEQUENCE g_id_seq OWNED BY g.id;
 ALTER TABLE g ALTER id SET DEFAULT nextval('g_id_seq'), ALTER id_big SET DEFAULT 0;
@@ -42,7 +42,7 @@ ALTER TABLE h ADD new_id bigint; UPDATE h SET new_id = id;
 UPDATE h SET v = 3 WHERE id = 2;
 > count 1
 BEGIN; ALTER TABLE h DROP id; ALTER TABLE h RENAME new_id TO id; ALTER TABLE h ADD PRIMARY KEY (id); COMMIT;
-> warning: id has taken the name of an older column, and as a copy of it its past too. public.h_snapshot keeps the values in id_old. For another conversion, change and run: FILL HISTORY OF public.h SET id = id_old::bigint
+> warning: id has taken the name of an older column and is a copy of it, so it gets that column's past. public.h_snapshot keeps the values in id_old. For another conversion, change and run: FILL HISTORY OF public.h SET id = id_old::bigint
 SELECT id, v FROM h FOR SYSTEM_TIME AS OF :t1 ORDER BY id;
 > id | v
 > 1 | 1
@@ -78,7 +78,7 @@ ALTER TABLE tags DROP id CASCADE;
 INSERT INTO tags VALUES ('c');
 > count 1
 ALTER TABLE tags ADD PRIMARY KEY (name);
-> warning: the key of public.tags is now (name), which does not tell its past versions apart. They can be read, and RESTORE refuses their times
+> warning: the key of public.tags is now (name), which does not tell its past versions apart. They can still be read, but RESTORE refuses the times that they cover
 COMMIT;
 SELECT tags.id, name FROM tags FOR SYSTEM_TIME AS OF :t3 ORDER BY 1;
 > id | name
@@ -103,7 +103,7 @@ BEGIN;
 ALTER TABLE o ADD code text; UPDATE o SET code = 'o-' || id;
 > count 2
 ALTER TABLE o DROP CONSTRAINT o_pkey; ALTER TABLE o ADD PRIMARY KEY (code);
-> warning: the key of public.o is now (code), which does not tell its past versions apart. They can be read, and RESTORE refuses their times. To give them their keys, run: FILL HISTORY OF public.o SET code = (SELECT later.code FROM public.o_snapshot AS later WHERE later.id = o.id ORDER BY later.dbt_valid_from DESC LIMIT 1)
+> warning: the key of public.o is now (code), which does not tell its past versions apart. They can still be read, but RESTORE refuses the times that they cover. To give them their keys, run: FILL HISTORY OF public.o SET code = (SELECT later.code FROM public.o_snapshot AS later WHERE later.id = o.id ORDER BY later.dbt_valid_from DESC LIMIT 1)
 COMMIT;
 UPDATE o SET v = 5 WHERE id = 1;
 > count 1
@@ -118,7 +118,7 @@ RESTORE TABLE o TO SYSTEM_TIME :t4;
 -- A key that gets new values keeps its old ones.
 ALTER TABLE h ALTER id TYPE uuid USING gen_random_uuid();
 > warning: the past values of id cannot be converted by that USING. public.h_snapshot keeps them in id_old2. To convert them, run: FILL HISTORY OF public.h SET id = <an expression of id_old2>
-> warning: the key of public.h is now (id), which does not tell its past versions apart. They can be read, and RESTORE refuses their times
+> warning: the key of public.h is now (id), which does not tell its past versions apart. They can still be read, but RESTORE refuses the times that they cover
 SELECT id, id_old2, v FROM h FOR SYSTEM_TIME AS OF :t1 ORDER BY v;
 > id | id_old2 | v
 > NULL | 1 | 1

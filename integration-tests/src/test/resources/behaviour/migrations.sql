@@ -101,7 +101,7 @@ ALTER TABLE moved.u ADD dbt_valid_from date;
 > error 42701: moved.u has a column named dbt_valid_from, which its history needs for dbt_valid_from
 >   Hint: Rename the column, or give dbt's another name with dbt_valid_from = 'other_name'.
 DROP TABLE u_history;
-> error 2BP01: the history table of moved.u cannot be dropped while that is tracked
+> error 2BP01: the history table of moved.u cannot be dropped while that table is tracked
 >   Hint: Run ALTER TABLE moved.u DROP SYSTEM VERSIONING first.
 ALTER TABLE moved.u SET SYSTEM VERSIONING (unique_key = 'code');
 ALTER TABLE moved.u DROP CONSTRAINT t_pkey;

@@ -7,7 +7,7 @@ SELECT lastval();
 > 1
 DO $$ BEGIN EXECUTE 'DROP TYPE mood CASCADE'; END $$;
 > error 2BP01: this would drop a column of public.t_snapshot, and its past values with it
->   Hint: First drop the column from public.t, upon which its history keeps it as text.
+>   Hint: First drop the column from public.t. Its history then keeps the values as text.
 
 -- A primary key may be missing until the commit.
 BEGIN;

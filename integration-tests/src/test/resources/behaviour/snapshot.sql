@@ -142,7 +142,7 @@ SELECT * FROM big FOR SYSTEM_TIME ALL ORDER BY id, dbt_valid_from;
 > 5 | 100 | 50
 CREATE VIEW mine WITH (security_barrier) AS SELECT * FROM t;
 ALTER VIEW mine ADD SYSTEM VERSIONING WITH (unique_key = 'id');
-> error 0A000: public.mine decides for each reader which rows to show, and its history could not
+> error 0A000: public.mine shows each reader different rows, which its history could not do
 >   Hint: Track the tables under it, or a view without security_barrier and security_invoker.
 CREATE MATERIALIZED VIEW total AS SELECT 1 AS id, sum(v) FROM t;
 > count 1

@@ -192,7 +192,7 @@ ROLLBACK;
 -- A shadow table's types are cast only where its rows show that they were.
 BEGIN; CREATE TABLE w_tmp AS SELECT id::bigint, (cents / 100.0)::numeric(6,2) AS cents, n::text FROM w; ALTER TABLE w RENAME TO w_backup; ALTER TABLE w_tmp RENAME TO w; COMMIT;
 > count 2
-> warning: the past values of cents were not converted, because Hindsight did not see how the present ones were. public.w_snapshot keeps them in cents_old. To convert them, run: FILL HISTORY OF public.w SET cents = <an expression of cents_old>
+> warning: the past values of cents were not converted, because Hindsight did not see the statement that converted the present ones. public.w_snapshot keeps them in cents_old. To convert them, run: FILL HISTORY OF public.w SET cents = <an expression of cents_old>
 DROP TABLE w_backup;
 SELECT *, cents_old FROM w FOR SYSTEM_TIME AS OF :t1 ORDER BY id;
 > id | cents | n | cents_old
@@ -221,8 +221,8 @@ RESET ROLE; CREATE TABLE w_tmp AS TABLE w; GRANT SELECT ON w_tmp TO ann; ALTER T
 \connect third_reader ann
 SET hindsight.as_of = :t1;
 TABLE w;
-> error 55000: public.w stands in the place of a tracked table, and nothing shows that it may have its history
->   Hint: Its owner must run ALTER TABLE public.w ADD SYSTEM VERSIONING, with the history_table that is to be its own.
+> error 55000: public.w has taken the place of a tracked table, and does not get that table's history by its name alone
+>   Hint: Its owner must run ALTER TABLE public.w ADD SYSTEM VERSIONING, and name its history in history_table.
 \direct
 DROP TABLE w, w_backup, w_snapshot;
 
@@ -234,8 +234,8 @@ INSERT INTO e VALUES (5, 5);
 > count 1
 > warning: public.e was restored or replaced directly, and is not recorded until its owner runs: ALTER TABLE public.e ADD SYSTEM VERSIONING
 SELECT * FROM e FOR SYSTEM_TIME ALL;
-> error 55000: public.e stands in the place of a tracked table, and nothing shows that it may have its history
->   Hint: Its owner must run ALTER TABLE public.e ADD SYSTEM VERSIONING, with the history_table that is to be its own.
+> error 55000: public.e has taken the place of a tracked table, and does not get that table's history by its name alone
+>   Hint: Its owner must run ALTER TABLE public.e ADD SYSTEM VERSIONING, and name its history in history_table.
 SELECT * FROM other_history;
 > error 42501: permission denied for table other_history
 ALTER TABLE e ADD SYSTEM VERSIONING;

@@ -6,9 +6,9 @@ DELETE FROM accounts WHERE id = 1;
 > sends:
 >   DELETE FROM accounts
 >   WHERE id = 1
->   RETURNING hindsight.note_2('written', ROW(accounts.id))
+>   RETURNING hindsight.capture_2('written', ROW(accounts.id))
 >     AND (
->       SELECT count(hindsight.note_3('guessed', ROW(hindsight_child_1.account_id, hindsight_child_1.num))) >= 0
+>       SELECT count(hindsight.capture_3('guessed', ROW(hindsight_child_1.account_id, hindsight_child_1.num))) >= 0
 >       FROM public.orders AS hindsight_child_1
 >       WHERE hindsight_child_1.account_id = accounts.id
 >     )
@@ -23,7 +23,7 @@ DELETE FROM labels WHERE id = 1;
 >     DELETE FROM labels
 >     WHERE id = 1
 >     RETURNING (
->       SELECT count(hindsight.note_4('guessed', ROW(hindsight_child_1.id))) >= 0
+>       SELECT count(hindsight.capture_4('guessed', ROW(hindsight_child_1.id))) >= 0
 >       FROM public.folders AS hindsight_child_1
 >       WHERE hindsight_child_1.label_id = labels.id
 >     )
@@ -39,7 +39,7 @@ DELETE FROM folders WHERE id = 1;
 > sends:
 >   DELETE FROM folders
 >   WHERE id = 1
->   RETURNING hindsight.note_4('written', ROW(folders.id))
+>   RETURNING hindsight.capture_4('written', ROW(folders.id))
 >     AND (
 >       WITH RECURSIVE hindsight_child_1_tree AS (
 >         SELECT hindsight_child_1.id
@@ -50,7 +50,7 @@ DELETE FROM folders WHERE id = 1;
 >         FROM hindsight_child_1_tree, public.folders AS hindsight_child_1
 >         WHERE hindsight_child_1.parent_id = hindsight_child_1_tree.id
 >       )
->       SELECT count(hindsight.note_4('guessed', ROW(hindsight_child_1.id))) >= 0
+>       SELECT count(hindsight.capture_4('guessed', ROW(hindsight_child_1.id))) >= 0
 >       FROM hindsight_child_1_tree AS hindsight_child_1
 >     )
 > captures the keys of: folders
@@ -62,17 +62,17 @@ DELETE FROM folders WHERE id = 1;
 UPDATE accounts SET id = 2 WHERE id = 1;
 > sends:
 >   UPDATE accounts SET id = 2
->   WHERE (id = 1) AND hindsight.note_2('seen', ROW(accounts.id))
+>   WHERE (id = 1) AND hindsight.capture_2('seen', ROW(accounts.id))
 >     AND set_config(
 >       'hindsight.old_table', accounts.tableoid::text, true
 >     ) || set_config('hindsight.old_row', accounts.ctid::text, true) IS NOT NULL
->   RETURNING hindsight.note_2('written', ROW(accounts.id))
+>   RETURNING hindsight.capture_2('written', ROW(accounts.id))
 >     AND (
 >       SELECT count(
 >         (
 >           SELECT count(
->             hindsight.note_3('guessed', ROW(CAST(accounts.id AS integer), hindsight_child_1.num))
->               AND hindsight.note_3('seen', ROW(hindsight_child_1.account_id, hindsight_child_1.num))
+>             hindsight.capture_3('guessed', ROW(CAST(accounts.id AS integer), hindsight_child_1.num))
+>               AND hindsight.capture_3('seen', ROW(hindsight_child_1.account_id, hindsight_child_1.num))
 >           ) >= 0
 >           FROM public.orders AS hindsight_child_1
 >           WHERE hindsight_child_1.account_id = hindsight_old.id AND (hindsight_old.id IS DISTINCT FROM accounts.id)
@@ -93,8 +93,8 @@ UPDATE accounts SET id = notes.id FROM notes WHERE notes.body = email;
 >   WITH hindsight_written AS (
 >     UPDATE accounts SET id = notes.id
 >     FROM notes
->     WHERE (notes.body = email) AND hindsight.note_2('seen', ROW(accounts.id))
->     RETURNING hindsight.note_2('written', ROW(accounts.id))
+>     WHERE (notes.body = email) AND hindsight.capture_2('seen', ROW(accounts.id))
+>     RETURNING hindsight.capture_2('written', ROW(accounts.id))
 >   )
 >   SELECT count(*)
 >   FROM hindsight_written
@@ -105,6 +105,8 @@ UPDATE accounts SET id = notes.id FROM notes WHERE notes.body = email;
 -- No foreign key acts on this column.
 UPDATE accounts SET email = 'a@example.com' WHERE id = 1;
 > sends:
->   UPDATE accounts SET email = 'a@example.com' WHERE id = 1 RETURNING hindsight.note_2('written', ROW(accounts.id))
+>   UPDATE accounts SET email = 'a@example.com'
+>   WHERE id = 1
+>   RETURNING hindsight.capture_2('written', ROW(accounts.id))
 > captures the keys of: accounts
 > reply: EXTRA_ROWS

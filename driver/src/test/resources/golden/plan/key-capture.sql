@@ -4,20 +4,20 @@
 -- The call goes into RETURNING. A few rows come back where the client expects a count, and the front end counts them.
 INSERT INTO plans VALUES (1, 'basic', 9), (2, 'pro', 29);
 > sends:
->   INSERT INTO plans VALUES (1, 'basic', 9), (2, 'pro', 29) RETURNING hindsight.note_1('written', ROW(plans.id))
+>   INSERT INTO plans VALUES (1, 'basic', 9), (2, 'pro', 29) RETURNING hindsight.capture_1('written', ROW(plans.id))
 > captures the keys of: plans
 > reply: EXTRA_ROWS
 
 -- A write that picks its row by the key also returns few rows.
 UPDATE plans SET price = 12 WHERE id = 1;
 > sends:
->   UPDATE plans SET price = 12 WHERE id = 1 RETURNING hindsight.note_1('written', ROW(plans.id))
+>   UPDATE plans SET price = 12 WHERE id = 1 RETURNING hindsight.capture_1('written', ROW(plans.id))
 > captures the keys of: plans
 > reply: EXTRA_ROWS
 
 DELETE FROM plans WHERE id = 1;
 > sends:
->   DELETE FROM plans WHERE id = 1 RETURNING hindsight.note_1('written', ROW(plans.id))
+>   DELETE FROM plans WHERE id = 1 RETURNING hindsight.capture_1('written', ROW(plans.id))
 > captures the keys of: plans
 > reply: EXTRA_ROWS
 
@@ -25,7 +25,7 @@ DELETE FROM plans WHERE id = 1;
 UPDATE plans SET price = price * 1.1;
 > sends:
 >   WITH hindsight_written AS (
->     UPDATE plans SET price = price * 1.1 RETURNING hindsight.note_1('written', ROW(plans.id))
+>     UPDATE plans SET price = price * 1.1 RETURNING hindsight.capture_1('written', ROW(plans.id))
 >   )
 >   SELECT count(*)
 >   FROM hindsight_written
@@ -35,7 +35,7 @@ UPDATE plans SET price = price * 1.1;
 INSERT INTO plans SELECT id, body, 0 FROM notes;
 > sends:
 >   WITH hindsight_written AS (
->     INSERT INTO plans SELECT id, body, 0 FROM notes RETURNING hindsight.note_1('written', ROW(plans.id))
+>     INSERT INTO plans SELECT id, body, 0 FROM notes RETURNING hindsight.capture_1('written', ROW(plans.id))
 >   )
 >   SELECT count(*)
 >   FROM hindsight_written
@@ -47,7 +47,7 @@ INSERT INTO plans VALUES (generate_series(1, 1000), 'trial', 0);
 > sends:
 >   WITH hindsight_written AS (
 >     INSERT INTO plans VALUES (generate_series(1, 1000), 'trial', 0)
->     RETURNING hindsight.note_1('written', ROW(plans.id))
+>     RETURNING hindsight.capture_1('written', ROW(plans.id))
 >   )
 >   SELECT count(*)
 >   FROM hindsight_written
@@ -58,7 +58,7 @@ INSERT INTO plans VALUES (generate_series(1, 1000), 'trial', 0);
 -- given: count by tag
 UPDATE plans SET price = price * 1.1;
 > sends:
->   UPDATE plans SET price = price * 1.1 RETURNING hindsight.note_1('written', ROW(plans.id))
+>   UPDATE plans SET price = price * 1.1 RETURNING hindsight.capture_1('written', ROW(plans.id))
 > captures the keys of: plans
 > reply: EXTRA_ROWS
 
@@ -67,7 +67,7 @@ DELETE FROM orders AS o WHERE o.account_id = 1 AND o.num = 2;
 > sends:
 >   DELETE FROM orders AS o
 >   WHERE o.account_id = 1 AND o.num = 2
->   RETURNING hindsight.note_3('written', ROW(o.account_id, o.num))
+>   RETURNING hindsight.capture_3('written', ROW(o.account_id, o.num))
 > captures the keys of: orders
 > reply: EXTRA_ROWS
 
@@ -77,7 +77,7 @@ DELETE FROM plans USING notes WHERE plans.id = notes.plan_id;
 >   WITH hindsight_written AS (
 >     DELETE FROM plans USING notes
 >     WHERE plans.id = notes.plan_id
->     RETURNING hindsight.note_1('written', ROW(plans.id))
+>     RETURNING hindsight.capture_1('written', ROW(plans.id))
 >   )
 >   SELECT count(*)
 >   FROM hindsight_written
@@ -89,8 +89,8 @@ UPDATE plans SET id = 2 WHERE id = 1 OR name = 'basic';
 > sends:
 >   WITH hindsight_written AS (
 >     UPDATE plans SET id = 2
->     WHERE (id = 1 OR name = 'basic') AND hindsight.note_1('seen', ROW(plans.id))
->     RETURNING hindsight.note_1('written', ROW(plans.id))
+>     WHERE (id = 1 OR name = 'basic') AND hindsight.capture_1('seen', ROW(plans.id))
+>     RETURNING hindsight.capture_1('written', ROW(plans.id))
 >   )
 >   SELECT count(*)
 >   FROM hindsight_written
@@ -101,8 +101,8 @@ UPDATE plans SET id = id + 100;
 > sends:
 >   WITH hindsight_written AS (
 >     UPDATE plans SET id = id + 100
->     WHERE hindsight.note_1('seen', ROW(plans.id))
->     RETURNING hindsight.note_1('written', ROW(plans.id))
+>     WHERE hindsight.capture_1('seen', ROW(plans.id))
+>     RETURNING hindsight.capture_1('written', ROW(plans.id))
 >   )
 >   SELECT count(*)
 >   FROM hindsight_written
@@ -113,7 +113,7 @@ UPDATE plans SET id = id + 100;
 INSERT INTO plans VALUES (1, 'basic', 9) ON CONFLICT (id) DO UPDATE SET price = excluded.price;
 > sends:
 >   INSERT INTO plans VALUES (1, 'basic', 9) ON CONFLICT (id) DO UPDATE SET price = excluded.price
->   RETURNING hindsight.note_1('written', ROW(plans.id))
+>   RETURNING hindsight.capture_1('written', ROW(plans.id))
 > captures the keys of: plans
 > reply: EXTRA_ROWS
 
@@ -121,8 +121,8 @@ INSERT INTO plans VALUES (1, 'basic', 9) ON CONFLICT (id) DO UPDATE SET price = 
 INSERT INTO plans VALUES (1, 'basic', 9) ON CONFLICT (name) DO UPDATE SET id = excluded.id;
 > sends:
 >   INSERT INTO plans VALUES (1, 'basic', 9) ON CONFLICT (name) DO UPDATE SET id = excluded.id
->   WHERE hindsight.note_1('seen', ROW(plans.id))
->   RETURNING hindsight.note_1('written', ROW(plans.id))
+>   WHERE hindsight.capture_1('seen', ROW(plans.id))
+>   RETURNING hindsight.capture_1('written', ROW(plans.id))
 > captures the keys of: plans
 > reply: EXTRA_ROWS
 
@@ -130,8 +130,8 @@ INSERT INTO plans VALUES (1, 'basic', 9) ON CONFLICT (name) DO UPDATE SET id = e
 UPDATE stock SET amount = 0 WHERE sku = 'a';
 > sends:
 >   UPDATE stock SET amount = 0
->   WHERE (sku = 'a') AND hindsight.note_6('seen', ROW(stock.sku))
->   RETURNING hindsight.note_6('written', ROW(stock.sku))
+>   WHERE (sku = 'a') AND hindsight.capture_6('seen', ROW(stock.sku))
+>   RETURNING hindsight.capture_6('written', ROW(stock.sku))
 > captures the keys of: stock
 > row-counter check, because of: log_change, which a write to public.stock runs
 > reply: EXTRA_ROWS
@@ -140,7 +140,7 @@ UPDATE stock SET amount = 0 WHERE sku = 'a';
 -- A write to a partition is captured for the tracked table above it.
 DELETE FROM events_2024 WHERE id = 1;
 > sends:
->   DELETE FROM events_2024 WHERE id = 1 RETURNING hindsight.note_9('written', ROW(events_2024.id))
+>   DELETE FROM events_2024 WHERE id = 1 RETURNING hindsight.capture_9('written', ROW(events_2024.id))
 > captures the keys of: events
 > reply: EXTRA_ROWS
 
@@ -149,7 +149,7 @@ WITH old AS (SELECT plan_id FROM notes) DELETE FROM plans WHERE id IN (TABLE old
 > sends:
 >   WITH old AS (SELECT plan_id FROM notes),
 >     hindsight_written AS (
->       DELETE FROM plans WHERE id IN (TABLE old) RETURNING hindsight.note_1('written', ROW(plans.id))
+>       DELETE FROM plans WHERE id IN (TABLE old) RETURNING hindsight.capture_1('written', ROW(plans.id))
 >     )
 >   SELECT count(*)
 >   FROM hindsight_written
@@ -160,10 +160,10 @@ WITH old AS (SELECT plan_id FROM notes) DELETE FROM plans WHERE id IN (TABLE old
 WITH gone AS (DELETE FROM orders WHERE total = 0) UPDATE plans SET price = 0 WHERE id = 1;
 > sends:
 >   WITH gone AS (
->     DELETE FROM orders WHERE total = 0 RETURNING hindsight.note_3('written', ROW(orders.account_id, orders.num))
+>     DELETE FROM orders WHERE total = 0 RETURNING hindsight.capture_3('written', ROW(orders.account_id, orders.num))
 >   ) UPDATE plans SET price = 0
 >   WHERE id = 1
->   RETURNING hindsight.note_1('written', ROW(plans.id))
+>   RETURNING hindsight.capture_1('written', ROW(plans.id))
 > captures the keys of: orders, plans
 > reply: EXTRA_ROWS
 
@@ -172,20 +172,20 @@ WITH gone AS (DELETE FROM orders WHERE total = 0) UPDATE plans SET price = 0 WHE
 UPDATE plans SET id = ?, price = ? WHERE id = ?;
 > sends:
 >   UPDATE plans SET id = ?, price = ?
->   WHERE (id = ?) AND hindsight.note_1('seen', ROW(plans.id))
->   RETURNING hindsight.note_1('written', ROW(plans.id))
+>   WHERE (id = ?) AND hindsight.capture_1('seen', ROW(plans.id))
+>   RETURNING hindsight.capture_1('written', ROW(plans.id))
 > captures the keys of: plans
 > reply: EXTRA_ROWS
 
 -- EXPLAIN ANALYZE runs the write.
 EXPLAIN ANALYZE UPDATE plans SET price = 1;
 > sends:
->   EXPLAIN ANALYZE UPDATE plans SET price = 1 RETURNING hindsight.note_1('written', ROW(plans.id))
+>   EXPLAIN ANALYZE UPDATE plans SET price = 1 RETURNING hindsight.capture_1('written', ROW(plans.id))
 > captures the keys of: plans
 
 -- Row-level security: this write reads a column, so the SELECT policies apply with or without RETURNING.
 UPDATE documents SET body = '' WHERE id = 1;
 > sends:
->   UPDATE documents SET body = '' WHERE id = 1 RETURNING hindsight.note_7('written', ROW(documents.id))
+>   UPDATE documents SET body = '' WHERE id = 1 RETURNING hindsight.capture_7('written', ROW(documents.id))
 > captures the keys of: documents
 > reply: EXTRA_ROWS

@@ -45,14 +45,14 @@ RESTORE TABLE plans TO SYSTEM_TIME $1;
 >       DELETE FROM plans AS hindsight_row USING hindsight_changes
 >       WHERE (id) = hindsight_changes.hindsight_key_1 AND CASE WHEN hindsight_change = 'delete'
 >         THEN (SELECT hindsight.may_delete_since(1, t1) FROM hindsight_period) END
->       RETURNING (SELECT 1 WHERE hindsight.note_1('written', ROW(hindsight_row.id)))
+>       RETURNING (SELECT 1 WHERE hindsight.capture_1('written', ROW(hindsight_row.id)))
 >     ),
 >     hindsight_updated AS (
 >       UPDATE plans AS hindsight_row SET name = hindsight_2, price = hindsight_3
 >       FROM hindsight_changes
 >       WHERE hindsight_change = 'update' AND (id) = hindsight_changes.hindsight_key_1
 >         AND (SELECT count(*) FROM hindsight_deleted) >= 0
->       RETURNING (SELECT 1 WHERE hindsight.note_1('written', ROW(hindsight_row.id)))
+>       RETURNING (SELECT 1 WHERE hindsight.capture_1('written', ROW(hindsight_row.id)))
 >     ),
 >     hindsight_inserted AS (
 >       INSERT INTO plans (id, name, price) OVERRIDING SYSTEM VALUE
@@ -60,7 +60,7 @@ RESTORE TABLE plans TO SYSTEM_TIME $1;
 >       FROM hindsight_changes
 >       WHERE hindsight_change = 'insert'
 >         AND (SELECT count(*) FROM hindsight_deleted) + (SELECT count(*) FROM hindsight_updated) >= 0
->       RETURNING (SELECT 1 WHERE hindsight.note_1('written', ROW(plans.id)))
+>       RETURNING (SELECT 1 WHERE hindsight.capture_1('written', ROW(plans.id)))
 >     )
 >   SELECT inserted, updated, deleted
 >   FROM (SELECT count(*) FROM hindsight_inserted) AS i (inserted),
@@ -192,7 +192,7 @@ RESTORE TABLE rates TO SYSTEM_TIME $1;
 >       DELETE FROM rates AS hindsight_row USING hindsight_changes
 >       WHERE (code) = hindsight_changes.hindsight_key_1 AND CASE WHEN hindsight_change = 'delete'
 >         THEN (SELECT hindsight.may_delete_since(5, timezone('UTC', t1)) FROM hindsight_period) END
->       RETURNING (SELECT 1 WHERE hindsight.note_5('written', ROW(hindsight_row.code)))
+>       RETURNING (SELECT 1 WHERE hindsight.capture_5('written', ROW(hindsight_row.code)))
 >     ),
 >     hindsight_updated AS (
 >       UPDATE rates AS hindsight_row SET rate = hindsight_2,
@@ -216,7 +216,7 @@ RESTORE TABLE rates TO SYSTEM_TIME $1;
 >       FROM hindsight_changes
 >       WHERE hindsight_change = 'update' AND (code) = hindsight_changes.hindsight_key_1
 >         AND (SELECT count(*) FROM hindsight_deleted) >= 0
->       RETURNING (SELECT 1 WHERE hindsight.note_5('written', ROW(hindsight_row.code)))
+>       RETURNING (SELECT 1 WHERE hindsight.capture_5('written', ROW(hindsight_row.code)))
 >     ),
 >     hindsight_inserted AS (
 >       INSERT INTO rates (code, rate, updated_at) OVERRIDING SYSTEM VALUE
@@ -241,7 +241,7 @@ RESTORE TABLE rates TO SYSTEM_TIME $1;
 >       FROM hindsight_changes
 >       WHERE hindsight_change = 'insert'
 >         AND (SELECT count(*) FROM hindsight_deleted) + (SELECT count(*) FROM hindsight_updated) >= 0
->       RETURNING (SELECT 1 WHERE hindsight.note_5('written', ROW(rates.code)))
+>       RETURNING (SELECT 1 WHERE hindsight.capture_5('written', ROW(rates.code)))
 >     )
 >   SELECT inserted, updated, deleted
 >   FROM (SELECT count(*) FROM hindsight_inserted) AS i (inserted),

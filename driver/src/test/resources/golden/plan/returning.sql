@@ -5,13 +5,13 @@ UPDATE plans SET price = 12 WHERE id = 1 RETURNING name, price;
 > sends:
 >   UPDATE plans SET price = 12
 >   WHERE id = 1
->   RETURNING name, price, hindsight.note_1('written', ROW(plans.id)) AS hindsight_captured
+>   RETURNING name, price, hindsight.capture_1('written', ROW(plans.id)) AS hindsight_captured
 > captures the keys of: plans
 > reply: EXTRA_COLUMN
 
 DELETE FROM plans RETURNING *;
 > sends:
->   DELETE FROM plans RETURNING *, hindsight.note_1('written', ROW(plans.id)) AS hindsight_captured
+>   DELETE FROM plans RETURNING *, hindsight.capture_1('written', ROW(plans.id)) AS hindsight_captured
 > captures the keys of: plans
 > reply: EXTRA_COLUMN
 
@@ -20,7 +20,7 @@ DELETE FROM plans RETURNING *;
 INSERT INTO plans (name) VALUES ('basic');
 > sends:
 >   INSERT INTO plans (name) VALUES ('basic')
->   RETURNING id, hindsight.note_1('written', ROW(plans.id)) AS hindsight_captured
+>   RETURNING id, hindsight.capture_1('written', ROW(plans.id)) AS hindsight_captured
 > captures the keys of: plans
 > reply: EXTRA_COLUMN
 
@@ -29,7 +29,7 @@ INSERT INTO plans (name) VALUES ('basic');
 INSERT INTO plans (name) VALUES ('basic') RETURNING name;
 > sends:
 >   INSERT INTO plans (name) VALUES ('basic')
->   RETURNING name, hindsight.note_1('written', ROW(plans.id)) AS hindsight_captured
+>   RETURNING name, hindsight.capture_1('written', ROW(plans.id)) AS hindsight_captured
 > captures the keys of: plans
 > reply: EXTRA_COLUMN
 
@@ -37,7 +37,7 @@ INSERT INTO plans (name) VALUES ('basic') RETURNING name;
 -- the first entry, which keeps its name, type and value.
 WITH gone AS (DELETE FROM plans RETURNING id, name) SELECT * FROM gone;
 > sends:
->   WITH gone AS (DELETE FROM plans RETURNING (SELECT id WHERE hindsight.note_1('written', ROW(plans.id))), name)
+>   WITH gone AS (DELETE FROM plans RETURNING (SELECT id WHERE hindsight.capture_1('written', ROW(plans.id))), name)
 >   SELECT *
 >   FROM gone
 > captures the keys of: plans
@@ -50,7 +50,7 @@ WITH gone AS (DELETE FROM plans RETURNING *) SELECT * FROM gone;
 >     DELETE FROM plans
 >     RETURNING (
 >       CASE WHEN hindsight.repeats(pg_catalog.record_send(ROW(1, plans.id))::text)
->         OR hindsight.note_1('written', ROW(plans.id)) THEN plans.* END
+>         OR hindsight.capture_1('written', ROW(plans.id)) THEN plans.* END
 >     ).*
 >   )
 >   SELECT *

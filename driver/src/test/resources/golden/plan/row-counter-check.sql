@@ -27,7 +27,7 @@ SELECT reprice(1);
 -- A trigger that writes. The statement's own rows are still captured.
 INSERT INTO stock VALUES ('a', 1);
 > sends:
->   INSERT INTO stock VALUES ('a', 1) RETURNING hindsight.note_6('written', ROW(stock.sku))
+>   INSERT INTO stock VALUES ('a', 1) RETURNING hindsight.capture_6('written', ROW(stock.sku))
 > captures the keys of: stock
 > row-counter check, because of: log_change, which a write to public.stock runs
 > reply: EXTRA_ROWS

@@ -226,7 +226,7 @@ INSERT INTO plans SELECT * FROM plans FOR SYSTEM_TIME AS OF $1 WHERE id = 1;
 >         ) IS NULL
 >     ) AS plans
 >     WHERE id = 1
->     RETURNING hindsight.note_1('written', ROW(plans.id))
+>     RETURNING hindsight.capture_1('written', ROW(plans.id))
 >   )
 >   SELECT count(*)
 >   FROM hindsight_written

@@ -1,5 +1,8 @@
 package dev.hindsight.recording;
 
+import org.junit.jupiter.api.Test;
+import java.sql.SQLException;
+import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
@@ -16,13 +19,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Databases as releases left them. Each is the pg_dump of what {@code formats/story.sql} made under
- * that release, and must never be edited.
+ * that release, and must never be edited. {@code format-2.sql} has revision 0 of the shared functions.
  */
 class ReleasedFormatTest {
   private static final String GENERATIONS =
       """
       SELECT source::text, coalesce(substring(prosrc FROM '^-- Generation ([0-9]+)'), '1')
       FROM hindsight.tracking JOIN pg_proc ON proname = 'record_' || id WHERE ended_at IS NULL ORDER BY 1""";
+  private static final String HAS_RECORD_COMMIT = "SELECT to_regproc('hindsight.record_commit') IS NOT NULL";
 
   @ParameterizedTest
   @ValueSource(strings = {"format-1.sql", "format-1-generation-2.sql", "format-2.sql"})
@@ -99,7 +103,7 @@ class ReleasedFormatTest {
           connection,
           "ALTER TABLE accounts SET SYSTEM VERSIONING (strategy = 'check')",
           "SNAPSHOT rich");
-      assertThat(Sql.rows(direct, GENERATIONS)).contains("accounts|3");
+      assertThat(Sql.rows(direct, GENERATIONS)).contains("accounts|4");
       Invariants.check(direct);
     }
   }
@@ -117,6 +121,86 @@ class ReleasedFormatTest {
 
       assertThat(Iterables.getLast(statement.getWarnings()).getMessage())
           .contains("may miss its deletes", "ALTER TABLE public.members SET SYSTEM VERSIONING");
+    }
+  }
+
+  /** Another role can neither upgrade the schema nor replace a table's functions. */
+  @ParameterizedTest
+  @ValueSource(strings = {"format-1.sql", "format-1-generation-2.sql", "format-2.sql"})
+  void anotherRoleRecordsBeforeAndAfterTheOwnersUpgrade(String dump) throws Exception {
+    try (TestDatabase database = new TestDatabase()) {
+      restore(database, dump);
+      Connection direct = database.direct();
+      Connection owner = database.connect();
+      Sql.run(direct, "GRANT SELECT, UPDATE ON public.accounts, public.members TO PUBLIC");
+      Connection writer = database.connect();
+      Sql.run(writer, "SET ROLE pg_monitor");
+      List<String> generations = Sql.rows(direct, GENERATIONS);
+
+      writeInEveryWay(writer, 100);
+      assertThat(Sql.value(direct, HAS_RECORD_COMMIT)).isEqualTo("f");
+
+      Sql.run(owner, "ALTER VIEW rich SET SYSTEM VERSIONING (strategy = 'check')");
+      assertThat(Sql.value(direct, HAS_RECORD_COMMIT)).isEqualTo("t");
+      writeInEveryWay(writer, 200);
+      assertThat(Sql.rows(direct, GENERATIONS)).containsAll(generations.subList(0, 2));
+
+      Sql.run(owner, "UPDATE accounts SET balance = balance");
+      assertThat(Sql.rows(direct, GENERATIONS)).contains("accounts|4", generations.get(1));
+      writeInEveryWay(writer, 300);
+
+      Sql.run(owner, "SNAPSHOT");
+      assertThat(Sql.rows(direct, GENERATIONS)).containsExactly("accounts|4", "members|4", "rich|4");
+      Invariants.check(direct);
+    }
+  }
+
+  /** One table, two tables and a write that shows no keys, and then a read of the past. */
+  private static void writeInEveryWay(Connection connection, int from) throws SQLException {
+    Sql.run(
+        connection,
+        "UPDATE accounts SET balance = " + from,
+        "BEGIN",
+        "UPDATE accounts SET balance = balance + 1",
+        "UPDATE members SET level = " + from + ", at = at + '1 day'",
+        "COMMIT",
+        "DO $$ BEGIN UPDATE accounts SET balance = balance + 1; END $$");
+
+    assertThat(Sql.rows(connection, "SELECT balance - %1$s FROM accounts FOR SYSTEM_TIME ALL WHERE balance >= %1$s ORDER BY 1".formatted(from)))
+        .containsExactly("0", "1", "2");
+    assertThat(Sql.rows(connection, "SELECT level FROM members FOR SYSTEM_TIME AS OF now()"))
+        .containsExactly(String.valueOf(from));
+  }
+
+  /** These are the statements that the release of format 1 sends. */
+  @Test
+  void theOldReleaseCanCallWhatThisOneGeneratesInFormatOne() throws Exception {
+    try (TestDatabase database = new TestDatabase()) {
+      restore(database, "format-1-generation-2.sql");
+      Sql.run(database.connect(), "ALTER TABLE accounts ADD extra int");
+      Connection old = database.direct();
+      String id = Sql.value(old, "SELECT max(id) FROM hindsight.tracking");
+
+      Sql.run(
+          old,
+          "BEGIN",
+          "UPDATE accounts SET extra = 1 RETURNING hindsight.note_" + id + "('written', ROW(id))",
+          "SELECT hindsight.record_" + id + "(false, gates_only => true) IS NULL",
+          "SELECT hindsight.record_" + id + "(false, clock_timestamp()) IS NULL",
+          "COMMIT",
+          "TABLE hindsight.gate_" + id);
+      // It has not heard of the migration yet, and calls the functions of the period before.
+      String before = Sql.value(old, "SELECT replaces FROM hindsight.tracking WHERE id = " + id);
+      Sql.run(
+          old,
+          "BEGIN",
+          "UPDATE accounts SET extra = 2 RETURNING hindsight.note_" + before + "('written', ROW(id))",
+          "SELECT hindsight.record_" + before + "(false, gates_only => false) IS NULL",
+          "COMMIT");
+
+      assertThat(Sql.rows(old, "SELECT extra FROM accounts_snapshot WHERE extra > 0 ORDER BY 1"))
+          .containsExactly("1", "2");
+      Invariants.check(old);
     }
   }
 

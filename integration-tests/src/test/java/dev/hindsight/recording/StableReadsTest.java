@@ -106,7 +106,7 @@ class StableReadsTest {
     Sql.run(database.connect(), "UPDATE t SET v = 0 WHERE id = 3");
     // It stops at a key lock, when it has compared the table and has yet to read the rows that
     // differ.
-    Sql.run(lockHolder, "BEGIN", "SELECT FROM hindsight.gate_1 WHERE k1 = 2 FOR UPDATE");
+    Sql.run(lockHolder, "BEGIN", "SELECT FROM hindsight.key_locks_1 WHERE k1 = 2 FOR UPDATE");
     Future<?> snapshot = inBackground("SNAPSHOT");
     Await.blocked(direct, 1);
     Sql.run(direct, "UPDATE t SET v = CASE id WHEN 1 THEN 5 ELSE 10 END WHERE id IN (1, 3)");

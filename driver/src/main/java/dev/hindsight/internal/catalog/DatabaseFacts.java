@@ -17,7 +17,7 @@ import java.util.Set;
  * @param tracked the names of the tracked tables, by tracking id
  * @param views the ids among them that only SNAPSHOT records, or that have no functions
  * @param histories the names of their histories
- * @param awaited the names under which a new table would go on with a history
+ * @param awaited the names under which a new table would adopt a history
  * @param unlisted the tables that have a history which {@code hindsight.tracking} does not show
  * @param repairs what a restore has left to do, and this role can do
  * @param snapshot what these facts were read from
@@ -38,7 +38,7 @@ public record DatabaseFacts(
 
   /** What a restore can leave undone in the schema {@code hindsight}. */
   public enum Repair {
-    GRANT("give back the grants on the schema hindsight", "SELECT hindsight.open_up()"),
+    GRANT("give back the grants on the schema hindsight", "SELECT hindsight.reset_grants()"),
     BIND("take up the restored state of the schema hindsight", "SELECT hindsight.bind(false)");
 
     private final String purpose;
@@ -76,6 +76,12 @@ public record DatabaseFacts(
   public static final String FROZEN =
       "current_setting('transaction_isolation') IN ('repeatable read', 'serializable')";
 
+  /**
+   * For how long after a tracked table is renamed, a new table under its old name counts as the
+   * other half of a swap, and adopts the history. As SQL.
+   */
+  public static final String SWAP_WINDOW = "interval '1 hour'";
+
   /** The setting that puts a whole connection in the past. */
   public static final String AS_OF = "hindsight.as_of";
 
@@ -97,7 +103,7 @@ public record DatabaseFacts(
         current_database() AS database_name,
         clock_timestamp() - now() > interval '%s ms' AS old, %s AS frozen, %s"""
           .formatted(
-              StoredFormat.COLUMN,
+              StoredSchema.COLUMN,
               UnlistedTables.IS_DECLARATION,
               Catalog.MAX_AGE.toMillis(),
               FROZEN,
@@ -136,9 +142,10 @@ public record DatabaseFacts(
           bool_or(t.binding = 'restored' AND t.id > 0 AND c.oid IS NOT NULL AND t.history <> 0)
               OR EXISTS (SELECT FROM hindsight.periods WHERE installation <> (SELECT hindsight.installation())) AS unbound,
             array_agg((parse_ident(t.source_name))[2]) FILTER (WHERE c.oid IS NULL)
-              || array_agg((parse_ident(t.former_name))[2]) FILTER (WHERE t.renamed_at > now() - interval '1 hour')
+              || array_agg((parse_ident(t.former_name))[2]) FILTER (WHERE t.renamed_at > now() - %s)
               || ARRAY(SELECT (parse_ident(source_name))[2] FROM hindsight.periods
-                       WHERE awaits_successor AND pg_table_is_visible(history) IS NOT NULL) AS awaited""");
+                       WHERE awaits_successor AND pg_table_is_visible(history) IS NOT NULL) AS awaited"""
+              .formatted(SWAP_WINDOW));
 
   public static boolean isInstalled(Database database) throws SQLException {
     return StoredFormat.of(database) != StoredFormat.NONE;
@@ -150,7 +157,8 @@ public record DatabaseFacts(
     StoredFormat format = schema.format();
     boolean forbidden = state.flag("forbidden");
     if (format == StoredFormat.ONE && forbidden) {
-      throw UnlistedTables.forbidden("so Hindsight cannot tell which tables are tracked");
+      throw UnlistedTables.forbidden(
+          schema.names(), "so Hindsight cannot tell which tables are tracked");
     }
     Row row = new Row(Map.of(), Map.of());
     UnlistedTables unlisted = UnlistedTables.NONE;
@@ -161,13 +169,14 @@ public record DatabaseFacts(
           state.flag("declared")
               ? UnlistedTables.declared(
                   database,
+                  schema.names(),
                   forbidden
                       ? Cause.FORBIDDEN
                       : restricted ? Cause.RESTRICTED : Cause.SCHEMA_MISSING)
               : unlisted;
     } else if (format == StoredFormat.ONE) {
       row = database.query(OF_FORMAT_ONE).get(0);
-      unlisted = new UnlistedTables(Cause.REBUILT, Set.copyOf(row.list("rebuilt")));
+      unlisted = new UnlistedTables(Cause.REBUILT, Set.copyOf(row.list("rebuilt")), schema.names());
     } else {
       row = database.query(OF_FORMAT_TWO).get(0);
     }

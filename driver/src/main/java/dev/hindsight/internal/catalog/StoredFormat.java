@@ -13,29 +13,8 @@ public enum StoredFormat {
   ONE,
   TWO;
 
-  /** Reads pg_class, because to_regclass would see a schema that a frozen snapshot does not. */
-  static final String COLUMN =
-      """
-      (SELECT CASE
-         WHEN EXISTS (SELECT FROM pg_catalog.pg_class WHERE relname = 'tracking' AND relnamespace = n.oid AND relkind = 'r')
-         THEN CASE WHEN (SELECT count(*) FROM pg_catalog.pg_class
-                         WHERE relname IN ('format', 'own_tracking', 'purges') AND relnamespace = n.oid) = 3 THEN 'ONE' END
-         WHEN (SELECT count(DISTINCT relname) FROM pg_catalog.pg_class WHERE relname = ANY ('{%s}') AND relnamespace = n.oid) = %s
-          AND (SELECT count(DISTINCT proname) FROM pg_catalog.pg_proc WHERE proname = ANY ('{%s}') AND pronamespace = n.oid) = %s
-         THEN 'TWO' END
-       FROM pg_catalog.pg_namespace n WHERE n.nspname = 'hindsight' LIMIT 1) AS stored_format"""
-          .formatted(
-              String.join(",", SchemaScripts.RELATIONS),
-              SchemaScripts.RELATIONS.size(),
-              String.join(",", SchemaScripts.FUNCTIONS),
-              SchemaScripts.FUNCTIONS.size());
-
   public static StoredFormat of(Database database) throws SQLException {
-    return of(database.query("SELECT " + COLUMN).get(0));
-  }
-
-  static StoredFormat of(Row row) {
-    return row.optional("stored_format").map(StoredFormat::valueOf).orElse(NONE);
+    return StoredSchema.of(database).format();
   }
 
   /**

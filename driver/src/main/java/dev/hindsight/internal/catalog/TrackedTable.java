@@ -15,12 +15,12 @@ import java.util.stream.Stream;
 /**
  * A tracked table, as planning needs it.
  *
- * @param id names the table's functions; it changes whenever they are generated anew
+ * @param id names the table's functions; it changes whenever they are generated again
  * @param columns the source's columns that the history holds
  * @param addedColumns those whose values the history has not held from its start
  * @param keyColumns the columns that the key is made from
  * @param formerColumns the history's that hold values of columns which the source has no more
- * @param wallTimeColumns the timestamptz columns that a continued history holds without a zone
+ * @param wallTimeColumns the timestamptz columns that an adopted history holds without a zone
  * @param names those of its own functions, which stay as they were generated
  */
 public record TrackedTable(
@@ -61,21 +61,24 @@ public record TrackedTable(
                THEN 'unproven' ELSE 'bound' END""");
 
   private static final String FIELDS =
-      BINDING
-          + """
-       AS binding,
+      """
+      %s AS binding,
       t.id, t.column_names, t.key_columns, t.valid_from_type, t.valid_to_type, t.open_end,
-      t.marks_deletes, t.continued AS is_adopted, t.is_view, CASE WHEN t.id IS NOT NULL THEN hindsight.fit(t.id) END AS fit,
+      t.marks_deletes, t.continued AS is_adopted, t.is_view, CASE WHEN t.id IS NOT NULL THEN hindsight.schema_match(t.id) END AS schema_match,
       COALESCE((
-        SELECT CASE WHEN NOT t.key_is_plain AND NOT starts_with(prosrc, '-- Generation') THEN 'faulty'
-                    WHEN to_regclass('hindsight.periods') IS NOT NULL AND NOT starts_with(prosrc, '-- Generation 3')
-                         AND (t.key_is_plain OR NOT t.continued) THEN 'outdated'
-                    WHEN to_regclass('hindsight.periods') IS NOT NULL AND starts_with(prosrc, '-- Generation 3')
-                         AND pg_function_is_visible(%s) IS NULL THEN 'outdated'
+        SELECT CASE WHEN NOT t.key_is_plain AND generation = 1 THEN 'faulty'
+                    WHEN to_regclass('hindsight.periods') IS NULL THEN 'current'
+                    -- From format 1, the index on an expression must be rebuilt, which needs the history's owner.
+                    WHEN generation < %s THEN CASE WHEN t.key_is_plain OR NOT t.continued THEN 'outdated' ELSE 'current' END
+                    WHEN generation < %s OR pg_function_is_visible(%s) IS NULL THEN 'outdated'
                     ELSE 'current' END
-        FROM pg_catalog.pg_proc
+        FROM pg_catalog.pg_proc,
+             COALESCE(substring(left(prosrc, 20) FROM '^-- Generation ([0-9]+)')::integer, 1) AS generation
         WHERE proname = ('record_' || t.id)::name AND pronamespace = 'hindsight'::regnamespace AND prosecdef
         LIMIT 1), 'missing') AS functions_state,
+      (SELECT CASE WHEN count(*) = 0 THEN '%s' WHEN bool_or('%s' = ANY (proargnames)) THEN 'FORMAT_ONE' ELSE 'CURRENT' END
+       FROM pg_catalog.pg_proc
+       WHERE proname = ('record_' || t.id)::name AND pronamespace = 'hindsight'::regnamespace) AS stored_names,
       ARRAY(SELECT attname::text FROM pg_catalog.pg_attribute
             WHERE attrelid = t.history AND attnum > 0 AND NOT attisdropped AND attname <> ALL (t.column_names)
             ORDER BY attnum) AS other_columns,
@@ -99,8 +102,7 @@ public record TrackedTable(
        ) AS o (owner)) AS is_repairable,
       ARRAY(SELECT key FROM jsonb_each_text(t.options) ORDER BY key) AS option_names,
       ARRAY(SELECT value FROM jsonb_each_text(t.options) ORDER BY key) AS option_values
-      """
-              .formatted(StoredFormat.column("declaration", "NULL::oid"));
+      """;
 
   /** How the table came to be the tracking's. */
   public enum Binding {
@@ -116,14 +118,17 @@ public record TrackedTable(
   /** Which release's functions the table has. */
   public enum Functions {
     CURRENT,
-    /** They work, but are format 1's in a database of format 2, or have lost their declaration. */
+    /**
+     * They work, but are of an earlier generation than the database has, or have lost their
+     * declaration.
+     */
     OUTDATED,
     /** Their whole comparison misses deletes where the key gives a value for NULLs. */
     FAULTY,
     MISSING
   }
 
-  /** How well the table's functions fit it after changes that were made directly. */
+  /** How well the table's functions match it after changes that were made directly. */
   public enum SchemaMatch {
     EXACT,
     /** They run, but leave something out, such as a new column. */
@@ -134,7 +139,16 @@ public record TrackedTable(
 
   /** The select list that {@link #of} reads, over {@code hindsight.tracking t}. */
   public static String fields(StoredSchema schema) {
-    return schema.names().apply(FIELDS);
+    return schema
+        .names()
+        .apply(FIELDS)
+        .formatted(
+            BINDING,
+            StoredSchema.FIRST_GENERATION_OF_FORMAT_TWO,
+            schema.generation(),
+            StoredFormat.column("declaration", "NULL::oid"),
+            schema.names(),
+            StoredNames.FORMAT_ONE.apply("locks_only"));
   }
 
   /** A name is empty where its table has been dropped. */
@@ -162,9 +176,9 @@ public record TrackedTable(
         binding,
         binding == Binding.UNPROVEN
             ? SchemaMatch.BROKEN
-            : SchemaMatch.valueOf(Ascii.toUpperCase(row.text("fit"))),
+            : SchemaMatch.valueOf(Ascii.toUpperCase(row.text("schema_match"))),
         Functions.valueOf(Ascii.toUpperCase(row.text("functions_state"))),
-        StoredNames.CURRENT,
+        StoredNames.valueOf(row.text("stored_names")),
         Stream.of(Trait.values())
             .filter(trait -> row.flag("is_" + Ascii.toLowerCase(trait.name())))
             .collect(toUnmodifiableSet()));
@@ -197,7 +211,7 @@ public record TrackedTable(
         + ")";
   }
 
-  /** Whether its functions should be generated anew. */
+  /** Whether its functions should be generated again. */
   public boolean needsRepair() {
     return schemaMatch != SchemaMatch.EXACT || functions != Functions.CURRENT;
   }
@@ -212,10 +226,10 @@ public record TrackedTable(
     if (binding == Binding.UNPROVEN) {
       throw Problem.WRONG_STATE.because(
           source
-              + " stands in the place of a tracked table, and nothing shows that it may have its history",
+              + " has taken the place of a tracked table, and does not get that table's history by its name alone",
           "Its owner must run ALTER TABLE "
               + source
-              + " ADD SYSTEM VERSIONING, with the history_table that is to be its own.");
+              + " ADD SYSTEM VERSIONING, and name its history in history_table.");
     }
     if (functions == Functions.MISSING) {
       throw Problem.WRONG_STATE.because(

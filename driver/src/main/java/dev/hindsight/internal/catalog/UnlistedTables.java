@@ -11,8 +11,9 @@ import java.util.Set;
  * Tables that have a history, but that the schema {@code hindsight} does not show to this role as
  * tracked. Only their unqualified names are known. No other table may suffer from that.
  */
-public record UnlistedTables(Cause cause, Set<String> names) {
-  public static final UnlistedTables NONE = new UnlistedTables(Cause.SCHEMA_MISSING, Set.of());
+public record UnlistedTables(Cause cause, Set<String> names, StoredNames storedNames) {
+  public static final UnlistedTables NONE =
+      new UnlistedTables(Cause.SCHEMA_MISSING, Set.of(), StoredNames.CURRENT);
 
   /** A condition on {@code pg_proc}. The backtick is the character after the underscore. */
   public static final String IS_DECLARATION =
@@ -44,8 +45,10 @@ public record UnlistedTables(Cause cause, Set<String> names) {
     REBUILT
   }
 
-  static UnlistedTables declared(Database database, Cause cause) throws SQLException {
-    return new UnlistedTables(cause, Set.copyOf(database.query(DECLARED).get(0).list("names")));
+  static UnlistedTables declared(Database database, StoredNames storedNames, Cause cause)
+      throws SQLException {
+    return new UnlistedTables(
+        cause, Set.copyOf(database.query(DECLARED).get(0).list("names")), storedNames);
   }
 
   /** Whether it is the database that needs a repair, and not this session that is kept out. */
@@ -53,10 +56,10 @@ public record UnlistedTables(Cause cause, Set<String> names) {
     return !names.isEmpty() && (cause == Cause.SCHEMA_MISSING || cause == Cause.REBUILT);
   }
 
-  static HindsightException forbidden(String consequence) {
+  static HindsightException forbidden(StoredNames storedNames, String consequence) {
     return Problem.NOT_PERMITTED.because(
         "this role may not use the schema hindsight, " + consequence,
-        "Have its owner run SELECT hindsight.open_up().");
+        storedNames.apply("Have its owner run SELECT hindsight.reset_grants()."));
   }
 
   public List<Name> among(List<Name> tables) {
@@ -66,7 +69,7 @@ public record UnlistedTables(Cause cause, Set<String> names) {
   /** For a statement that needs the history of one of them. */
   public HindsightException refusal(Object table) {
     return switch (cause) {
-      case FORBIDDEN -> forbidden("which the history of " + table + " needs");
+      case FORBIDDEN -> forbidden(storedNames, "which the history of " + table + " needs");
       case RESTRICTED ->
           Problem.WRONG_STATE.because(
               "the history of " + table + " needs views, which this session may not read",

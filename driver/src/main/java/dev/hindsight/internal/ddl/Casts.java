@@ -21,7 +21,7 @@ final class Casts {
   /** The classes of error that mean a value did not convert: bad data, and a failed check. */
   private static final Set<String> NOT_CONVERTED = Set.of("22", "23");
 
-  /** Nothing, zero and false come out the same under most conversions, so they prove none. */
+  /** NULL, zero and false come out the same under most conversions, so they prove none. */
   private static final String EVIDENCE =
       """
       (SELECT %s FROM (

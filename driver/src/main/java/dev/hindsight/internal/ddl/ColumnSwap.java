@@ -29,23 +29,23 @@ record ColumnSwap(Column column, Optional<String> survivor, int since, boolean i
       ORDER BY t.ended_at DESC, t.id DESC LIMIT 1
       """;
 
-  /** Reads the history as the entry left it. */
-  static List<ColumnSwap> find(Database database, OpenPeriod entry, LockedTable source)
+  /** Reads the history as the period left it. */
+  static List<ColumnSwap> find(Database database, OpenPeriod period, LockedTable source)
       throws SQLException {
     List<ColumnSwap> swaps = new ArrayList<>();
-    List<Integer> numbers = entry.columnNumbers();
-    if (numbers.isEmpty() || entry.historyDropped()) {
+    List<Integer> numbers = period.columnNumbers();
+    if (numbers.isEmpty() || period.historyDropped()) {
       return swaps;
     }
     for (Column column : source.columns()) {
       int place = numbers.indexOf(column.number());
       Optional<String> former =
-          place < 0 ? Optional.empty() : Optional.of(entry.tracking().columns().get(place));
+          place < 0 ? Optional.empty() : Optional.of(period.tracking().columns().get(place));
       if (former.equals(Optional.of(column.name()))) {
         continue;
       }
       Optional<Row> older =
-          database.first(PREDECESSOR, entry.historyOid(), source.oid(), column.name());
+          database.first(PREDECESSOR, period.historyOid(), source.oid(), column.name());
       if (older.isEmpty() || older.get().integer("number") >= column.number()) {
         continue;
       }
@@ -54,19 +54,18 @@ record ColumnSwap(Column column, Optional<String> survivor, int since, boolean i
               .filter(other -> other.number() == older.get().integer("number"))
               .findFirst();
       int since = older.get().integer("since");
-      // A column that is added under a dropped one's name goes on in the history's column of that
-      // name.
+      // A column that is added under a dropped one's name reuses that column of the history.
       boolean swapped =
           former.isEmpty()
               ? survivor.isPresent()
-              : Math.abs(entry.columnSince().getOrDefault(former.get(), 0)) > Math.abs(since);
+              : Math.abs(period.columnSince().getOrDefault(former.get(), 0)) > Math.abs(since);
       if (swapped) {
         swaps.add(
             new ColumnSwap(
                 column,
                 survivor.map(Column::name),
                 since,
-                isCopy(database, entry, source, column, former, survivor)));
+                isCopy(database, period, source, column, former, survivor)));
       }
     }
     return swaps;
@@ -109,19 +108,19 @@ record ColumnSwap(Column column, Optional<String> survivor, int since, boolean i
                   own.differs(column.quoted(), value + "::" + own.type())));
       past.copy(column.name(), since);
       database.warn(
-          "%s has taken the name of an older column, and as a copy of it its past too. %s keeps the values in %s. For another conversion, change and run: %s"
+          "%s has taken the name of an older column and is a copy of it, so it gets that column's past. %s keeps the values in %s. For another conversion, change and run: %s"
               .formatted(column.quoted(), history, older.get().quoted(), fill));
     } else {
       past.lose(column.name());
       database.warn(
-          "%s has taken the name of an older column, and has no past under it. %s keeps the values in %s. With the conversion that the rows had, run: %s"
+          "%s has taken the name of an older column, but does not get its past. %s keeps the values in %s. To fill it, put in the conversion that the rows had, and run: %s"
               .formatted(column.quoted(), history, older.get().quoted(), fill));
     }
   }
 
   private static boolean isCopy(
       Database database,
-      OpenPeriod entry,
+      OpenPeriod period,
       LockedTable source,
       Column column,
       Optional<String> former,
@@ -137,19 +136,19 @@ record ColumnSwap(Column column, Optional<String> survivor, int since, boolean i
           column,
           "s." + column.quoted());
     }
-    Optional<Column> older = Column.named(Column.of(database, entry.historyOid()), column.name());
+    Optional<Column> older = Column.named(Column.of(database, period.historyOid()), column.name());
     if (older.isEmpty() || former.isEmpty()) {
       return false;
     }
     String old = "h." + column.quoted();
     // Versions that were made since the older column was dropped have no value in it.
     String known = " AND num_nulls(" + old + ") = 0";
-    return entry.tracking().keyColumns().contains(column.name())
+    return period.tracking().keyColumns().contains(column.name())
         ? casts.explains(
             Casts.Proof.ALL,
-            entry.tracking().history()
+            period.tracking().history()
                 + " AS h WHERE "
-                + entry.tracking().versions().isOpen("h.")
+                + period.tracking().versions().isOpen("h.")
                 + known,
             older.get(),
             old,
@@ -157,7 +156,7 @@ record ColumnSwap(Column column, Optional<String> survivor, int since, boolean i
             "h." + Quote.identifier(former.get()))
         : casts.explains(
             Casts.Proof.ALL,
-            TableChanges.liveRows(entry, source, entry.renamed(source), false)
+            TableChanges.liveRows(period, source, period.renamed(source), false)
                 + known
                 + " AND "
                 + TableChanges.HAS_ROW,

@@ -43,14 +43,14 @@ final class ColumnTypeChange {
       FROM (SELECT %s, %s FROM %s OFFSET 0) AS version (old, new)""";
 
   /**
-   * Few bother to declare a conversion of their own as anything but volatile, which is the default.
+   * Users' conversions are often volatile only by default. So that counts only for a compiled function, or one whose source looks volatile.
    */
   private static final String IS_COMPILED =
       " AND bool_and(prolang IN (SELECT oid FROM pg_catalog.pg_language WHERE lanname IN ('c', 'internal'))"
           + " OR prosrc ~* 'nextval|random|uuid_generate|clock_timestamp|insert|update')";
 
   private static final String UNSEEN =
-      "were not converted, because Hindsight did not see how the present ones were";
+      "were not converted, because Hindsight did not see the statement that converted the present ones";
 
   /** What becomes of one column. */
   private record Step(

@@ -15,6 +15,6 @@ sealed interface Conversion {
    */
   record Unseen(boolean sameRows) implements Conversion {}
 
-  /** They have had it all along. It is a continued history that has another. */
+  /** They always had this type. The history is adopted, and has another type for the column. */
   record None() implements Conversion {}
 }

@@ -69,26 +69,27 @@ final class DependencyGuard {
       """;
 
   private final Database database;
-  private final CommitDuties changes;
+  private final CommitDuties duties;
   private final Set<Integer> altered = new HashSet<>();
   private final Set<String> copied = new HashSet<>();
   private List<Row> tables = List.of();
   private List<Row> narrowedTypes = List.of();
 
-  private DependencyGuard(Database database, CommitDuties changes) {
+  private DependencyGuard(Database database, CommitDuties duties) {
     this.database = database;
-    this.changes = changes;
+    this.duties = duties;
   }
 
-  static DependencyGuard before(Database database, CommitDuties changes, Ddl ddl)
+  static DependencyGuard before(Database database, CommitDuties duties, Ddl ddl)
       throws SQLException {
-    DependencyGuard safeguards = new DependencyGuard(database, changes);
-    safeguards.prepare(ddl);
-    return safeguards;
+    DependencyGuard guard = new DependencyGuard(database, duties);
+    guard.prepare(ddl);
+    return guard;
   }
 
   /**
-   * Gives the ids of the trackings that must be made anew, although their tables may look the same.
+   * Gives the ids of the trackings that must be made again, although their tables may look the
+   * same.
    */
   Set<Integer> after() throws SQLException {
     Map<Integer, Row> earlier =
@@ -103,11 +104,11 @@ final class DependencyGuard {
                 + ", and its past values with it",
             "First drop the column from "
                 + now.text("source_name")
-                + ", upon which its history keeps it as text.");
+                + ". Its history then keeps the values as text.");
       }
       // SET EXPRESSION gives every row another value, and writes none.
       if (!now.text("virtual").equals(then.text("virtual")) && !now.text("virtual").equals("{}")) {
-        changes.compareWhole(now.integer("id"));
+        duties.compareWhole(now.integer("id"));
       }
     }
     for (Row type : database.query(NARROWED_TYPES)) {
@@ -160,7 +161,7 @@ final class DependencyGuard {
     }
     String kept = new HistoryColumns(editor).unusedName(name);
     editor.add(kept, "jsonb", "");
-    changes.wroteHistory();
+    duties.wroteHistory();
     database.execute(
         "UPDATE %s SET %s = to_jsonb(%s)"
             .formatted(editor.history(), Quote.identifier(kept), Quote.identifier(name)));

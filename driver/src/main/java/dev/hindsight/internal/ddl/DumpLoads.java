@@ -3,6 +3,7 @@ package dev.hindsight.internal.ddl;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Relation;
 import dev.hindsight.internal.catalog.Row;
+import dev.hindsight.internal.catalog.StoredNames;
 import dev.hindsight.internal.catalog.TrackedTable;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
@@ -11,6 +12,7 @@ import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,7 +45,7 @@ public final class DumpLoads {
   private static final String MARKED =
       """
       EXISTS (SELECT FROM pg_catalog.pg_locks
-              WHERE locktype = 'advisory' AND classid = hindsight.lock_key(?::regclass)::oid AND objid = ?::oid AND objsubid = 2
+              WHERE locktype = 'advisory' AND classid = ?::int::oid AND objid = ?::oid AND objsubid = 2
                 AND database = (SELECT oid FROM pg_catalog.pg_database WHERE datname = current_database()))""";
 
   private record Mark(String key, int number) {}
@@ -81,7 +83,7 @@ public final class DumpLoads {
     if (table.name().parts().get(0).equals("hindsight")) {
       requireEmptyHistories();
       // Its rows matter only to open transactions, and have a key.
-      if (table.name().last().startsWith("gate_") && loaded.add(table.name().toString())) {
+      if (isKeyLocks(table.name()) && loaded.add(table.name().toString())) {
         database.execute("TRUNCATE " + table.name());
       }
       return false;
@@ -108,10 +110,7 @@ public final class DumpLoads {
    * Once the history is there, a comparison would take the rows that are still to come for deleted.
    */
   private boolean admitRows(Name history) throws SQLException {
-    database.query(
-        "SELECT pg_advisory_xact_lock_shared(hindsight.lock_key(?::regclass), ?::int)",
-        history,
-        LOADING);
+    database.query("SELECT pg_advisory_xact_lock_shared(?::int, ?::int)", key(history), LOADING);
     if (isMarked(history, LOADED)) {
       return false;
     }
@@ -134,8 +133,7 @@ public final class DumpLoads {
                 source)
             .get(0);
     Name history = OptionRules.name(table.text("history"), 2);
-    database.query(
-        "SELECT pg_advisory_xact_lock(hindsight.lock_key(?::regclass), ?::int)", history, LOADING);
+    database.query("SELECT pg_advisory_xact_lock(?::int, ?::int)", key(history), LOADING);
     if (!isMarked(history, LOADED) && !isEmpty(history)) {
       requireMadeByRestore(table);
       database.execute("DELETE FROM " + history);
@@ -172,14 +170,19 @@ public final class DumpLoads {
     }
   }
 
+  private static boolean isKeyLocks(Name table) {
+    return Stream.of(StoredNames.values())
+        .anyMatch(names -> table.last().startsWith(names.apply("key_locks_")));
+  }
+
   private boolean isEmpty(Name history) throws SQLException {
     return database.holds("has_table_privilege(?::regclass, 'SELECT')", history)
         && database.holds("NOT EXISTS (SELECT FROM " + history + ")");
   }
 
   private boolean isMarked(Name history, int number) throws SQLException {
-    return marks.contains(new Mark(key(history), number))
-        || database.holds(MARKED, history, number);
+    String key = key(history);
+    return marks.contains(new Mark(key, number)) || database.holds(MARKED, key, number);
   }
 
   private void mark(Name history, int number) throws SQLException {
@@ -191,7 +194,9 @@ public final class DumpLoads {
 
   private String key(Name history) throws SQLException {
     return database
-        .query("SELECT hindsight.lock_key(?::regclass) AS key", history)
+        .query(
+            StoredNames.of(database).apply("SELECT hindsight.advisory_key(?::regclass) AS key"),
+            history)
         .get(0)
         .text("key");
   }

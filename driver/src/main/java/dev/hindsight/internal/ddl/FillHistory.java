@@ -25,23 +25,23 @@ final class FillHistory {
        WHERE p.history = %s::oid AND (%2$s = ANY (p.column_since) OR -%2$s = ANY (p.column_since) OR %2$s = 0))""";
 
   private final Database database;
-  private final CommitDuties changes;
+  private final CommitDuties duties;
 
-  FillHistory(Database database, CommitDuties changes) {
+  FillHistory(Database database, CommitDuties duties) {
     this.database = database;
-    this.changes = changes;
+    this.duties = duties;
   }
 
   void run(UtilityCommand.Fill command) throws SQLException {
     LockedTable source =
         LockedTable.lock(database, command.table())
             .orElseThrow(() -> CommonErrors.noSuchTable(command.table()));
-    OpenPeriod entry =
-        VersioningCommands.entry(database, source)
+    OpenPeriod period =
+        VersioningCommands.period(database, source)
             .orElseThrow(() -> CommonErrors.untracked(source.name()));
-    TrackedTable table = entry.tracking();
+    TrackedTable table = period.tracking();
     table.requireWorking();
-    PeriodStore registry = PeriodStore.open(database);
+    PeriodStore periods = PeriodStore.open(database);
 
     List<String> filled = new ArrayList<>();
     List<String> assignments = new ArrayList<>();
@@ -55,26 +55,26 @@ final class FillHistory {
             SpellingHints.suggest(name, source.columns().stream().map(Column::quoted).toList()));
       }
       filled.add(name);
-      conditions.add(lacks(entry, name, version + "."));
+      conditions.add(lacks(period, name, version + "."));
       assignments.add(Quote.identifier(name) + " = (" + assignment.expression() + ")");
     }
-    changes.wroteHistory();
+    duties.wroteHistory();
     // One after the other, because each column has versions of its own to fill.
     for (int i = 0; i < filled.size(); i++) {
       database.execute(
           "UPDATE %s AS %s SET %s WHERE %s"
               .formatted(table.history(), version, assignments.get(i), conditions.get(i)));
     }
-    TableChanges same = TableChanges.of(database, entry, source, List.of());
-    TableLayout layout = new TrackingSetup(database, registry).follow(same, filled);
+    TableChanges same = TableChanges.of(database, period, source, List.of());
+    TableLayout layout = new TrackingSetup(database, periods).follow(same, filled);
     // A version that is still open may now differ from its row.
-    new TableReplacements(database, changes).catchUp(entry, layout);
+    new TableReplacements(database, duties).catchUp(period, layout);
   }
 
   /** A condition: the version is from before the column existed. */
-  private static String lacks(OpenPeriod entry, String column, String prefix) throws SQLException {
-    TrackedTable table = entry.tracking();
-    int since = Math.abs(entry.columnSince().getOrDefault(column, 0));
+  private static String lacks(OpenPeriod period, String column, String prefix) throws SQLException {
+    TrackedTable table = period.tracking();
+    int since = Math.abs(period.columnSince().getOrDefault(column, 0));
     if (since == 0 && !table.adopted()) {
       throw Problem.WRONG_STATE.because(
           "every version of " + table.source() + " has had the column " + Quote.identifier(column),
@@ -84,7 +84,7 @@ final class FillHistory {
     String before =
         versions.starts(prefix)
             + " < "
-            + versions.fromInstant(CAME.formatted(entry.historyOid(), since));
+            + versions.fromInstant(CAME.formatted(period.historyOid(), since));
     // There a start does not tell when the version was recorded, or what was known then.
     boolean unsure = since == 0 || table.options().get(Option.UPDATED_AT).isPresent();
     return before + (unsure ? " AND num_nulls(" + prefix + Quote.identifier(column) + ") = 1" : "");

@@ -61,10 +61,10 @@ record HistoryChoice(Name name, Origin origin) {
       return new HistoryChoice(name, Origin.NEW);
     }
     Optional<OpenPeriod> predecessor =
-        previous.filter(entry -> entry.historyOid().equals(existing.get().text("oid")));
+        previous.filter(period -> period.historyOid().equals(existing.get().text("oid")));
     check(name, existing.get(), predecessor.isPresent());
     boolean adopted =
-        predecessor.map(entry -> entry.tracking().adopted()).orElse(!existing.get().flag("ours"));
+        predecessor.map(period -> period.tracking().adopted()).orElse(!existing.get().flag("ours"));
     return new HistoryChoice(name, adopted ? Origin.ADOPTED : Origin.OWN);
   }
 

@@ -12,26 +12,26 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Alters a history's columns. A continued history keeps its owner, who leaves a delegate: a
- * function by which the tracked table's owner can do the little that migrations need.
+ * Alters a history's columns. An adopted history keeps its owner, who leaves an alter function
+ * beside it, by which the tracked table's owner can do the little that migrations need.
  */
 final class HistoryEditor {
   private static final String OWNER =
       """
       SELECT pg_has_role(relowner, 'USAGE') AS owned, relowner::regrole::text AS owner,
              (SELECT p.oid::regproc::text FROM pg_catalog.pg_proc p
-              WHERE proname = ? AND proowner = c.relowner AND pronamespace = c.relnamespace LIMIT 1) AS delegate
+              WHERE proname = ? AND proowner = c.relowner AND pronamespace = c.relnamespace LIMIT 1) AS alter_function
       FROM pg_catalog.pg_class c WHERE oid = ?::regclass
       """;
 
-  private static final String DELEGATE =
+  private static final String ALTER_FUNCTION =
       """
       CREATE OR REPLACE FUNCTION %1$s(action text, name text, argument text, collation_name text) RETURNS void
       LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS %2$s;
       ALTER FUNCTION %1$s OWNER TO %3$s;
       GRANT EXECUTE ON FUNCTION %1$s TO PUBLIC""";
 
-  private static final String DELEGATE_BODY =
+  private static final String ALTER_FUNCTION_BODY =
       """
 
       BEGIN
@@ -62,22 +62,22 @@ final class HistoryEditor {
 
   static HistoryEditor of(Database database, Name history) throws SQLException {
     return new HistoryEditor(
-        database, history, database.query(OWNER, delegate(history).last(), history).get(0));
+        database, history, database.query(OWNER, alterFunction(history).last(), history).get(0));
   }
 
-  /** Drops the delegate of a history that is no longer recorded, or no longer there. */
-  static void dismissDelegate(Database database, OpenPeriod entry) throws SQLException {
-    Name delegate = delegate(OptionRules.name(entry.row().text("history_name"), 2));
+  /** Drops the alter function of a history that is no longer recorded, or no longer there. */
+  static void dropAlterFunction(Database database, OpenPeriod period) throws SQLException {
+    Name alterFunction = alterFunction(OptionRules.name(period.row().text("history_name"), 2));
     for (Row function :
         database.query(
             "SELECT oid::regproc::text AS name, pg_has_role(proowner, 'USAGE') AS owned FROM pg_catalog.pg_proc WHERE proname = ?",
-            delegate.last())) {
+            alterFunction.last())) {
       if (function.flag("owned")) {
         database.execute("DROP FUNCTION " + function.text("name"));
-      } else if (!entry.historyDropped()) {
-        HistoryEditor editor = of(database, entry.tracking().history());
-        if (editor.ownership.optional("delegate").isPresent()) {
-          editor.delegate("dismiss", "", "", "");
+      } else if (!period.historyDropped()) {
+        HistoryEditor editor = of(database, period.tracking().history());
+        if (editor.ownership.optional("alter_function").isPresent()) {
+          editor.callAlterFunction("dismiss", "", "", "");
         }
       }
     }
@@ -105,18 +105,22 @@ final class HistoryEditor {
     }
   }
 
-  /** Makes the delegate, if the keeper needs one and this role can. */
-  void delegateTo(String keeper) throws SQLException {
+  /**
+   * Makes the alter function, if the role that owns the generated functions needs one and this role
+   * can.
+   */
+  void createAlterFunction(String historyOwner) throws SQLException {
     String owner = ownership.text("owner");
     if (isOwner()
         && database.holds(
             "NOT pg_has_role(?::regrole, ?::regrole, 'USAGE') AND has_schema_privilege(?::regrole, ?::text, 'CREATE')",
-            keeper,
+            historyOwner,
             owner,
             owner,
             history.parts().get(0))) {
-      String body = DELEGATE_BODY.formatted(Quote.literal(history.toString()), delegate(history));
-      database.execute(DELEGATE.formatted(delegate(history), Quote.body(body), owner));
+      String body =
+          ALTER_FUNCTION_BODY.formatted(Quote.literal(history.toString()), alterFunction(history));
+      database.execute(ALTER_FUNCTION.formatted(alterFunction(history), Quote.body(body), owner));
     }
   }
 
@@ -125,7 +129,7 @@ final class HistoryEditor {
     if (isOwner()) {
       alter("ADD COLUMN " + Quote.identifier(column) + " " + type + collation);
     } else {
-      delegate("add", column, type, collation);
+      callAlterFunction("add", column, type, collation);
     }
   }
 
@@ -133,7 +137,7 @@ final class HistoryEditor {
     if (isOwner()) {
       alter("RENAME COLUMN " + Quote.identifier(from) + " TO " + Quote.identifier(to));
     } else {
-      delegate("rename", from, to, "");
+      callAlterFunction("rename", from, to, "");
     }
   }
 
@@ -141,11 +145,13 @@ final class HistoryEditor {
     if (column.notNull() && isOwner()) {
       alter("ALTER COLUMN " + column.quoted() + " DROP NOT NULL");
     } else if (column.notNull()) {
-      delegate("allow null", column.name(), "", "");
+      callAlterFunction("allow null", column.name(), "", "");
     }
   }
 
-  /** Whether {@link #retype} can, as a delegate runs no cast that a user may have written. */
+  /**
+   * Whether {@link #retype} can, as the alter function runs no cast that a user may have written.
+   */
   boolean canRetype(Column stored, Column column) {
     return isOwner() || (stored.builtIn() && column.builtIn());
   }
@@ -158,7 +164,7 @@ final class HistoryEditor {
           "ALTER COLUMN %1$s TYPE %2$s%3$s USING %1$s%4$s"
               .formatted(stored.quoted(), type, collation, cast));
     } else {
-      delegate("retype", stored.name(), type, collation);
+      callAlterFunction("retype", stored.name(), type, collation);
     }
   }
 
@@ -177,24 +183,24 @@ final class HistoryEditor {
     database.execute("ALTER TABLE " + history + " " + actions);
   }
 
-  private void delegate(String action, String column, String argument, String collation)
+  private void callAlterFunction(String action, String column, String argument, String collation)
       throws SQLException {
-    Optional<String> delegate = ownership.optional("delegate");
-    if (delegate.isEmpty()) {
+    Optional<String> alterFunction = ownership.optional("alter_function");
+    if (alterFunction.isEmpty()) {
       throw Problem.NOT_PERMITTED.because(
           "must be owner of " + history + " to carry this change over to it",
           "Have a role that is a member of both %s and the table's owner set any of its options with SET SYSTEM VERSIONING. The table's owner can then migrate alone."
               .formatted(ownership.text("owner")));
     }
     database.query(
-        "SELECT " + delegate.get() + "(?, ?, ?, ?)",
+        "SELECT " + alterFunction.get() + "(?, ?, ?, ?)",
         action,
         column,
         argument,
         collation.replaceFirst("^ COLLATE ", ""));
   }
 
-  private static Name delegate(Name history) throws SQLException {
+  private static Name alterFunction(Name history) throws SQLException {
     return OptionRules.name(
         TableObjects.besideHistory(history.parts().get(0), "alter", history), 2);
   }

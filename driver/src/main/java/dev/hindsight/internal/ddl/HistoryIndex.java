@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 final class HistoryIndex {
   private static final Pattern FUNCTION = Pattern.compile("hindsight_term_\\p{XDigit}{12}");
 
-  /** A history that a restore put in the place of another has no periods, only its entry. */
+  /** A history that a restore put in the place of another has no ended periods, only the open one. */
   private static final String EARLIER =
       """
       SELECT DISTINCT ON (c.oid) c.oid::regclass::text AS name, c.relname, t.index_definition,
@@ -43,14 +43,14 @@ final class HistoryIndex {
    * then has what the index needs, and the index outlasts a migration.
    */
   static List<Term> withFunctions(
-      Database database, List<Term> key, Name history, String keeper, String zone)
+      Database database, List<Term> key, Name history, String historyOwner, String zone)
       throws SQLException {
     if (Term.arePlain(key)) {
       return key;
     }
     String own = history.parts().get(0);
     String schema =
-        database.holds("has_schema_privilege(?::regrole, ?::text, 'CREATE')", keeper, own)
+        database.holds("has_schema_privilege(?::regrole, ?::text, 'CREATE')", historyOwner, own)
             ? own
             : "hindsight";
     return key.stream()
@@ -74,13 +74,13 @@ final class HistoryIndex {
   }
 
   /**
-   * Drops the functions of the entry's index that this key does not have, and the index with them.
+   * Drops the functions of the period's index that this key does not have, and the index with them.
    */
-  static void dropFunctions(Database database, OpenPeriod entry, List<Term> key)
+  static void dropFunctions(Database database, OpenPeriod period, List<Term> key)
       throws SQLException {
     List<String> needed = functionsIn(key.stream().map(term -> term.on("")).toList().toString());
     List<String> unused =
-        functionsIn(entry.row().optional("index_definition").orElse("")).stream()
+        functionsIn(period.row().optional("index_definition").orElse("")).stream()
             .filter(name -> !needed.contains(name))
             .toList();
     if (unused.isEmpty()) {
@@ -95,7 +95,7 @@ final class HistoryIndex {
               WHERE d.refclassid = p.tableoid AND d.refobjid = p.oid
                 AND COALESCE(pg_partition_root(i.indrelid)::oid, i.indrelid) <> ?::oid)""",
             unused,
-            entry.historyOid())) {
+            period.historyOid())) {
       database.execute("DROP FUNCTION " + function.text("name") + " CASCADE");
     }
   }
@@ -118,8 +118,8 @@ final class HistoryIndex {
         database.query(
             EARLIER,
             history,
-            predecessor.flatMap(entry -> entry.row().optional("history_index")).orElse(null),
-            predecessor.flatMap(entry -> entry.row().optional("index_definition")).orElse(null),
+            predecessor.flatMap(period -> period.row().optional("history_index")).orElse(null),
+            predecessor.flatMap(period -> period.row().optional("index_definition")).orElse(null),
             history)) {
       if (fits(old, layout, sameKey)) {
         return old.text("relname");

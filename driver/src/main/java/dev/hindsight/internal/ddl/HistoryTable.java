@@ -18,7 +18,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 
-/** Makes a history table in dbt's format, or checks that an existing one can be continued. */
+/** Makes a history table in dbt's format, or checks that an existing one can be adopted. */
 final class HistoryTable {
   private final Database database;
   private final Name name;

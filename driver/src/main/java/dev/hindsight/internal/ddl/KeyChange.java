@@ -54,7 +54,7 @@ record KeyChange(
                             column.quoted(), history, sameRow, versions.starts("later."))))
             .collect(joining("; "));
     database.warn(
-        "the key of %s is now (%s), which does not tell its past versions apart. They can be read, and RESTORE refuses their times%s"
+        "the key of %s is now (%s), which does not tell its past versions apart. They can still be read, but RESTORE refuses the times that they cover%s"
             .formatted(
                 source,
                 key.stream().map(Term::value).map(Column::quoted).collect(joining(", ")),

@@ -13,8 +13,8 @@ import java.util.Optional;
 /**
  * A table whose tracking is about to change, locked against writers.
  *
- * @param keeper the role that is to own its history and functions, as SQL; none if no role at hand
- *     can see all of its rows
+ * @param historyOwner the role that is to own its history and functions, as SQL; none if no role at
+ *     hand can see all of its rows
  */
 record LockedTable(
     String oid,
@@ -22,7 +22,7 @@ record LockedTable(
     boolean isView,
     List<Column> columns,
     List<String> primaryKey,
-    Optional<String> keeper) {
+    Optional<String> historyOwner) {
 
   private static final String IDENTITY =
       """
@@ -46,7 +46,7 @@ record LockedTable(
              (SELECT quote_ident(r.rolname) FROM pg_catalog.pg_roles r
               WHERE (r.oid = c.relowner OR r.rolname = current_user)
                 AND (r.rolsuper OR r.rolbypassrls OR NOT (c.relrowsecurity AND c.relforcerowsecurity))
-              ORDER BY r.oid = c.relowner DESC LIMIT 1) AS keeper
+              ORDER BY r.oid = c.relowner DESC LIMIT 1) AS history_owner
       FROM pg_catalog.pg_class c WHERE c.oid = ?::oid
       """;
 
@@ -61,7 +61,7 @@ record LockedTable(
     boolean isView = "vm".contains(row.text("relkind"));
     if (row.flag("guards_rows")) {
       throw Problem.NOT_SUPPORTED.because(
-          name + " decides for each reader which rows to show, and its history could not",
+          name + " shows each reader different rows, which its history could not do",
           "Track the tables under it, or a view without security_barrier and security_invoker.");
     }
     if (!"rpvm".contains(row.text("relkind"))
@@ -91,7 +91,7 @@ record LockedTable(
             isView,
             Column.of(database, row.text("oid")),
             details.list("primary_key"),
-            details.optional("keeper")));
+            details.optional("history_owner")));
   }
 
   /** As unique_key spells it. */

@@ -6,6 +6,7 @@ import dev.hindsight.internal.catalog.DatabaseFacts;
 import dev.hindsight.internal.catalog.Option;
 import dev.hindsight.internal.catalog.Row;
 import dev.hindsight.internal.catalog.StoredFormat;
+import dev.hindsight.internal.catalog.StoredSchema;
 import dev.hindsight.internal.catalog.TrackedTable;
 import dev.hindsight.internal.catalog.TrackedTable.SchemaMatch;
 import dev.hindsight.internal.error.HindsightException;
@@ -32,7 +33,9 @@ import java.util.Set;
  * is read only for what that cannot show.
  */
 public final class Migrations {
-  /** After a restore, takes the numbers anew while the names are still known to be right. */
+  /**
+   * After a restore, takes the column numbers again while the names are still known to be right.
+   */
   private static final String RENUMBER =
       """
       UPDATE hindsight.own_tracking t
@@ -45,7 +48,7 @@ public final class Migrations {
 
   private static final String CHANGED =
       """
-      (hindsight.fit(t.id) <> 'exact' OR t.source_oid <> t.source
+      (hindsight.schema_match(t.id) <> 'exact' OR t.source_oid <> t.source
        OR t.key_index <> hindsight.key_index(t.source, t.key_columns)
        OR (t.key_is_primary AND t.key_index NOT IN ('primary', 'unique')
            AND EXISTS (SELECT FROM pg_catalog.pg_constraint WHERE conrelid = t.source AND contype = 'p'))
@@ -66,61 +69,72 @@ public final class Migrations {
       """
           .formatted(DatabaseFacts.FROZEN);
 
+  private static final String RETYPED =
+      """
+      SELECT t.id FROM hindsight.tracking t, unnest(t.column_names, t.source_shape) AS c (name, layout)
+      WHERE t.ended_at IS NULL AND t.source = to_regclass(?) AND c.name = ?
+        AND (?::boolean OR c.layout <> ALL (hindsight.layout(t.source)))""";
+
+  private static final String REPORT_EDIT =
+      "SELECT hindsight.report_edit(id) FROM hindsight.open_periods WHERE history = to_regclass(?)";
+
   private static final String WITHOUT_KEY =
       """
       EXISTS (SELECT FROM hindsight.tracking WHERE source = ?::oid AND ended_at IS NULL
               AND (key_is_primary OR key_index = 'primary') AND hindsight.key_index(source, key_columns) NOT IN ('primary', 'unique'))""";
 
   private final Database database;
-  private final CommitDuties changes;
-  private final TableReplacements successions;
+  private final CommitDuties duties;
+  private final TableReplacements replacements;
 
-  public Migrations(Database database, CommitDuties changes) {
+  public Migrations(Database database, CommitDuties duties) {
     this.database = database;
-    this.changes = changes;
-    this.successions = new TableReplacements(database, changes);
+    this.duties = duties;
+    this.replacements = new TableReplacements(database, duties);
   }
 
   /** Runs DDL in the open transaction, which the caller undoes if this fails. */
   public <T> T around(Tokens statement, Database.Work<T> run) throws SQLException {
-    StoredFormat format = StoredFormat.of(database);
-    if (format == StoredFormat.NONE) {
+    StoredSchema schema = StoredSchema.of(database);
+    if (schema.format() == StoredFormat.NONE) {
       return run.run();
     }
     Ddl ddl = Ddl.of(statement);
-    List<OpenPeriod> stale = stale(format, statement);
-    DependencyGuard safeguards = DependencyGuard.before(database, changes, ddl);
+    List<OpenPeriod> stale = stale(schema, statement);
+    DependencyGuard guard = DependencyGuard.before(database, duties, ddl);
     T result = run.run();
-    if (!DatabaseFacts.isInstalled(database)) {
+    schema = StoredSchema.of(database);
+    if (schema.format() == StoredFormat.NONE) {
       if (database.holds("to_regnamespace('hindsight') IS NULL")) {
         new SharedSchema(database).dropDeclarations();
       }
       return result;
     }
     rejectOldSnapshot();
-    Map<Integer, List<TypeChange>> typeChanges = typeChanges(ddl);
-    Set<Integer> touched = new HashSet<>(safeguards.after());
+    Map<Integer, List<TypeChange>> typeChanges = typeChanges(schema, ddl);
+    Set<Integer> touched = new HashSet<>(guard.after());
     touched.addAll(typeChanges.keySet());
 
-    List<OpenPeriod> changed = changed(touched, stale);
-    if (format == StoredFormat.ONE && changed.stream().anyMatch(Migrations::needsFormatTwo)) {
-      format = new SharedSchema(database).upgrade();
+    List<OpenPeriod> changed = changed(schema, touched, stale);
+    if (schema.format() == StoredFormat.ONE
+        && changed.stream().anyMatch(Migrations::needsFormatTwo)) {
+      schema = new SharedSchema(database).upgrade();
       changed =
-          changed(touched, stale).stream()
-              .filter(entry -> !wasStale(entry, stale) || touched.contains(entry.id()))
+          changed(schema, touched, stale).stream()
+              .filter(period -> !wasStale(period, stale) || touched.contains(period.id()))
               .toList();
     }
-    for (OpenPeriod entry : changed) {
-      rejectDroppedHistory(entry, stale);
+    for (OpenPeriod period : changed) {
+      rejectDroppedHistory(period, stale);
       carryOver(
-          entry,
-          typeChanges.getOrDefault(entry.id(), List.of()),
-          wasStale(entry, stale),
-          touched.contains(entry.id()));
+          period,
+          typeChanges.getOrDefault(period.id(), List.of()),
+          wasStale(period, stale),
+          touched.contains(period.id()));
     }
-    if (format == StoredFormat.TWO) {
-      noteEdits(ddl);
-      successions.followFormerNames();
+    if (schema.format() == StoredFormat.TWO) {
+      reportEdits(schema, ddl);
+      replacements.followFormerNames(schema);
     }
     return result;
   }
@@ -131,17 +145,17 @@ public final class Migrations {
     if (source.isEmpty()) {
       return;
     }
-    PeriodStore registry = PeriodStore.open(database);
-    for (OpenPeriod entry : OpenPeriod.where(database, "t.source = ?::oid", source.get().oid())) {
-      TrackedTable now = entry.tracking();
+    PeriodStore periods = PeriodStore.open(database);
+    for (OpenPeriod period : OpenPeriod.where(database, "t.source = ?::oid", source.get().oid())) {
+      TrackedTable now = period.tracking();
       if (now.needsRepair() && now.binding() != TrackedTable.Binding.UNPROVEN) {
-        TableChanges change = TableChanges.of(database, entry, source.get(), List.of());
-        TableLayout layout = new TrackingSetup(database, registry).follow(change, List.of());
+        TableChanges change = TableChanges.of(database, period, source.get(), List.of());
+        TableLayout layout = new TrackingSetup(database, periods).follow(change, List.of());
         if (now.schemaMatch() == SchemaMatch.EXACT
             && now.functions() == TrackedTable.Functions.OUTDATED) {
-          registry.continuePeriod(layout.id());
+          periods.continuePeriod(layout.id());
         } else {
-          successions.catchUp(entry, layout);
+          replacements.catchUp(period, layout);
         }
       }
     }
@@ -149,77 +163,73 @@ public final class Migrations {
 
   /** In format 1, moves each tracking to the table that has taken the name of its dropped one. */
   public void reattach() throws SQLException {
-    if (new SharedSchema(database).upgrade() == StoredFormat.ONE) {
-      successions.reattachInFormatOne();
+    if (new SharedSchema(database).upgrade().format() == StoredFormat.ONE) {
+      replacements.reattachInFormatOne();
     }
   }
 
-  /** What is amiss already is not the statement's fault, and must not fail it. */
-  private List<OpenPeriod> stale(StoredFormat format, Tokens statement) throws SQLException {
-    if (format == StoredFormat.TWO) {
+  /** What is out of date already is not the statement's fault, and must not fail it. */
+  private List<OpenPeriod> stale(StoredSchema schema, Tokens statement) throws SQLException {
+    if (schema.format() == StoredFormat.TWO) {
       database.query("SELECT hindsight.bind(false)");
     }
-    List<OpenPeriod> before = OpenPeriod.where(database, CHANGED);
+    List<OpenPeriod> before = OpenPeriod.where(database, schema, CHANGED);
     if (before.isEmpty() || database.holds("current_setting('transaction_read_only')::boolean")) {
       return before;
     }
-    for (OpenPeriod entry : before) {
-      if (entry.columnNumbers().isEmpty()
-          && !entry.replaced()
-          && entry.tracking().schemaMatch() != SchemaMatch.BROKEN) {
-        database.query(RENUMBER, entry.id());
+    for (OpenPeriod period : before) {
+      if (period.columnNumbers().isEmpty()
+          && !period.replaced()
+          && period.tracking().schemaMatch() != SchemaMatch.BROKEN) {
+        database.query(RENUMBER, period.id());
       }
     }
     if (CommandTag.of(statement) == CommandTag.DROP
         && before.stream().anyMatch(OpenPeriod::sourceDropped)) {
       // Their objects may pin what is to be dropped.
-      successions.forgetDropped(PeriodStore.open(database), Optional.empty());
+      replacements.forgetDropped(PeriodStore.open(database), Optional.empty());
     }
-    return OpenPeriod.where(database, CHANGED);
+    return OpenPeriod.where(database, schema, CHANGED);
   }
 
-  private List<OpenPeriod> changed(Set<Integer> touched, List<OpenPeriod> stale)
-      throws SQLException {
+  private List<OpenPeriod> changed(
+      StoredSchema schema, Set<Integer> touched, List<OpenPeriod> stale) throws SQLException {
     return OpenPeriod.where(
-            database, "(t.id = ANY (?::int[]) OR " + CHANGED + ")", List.copyOf(touched))
+            database, schema, "(t.id = ANY (?::int[]) OR " + CHANGED + ")", List.copyOf(touched))
         .stream()
         .filter(
-            entry -> touched.contains(entry.id()) || !stale.contains(entry) || awaitsSharing(entry))
+            period ->
+                touched.contains(period.id()) || !stale.contains(period) || awaitsSharing(period))
         .toList();
   }
 
-  private static boolean awaitsSharing(OpenPeriod entry) {
-    return entry.tracking().schemaMatch() == SchemaMatch.EXACT
-        && entry.tracking().accessChanged()
-        && !entry.keyIndexChanged();
+  private static boolean awaitsSharing(OpenPeriod period) {
+    return period.tracking().schemaMatch() == SchemaMatch.EXACT
+        && period.tracking().accessChanged()
+        && !period.keyIndexChanged();
   }
 
-  private static boolean wasStale(OpenPeriod entry, List<OpenPeriod> stale) {
+  private static boolean wasStale(OpenPeriod period, List<OpenPeriod> stale) {
     return stale.stream()
         .anyMatch(
-            old -> old.id() == entry.id() && old.tracking().schemaMatch() != SchemaMatch.EXACT);
+            old -> old.id() == period.id() && old.tracking().schemaMatch() != SchemaMatch.EXACT);
   }
 
   /** Format 1 cannot remember a name that another table may take, or a change of the key. */
-  private static boolean needsFormatTwo(OpenPeriod entry) {
-    return entry.sourceDropped()
-        || entry.isRenamed()
-        || (entry.hadPrimaryKey() && entry.keyIndexChanged());
+  private static boolean needsFormatTwo(OpenPeriod period) {
+    return period.sourceDropped()
+        || period.isRenamed()
+        || (period.hadPrimaryKey() && period.keyIndexChanged());
   }
 
   /** By tracking id. One in a DO block counts only if the column's type shows that it has run. */
-  private Map<Integer, List<TypeChange>> typeChanges(Ddl ddl) throws SQLException {
+  private Map<Integer, List<TypeChange>> typeChanges(StoredSchema schema, Ddl ddl)
+      throws SQLException {
     Map<Integer, List<TypeChange>> changes = new HashMap<>();
     for (TypeChange change : ddl.typeChanges()) {
       for (Row table :
           database.query(
-              """
-              SELECT t.id FROM hindsight.tracking t, unnest(t.column_names, t.source_shape) AS c (name, shape)
-              WHERE t.ended_at IS NULL AND t.source = to_regclass(?) AND c.name = ?
-                AND (?::boolean OR c.shape <> ALL (hindsight.shape(t.source)))""",
-              change.table(),
-              change.column(),
-              change.certain())) {
+              schema.names().apply(RETYPED), change.table(), change.column(), change.certain())) {
         changes.computeIfAbsent(table.integer("id"), id -> new ArrayList<>()).add(change);
       }
     }
@@ -227,12 +237,10 @@ public final class Migrations {
   }
 
   /** A USING on a history rewrites its versions, and no counter shows that. */
-  private void noteEdits(Ddl ddl) throws SQLException {
+  private void reportEdits(StoredSchema schema, Ddl ddl) throws SQLException {
     for (TypeChange change : ddl.typeChanges()) {
       if (change.using().isPresent()) {
-        database.query(
-            "SELECT hindsight.note_edit(id) FROM hindsight.open_periods WHERE history = to_regclass(?)",
-            change.table());
+        database.query(schema.names().apply(REPORT_EDIT), change.table());
       }
     }
   }
@@ -247,26 +255,26 @@ public final class Migrations {
     }
   }
 
-  private static void rejectDroppedHistory(OpenPeriod entry, List<OpenPeriod> stale)
+  private static void rejectDroppedHistory(OpenPeriod period, List<OpenPeriod> stale)
       throws SQLException {
-    if (entry.historyDropped()
-        && !entry.sourceDropped()
-        && entry.tracking().binding() != TrackedTable.Binding.UNPROVEN
-        && stale.stream().noneMatch(old -> old.id() == entry.id() && old.historyDropped())) {
-      Name source = entry.tracking().source();
+    if (period.historyDropped()
+        && !period.sourceDropped()
+        && period.tracking().binding() != TrackedTable.Binding.UNPROVEN
+        && stale.stream().noneMatch(old -> old.id() == period.id() && old.historyDropped())) {
+      Name source = period.tracking().source();
       throw Problem.TRACKING_DEPENDS_ON_IT.because(
-          "the history table of " + source + " cannot be dropped while that is tracked",
+          "the history table of " + source + " cannot be dropped while that table is tracked",
           "Run ALTER TABLE " + source + " DROP SYSTEM VERSIONING first.");
     }
   }
 
   private void carryOver(
-      OpenPeriod entry, List<TypeChange> typeChanges, boolean wasStale, boolean touched)
+      OpenPeriod period, List<TypeChange> typeChanges, boolean wasStale, boolean touched)
       throws SQLException {
-    TrackedTable tracking = entry.tracking();
-    if (entry.sourceDropped()) {
+    TrackedTable tracking = period.tracking();
+    if (period.sourceDropped()) {
       if (tracking.repairable()) {
-        successions.endWithSource(entry);
+        replacements.endWithSource(period);
       }
       return;
     }
@@ -277,22 +285,22 @@ public final class Migrations {
         tracking.schemaMatch() == SchemaMatch.EXACT
             && (!tracking.repairable()
                 || (!touched
-                    && !entry.keyIndexChanged()
-                    && !entry.awaitsPrimaryKey()
-                    && entry.hasNumbers(Column.of(database, tracking.source().toString()))));
+                    && !period.keyIndexChanged()
+                    && !period.awaitsPrimaryKey()
+                    && period.hasNumbers(Column.of(database, tracking.source().toString()))));
     if (onlyAccess) {
-      database.execute(RecorderCalls.share(entry.id()));
+      database.execute(RecorderCalls.share(period.id()));
     } else if (!tracking.repairable()) {
       database.warn(
           "this role cannot update the history of %s. Its owner must run: %s"
               .formatted(tracking.source(), tracking.repairCommand()));
-    } else if (entry.replaced() || entry.id() < 0) {
-      successions.takeOver(entry, tracking.source(), typeChanges);
+    } else if (period.replaced() || period.id() < 0) {
+      replacements.takeOver(period, tracking.source(), typeChanges);
     } else {
       follow(
           TableChanges.of(
               database,
-              entry,
+              period,
               LockedTable.lock(database, tracking.source()).orElseThrow(),
               typeChanges),
           wasStale);
@@ -300,7 +308,7 @@ public final class Migrations {
   }
 
   private void follow(TableChanges change, boolean wasStale) throws SQLException {
-    OpenPeriod entry = change.entry();
+    OpenPeriod period = change.period();
     rejectLoss(change);
     if (change.keyIsLost()) {
       // Nothing is recorded until a later statement of the transaction brings a primary key.
@@ -308,15 +316,15 @@ public final class Migrations {
     }
     boolean valuesChanged = wasStale || valuesMayHaveChanged(change);
     if (valuesChanged) {
-      database.query("SELECT hindsight.require_current(?::int)", entry.id());
+      database.query("SELECT hindsight.require_current(?::int)", period.id());
     }
-    PeriodStore registry = PeriodStore.open(database);
-    TableLayout layout = new TrackingSetup(database, registry).follow(change, List.of());
+    PeriodStore periods = PeriodStore.open(database);
+    TableLayout layout = new TrackingSetup(database, periods).follow(change, List.of());
     if (valuesChanged) {
-      changes.compareWhole(layout.id());
+      duties.compareWhole(layout.id());
     } else {
-      registry.continuePeriod(layout.id());
-      changes.replaced(entry.id(), layout.id());
+      periods.continuePeriod(layout.id());
+      duties.replaced(period.id(), layout.id());
     }
   }
 
@@ -324,18 +332,18 @@ public final class Migrations {
    * Whether rows can differ from their open versions without a write: new defaults, types or keys.
    */
   private boolean valuesMayHaveChanged(TableChanges change) throws SQLException {
-    OpenPeriod entry = change.entry();
+    OpenPeriod period = change.period();
     if (!change.swaps().isEmpty()
         || change.typeChanges().stream().anyMatch(type -> type.using().isPresent())
         || !change.options().get(Option.UNIQUE_KEY).equals(Optional.of(change.sameKey()))) {
       return true;
     }
-    List<Column> stored = Column.of(database, entry.historyOid());
-    List<Integer> numbers = entry.columnNumbers();
+    List<Column> stored = Column.of(database, period.historyOid());
+    List<Integer> numbers = period.columnNumbers();
     for (Column column : change.source().columns()) {
       int index = numbers.indexOf(column.number());
       Optional<Column> old =
-          Column.named(stored, index < 0 ? column.name() : entry.tracking().columns().get(index));
+          Column.named(stored, index < 0 ? column.name() : period.tracking().columns().get(index));
       if (index < 0
           ? column.filled() || old.isPresent()
           : !old.map(Column::baseType).equals(Optional.of(column.baseType()))) {
@@ -346,16 +354,16 @@ public final class Migrations {
   }
 
   private void rejectLoss(TableChanges change) throws SQLException {
-    OpenPeriod entry = change.entry();
+    OpenPeriod period = change.period();
     LockedTable source = change.source();
-    if (change.keyIsLost() && !entry.keyIsPrimary() && !entry.hadPrimaryKey()) {
-      throw dependency(source, entry, Option.UNIQUE_KEY);
+    if (change.keyIsLost() && !period.keyIsPrimary() && !period.hadPrimaryKey()) {
+      throw dependency(source, period, Option.UNIQUE_KEY);
     }
     if (change.keyIsLost()
-        || (entry.keyIsPrimary() && !change.keyIsUnique() && entry.keyIndexChanged())) {
+        || (period.keyIsPrimary() && !change.keyIsUnique() && period.keyIndexChanged())) {
       // Migration tools replace a primary key in several statements.
-      HindsightException refusal = dependency(source, entry, Option.UNIQUE_KEY);
-      changes.atCommit(
+      HindsightException refusal = dependency(source, period, Option.UNIQUE_KEY);
+      duties.atCommit(
           "the key of " + source.oid(),
           () -> {
             if (DatabaseFacts.isInstalled(database) && database.holds(WITHOUT_KEY, source.oid())) {
@@ -363,20 +371,20 @@ public final class Migrations {
             }
           });
     }
-    List<String> dropped = entry.missingFrom(source);
+    List<String> dropped = period.missingFrom(source);
     for (Option option : List.of(Option.UPDATED_AT, Option.CHECK_COLS)) {
-      Optional<String> text = entry.tracking().options().get(option);
+      Optional<String> text = period.tracking().options().get(option);
       if (text.isPresent() && TermResolver.follow(text.get(), Map.of(), dropped).isEmpty()) {
-        throw dependency(source, entry, option);
+        throw dependency(source, period, option);
       }
     }
   }
 
   private static HindsightException dependency(
-      LockedTable source, OpenPeriod entry, Option option) {
+      LockedTable source, OpenPeriod period, Option option) {
     return Problem.TRACKING_DEPENDS_ON_IT.because(
         "the system versioning of %s depends on (%s) as its %s"
-            .formatted(source.name(), entry.tracking().options().get(option).orElse(""), option),
+            .formatted(source.name(), period.tracking().options().get(option).orElse(""), option),
         "First run ALTER TABLE %s SET SYSTEM VERSIONING (%s = '...'), or DROP SYSTEM VERSIONING."
             .formatted(source.name(), option));
   }

@@ -41,22 +41,35 @@ record OpenPeriod(TrackedTable tracking, Row row, boolean replaced) {
               StoredFormat.column("renamed_at", "NULL::timestamptz"),
               StoredFormat.column("former_name", "NULL::text"));
 
-  /** The entries that meet a condition over {@code t}, in the order of their ids. */
+  /**
+   * Those that meet a condition over {@code t}, in the order of their ids. The condition must hold
+   * no user's text.
+   */
   static List<OpenPeriod> where(Database database, String condition, @Nullable Object... parameters)
       throws SQLException {
-    List<OpenPeriod> entries = new ArrayList<>();
-    String fields = TrackedTable.fields(StoredSchema.of(database));
-    for (Row row :
-        database.query("SELECT " + fields + QUERY + condition + " ORDER BY t.id", parameters)) {
+    return where(database, StoredSchema.of(database), condition, parameters);
+  }
+
+  static List<OpenPeriod> where(
+      Database database, StoredSchema schema, String condition, @Nullable Object... parameters)
+      throws SQLException {
+    String query =
+        "SELECT "
+            + TrackedTable.fields(schema)
+            + QUERY
+            + schema.names().apply(condition)
+            + " ORDER BY t.id";
+    List<OpenPeriod> periods = new ArrayList<>();
+    for (Row row : database.query(query, parameters)) {
       TrackedTable tracking = TrackedTable.of(row);
-      entries.add(
+      periods.add(
           new OpenPeriod(
               tracking,
               row,
               tracking.binding() == TrackedTable.Binding.REPLACED
                   || tracking.binding() == TrackedTable.Binding.UNPROVEN));
     }
-    return entries;
+    return periods;
   }
 
   /** The same, for a table that has taken its former name. */
@@ -85,7 +98,7 @@ record OpenPeriod(TrackedTable tracking, Row row, boolean replaced) {
     return row.flag("key_is_primary");
   }
 
-  /** Whether the key was the primary key when the entry was made, by default or not. */
+  /** Whether the key was the primary key when the period was made, by default or not. */
   boolean hadPrimaryKey() {
     return row.text("key_index").equals("primary");
   }

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Since when the history holds each column's values, while a tracking is made anew. RESTORE must
+ * Since when the history holds each column's values, while a tracking is made again. RESTORE must
  * not take the NULLs from before that for values.
  *
  * <p>It is 0 for a column that was always there, and otherwise the id under which it came. The id

@@ -2,9 +2,11 @@ package dev.hindsight.internal.ddl;
 
 import dev.hindsight.internal.catalog.Column;
 import dev.hindsight.internal.catalog.Database;
+import dev.hindsight.internal.catalog.DatabaseFacts;
 import dev.hindsight.internal.catalog.Option;
 import dev.hindsight.internal.catalog.Row;
 import dev.hindsight.internal.catalog.StoredFormat;
+import dev.hindsight.internal.catalog.StoredNames;
 import dev.hindsight.internal.catalog.StoredSchema;
 import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.recorder.TableLayout;
@@ -15,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Writes a table's periods, its declaration, and its objects in the schema {@code hindsight}. */
 final class PeriodStore {
@@ -30,8 +33,8 @@ final class PeriodStore {
              history_index, index_definition,
              (pg_identify_object('pg_class'::regclass, source, 0)).identity,
              (pg_identify_object('pg_class'::regclass, history, 0)).identity,
-             hindsight.shape(source),
-             ARRAY(SELECT entry FROM unnest(hindsight.shape(history)) WITH ORDINALITY AS s (entry, n)
+             hindsight.layout(source),
+             ARRAY(SELECT entry FROM unnest(hindsight.layout(history)) WITH ORDINALITY AS s (entry, n)
                    WHERE n = ANY (used)),
              column_names, column_since, column_numbers, source
       FROM (VALUES (?::int, ?::int, ?::regclass, ?::regclass, jsonb_object(?::text[], ?::text[]),
@@ -61,11 +64,12 @@ final class PeriodStore {
       """
       UPDATE hindsight.own_tracking
       SET ended_at = clock_timestamp(), awaits_successor = ?::boolean,
-          source_name = CASE WHEN ?::boolean AND renamed_at > now() - interval '1 hour' THEN former_name ELSE source_name END,
+          source_name = CASE WHEN ?::boolean AND renamed_at > now() - %s THEN former_name ELSE source_name END,
           started_at = CASE emptied_at WHEN 'infinity' THEN NULL ELSE started_at END,
           emptied_at = CASE emptied_at WHEN 'infinity' THEN clock_timestamp() ELSE emptied_at END
       WHERE id = ?::int AND ended_at IS NULL
-      """;
+      """
+          .formatted(DatabaseFacts.SWAP_WINDOW);
 
   private static final String END_IN_FORMAT_ONE =
       "UPDATE hindsight.own_tracking SET ended_at = clock_timestamp() WHERE id = ?::int";
@@ -80,14 +84,15 @@ final class PeriodStore {
       WHERE relnamespace = 'hindsight'::regnamespace AND relkind IN ('r', 'c') AND relname ~ ?
       """;
 
-  /** What is left of ended entries, followed by a condition. */
+  /** What is left of ended periods, followed by a condition. */
   private static final String STUBS =
       """
       SELECT DISTINCT p.oid::regprocedure::text AS name FROM hindsight.tracking t
-      JOIN pg_catalog.pg_proc p ON p.proname IN (('note_' || t.id)::name, ('record_' || t.id)::name)
+      JOIN pg_catalog.pg_proc p ON p.proname IN (('capture_' || t.id)::name, ('%s' || t.id)::name, ('record_' || t.id)::name)
       WHERE p.pronamespace = 'hindsight'::regnamespace AND pg_has_role(p.proowner, 'USAGE')
         AND t.id NOT IN (SELECT id FROM hindsight.tracking WHERE ended_at IS NULL) AND
-      """;
+      """
+          .formatted(StoredNames.FORMAT_ONE.apply("capture_"));
 
   /** A day is longer than any client keeps calling them. */
   private static final String STALE_STUBS = STUBS + "t.ended_at < now() - interval '1 day'";
@@ -100,11 +105,18 @@ final class PeriodStore {
       Optional<OpenPeriod> previous,
       HistoryChoice history,
       String index,
-      boolean keyIsPrimary,
       List<Integer> columnSince,
-      boolean inherited,
+      Set<Trait> traits,
       Optional<String> editedAt,
-      Optional<String> rekeyedAt) {}
+      Optional<String> rekeyedAt) {
+
+    enum Trait {
+      /** unique_key was left to its default, and so follows the primary key. */
+      KEY_IS_PRIMARY,
+      /** The table took its history over by name, with no ADD. */
+      INHERITED
+    }
+  }
 
   private final Database database;
   private final StoredSchema schema;
@@ -141,20 +153,20 @@ final class PeriodStore {
         .integer("id");
   }
 
-  /** Creates the table's objects and gives them to their keeper. */
-  void createObjects(TableLayout layout, String keeper) throws SQLException {
-    database.execute(String.join(";\n", TableObjects.create(layout)));
+  /** Creates the table's objects and gives them to the history owner. */
+  void createObjects(TableLayout layout, String historyOwner) throws SQLException {
+    database.execute(TableObjects.create(layout));
     for (Row object : objects(layout.id())) {
       database.execute(
-          "ALTER " + object.text("kind") + " " + object.text("name") + " OWNER TO " + keeper);
+          "ALTER " + object.text("kind") + " " + object.text("name") + " OWNER TO " + historyOwner);
     }
     for (Term.Computed term : layout.computedTerms()) {
       if (term.indexed().isPresent()) {
-        database.execute("ALTER FUNCTION " + term.indexed().get() + " OWNER TO " + keeper);
+        database.execute("ALTER FUNCTION " + term.indexed().get() + " OWNER TO " + historyOwner);
       }
     }
-    for (Row stub : database.query(FOREIGN_STUBS, layout.history(), keeper)) {
-      database.execute("ALTER FUNCTION " + stub.text("name") + " OWNER TO " + keeper);
+    for (Row stub : database.query(FOREIGN_STUBS, layout.history(), historyOwner)) {
+      database.execute("ALTER FUNCTION " + stub.text("name") + " OWNER TO " + historyOwner);
     }
   }
 
@@ -168,7 +180,7 @@ final class PeriodStore {
             .map(column -> stored.indexOf(column) + 1)
             .toList();
     database.query(
-        INSERT,
+        schema.names().apply(INSERT),
         layout.id(),
         period.previous().map(OpenPeriod::id).orElse(null),
         layout.source(),
@@ -180,7 +192,7 @@ final class PeriodStore {
         layout.isComplete(),
         layout.keyColumns().stream().map(Column::name).toList(),
         Term.arePlain(layout.key()),
-        period.keyIsPrimary(),
+        period.traits().contains(Period.Trait.KEY_IS_PRIMARY),
         layout.versions().fromType().sql(),
         layout.versions().toType().sql(),
         layout.versions().openEnd().orElse(null),
@@ -195,7 +207,7 @@ final class PeriodStore {
       database.query(
           COMPLETE
               + "; SELECT hindsight.follow_names(?::int, ?::boolean), hindsight.declare(?::int)",
-          period.inherited(),
+          period.traits().contains(Period.Trait.INHERITED),
           period.editedAt().orElse(null),
           period.rekeyedAt().orElse(null),
           period.previous().flatMap(OpenPeriod::formerName).orElse(null),
@@ -234,7 +246,7 @@ final class PeriodStore {
             .optional("at");
   }
 
-  /** Starts an entry's period where its predecessor's ended, as no comparison is needed between. */
+  /** Starts a period where its predecessor's ended, as no comparison is needed between. */
   void continuePeriod(int id) throws SQLException {
     database.query(
         """
@@ -247,49 +259,49 @@ final class PeriodStore {
     }
   }
 
-  /** Ends the entry for another that replaces it. The history table stays as it is. */
-  void replace(OpenPeriod entry, int successor) throws SQLException {
-    retire(entry, Optional.of(successor), false);
+  /** Ends the period for another that replaces it. The history table stays as it is. */
+  void replace(OpenPeriod period, int successor) throws SQLException {
+    retire(period, Optional.of(successor), false);
   }
 
   /**
    * Ends the table's tracking. If the table was dropped, its name goes on standing for the history.
    */
-  void end(OpenPeriod entry) throws SQLException {
-    boolean awaitsSuccessor = entry.sourceDropped() && !entry.historyDropped();
-    retire(entry, Optional.empty(), awaitsSuccessor);
-    HistoryIndex.dropFunctions(database, entry, List.of());
-    if (entry.id() < 0 && format == StoredFormat.TWO) {
+  void end(OpenPeriod period) throws SQLException {
+    boolean awaitsSuccessor = period.sourceDropped() && !period.historyDropped();
+    retire(period, Optional.empty(), awaitsSuccessor);
+    HistoryIndex.dropFunctions(database, period, List.of());
+    if (period.id() < 0 && format == StoredFormat.TWO) {
       database.query(
           "UPDATE hindsight.own_tracking SET awaits_successor = false WHERE history = ?::oid AND awaits_successor",
-          entry.historyOid());
+          period.historyOid());
     }
     if (!awaitsSuccessor) {
-      HistoryEditor.dismissDelegate(database, entry);
+      HistoryEditor.dropAlterFunction(database, period);
     }
     sweep();
   }
 
-  private void retire(OpenPeriod entry, Optional<Integer> successor, boolean awaitsSuccessor)
+  private void retire(OpenPeriod period, Optional<Integer> successor, boolean awaitsSuccessor)
       throws SQLException {
-    if (!entry.historyDropped() && !entry.tracking().adopted()) {
+    if (!period.historyDropped() && !period.tracking().adopted()) {
       // They stand in the way of changes to its columns. Without them, only the owner reads it.
-      database.query("SELECT hindsight.drop_policies(?::regclass)", entry.historyOid());
+      database.query("SELECT hindsight.drop_policies(?::regclass)", period.historyOid());
     }
     if (format == StoredFormat.ONE) {
-      database.query(END_IN_FORMAT_ONE, entry.id());
+      database.query(END_IN_FORMAT_ONE, period.id());
     } else {
-      database.query(END, awaitsSuccessor, awaitsSuccessor, entry.id());
+      database.query(END, awaitsSuccessor, awaitsSuccessor, period.id());
     }
     for (Row declaration :
         database.query(
             "SELECT oid::regprocedure::text AS name FROM pg_catalog.pg_proc WHERE oid = ?::oid",
-            entry.row().optional("declaration").orElse(null))) {
+            period.row().optional("declaration").orElse(null))) {
       database.execute("DROP FUNCTION " + declaration.text("name"));
     }
-    if (entry.id() > 0) {
+    if (period.id() > 0) {
       List<String> drops =
-          objects(entry.id()).stream()
+          objects(period.id()).stream()
               .filter(object -> !object.text("bare").startsWith("record_"))
               .map(
                   object ->
@@ -297,7 +309,8 @@ final class PeriodStore {
                           .formatted(object.text("kind"), object.text("name")))
               .toList();
       database.execute(
-          String.join("", drops) + String.join(";\n", TableObjects.stubs(entry.id(), successor)));
+          String.join("", drops)
+              + TableObjects.retired(period.id(), successor, period.tracking().names()));
     }
   }
 

@@ -49,7 +49,7 @@ final class ReplicaIdentity {
     }
   }
 
-  /** For a role that cannot change the identity of a continued history. */
+  /** For a role that cannot change the identity of an adopted history. */
   static void rejectStalling(Database database, TableLayout layout) throws SQLException {
     if (!layout.historyColumns().stream().allMatch(Column::sortable)
         && !database.query(WITHOUT_KEY, layout.history(), layout.history()).isEmpty()

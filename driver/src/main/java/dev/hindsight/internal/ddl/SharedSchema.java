@@ -2,12 +2,12 @@ package dev.hindsight.internal.ddl;
 
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Row;
-import dev.hindsight.internal.catalog.SchemaScripts;
 import dev.hindsight.internal.catalog.StoredFormat;
 import dev.hindsight.internal.catalog.StoredSchema;
 import dev.hindsight.internal.catalog.UnlistedTables;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.recorder.SchemaScripts;
 import java.sql.SQLException;
 import java.util.List;
 
@@ -46,28 +46,32 @@ public final class SharedSchema {
     database.query(LOCK);
     if (StoredFormat.of(database) == StoredFormat.NONE) {
       createSchema();
-      run(SchemaScripts.INSTALL);
+      run(SchemaScripts.install());
     }
     return StoredSchema.of(database);
   }
 
   /**
-   * Takes format 1 to format 2 if this role may, and gives the format that the database then has.
+   * Brings the schema to this release's format and revision if this role may, and gives what the
+   * database then has.
    */
-  public StoredFormat upgrade() throws SQLException {
+  public StoredSchema upgrade() throws SQLException {
     if (mayUpgrade()) {
       database.query(LOCK);
-      if (StoredFormat.of(database) == StoredFormat.ONE) {
-        run(SchemaScripts.upgrade());
+      StoredSchema schema = StoredSchema.of(database);
+      if (schema.format() == StoredFormat.ONE) {
+        run(SchemaScripts.upgradeFormatOne());
         database.warn(
             "the schema hindsight now has format 2, which earlier releases of Hindsight refuse");
+      } else if (schema.isOutdated()) {
+        run(SchemaScripts.install());
       }
     }
-    return StoredFormat.of(database);
+    return StoredSchema.of(database);
   }
 
   public boolean mayUpgrade() throws SQLException {
-    return StoredFormat.of(database) == StoredFormat.ONE && database.holds(OWNED);
+    return StoredSchema.of(database).isOutdated() && database.holds(OWNED);
   }
 
   /** For what format 1 cannot hold. */

@@ -6,6 +6,7 @@ import dev.hindsight.internal.catalog.Column;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Option;
 import dev.hindsight.internal.catalog.Options;
+import dev.hindsight.internal.catalog.StoredNames;
 import dev.hindsight.internal.catalog.TrackedTable;
 import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.outline.Ddl.TypeChange;
@@ -16,38 +17,49 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * What has become of an entry's table since the entry was made.
+ * What has become of a period's table since the period was made.
  *
- * @param sameKey the entry's key, in terms of the present columns
- * @param options the entry's likewise, with the primary key as the key where that follows it
- * @param keyIsLost whether a column of that key is missing
- * @param keyIsUnique whether an index keeps it so
- * @param unchanged the columns that have the name and type that the entry knew
+ * @param sameKey the period's key, in terms of the present columns
+ * @param options the period's likewise, with the primary key as the key where that follows it
+ * @param key what has become of that key
+ * @param unchanged the columns that have the name and type that the period knew
  * @param typeChanges those of the statement that is being followed
  */
 record TableChanges(
-    OpenPeriod entry,
+    OpenPeriod period,
     LockedTable source,
     List<ColumnSwap> swaps,
     String sameKey,
     Options options,
-    boolean keyIsLost,
-    boolean keyIsUnique,
+    KeyState key,
     List<String> unchanged,
     List<TypeChange> typeChanges) {
+
+  enum KeyState {
+    /** An index keeps it unique. */
+    UNIQUE,
+    NOT_UNIQUE,
+    /** One of its columns is missing. */
+    LOST
+  }
 
   /** A condition for {@link #liveRows}. */
   static final String HAS_ROW = "s.\"hindsight present\"";
 
+  private static final String UNCHANGED =
+      """
+      SELECT ARRAY(SELECT name FROM unnest(?::text[], ?::text[]) AS c (name, layout)
+                   WHERE layout = ANY (hindsight.layout(?::oid))) AS names""";
+
   /** It changes nothing. */
   static TableChanges of(
-      Database database, OpenPeriod entry, LockedTable source, List<TypeChange> typeChanges)
+      Database database, OpenPeriod period, LockedTable source, List<TypeChange> typeChanges)
       throws SQLException {
-    List<ColumnSwap> swaps = ColumnSwap.find(database, entry, source);
-    Map<String, String> renamed = entry.renamed(source);
+    List<ColumnSwap> swaps = ColumnSwap.find(database, period, source);
+    Map<String, String> renamed = period.renamed(source);
     // An option that named a column goes on to its copy under that name.
     Map<String, String> followed = new HashMap<>(renamed);
-    for (String name : entry.tracking().columns()) {
+    for (String name : period.tracking().columns()) {
       swaps.stream()
           .filter(
               swap ->
@@ -55,11 +67,11 @@ record TableChanges(
                       && swap.survivor().equals(Optional.of(renamed.getOrDefault(name, name))))
           .forEach(swap -> followed.put(name, swap.column().name()));
     }
-    Options options = follow(entry, source, followed);
+    Options options = follow(period, source, followed);
     String sameKey = options.get(Option.UNIQUE_KEY).orElseThrow();
 
     List<String> key =
-        entry.tracking().keyColumns().stream()
+        period.tracking().keyColumns().stream()
             .map(name -> followed.getOrDefault(name, name))
             .toList();
     boolean lost = !source.columnNames().containsAll(key);
@@ -72,20 +84,28 @@ record TableChanges(
     List<String> unchanged =
         database
             .query(
-                "SELECT ARRAY(SELECT name FROM unnest(?::text[], ?::text[]) AS c (name, shape) WHERE shape = ANY (hindsight.shape(?::oid))) AS names",
-                entry.tracking().columns(),
-                entry.row().list("source_shape"),
+                StoredNames.of(database).apply(UNCHANGED),
+                period.tracking().columns(),
+                period.row().list("source_shape"),
                 source.oid())
             .get(0)
             .list("names");
-    boolean follows = entry.keyIsPrimary() ? !unique : lost && entry.hadPrimaryKey();
+    boolean follows = period.keyIsPrimary() ? !unique : lost && period.hadPrimaryKey();
     if (follows && !source.primaryKey().isEmpty()) {
       options = options.with(Option.UNIQUE_KEY, Optional.of(source.primaryKeyText()));
       return new TableChanges(
-          entry, source, swaps, sameKey, options, false, true, unchanged, typeChanges);
+          period, source, swaps, sameKey, options, KeyState.UNIQUE, unchanged, typeChanges);
     }
-    return new TableChanges(
-        entry, source, swaps, sameKey, options, lost, unique, unchanged, typeChanges);
+    KeyState state = lost ? KeyState.LOST : unique ? KeyState.UNIQUE : KeyState.NOT_UNIQUE;
+    return new TableChanges(period, source, swaps, sameKey, options, state, unchanged, typeChanges);
+  }
+
+  boolean keyIsLost() {
+    return key == KeyState.LOST;
+  }
+
+  boolean keyIsUnique() {
+    return key == KeyState.UNIQUE;
   }
 
   /**
@@ -93,8 +113,8 @@ record TableChanges(
    * Keys are matched as text, because their type may be changing too.
    */
   static String liveRows(
-      OpenPeriod entry, LockedTable source, Map<String, String> renamed, boolean historyFollowed) {
-    TrackedTable table = entry.tracking();
+      OpenPeriod period, LockedTable source, Map<String, String> renamed, boolean historyFollowed) {
+    TrackedTable table = period.tracking();
     String sameKey =
         table.keyColumns().stream()
             .map(
@@ -122,23 +142,24 @@ record TableChanges(
           .<Conversion>map(Conversion.Using::new)
           .orElseGet(Conversion.Cast::new);
     }
-    List<Integer> numbers = entry.columnNumbers();
+    List<Integer> numbers = period.columnNumbers();
     int place = numbers.indexOf(column.number());
-    String former = place < 0 ? column.name() : entry.tracking().columns().get(place);
-    if (entry.tracking().wallTimeColumns().contains(former)) {
+    String former = place < 0 ? column.name() : period.tracking().columns().get(place);
+    if (period.tracking().wallTimeColumns().contains(former)) {
       return new Conversion.None();
     }
     boolean sameColumn =
-        numbers.isEmpty() ? entry.tracking().columns().contains(former) : place >= 0;
+        numbers.isEmpty() ? period.tracking().columns().contains(former) : place >= 0;
     // The history of a dropped table holds text in the place of that table's own types.
-    return sameColumn && !(entry.replaced() && unchanged.contains(former))
-        ? new Conversion.Unseen(!entry.replaced())
+    return sameColumn && !(period.replaced() && unchanged.contains(former))
+        ? new Conversion.Unseen(!period.replaced())
         : new Conversion.Cast();
   }
 
-  private static Options follow(OpenPeriod entry, LockedTable source, Map<String, String> renamed) {
-    Options options = entry.tracking().options();
-    List<String> dropped = entry.missingFrom(source);
+  private static Options follow(
+      OpenPeriod period, LockedTable source, Map<String, String> renamed) {
+    Options options = period.tracking().options();
+    List<String> dropped = period.missingFrom(source);
     for (Option option : List.of(Option.UNIQUE_KEY, Option.UPDATED_AT, Option.CHECK_COLS)) {
       // A dropped column just leaves check_cols, unless it is the last. In a key it is an error.
       Optional<String> text = options.get(option);
@@ -149,8 +170,8 @@ record TableChanges(
                       list, renamed, option == Option.CHECK_COLS ? dropped : List.of()));
       options = options.with(option, followed.filter(list -> !list.isEmpty()).or(() -> text));
     }
-    return entry.historyDropped()
+    return period.historyDropped()
         ? options
-        : options.with(Option.HISTORY_TABLE, Optional.of(entry.tracking().history().toString()));
+        : options.with(Option.HISTORY_TABLE, Optional.of(period.tracking().history().toString()));
   }
 }

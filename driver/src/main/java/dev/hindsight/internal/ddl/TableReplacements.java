@@ -5,6 +5,7 @@ import dev.hindsight.internal.catalog.DatabaseFacts;
 import dev.hindsight.internal.catalog.Option;
 import dev.hindsight.internal.catalog.Row;
 import dev.hindsight.internal.catalog.StoredFormat;
+import dev.hindsight.internal.catalog.StoredSchema;
 import dev.hindsight.internal.catalog.TrackedTable;
 import dev.hindsight.internal.catalog.VersionColumns;
 import dev.hindsight.internal.lexer.Name;
@@ -19,17 +20,19 @@ import java.util.Optional;
 final class TableReplacements {
   /**
    * A rename is the first half of a swap if another table takes the name in the same transaction.
-   * In a later one, it must come within the hour, and before the renamed table has had a version.
+   * In a later one, it must come within {@link DatabaseFacts#SWAP_WINDOW}, and before the renamed
+   * table has had a version.
    */
   private static final String FORMER_NAMES =
       """
       SELECT t.id, (pg_identify_object('pg_class'::regclass, successor, 0)).identity AS successor,
             t.renamed_at >= now() AS in_transaction, to_json(t.renamed_at) #>> '{}' AS renamed_at,
-             hindsight.has_same_owner(successor, hindsight.keeper(t.id), t.owner, NULL) AS same_owner
+             hindsight.has_same_owner(successor, hindsight.history_owner(t.id), t.owner, NULL) AS same_owner
       FROM hindsight.open_periods t, hindsight.relation(t.former_name) AS successor
-      WHERE t.renamed_at > now() - interval '1 hour' AND successor IS NOT NULL
+      WHERE t.renamed_at > now() - %s AND successor IS NOT NULL
         AND hindsight.may_succeed(successor, t.source, t.key_columns)
-      """;
+      """
+          .formatted(DatabaseFacts.SWAP_WINDOW);
 
   private static final String UNUSED_HISTORY =
       """
@@ -38,18 +41,18 @@ final class TableReplacements {
       """;
 
   private final Database database;
-  private final CommitDuties changes;
+  private final CommitDuties duties;
 
-  TableReplacements(Database database, CommitDuties changes) {
+  TableReplacements(Database database, CommitDuties duties) {
     this.database = database;
-    this.changes = changes;
+    this.duties = duties;
   }
 
-  /** A table that cannot go on with the history is made all the same. It then needs a repair. */
-  void takeOver(OpenPeriod entry, Name successor, List<TypeChange> typeChanges)
+  /** A table that cannot adopt the history is made all the same. It then needs a repair. */
+  void takeOver(OpenPeriod period, Name successor, List<TypeChange> typeChanges)
       throws SQLException {
     try {
-      catchUp(entry, database.atomically(() -> move(entry, successor, typeChanges)));
+      catchUp(period, database.atomically(() -> move(period, successor, typeChanges)));
     } catch (SQLException e) {
       if (!String.valueOf(e.getSQLState()).matches("(0A|22|23|42|54|55000).*")) {
         throw e;
@@ -58,29 +61,29 @@ final class TableReplacements {
           "%s has taken the name of a tracked table, and is not recorded, because it cannot adopt %s: %s"
               .formatted(
                   successor,
-                  entry.tracking().history(),
+                  period.tracking().history(),
                   String.valueOf(e.getMessage()).replaceAll("^ERROR: |\\s*\\n\\s*", " ").strip()));
     }
   }
 
-  private TableLayout move(OpenPeriod entry, Name successor, List<TypeChange> typeChanges)
+  private TableLayout move(OpenPeriod period, Name successor, List<TypeChange> typeChanges)
       throws SQLException {
     LockedTable source = LockedTable.lock(database, successor).orElseThrow();
-    PeriodStore registry = PeriodStore.open(database);
-    TableChanges change = TableChanges.of(database, entry, source, typeChanges);
-    TableLayout layout = new TrackingSetup(database, registry).follow(change, List.of());
+    PeriodStore periods = PeriodStore.open(database);
+    TableChanges change = TableChanges.of(database, period, source, typeChanges);
+    TableLayout layout = new TrackingSetup(database, periods).follow(change, List.of());
     if (!layout.isView()) {
       new TrackingChecks(database, layout).requireKeys();
     }
     return layout;
   }
 
-  /** Has the rows compared, of a table that was not recorded as it should have been. */
-  void catchUp(OpenPeriod entry, TableLayout layout) {
+  /** Has a table compared whole at the commit, because some of its writes were not recorded. */
+  void catchUp(OpenPeriod period, TableLayout layout) {
     if (!layout.isView()) {
-      changes.compareWhole(layout.id());
-      if (entry.id() < 0) {
-        changes.started(layout.id());
+      duties.compareWhole(layout.id());
+      if (period.id() < 0) {
+        duties.started(layout.id());
       }
     }
   }
@@ -89,30 +92,30 @@ final class TableReplacements {
    * Moves the history of each table that has just been renamed to the one that has its name now. If
    * that cannot be recorded, the swap fails while the old table is still there.
    */
-  void followFormerNames() throws SQLException {
-    for (Row taken : database.query(FORMER_NAMES)) {
-      for (OpenPeriod entry : OpenPeriod.where(database, "t.id = ?::int", taken.integer("id"))) {
-        if (entry.tracking().repairable() && !entry.historyDropped()) {
-          followFormerName(entry, taken);
+  void followFormerNames(StoredSchema schema) throws SQLException {
+    for (Row taken : database.query(schema.names().apply(FORMER_NAMES))) {
+      for (OpenPeriod period : OpenPeriod.where(database, "t.id = ?::int", taken.integer("id"))) {
+        if (period.tracking().repairable() && !period.historyDropped()) {
+          followFormerName(period, taken);
         }
       }
     }
   }
 
-  private void followFormerName(OpenPeriod entry, Row taken) throws SQLException {
-    Name renamed = entry.tracking().source();
+  private void followFormerName(OpenPeriod period, Row taken) throws SQLException {
+    Name renamed = period.tracking().source();
     Name successor = OptionRules.name(taken.text("successor"), 2);
     if (!taken.flag("in_transaction")
-        && hasVersionSince(entry.tracking(), taken.text("renamed_at"))) {
+        && hasVersionSince(period.tracking(), taken.text("renamed_at"))) {
       database.query(
           "UPDATE hindsight.own_tracking SET former_name = NULL, renamed_at = NULL WHERE id = ?::int",
-          entry.id());
+          period.id());
     } else if (!taken.flag("same_owner")) {
       database.warn(
           "%s is not recorded: it has another owner than %s, which had its name and keeps its history"
               .formatted(successor, renamed));
     } else {
-      catchUp(entry, move(entry.forSuccessor(), successor, List.of()));
+      catchUp(period, move(period.forSuccessor(), successor, List.of()));
       if (!taken.flag("in_transaction")) {
         database.warn(
             "%1$s has taken the name that %2$s just had, and adopts its history. %2$s is no longer recorded"
@@ -122,15 +125,15 @@ final class TableReplacements {
   }
 
   /** The history stays, free of the types and roles that a migration is likely to drop next. */
-  void endWithSource(OpenPeriod entry) throws SQLException {
-    TrackedTable tracking = entry.tracking();
-    PeriodStore registry = PeriodStore.open(database);
-    end(registry, entry);
-    if (entry.historyDropped()) {
+  void endWithSource(OpenPeriod period) throws SQLException {
+    TrackedTable tracking = period.tracking();
+    PeriodStore periods = PeriodStore.open(database);
+    end(periods, period);
+    if (period.historyDropped()) {
       return;
     }
     if (!tracking.isView() && tracking.options().recordsDeletes()) {
-      changes.atCommit("the rows of " + entry.historyOid(), () -> closeOpenVersions(entry));
+      duties.atCommit("the rows of " + period.historyOid(), () -> closeOpenVersions(period));
     }
     database.warn(
         "a tracked table was dropped. Its past stays in %1$s, which another table can adopt: ADD SYSTEM VERSIONING WITH (history_table = %2$s)"
@@ -138,19 +141,19 @@ final class TableReplacements {
   }
 
   /** Ends the tracking of tables that were dropped directly, at a time that nobody knows. */
-  void forgetDropped(PeriodStore registry, Optional<LockedTable> added) throws SQLException {
+  void forgetDropped(PeriodStore periods, Optional<LockedTable> added) throws SQLException {
     String dropped = "NOT EXISTS (SELECT FROM pg_catalog.pg_class WHERE oid = t.source)";
-    List<OpenPeriod> entries =
-        registry.format() == StoredFormat.ONE
+    List<OpenPeriod> orphans =
+        periods.format() == StoredFormat.ONE
             ? OpenPeriod.where(
                 database,
                 dropped
                     + " AND t.id NOT IN (SELECT id FROM hindsight.rebuilt() WHERE successor <> ?::oid)",
                 added.map(LockedTable::oid).orElse("0"))
             : OpenPeriod.where(database, dropped);
-    for (OpenPeriod entry : entries) {
-      if (entry.tracking().repairable()) {
-        end(registry, entry);
+    for (OpenPeriod period : orphans) {
+      if (period.tracking().repairable()) {
+        end(periods, period);
       }
     }
   }
@@ -168,18 +171,18 @@ final class TableReplacements {
           "UPDATE hindsight.own_tracking SET source = ?::oid WHERE id = ?::int AND ended_at IS NULL",
           source.oid(),
           rebuilt.integer("id"));
-      for (OpenPeriod entry : OpenPeriod.where(database, "t.id = ?::int", rebuilt.integer("id"))) {
-        takeOver(entry.forSuccessor(), successor, List.of());
+      for (OpenPeriod period : OpenPeriod.where(database, "t.id = ?::int", rebuilt.integer("id"))) {
+        takeOver(period.forSuccessor(), successor, List.of());
       }
     }
   }
 
-  private void end(PeriodStore registry, OpenPeriod entry) throws SQLException {
-    TrackedTable tracking = entry.tracking();
-    registry.end(entry);
-    if (!entry.historyDropped() && !tracking.adopted()) {
+  private void end(PeriodStore periods, OpenPeriod period) throws SQLException {
+    TrackedTable tracking = period.tracking();
+    periods.end(period);
+    if (!period.historyDropped() && !tracking.adopted()) {
       new HistoryColumns(HistoryEditor.of(database, tracking.history())).retire(tracking.columns());
-      database.query("SELECT hindsight.revoke_all(?::regclass)", entry.historyOid());
+      database.query("SELECT hindsight.revoke_all(?::regclass)", period.historyOid());
     }
   }
 
@@ -196,15 +199,15 @@ final class TableReplacements {
   }
 
   /** The rows went with their table, unless the transaction has made another in its place. */
-  private void closeOpenVersions(OpenPeriod entry) throws SQLException {
+  private void closeOpenVersions(OpenPeriod period) throws SQLException {
     Optional<Row> history =
         DatabaseFacts.isInstalled(database)
-            ? database.first(UNUSED_HISTORY, entry.historyOid())
+            ? database.first(UNUSED_HISTORY, period.historyOid())
             : Optional.empty();
     if (history.isEmpty()) {
       return;
     }
-    VersionColumns versions = entry.tracking().versions();
+    VersionColumns versions = period.tracking().versions();
     database.execute(
         "UPDATE %s AS h SET %s = GREATEST(%s, %s)%s FROM clock_timestamp() AS clock (at) WHERE %s%s"
             .formatted(

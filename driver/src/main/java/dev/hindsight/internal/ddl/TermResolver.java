@@ -63,24 +63,24 @@ final class TermResolver {
         .collect(joining(", "));
   }
 
-  /** The list after columns were renamed, without its entries that are a dropped column. */
+  /** The list after columns were renamed, without the items that are a dropped column. */
   static String follow(String text, Map<String, String> renamed, List<String> dropped) {
     Tokens tokens = Tokens.of(text, Dialect.POSTGRES);
-    List<String> entries = new ArrayList<>();
+    List<String> periods = new ArrayList<>();
     for (Span span : tokens.split(tokens.all())) {
-      Tokens entry = Tokens.of(tokens.text(span), Dialect.POSTGRES);
-      Splice splice = new Splice(entry);
-      for (int i = 0; i < entry.size(); i++) {
-        String name = mayBeColumn(entry, i) ? renamed.get(entry.get(i).value()) : null;
+      Tokens period = Tokens.of(tokens.text(span), Dialect.POSTGRES);
+      Splice splice = new Splice(period);
+      for (int i = 0; i < period.size(); i++) {
+        String name = mayBeColumn(period, i) ? renamed.get(period.get(i).value()) : null;
         if (name != null) {
           splice.replace(new Span(i, i + 1), Quote.identifier(name));
         }
       }
-      if (entry.size() != 1 || !dropped.contains(entry.get(0).value())) {
-        entries.add(splice.apply().text());
+      if (period.size() != 1 || !dropped.contains(period.get(0).value())) {
+        periods.add(splice.apply().text());
       }
     }
-    return String.join(", ", entries);
+    return String.join(", ", periods);
   }
 
   /** The text goes into generated SQL between parentheses, which it must not be able to leave. */

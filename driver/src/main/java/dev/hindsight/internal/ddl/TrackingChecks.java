@@ -32,7 +32,7 @@ final class TrackingChecks {
   private static final String OBSTACLES =
       """
       WITH RECURSIVE given AS (
-        SELECT ?::regclass AS history, ?::regclass AS source, ?::regrole AS keeper,
+        SELECT ?::regclass AS history, ?::regclass AS source, ?::regrole AS historyOwner,
                ?::text[] AS written, ?::text[] AS nullable, ?::text[] AS of_dbt
       ), part(oid) AS (
         SELECT history::oid FROM given UNION SELECT inhrelid FROM part JOIN pg_catalog.pg_inherits ON inhparent = part.oid
@@ -54,9 +54,9 @@ final class TrackingChecks {
         UNION ALL
         SELECT 'it is a partition, which takes only some rows', 'Name the partitioned table' WHERE c.oid = history AND c.relispartition
         UNION ALL
-        SELECT format('its row security hides versions from %s', keeper), 'Disable that'
+        SELECT format('its row security hides versions from %s', historyOwner), 'Disable that'
         FROM pg_catalog.pg_roles r
-        WHERE r.oid = keeper AND c.oid = history AND c.relrowsecurity AND NOT r.rolsuper AND NOT r.rolbypassrls
+        WHERE r.oid = historyOwner AND c.oid = history AND c.relrowsecurity AND NOT r.rolsuper AND NOT r.rolbypassrls
           AND (c.relforcerowsecurity OR NOT pg_has_role(r.oid, c.relowner, 'USAGE'))
         UNION ALL
         SELECT format('its rule %I rewrites what is written to it', rulename), 'Drop the rule'
@@ -143,7 +143,7 @@ final class TrackingChecks {
   /**
    * Refuses a history that would fail a later commit, or drop or change the versions written to it.
    */
-  void requireRoomForVersions(String keeper) throws SQLException {
+  void requireRoomForVersions(String historyOwner) throws SQLException {
     List<String> written = new ArrayList<>(layout.versions().names());
     layout.columns().forEach(column -> written.add(column.name()));
     List<String> nullable =
@@ -159,7 +159,7 @@ final class TrackingChecks {
             OBSTACLES,
             layout.history(),
             layout.source(),
-            keeper,
+            historyOwner,
             written,
             nullable,
             layout.versions().dbtNames());
@@ -192,25 +192,25 @@ final class TrackingChecks {
     return Optional.empty();
   }
 
-  /** A continued table keeps its owner, grants and columns, so they must allow recording as is. */
-  void requireWritable(String keeper) throws SQLException {
+  /** An adopted table keeps its owner, grants and columns, so they must allow recording as is. */
+  void requireWritable(String historyOwner) throws SQLException {
     if (!database.holds(
         """
         (SELECT bool_and(has_table_privilege(?::regrole, c.oid, p)
                          AND has_schema_privilege(?::regrole, c.relnamespace, 'USAGE'))
          FROM pg_catalog.pg_class c, unnest('{SELECT,INSERT,UPDATE}'::text[]) AS p
          WHERE c.oid = ?::regclass)""",
-        keeper,
-        keeper,
+        historyOwner,
+        historyOwner,
         layout.history())) {
       throw Problem.NOT_PERMITTED.because(
-          keeper
+          historyOwner
               + " records the history of "
               + layout.source()
               + ", but may not write "
               + layout.history(),
           "Run GRANT SELECT, INSERT, UPDATE ON %s TO %s, and grant it USAGE on that schema."
-              .formatted(layout.history(), keeper));
+              .formatted(layout.history(), historyOwner));
     }
     for (Column column : layout.historyColumns()) {
       if (column.notNull()

@@ -8,6 +8,7 @@ import dev.hindsight.internal.catalog.Options;
 import dev.hindsight.internal.catalog.StoredFormat;
 import dev.hindsight.internal.catalog.TimeType;
 import dev.hindsight.internal.catalog.VersionColumns;
+import dev.hindsight.internal.ddl.PeriodStore.Period;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.recorder.RecorderCalls;
@@ -15,14 +16,16 @@ import dev.hindsight.internal.recorder.TableLayout;
 import dev.hindsight.internal.recorder.TableLayout.KeyIndex;
 import dev.hindsight.internal.recorder.Term;
 import java.sql.SQLException;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
- * Sets a table's tracking up from its present shape and a set of options. ADD, SET, a migration and
- * a repair are all this one step: the old functions retire, and new ones take over.
+ * Sets a table's tracking up from its present layout and a set of options. ADD, SET, a migration
+ * and a repair are all this one step: the old functions retire, and new ones take over.
  */
 final class TrackingSetup {
   /** A row and its version must fit PostgreSQL's 1,664 columns together. */
@@ -61,21 +64,21 @@ final class TrackingSetup {
   record Result(TableLayout layout, boolean pastLacksKeys) {}
 
   private final Database database;
-  private final PeriodStore registry;
+  private final PeriodStore periods;
 
-  TrackingSetup(Database database, PeriodStore registry) {
+  TrackingSetup(Database database, PeriodStore periods) {
     this.database = database;
-    this.registry = registry;
+    this.periods = periods;
   }
 
-  /** Tracks a table anew with the options that it has. */
+  /** Tracks a table again with the options that it has. */
   TableLayout follow(TableChanges change, List<String> filled) throws SQLException {
     return track(
             new Request(
                 Occasion.CHANGE,
                 change.source(),
                 change.options(),
-                change.entry().keyIsPrimary(),
+                change.period().keyIsPrimary(),
                 Optional.of(change),
                 filled))
         .layout();
@@ -83,7 +86,7 @@ final class TrackingSetup {
 
   Result track(Request request) throws SQLException {
     LockedTable source = request.source();
-    String keeper = keeper(source);
+    String historyOwner = requireHistoryOwner(source);
     if (source.columns().size() > MAX_COLUMNS) {
       throw Problem.TOO_MANY_COLUMNS.because(
           source.name()
@@ -92,10 +95,10 @@ final class TrackingSetup {
               + " columns, too many to compare in one query",
           "Move some of them to another table.");
     }
-    Optional<OpenPeriod> previous = request.previous().map(TableChanges::entry);
-    int id = registry.admit(source);
+    Optional<OpenPeriod> previous = request.previous().map(TableChanges::period);
+    int id = periods.admit(source);
     if (previous.isPresent()) {
-      registry.replace(previous.get(), id);
+      periods.replace(previous.get(), id);
     }
 
     Options given = request.options();
@@ -117,8 +120,10 @@ final class TrackingSetup {
 
     HistoryChoice history = HistoryChoice.of(database, source, options, previous);
     options = options.with(Option.HISTORY_TABLE, Optional.of(history.name().toString()));
-    if (registry.format() == StoredFormat.TWO) {
-      key = HistoryIndex.withFunctions(database, key, history.name(), keeper, options.timeZone());
+    if (periods.format() == StoredFormat.TWO) {
+      key =
+          HistoryIndex.withFunctions(
+              database, key, history.name(), historyOwner, options.timeZone());
     }
     if (previous.isPresent()) {
       HistoryIndex.dropFunctions(database, previous.get(), key);
@@ -126,8 +131,8 @@ final class TrackingSetup {
     Optional<TableChanges> change =
         request
             .previous()
-            .filter(before -> before.entry().tracking().history().equals(history.name()));
-    Optional<OpenPeriod> predecessor = change.map(TableChanges::entry);
+            .filter(before -> before.period().tracking().history().equals(history.name()));
+    Optional<OpenPeriod> predecessor = change.map(TableChanges::period);
     HistoryTable table = new HistoryTable(database, history.name(), options);
     if (!history.exists()) {
       if (previous.isPresent() && previous.get().historyDropped()) {
@@ -147,8 +152,8 @@ final class TrackingSetup {
             id,
             predecessor.isPresent()
                 ? predecessor.get().columnSince()
-                : registry.columnSince(history.name()),
-            predecessor.map(entry -> entry.renamed(source)).orElse(Map.of()));
+                : periods.columnSince(history.name()),
+            predecessor.map(period -> period.renamed(source)).orElse(Map.of()));
     request.filled().forEach(past::fill);
     List<Column> unconfirmed = alignColumns(source, change, history, editor, key, past, id);
     if (predecessor.isPresent()) {
@@ -173,7 +178,7 @@ final class TrackingSetup {
     TableLayout layout =
         new TableLayout(
             id,
-            registry.schema(),
+            periods.schema(),
             source.name(),
             source.isView(),
             history.name(),
@@ -184,42 +189,47 @@ final class TrackingSetup {
             updatedAt,
             checked,
             versions,
-            (rekeyedAt.isPresent() ? rekeyedAt : registry.rekeyedAt(history.name()))
+            (rekeyedAt.isPresent() ? rekeyedAt : periods.rekeyedAt(history.name()))
                 .map(at -> Quote.literal(at) + "::timestamptz"));
     if (history.adopted()) {
-      new TrackingChecks(database, layout).requireWritable(keeper);
-      if (registry.format() == StoredFormat.TWO) {
-        editor.delegateTo(keeper);
+      new TrackingChecks(database, layout).requireWritable(historyOwner);
+      if (periods.format() == StoredFormat.TWO) {
+        editor.createAlterFunction(historyOwner);
       }
     } else {
-      editor.alter("OWNER TO " + keeper);
+      editor.alter("OWNER TO " + historyOwner);
     }
     if (history.exists() && predecessor.isEmpty()) {
-      new TrackingChecks(database, layout).requireRoomForVersions(keeper);
+      new TrackingChecks(database, layout).requireRoomForVersions(historyOwner);
     }
     if (editor.isOwner()) {
       ReplicaIdentity.ensure(database, layout);
     } else {
       ReplicaIdentity.rejectStalling(database, layout);
     }
-    registry.createObjects(layout, keeper);
+    periods.createObjects(layout, historyOwner);
     for (Column column : unconfirmed) {
       // An unseen USING gave the rows other values than a cast gave their versions.
       if (database.holds(layout.anyRowDiffersIn(column))) {
         past.lose(column.name());
       }
     }
+    Set<Period.Trait> traits = EnumSet.noneOf(Period.Trait.class);
+    if (request.keyIsPrimary()) {
+      traits.add(Period.Trait.KEY_IS_PRIMARY);
+    }
+    if (request.occasion() != Occasion.ADD && previous.filter(OpenPeriod::inherited).isPresent()) {
+      traits.add(Period.Trait.INHERITED);
+    }
     boolean keepsState = request.occasion() == Occasion.CHANGE;
-    registry.insert(
+    periods.insert(
         layout,
-        new PeriodStore.Period(
+        new Period(
             previous,
             history,
             HistoryIndex.ensure(database, layout, editor, predecessor, sameKey),
-            request.keyIsPrimary(),
             past.of(source.columns()),
-            request.occasion() != Occasion.ADD
-                && previous.filter(OpenPeriod::inherited).isPresent(),
+            traits,
             predecessor.flatMap(OpenPeriod::editedAt).filter(at -> keepsState),
             rekeyedAt));
     database.execute(RecorderCalls.share(id));
@@ -247,29 +257,29 @@ final class TrackingSetup {
           keyColumns,
           "");
     }
-    OpenPeriod entry = change.get().entry();
+    OpenPeriod period = change.get().period();
     HistoryColumns columns = new HistoryColumns(editor);
-    Map<String, String> renamed = entry.renamed(source);
+    Map<String, String> renamed = period.renamed(source);
     Map<String, String> displaced = columns.rename(renamed);
     List<Column> unconfirmed =
         retyping.align(
             change.get()::conversion,
             keyColumns,
-            TableChanges.liveRows(entry, source, renamed, true));
+            TableChanges.liveRows(period, source, renamed, true));
     for (ColumnSwap swap : change.get().swaps()) {
       swap.apply(database, source, editor, displaced, past);
     }
     // Last, because a USING can name a column that its statement drops.
     columns.retire(
-        entry.dropped(source).stream().map(name -> displaced.getOrDefault(name, name)).toList());
+        period.dropped(source).stream().map(name -> displaced.getOrDefault(name, name)).toList());
     return unconfirmed;
   }
 
-  private static void renameVersionColumns(OpenPeriod entry, Options options, HistoryEditor editor)
+  private static void renameVersionColumns(OpenPeriod period, Options options, HistoryEditor editor)
       throws SQLException {
     Map<String, String> renamed = new HashMap<>();
     for (Option option : Option.META_COLUMNS) {
-      String old = entry.tracking().options().column(option);
+      String old = period.tracking().options().column(option);
       if (!old.equals(options.column(option))) {
         renamed.put(old, options.column(option));
       }
@@ -289,7 +299,7 @@ final class TrackingSetup {
     Optional<Column> lost =
         columns.stream().filter(column -> past.isLost(column.name())).findFirst();
     boolean plain = Term.arePlain(keys.key());
-    if (lost.isPresent() && (!plain || registry.format() == StoredFormat.ONE)) {
+    if (lost.isPresent() && (!plain || periods.format() == StoredFormat.ONE)) {
       throw Problem.WRONG_TYPE.because(
           "the past values of the key column "
               + lost.get().quoted()
@@ -311,23 +321,23 @@ final class TrackingSetup {
     if (!changed || !plain || !meant || !keys.pastLacksKeys()) {
       return Optional.empty();
     }
-    if (registry.format() == StoredFormat.ONE) {
+    if (periods.format() == StoredFormat.ONE) {
       throw SharedSchema.needsUpgrade("a key that past versions of " + keys.source() + " lack");
     }
     keys.warn(
         change.stream()
             .flatMap(
                 it ->
-                    it.entry().tracking().keyColumns().stream()
-                        .map(name -> it.entry().renamed(it.source()).getOrDefault(name, name)))
+                    it.period().tracking().keyColumns().stream()
+                        .map(name -> it.period().renamed(it.source()).getOrDefault(name, name)))
             .toList(),
         past);
     return database.query("SELECT to_json(clock_timestamp()) #>> '{}' AS at").get(0).optional("at");
   }
 
-  private static String keeper(LockedTable source) throws SQLException {
+  private static String requireHistoryOwner(LockedTable source) throws SQLException {
     return source
-        .keeper()
+        .historyOwner()
         .orElseThrow(
             () ->
                 Problem.NOT_PERMITTED.because(
@@ -384,9 +394,9 @@ final class TrackingSetup {
             .get(0)
             .text("index");
     KeyIndex found = KeyIndex.valueOf(Ascii.toUpperCase(index));
-    boolean doubtful =
+    boolean mayDiffer =
         found == KeyIndex.UNIQUE && !key.stream().allMatch(term -> term.value().trueEquality());
-    return doubtful
+    return mayDiffer
             && !database.holds(
                 HAS_CONSTRAINT,
                 source.oid(),

@@ -34,14 +34,14 @@ public final class Verifier {
        FROM (SELECT) AS once LEFT JOIN (
          SELECT *, count(*) OVER (PARTITION BY finding) AS total,
                 row_number() OVER (PARTITION BY finding ORDER BY length(key), key) AS place
-         FROM (SELECT * FROM ${drift} UNION SELECT * FROM ${damage}${misfit}) AS found
+         FROM (SELECT * FROM ${drift} UNION SELECT * FROM ${damage}${mismatch}) AS found
        ) AS found ON place <= ${most}
        ORDER BY finding, place)""";
 
-  private static final String MISFIT = "changed around Hindsight, and not repaired";
+  private static final String MISMATCH = "changed around Hindsight, and not repaired";
 
   /** A history with no rows at all hides nothing: each row of its table is a finding. */
-  private static final String DISTRUST =
+  private static final String EMPTIED_OR_EDITED =
       """
        UNION SELECT CASE WHEN hindsight.was_emptied(period) THEN 'history that has lost its oldest versions'
                          ELSE 'history that was edited' END, NULL
@@ -122,7 +122,7 @@ public final class Verifier {
     for (TrackedTable table : tables(names)) {
       String name = Quote.literal(table.source().toString());
       if (table.schemaMatch() == SchemaMatch.BROKEN) {
-        queries.add("SELECT %s, %s, NULL, 1".formatted(name, Quote.literal(MISFIT)));
+        queries.add("SELECT %s, %s, NULL, 1".formatted(name, Quote.literal(MISMATCH)));
         continue;
       }
       queries.add(
@@ -131,11 +131,11 @@ public final class Verifier {
               .with("drift", RecorderCalls.drift(table.id()))
               .with("damage", RecorderCalls.damage(table.id()))
               .with(
-                  "misfit",
+                  "mismatch",
                   (table.schemaMatch() == SchemaMatch.EXACT
                           ? ""
-                          : " UNION SELECT " + Quote.literal(MISFIT) + ", NULL")
-                      + (format == StoredFormat.TWO ? DISTRUST.formatted(table.id()) : ""))
+                          : " UNION SELECT " + Quote.literal(MISMATCH) + ", NULL")
+                      + (format == StoredFormat.TWO ? EMPTIED_OR_EDITED.formatted(table.id()) : ""))
               .with("most", KEYS_OF_A_KIND)
               .fill(FINDINGS));
     }
@@ -145,7 +145,7 @@ public final class Verifier {
     if (names.isEmpty() && format == StoredFormat.ONE) {
       queries.add(
           "SELECT t.source_name, %s, NULL, 1 FROM hindsight.rebuilt() JOIN hindsight.tracking t USING (id)"
-              .formatted(Quote.literal(MISFIT)));
+              .formatted(Quote.literal(MISMATCH)));
     }
     return String.join("\nUNION ALL\n", queries);
   }

@@ -48,11 +48,11 @@ public final class VersioningCommands {
       """;
 
   private final Database database;
-  private final CommitDuties changes;
+  private final CommitDuties duties;
 
-  public VersioningCommands(Database database, CommitDuties changes) {
+  public VersioningCommands(Database database, CommitDuties duties) {
     this.database = database;
-    this.changes = changes;
+    this.duties = duties;
   }
 
   /** The query that answers SHOW SYSTEM VERSIONING. */
@@ -71,39 +71,39 @@ public final class VersioningCommands {
       return;
     }
     LockedTable source = locked.get();
-    Optional<OpenPeriod> entry = entry(database, source);
+    Optional<OpenPeriod> period = period(database, source);
     if (command.action() == UtilityCommand.Action.ADD) {
-      // A program that makes a table anew and adds system versioning must find nothing in its way.
-      if (entry.isPresent() && !entry.get().inherited()) {
+      // A program that makes a table again and adds system versioning must find nothing in its way.
+      if (period.isPresent() && !period.get().inherited()) {
         throw Problem.ALREADY_TRACKED.because(
             source.name() + " already has system versioning",
             "Change its options with SET SYSTEM VERSIONING.");
       }
       add(source, OptionRules.apply(Options.NONE, command.options()));
-    } else if (entry.isEmpty()) {
+    } else if (period.isEmpty()) {
       throw CommonErrors.untracked(source.name());
     } else if (command.action() == UtilityCommand.Action.SET) {
       set(source, command);
     } else {
-      changes.recordNow(entry.get().id());
-      PeriodStore.open(database).end(entry.get());
+      duties.recordNow(period.get().id());
+      PeriodStore.open(database).end(period.get());
     }
   }
 
   /** Must run in a transaction, which the caller undoes if it fails. */
   public void run(UtilityCommand.Fill command) throws SQLException {
-    new FillHistory(database, changes).run(command);
+    new FillHistory(database, duties).run(command);
   }
 
-  static Optional<OpenPeriod> entry(Database database, LockedTable source) throws SQLException {
+  static Optional<OpenPeriod> period(Database database, LockedTable source) throws SQLException {
     return DatabaseFacts.isInstalled(database)
         ? OpenPeriod.where(database, "t.source = ?::oid", source.oid()).stream().findFirst()
         : Optional.empty();
   }
 
   private void add(LockedTable source, Options options) throws SQLException {
-    PeriodStore registry = PeriodStore.open(database);
-    new TableReplacements(database, changes).forgetDropped(registry, Optional.of(source));
+    PeriodStore periods = PeriodStore.open(database);
+    new TableReplacements(database, duties).forgetDropped(periods, Optional.of(source));
     Optional<Row> relative = database.first(RELATIVES, source.oid(), source.oid(), source.oid());
     if (relative.isPresent()) {
       throw Problem.WRONG_OBJECT.because(
@@ -113,13 +113,13 @@ public final class VersioningCommands {
           "A row belongs to one history. Track the topmost table alone.");
     }
     Optional<OpenPeriod> inherited =
-        entry(database, source).filter(entry -> entry.tracking().repairable());
+        period(database, source).filter(period -> period.tracking().repairable());
     Optional<TableChanges> previous =
         inherited.isEmpty()
             ? Optional.empty()
             : Optional.of(TableChanges.of(database, inherited.get(), source, List.of()));
     TableLayout layout =
-        new TrackingSetup(database, registry)
+        new TrackingSetup(database, periods)
             .track(
                 new TrackingSetup.Request(
                     Occasion.ADD,
@@ -129,10 +129,10 @@ public final class VersioningCommands {
                     previous,
                     List.of()))
             .layout();
-    TrackingChecks soundness = new TrackingChecks(database, layout);
-    soundness.requireKeys();
-    soundness.damage().forEach(database::warn);
-    changes.compareWhole(layout.id());
+    TrackingChecks checks = new TrackingChecks(database, layout);
+    checks.requireKeys();
+    checks.damage().forEach(database::warn);
+    duties.compareWhole(layout.id());
     if (source.isView()) {
       return;
     }
@@ -141,43 +141,43 @@ public final class VersioningCommands {
           "no index of %s covers (%s), so each commit that writes it scans it"
               .formatted(source.name(), layout.keyName()));
     }
-    changes.started(layout.id());
+    duties.started(layout.id());
   }
 
   private void set(LockedTable source, UtilityCommand.Alter command) throws SQLException {
-    PeriodStore registry = PeriodStore.open(database);
-    OpenPeriod entry =
-        entry(database, source).orElseThrow(() -> CommonErrors.untracked(source.name()));
-    TableChanges change = TableChanges.of(database, entry, source, List.of());
+    PeriodStore periods = PeriodStore.open(database);
+    OpenPeriod period =
+        period(database, source).orElseThrow(() -> CommonErrors.untracked(source.name()));
+    TableChanges change = TableChanges.of(database, period, source, List.of());
     Options before = change.options();
     Options options = OptionRules.apply(before, command.options());
     boolean namesKey =
         command.options().stream()
             .anyMatch(option -> option.name().equals(Option.UNIQUE_KEY.toString()));
     boolean keyIsPrimary =
-        namesKey ? options.get(Option.UNIQUE_KEY).isEmpty() : entry.keyIsPrimary();
+        namesKey ? options.get(Option.UNIQUE_KEY).isEmpty() : period.keyIsPrimary();
     TrackingSetup.Result result =
-        new TrackingSetup(database, registry)
+        new TrackingSetup(database, periods)
             .track(
                 new TrackingSetup.Request(
                     Occasion.SET, source, options, keyIsPrimary, Optional.of(change), List.of()));
     TableLayout layout = result.layout();
-    if (layout.history().equals(entry.tracking().history())
+    if (layout.history().equals(period.tracking().history())
         && layout.updatedAt().isEmpty()
         && !options.choice(Option.TIME_TYPE).equals(before.choice(Option.TIME_TYPE))) {
       throw Problem.INVALID_OPTION.because(
           layout.history() + " keeps the time columns that it was made with",
           "Set a new history_table along with time_type.");
     }
-    TrackingChecks soundness = new TrackingChecks(database, layout);
-    soundness.requireKeys();
+    TrackingChecks checks = new TrackingChecks(database, layout);
+    checks.requireKeys();
     if (!result.pastLacksKeys() && !layout.keyName().equals(change.sameKey())) {
-      Optional<String> damage = soundness.damage().stream().findFirst();
+      Optional<String> damage = checks.damage().stream().findFirst();
       if (damage.isPresent()) {
         throw Problem.INVALID_OPTION.because(
             "under the new unique_key, " + damage.get(), "Set a new history_table along with it.");
       }
     }
-    changes.compareWhole(layout.id());
+    duties.compareWhole(layout.id());
   }
 }

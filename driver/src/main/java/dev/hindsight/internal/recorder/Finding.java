@@ -2,7 +2,7 @@ package dev.hindsight.internal.recorder;
 
 import dev.hindsight.internal.lexer.Quote;
 
-/** What can be amiss with one key of a tracked table. */
+/** What can be wrong with one key of a tracked table. */
 public enum Finding {
   INSERTED("row without an open version"),
   CHANGED("row that differs from its open version"),

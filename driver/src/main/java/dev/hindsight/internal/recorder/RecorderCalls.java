@@ -3,18 +3,15 @@ package dev.hindsight.internal.recorder;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.Maps;
+import dev.hindsight.internal.catalog.StoredSchema;
 import dev.hindsight.internal.catalog.TrackedTable;
+import java.util.Set;
 import java.util.SortedMap;
-import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
 
 /** The SQL with which a client calls a table's generated functions. */
 public final class RecorderCalls {
-  /** Readers of every table are told before the clock is read. */
-  private static final String CLOCK =
-      " FROM (SELECT pg_catalog.clock_timestamp() FROM ("
-          + "SELECT count(hindsight.stamping(source)) FROM (SELECT source FROM hindsight.tracking WHERE id IN (%s) LIMIT %s) AS recorded"
-          + ") AS told) AS clock (instant)";
 
   private RecorderCalls() {}
 
@@ -32,10 +29,11 @@ public final class RecorderCalls {
     }
   }
 
-  /** A condition that is always true, and stashes the key of a row whose columns have this SQL. */
-  public static String capture(TrackedTable table, KeyList stash, UnaryOperator<String> column) {
+  /** A condition that is always true, and captures the key of a row whose columns have this SQL. */
+  public static String capture(TrackedTable table, KeyList list, UnaryOperator<String> column) {
     String key = table.keyColumns().stream().map(column).collect(joining(", "));
-    return "hindsight.note_%s('%s', ROW(%s))".formatted(table.id(), stash.label(), key);
+    String function = table.names().apply("hindsight.capture_") + table.id();
+    return "%s('%s', ROW(%s))".formatted(function, list.label(), key);
   }
 
   /**
@@ -87,32 +85,32 @@ public final class RecorderCalls {
 
   /** Records one table by a whole comparison. */
   public static String compareWhole(int id) {
-    return "SELECT " + recordFunction(id) + "(true) IS NULL";
+    return record(id, true);
+  }
+
+  /** Records one table. This is quicker than the dynamic SQL of {@code hindsight.record_commit}. */
+  public static String record(int id, boolean whole) {
+    return "SELECT " + call(id, String.valueOf(whole));
   }
 
   /**
-   * Records the tables at one instant. All their gates are taken first, in one order, because a
-   * wait after the clock was read would put versions out of order.
+   * Records several tables at one instant.
    *
    * @param tables for each tracking id, whether to compare the table whole
    */
-  public static String record(SortedMap<Integer, Boolean> tables) {
-    if (tables.size() == 1) {
-      return "SELECT " + calls(tables, "");
-    }
-    return "SELECT "
-        + calls(tables, ", gates_only => true")
-        + "; SELECT "
-        + calls(tables, ", instant")
-        + CLOCK.formatted(
-            tables.keySet().stream().map(String::valueOf).collect(joining(", ")), tables.size());
+  public static String recordCommit(SortedMap<Integer, Boolean> tables, StoredSchema schema) {
+    return schema.hasRecordCommit()
+        ? "SELECT hindsight.record_commit(%s, %s)"
+            .formatted(array(tables.keySet()), array(Maps.filterValues(tables, is -> is).keySet()))
+        : FormatOneCommit.statements(tables);
   }
 
   /** A result of no fixed size would make pgjdbc split the round trip. */
-  private static String calls(SortedMap<Integer, Boolean> tables, String arguments) {
-    StringJoiner calls = new StringJoiner(", ");
-    tables.forEach(
-        (id, whole) -> calls.add(recordFunction(id) + "(" + whole + arguments + ") IS NULL"));
-    return calls.toString();
+  static String call(int id, String arguments) {
+    return recordFunction(id) + "(" + arguments + ") IS NULL";
+  }
+
+  private static String array(Set<Integer> ids) {
+    return ids.stream().map(String::valueOf).collect(joining(", ", "ARRAY[", "]::integer[]"));
   }
 }

@@ -126,21 +126,14 @@ public record TableLayout(
         : Optional.of("concat(" + String.join(", ", ranges) + ")");
   }
 
-  /** The key as people and dbt's ids read it. */
-  String keyText(String prefix) {
-    return "concat_ws('|', " + eachKey(", ", (term, field) -> term.on(prefix) + "::varchar") + ")";
-  }
-
   /** Whether the row under the prefix has the key {@code k}. */
   String hasKey(String prefix) {
-    return eachKey(
-        " AND ", (term, field) -> term.on(prefix) + " " + term.value().equals() + " k." + field);
+    return eachKey(" AND ", (term, field) -> term.equal(term.on(prefix), "k." + field));
   }
 
   /** Whether the rows under the two prefixes have the same key. */
   String sameKey(String a, String b) {
-    return eachKey(
-        " AND ", (term, field) -> term.on(a) + " " + term.value().equals() + " " + term.on(b));
+    return eachKey(" AND ", (term, field) -> term.equal(term.on(a), term.on(b)));
   }
 
   /** Whether the source row {@code s} is a new version of {@code h}, by the table's strategy. */
@@ -148,8 +141,9 @@ public record TableLayout(
     if (!options().byTimestamp()) {
       return edited();
     }
-    Term time = updatedAt.orElseThrow();
-    return "COALESCE(%1$s > %2$s, %1$s IS NOT NULL)".formatted(time.on("s."), time.on("h."));
+    String now = updatedAt.orElseThrow().on("s.");
+    String before = updatedAt.orElseThrow().on("h.");
+    return "COALESCE(%s > %s, %s IS NOT NULL)".formatted(now, before, now);
   }
 
   /** Whether the source row {@code s} differs from {@code h} in what is checked. */

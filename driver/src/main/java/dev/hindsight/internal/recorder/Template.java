@@ -32,14 +32,19 @@ public final class Template {
   }
 
   public String fill(String text) {
-    return SLOT.matcher(text)
-        .replaceAll(
-            slot -> {
-              String value = values.get(slot.group(1));
-              if (value == null) {
-                throw new IllegalArgumentException("No value for " + slot.group());
-              }
-              return Matcher.quoteReplacement(value);
-            });
+    return SLOT.matcher(text).replaceAll(slot -> Matcher.quoteReplacement(get(slot.group(1))));
+  }
+
+  String get(String name) {
+    String value = values.get(name);
+    if (value == null) {
+      throw new IllegalArgumentException("No value for the slot " + name);
+    }
+    return value;
+  }
+
+  /** Whether the slot is neither empty nor false. */
+  boolean holds(String name) {
+    return !get(name).isEmpty() && !get(name).equals("false");
   }
 }

@@ -22,6 +22,11 @@ public sealed interface Term {
   /** SQL for it, on the source or the history. The prefix is an alias and its dot, or empty. */
   String on(String prefix);
 
+  /** SQL for whether two values of its type are equal. */
+  default String equal(String a, String b) {
+    return a + " " + value().equals() + " " + b;
+  }
+
   /** A column by itself. */
   record Plain(Column value) implements Term {
     @Override

@@ -8,7 +8,9 @@ import org.jspecify.annotations.Nullable;
 /** Refuses a write under {@code hindsight.as_of} that no text showed, by PostgreSQL's counters. */
 final class AsOfWriteGuard {
   private static final String COUNTERS =
-      "SELECT ARRAY(SELECT (source::oid, unnoted, files) FROM hindsight.activity() ORDER BY 1)::text AS counts";
+      """
+      SELECT ARRAY(SELECT (source::oid, uncaptured, files)
+                   FROM hindsight.row_counters() AS counters (id, source, uncaptured, files) ORDER BY 1)::text AS counts""";
 
   private final Backend backend;
   private final Catalog catalog;

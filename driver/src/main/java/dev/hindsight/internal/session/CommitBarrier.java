@@ -38,9 +38,14 @@ final class CommitBarrier {
   /** A time without a zone can mean an instant this much later than it does in UTC. */
   private static final Duration ANY_ZONE = Duration.ofDays(1);
 
+  private static final String AWAIT =
+      "SELECT (hindsight.await_commits(?::regclass[], ?::numeric) * 1000000)::bigint AS micros";
+
   private final Database database;
   private final Catalog catalog;
-  private final Map<String, Instant> settledBefore =
+
+  /** For each table, the time before which no commit in progress can add a version. */
+  private final Map<String, Instant> completeBefore =
       CacheBuilder.newBuilder()
           .concurrencyLevel(1)
           .maximumSize(1024)
@@ -72,7 +77,7 @@ final class CommitBarrier {
           || !latest
               .get()
               .plusNanos(1000)
-              .isBefore(settledBefore.getOrDefault(read.oid(), Instant.MIN))) {
+              .isBefore(completeBefore.getOrDefault(read.oid(), Instant.MIN))) {
         oids.add(read.oid());
       }
     }
@@ -83,16 +88,13 @@ final class CommitBarrier {
     Long latest = due.latest().map(time -> time.getEpochSecond() + 1).orElse(null);
     String micros =
         database
-            .query(
-                "SELECT (hindsight.settle(?::regclass[], ?::numeric) * 1000000)::bigint AS settled",
-                List.copyOf(due.oids()),
-                latest)
+            .query(catalog.schema().names().apply(AWAIT), List.copyOf(due.oids()), latest)
             .get(0)
-            .text("settled");
+            .text("micros");
     due.oids()
         .forEach(
             oid ->
-                settledBefore.put(
+                completeBefore.put(
                     oid, Instant.EPOCH.plus(Long.parseLong(micros), ChronoUnit.MICROS)));
   }
 

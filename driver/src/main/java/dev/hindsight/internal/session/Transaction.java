@@ -5,6 +5,8 @@ import dev.hindsight.internal.catalog.Catalog;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.DatabaseFacts;
 import dev.hindsight.internal.catalog.Row;
+import dev.hindsight.internal.catalog.StoredFormat;
+import dev.hindsight.internal.catalog.StoredSchema;
 import dev.hindsight.internal.ddl.CommitDuties;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Tokens;
@@ -34,10 +36,10 @@ final class Transaction implements CommitDuties {
   private final Set<Integer> started = new HashSet<>();
   private final Set<Integer> retracked = new HashSet<>();
   private final Map<String, Duty> duties = new LinkedHashMap<>();
-  private @Nullable String watchCause;
+  private @Nullable String counterCheckCause;
   private boolean sealed;
   private boolean merged;
-  private boolean watching;
+  private boolean counterCheckStarted;
   private boolean defers;
   private boolean migrated;
   private boolean wroteHistory;
@@ -77,9 +79,9 @@ final class Transaction implements CommitDuties {
 
   @Override
   public void recordNow(int id) throws SQLException {
-    explainWatched();
+    findUncapturedWrites();
     if (whole.containsKey(id)) {
-      backend.query(RecorderCalls.record(new TreeMap<>(Map.of(id, whole.getOrDefault(id, true)))));
+      backend.query(RecorderCalls.record(id, whole.getOrDefault(id, true)));
       wroteHistory();
     }
   }
@@ -98,12 +100,13 @@ final class Transaction implements CommitDuties {
     }
   }
 
+  /** From here on, PostgreSQL's row counters show writes whose keys were not captured. */
   void startCounterCheck(String cause) throws SQLException {
-    if (!watching) {
-      backend.query(catalog.schema().names().apply("SELECT hindsight.watch()"));
-      watching = true;
+    if (!counterCheckStarted) {
+      backend.query(catalog.schema().names().apply("SELECT hindsight.start_counter_check()"));
+      counterCheckStarted = true;
     }
-    watchCause = cause;
+    counterCheckCause = cause;
   }
 
   /** Tracking may have changed, so functions may have come and gone. */
@@ -111,9 +114,9 @@ final class Transaction implements CommitDuties {
     migrated = true;
   }
 
-  /** The watch may have begun inside the savepoint, and gone with it. */
+  /** The row-counter check may have begun inside the savepoint, and gone with it. */
   void rolledBackToSavepoint() {
-    watching = false;
+    counterCheckStarted = false;
     sealed = false;
     // The counters keep the writes that were undone.
     wroteHistory();
@@ -129,20 +132,20 @@ final class Transaction implements CommitDuties {
     wroteHistory();
   }
 
-  /** Runs RESET ALL, which wipes the stashed keys and the watch. */
+  /** Runs RESET ALL, which wipes the captured keys and the row-counter check's baseline. */
   <T> T losingSettings(Database.Work<T> reset) throws SQLException {
-    explainWatched();
+    findUncapturedWrites();
     whole.replaceAll((id, unused) -> true);
     T result = reset.run();
-    watching = false;
-    if (watchCause != null) {
-      startCounterCheck(watchCause);
+    counterCheckStarted = false;
+    if (counterCheckCause != null) {
+      startCounterCheck(counterCheckCause);
     }
     return result;
   }
 
   boolean isEmpty() {
-    return whole.isEmpty() && watchCause == null && duties.isEmpty();
+    return whole.isEmpty() && counterCheckCause == null && duties.isEmpty();
   }
 
   Set<Integer> started() {
@@ -165,12 +168,12 @@ final class Transaction implements CommitDuties {
     for (Duty duty : duties.values()) {
       duty.run();
     }
-    if (watchCause != null) {
+    if (counterCheckCause != null) {
       // Deferred triggers would otherwise write inside COMMIT, after the recording.
       backend.query(CHECK_CONSTRAINTS);
       defers = false;
     }
-    explainWatched();
+    findUncapturedWrites();
     if (migrated) {
       whole.keySet().retainAll(existing(backend, whole.keySet()));
     }
@@ -180,8 +183,22 @@ final class Transaction implements CommitDuties {
     // A deferred check can wait for a lock, or reject a key, so it runs before the clock is read.
     return (defers ? CHECK_CONSTRAINTS + "; " : "")
         + (merged ? "SET LOCAL hindsight.merged = true; " : "")
-        + RecorderCalls.record(whole)
+        + recordTables()
         + "; ";
+  }
+
+  private String recordTables() throws SQLException {
+    int first = whole.firstKey();
+    return whole.size() == 1
+        ? RecorderCalls.record(first, whole.getOrDefault(first, true))
+        : RecorderCalls.recordCommit(whole, schema());
+  }
+
+  /**
+   * The catalog may not know of an upgrade in this transaction, or that a savepoint has undone one.
+   */
+  private StoredSchema schema() throws SQLException {
+    return migrated ? StoredSchema.of(backend) : catalog.schema();
   }
 
   /**
@@ -190,7 +207,7 @@ final class Transaction implements CommitDuties {
    */
   void rejectBlindTruncate() throws SQLException {
     if (!migrated && backend.holds(DatabaseFacts.FROZEN)) {
-      for (Row table : unexplained()) {
+      for (Row table : uncapturedWrites(catalog.schema())) {
         if (table.flag("replaced")) {
           throw Problem.NOT_SUPPORTED.because(
               "TRUNCATE of the tracked table "
@@ -213,19 +230,23 @@ final class Transaction implements CommitDuties {
     return existing;
   }
 
-  /** Marks the tables that changed without stashing their keys for a comparison of every row. */
-  private void explainWatched() throws SQLException {
-    if (watchCause == null || (migrated && !DatabaseFacts.isInstalled(backend))) {
+  /** Marks the tables that changed without capturing their keys for a whole comparison. */
+  private void findUncapturedWrites() throws SQLException {
+    if (counterCheckCause == null) {
       return;
     }
-    for (Row table : unexplained()) {
+    StoredSchema schema = schema();
+    if (migrated && schema.format() == StoredFormat.NONE) {
+      return;
+    }
+    for (Row table : uncapturedWrites(schema)) {
       if (table.flag("replaced")) {
         rejectBlindTruncate();
       }
       if (!Boolean.TRUE.equals(whole.put(table.integer("id"), true))) {
         backend.warn(
             "%s was compared whole, because the keys that changed are not known after %s"
-                .formatted(table.text("source"), watchCause));
+                .formatted(table.text("source"), counterCheckCause));
       }
     }
   }
@@ -234,10 +255,10 @@ final class Transaction implements CommitDuties {
     return IntStream.range(0, tokens.size()).anyMatch(i -> tokens.is(i, "merge", "into"));
   }
 
-  private List<Row> unexplained() throws SQLException {
+  private List<Row> uncapturedWrites(StoredSchema schema) throws SQLException {
     return backend.query(
         (wroteHistory ? "SET LOCAL hindsight.history_baseline = ''; " : "")
-            + "SELECT * FROM hindsight.unexplained(?::boolean)",
-        watching);
+            + schema.names().apply("SELECT * FROM hindsight.uncaptured_writes(?::boolean)"),
+        counterCheckStarted);
   }
 }

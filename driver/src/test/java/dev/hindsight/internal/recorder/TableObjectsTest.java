@@ -4,13 +4,16 @@ import static dev.hindsight.internal.recorder.LayoutBuilder.EMAIL;
 import static dev.hindsight.internal.recorder.LayoutBuilder.ID;
 import static dev.hindsight.internal.recorder.LayoutBuilder.SEEN;
 import static dev.hindsight.internal.recorder.LayoutBuilder.column;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.internal.catalog.Column;
 import dev.hindsight.internal.catalog.Option;
 import dev.hindsight.internal.catalog.StoredFormat;
+import dev.hindsight.internal.catalog.StoredNames;
 import dev.hindsight.internal.catalog.StoredSchema;
 import dev.hindsight.internal.catalog.TimeType;
 import dev.hindsight.internal.golden.Golden;
+import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.recorder.TableLayout.KeyIndex;
 import java.util.List;
 import java.util.Optional;
@@ -152,15 +155,29 @@ class TableObjectsTest {
   void whatIsLeftOfARetiredTable() {
     Golden.check(
         "recorder/retired.sql",
-        "-- With a successor.\n"
-            + String.join(";\n", TableObjects.stubs(1, Optional.of(2)))
-            + ";\n\n-- Without one.\n"
-            + String.join(";\n", TableObjects.stubs(1, Optional.empty()))
-            + ";\n");
+        TableObjects.retired(1, Optional.of(2), StoredNames.CURRENT) + "\n");
+    Golden.check(
+        "recorder/retired-format-1.sql",
+        TableObjects.retired(1, Optional.empty(), StoredNames.FORMAT_ONE) + "\n");
+  }
+
+  /** They look like Hindsight's own names, a slot and the tag of a function's body. */
+  @Test
+  void aUsersNamesStayAsTheyAre() {
+    table.schema = new StoredSchema(StoredFormat.ONE, 0);
+    table.source = Name.of("capture_1", "${id} $body$");
+    table.columns = List.of(ID, column("locks_only", "text"));
+
+    assertThat(script(table))
+        .contains(
+            "FROM capture_1.\"${id} $body$\" AS s",
+            "s.locks_only IS DISTINCT FROM",
+            "AS $body1$-- Generation 2")
+        .doesNotContain("note_1.", "s.gates_only");
   }
 
   private static String script(LayoutBuilder table) {
-    return String.join(";\n\n", TableObjects.create(table.build())) + ";\n";
+    return TableObjects.create(table.build()) + "\n";
   }
 
   /** Each difference stands under the name of the object that it is in. */

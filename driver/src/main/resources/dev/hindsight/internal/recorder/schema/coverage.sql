@@ -70,7 +70,7 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   t hindsight.periods := (hindsight.entry(tracking_id)).period;
 BEGIN
-  IF hindsight.fit(tracking_id) = 'broken' THEN
+  IF hindsight.schema_match(tracking_id) = 'broken' THEN
     RETURN false;
   END IF;
   IF (CASE WHEN search = 'thorough' OR (search = 'quick' AND hindsight.is_empty(t.history))
@@ -84,7 +84,7 @@ BEGIN
 END $$;
 
 -- After versions were written or removed. A whole comparison gives its instant, at which a period can start.
-CREATE OR REPLACE FUNCTION hindsight.note_coverage(tracking_id integer, compared_at timestamptz, removed boolean) RETURNS void
+CREATE OR REPLACE FUNCTION hindsight.update_coverage(tracking_id integer, compared_at timestamptz, removed boolean) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET DateStyle = ISO SET TimeZone = 'UTC' SET enable_seqscan = on AS $$
 DECLARE
   t hindsight.periods := (hindsight.entry(tracking_id)).period;
@@ -124,13 +124,13 @@ LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 $$;
 
 -- For a client's own write to a history.
-CREATE OR REPLACE FUNCTION hindsight.note_edit(tracking_id integer) RETURNS void
+CREATE OR REPLACE FUNCTION hindsight.report_edit(tracking_id integer) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   t hindsight.periods := (hindsight.entry(tracking_id)).period;
 BEGIN
   PERFORM hindsight.store_edit(tracking_id);
-  IF pg_has_role(hindsight.keeper(tracking_id), 'USAGE') THEN
+  IF pg_has_role(hindsight.history_owner(tracking_id), 'USAGE') THEN
     PERFORM hindsight.declare(tracking_id);
     EXECUTE format('ALTER FUNCTION hindsight.record_%s COST 100', tracking_id);
   END IF;

@@ -5,14 +5,14 @@ INSERT INTO hindsight.periods (
   key_is_primary, key_index, valid_from_type, valid_to_type, open_end, marks_deletes, history_index, index_definition,
   recorder, source_name, history_name, source_shape, history_shape, column_names, column_since, erased_at,
   source, history, source_oid, column_numbers)
-SELECT id, replaces, started_at, ended_at, options, pg_catalog.pg_get_userbyid(hindsight.keeper(id)), continued, is_view,
+SELECT id, replaces, started_at, ended_at, options, pg_catalog.pg_get_userbyid(hindsight.history_owner(id)), continued, is_view,
        complete, key_columns, key_is_plain, key_is_primary, key_index, valid_from_type, valid_to_type, open_end,
        marks_deletes, history_index, index_definition,
        hindsight.recorder(id), source_name, history_name, shapes.source, shapes.history, column_names, column_since,
        (SELECT max(e.erased_at) FROM hindsight.erasure_log_format_one e WHERE e.source = t.source AND e.live_keys > 0),
        CASE WHEN t.source = source_oid OR t.source = hindsight.relation(source_name) THEN t.source::oid ELSE 0 END,
        CASE WHEN t.source = source_oid OR t.history = hindsight.relation(history_name)
-                 OR hindsight.shape(t.history) @> shapes.history THEN t.history::oid ELSE 0 END,
+                 OR hindsight.layout(t.history) @> shapes.history THEN t.history::oid ELSE 0 END,
        source_oid, column_numbers
 FROM hindsight.tracking_format_one t,
      LATERAL (SELECT ARRAY(SELECT replace(unnest(source_shape), '"', '')),
@@ -30,7 +30,7 @@ SELECT history, before FROM hindsight.keyed_purge_horizons p
 WHERE EXISTS (
   SELECT FROM pg_catalog.pg_class c
   WHERE c.oid = hindsight.relation(p.history) AND pg_catalog.pg_has_role(c.relowner, 'USAGE'));
-SELECT hindsight.open_up();
+SELECT hindsight.reset_grants();
 
 INSERT INTO hindsight.erasure_log
 SELECT erased_at, coalesce((SELECT source_name FROM hindsight.periods p WHERE p.source = e.source ORDER BY id DESC LIMIT 1), table_name),
@@ -65,5 +65,5 @@ BEGIN
   END IF;
 END $$;
 
-SELECT hindsight.declare(id), hindsight.note_coverage(id, NULL, false) FROM hindsight.intact_periods
-WHERE pg_catalog.pg_has_role(hindsight.keeper(id), 'USAGE') AND hindsight.fit(id) <> 'broken';
+SELECT hindsight.declare(id), hindsight.update_coverage(id, NULL, false) FROM hindsight.intact_periods
+WHERE pg_catalog.pg_has_role(hindsight.history_owner(id), 'USAGE') AND hindsight.schema_match(id) <> 'broken';

@@ -1,3 +1,7 @@
+--- Advisory locks: "hindbind" and "hinddism" in ASCII.
+${define bind_lock}7523665854114852452${end}
+${define dismiss_lock}7523665854148408173${end}
+
 -- Keeps declarations and periods in step, and clears away what neither needs.
 
 -- Gives each declaration that came with a restore its periods, and takes up the rows that came with one.
@@ -13,10 +17,9 @@ BEGIN
   IF current_setting('transaction_read_only')::boolean OR NOT hindsight.is_unbound(wait) THEN
     RETURN;
   END IF;
-  -- The number is "hindbind" in ASCII.
   IF wait THEN
-    PERFORM pg_advisory_xact_lock(7523665854114852452);
-  ELSIF NOT pg_try_advisory_xact_lock(7523665854114852452) THEN
+    PERFORM pg_advisory_xact_lock(${bind_lock});
+  ELSIF NOT pg_try_advisory_xact_lock(${bind_lock}) THEN
     RETURN;
   END IF;
 
@@ -24,7 +27,7 @@ BEGIN
     period := restored.period;
     CONTINUE WHEN period.source = 0 OR period.history = 0 OR (period.id < 0 AND NOT wait)
       OR NOT has_table_privilege(
-        coalesce((SELECT proowner FROM pg_proc WHERE oid = period.declaration), hindsight.keeper(period.id)), period.history, 'UPDATE');
+        coalesce((SELECT proowner FROM pg_proc WHERE oid = period.declaration), hindsight.history_owner(period.id)), period.history, 'UPDATE');
     period.installation := here;
     period.awaits_successor := false;
     period.column_numbers := ARRAY(
@@ -92,7 +95,7 @@ CREATE OR REPLACE FUNCTION hindsight.declare(tracking_id integer) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET TimeZone = 'UTC' AS $$
 DECLARE
   t hindsight.periods;
-  keeper regrole := hindsight.keeper(tracking_id);
+  history_owner regrole := hindsight.history_owner(tracking_id);
   function text;
   body text;
 BEGIN
@@ -101,14 +104,14 @@ BEGIN
       primary_key = (SELECT min(conname) FROM pg_constraint WHERE conrelid = p.source AND contype = 'p'),
       owner = coalesce((SELECT pg_get_userbyid(min(relowner)) FROM pg_class WHERE oid = p.source HAVING count(*) > 0), p.owner)
   WHERE p.id = tracking_id AND p.ended_at IS NULL RETURNING p.* INTO t;
-  IF NOT FOUND OR keeper IS NULL OR pg_table_is_visible(t.source) IS NULL THEN
+  IF NOT FOUND OR history_owner IS NULL OR pg_table_is_visible(t.source) IS NULL THEN
     RETURN;
   END IF;
 
   function := (SELECT oid::regprocedure FROM pg_proc WHERE oid = t.declaration LIMIT 1);
   IF function IS NULL THEN
     SELECT format('%s.%I()', relnamespace::regnamespace, hindsight.declaration_name(t.source_name)) INTO function
-    FROM pg_class WHERE oid = t.source AND has_schema_privilege(keeper, relnamespace, 'CREATE');
+    FROM pg_class WHERE oid = t.source AND has_schema_privilege(history_owner, relnamespace, 'CREATE');
     IF function IS NULL OR to_regprocedure(function) IS NOT NULL THEN
       function := format('hindsight.hindsight_tracks_id%s()', tracking_id);
     END IF;
@@ -128,7 +131,7 @@ BEGIN
                  format(E'-- Hindsight tracks a table by this declaration. Do not edit it.\nSELECT $json$%s$json$::jsonb',
                         replace(body, '$', E'\\u0024')));
   IF t.declaration IS DISTINCT FROM function::regprocedure THEN
-    EXECUTE format('ALTER FUNCTION %s OWNER TO %s', function, keeper);
+    EXECUTE format('ALTER FUNCTION %s OWNER TO %s', function, history_owner);
     UPDATE hindsight.own_tracking SET declaration = function::regprocedure WHERE id = tracking_id AND ended_at IS NULL;
   END IF;
 END $$;
@@ -141,7 +144,7 @@ DECLARE
 BEGIN
   SELECT * INTO t FROM hindsight.intact_periods WHERE id = tracking_id;
   IF (pg_has_role(hindsight.role(), (SELECT min(relowner) FROM pg_class WHERE oid = t.source), 'USAGE')
-      AND has_table_privilege(hindsight.keeper(tracking_id), t.history, 'UPDATE')) IS NOT TRUE THEN
+      AND has_table_privilege(hindsight.history_owner(tracking_id), t.history, 'UPDATE')) IS NOT TRUE THEN
     RETURN;
   END IF;
   DELETE FROM hindsight.purge_horizons h
@@ -156,7 +159,7 @@ BEGIN
   UPDATE hindsight.periods p SET history_name = t.history_name, awaits_successor = false
   WHERE p.history = t.history AND p.installation = t.installation AND p.ended_at IS NOT NULL
     AND (p.history_name <> t.history_name OR p.awaits_successor);
-  -- An ADD with another history_table has settled what the table goes on with.
+  -- An ADD with another history_table has decided which history the table has.
   UPDATE hindsight.periods p SET awaits_successor = false
   WHERE p.awaits_successor AND parse_ident(p.source_name) = parse_ident(t.source_name);
 END $$;
@@ -169,15 +172,16 @@ DECLARE
   unused record;
   object text;
 BEGIN
-  -- The number is "hinddism" in ASCII.
-  IF NOT pg_try_advisory_xact_lock(7523665854148408173) THEN
+  IF NOT pg_try_advisory_xact_lock(${dismiss_lock}) THEN
     RETURN;
   END IF;
   FOR unused IN
     WITH recorders AS MATERIALIZED (
-      SELECT substr(proname, 8)::integer AS id, proowner, prosecdef FROM pg_proc
+      SELECT substr(proname, 8)::integer AS id, proowner, prosecdef, proargnames FROM pg_proc
       WHERE proname ~ '^record_\d{1,9}$' AND pronamespace = schema.oid)
-    SELECT id, recently_ended FROM recorders r, LATERAL (
+    SELECT id, recently_ended, '^[a-z_]*[a-z]_' || id || '(_\d+)?$' AS pattern,
+           hindsight.object_name('capture_', id) AS capture, coalesce(proargnames[3], 'locks_only') AS locks_only
+    FROM recorders r, LATERAL (
       -- A day is longer than any client keeps calling them.
       SELECT EXISTS (SELECT FROM hindsight.periods p WHERE p.id = r.id AND p.ended_at > now() - interval '1 day')) AS e (recently_ended)
     WHERE id NOT IN (SELECT id FROM hindsight.tracking WHERE ended_at IS NULL)
@@ -187,10 +191,10 @@ BEGIN
     FOR object IN
       SELECT statement FROM (
         SELECT 1, 'DROP FUNCTION ' || oid::regprocedure, oid FROM pg_proc
-        WHERE pronamespace = schema.oid AND proname ~ ('^[a-z_]*[a-z]_' || unused.id || '(_\d+)?$')
+        WHERE pronamespace = schema.oid AND proname ~ unused.pattern
         UNION ALL
         SELECT 2, CASE relkind WHEN 'c' THEN 'DROP TYPE ' ELSE 'DROP TABLE ' END || oid::regclass, oid FROM pg_class
-        WHERE relnamespace = schema.oid AND relname IN ('gate_' || unused.id, 'key_' || unused.id, 'inputs_' || unused.id)
+        WHERE relnamespace = schema.oid AND relkind IN ('r', 'c') AND relname ~ unused.pattern
       ) AS o (step, statement, oid) ORDER BY step, oid DESC
     LOOP
       BEGIN
@@ -200,11 +204,13 @@ BEGIN
       END;
     END LOOP;
     IF unused.recently_ended THEN
+      -- As in table/retired.sql, under the names that the functions had.
       EXECUTE format($stubs$
-        CREATE OR REPLACE FUNCTION hindsight.note_%1$s(varchar, anyelement) RETURNS boolean LANGUAGE sql AS 'SELECT true';
-        CREATE OR REPLACE FUNCTION hindsight.record_%1$s(whole boolean, instant timestamptz DEFAULT NULL, gates_only boolean DEFAULT false)
+        CREATE OR REPLACE FUNCTION hindsight.%2$I(varchar, anyelement) RETURNS boolean LANGUAGE sql AS 'SELECT true';
+        CREATE OR REPLACE FUNCTION hindsight.record_%1$s(whole boolean, instant timestamptz DEFAULT NULL, %3$I boolean DEFAULT false)
           RETURNS bigint[] LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
-        GRANT EXECUTE ON FUNCTION hindsight.note_%1$s(varchar, anyelement), hindsight.record_%1$s TO PUBLIC$stubs$, unused.id);
+        GRANT EXECUTE ON FUNCTION hindsight.%2$I(varchar, anyelement), hindsight.record_%1$s TO PUBLIC$stubs$,
+        unused.id, unused.capture, unused.locks_only);
     END IF;
   END LOOP;
 

@@ -1,4 +1,4 @@
--- The watch: PostgreSQL's counters show writes that no statement's text does.
+-- The row-counter check: PostgreSQL's counters show writes that no statement's text does.
 
 CREATE OR REPLACE FUNCTION hindsight.confirmed(tracking_id integer) RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -9,9 +9,9 @@ BEGIN
   RETURN total;
 END $$;
 
--- For each tracked table, the changed rows for which no key was stashed, and the files that hold it.
+-- For each tracked table, the changed rows for which no key was captured, and the files that hold it.
 -- The counters include earlier and rolled-back work, so only a difference means anything.
-CREATE OR REPLACE FUNCTION hindsight.activity() RETURNS TABLE (id integer, source regclass, unnoted bigint, files text)
+CREATE OR REPLACE FUNCTION hindsight.row_counters() RETURNS TABLE (id integer, source regclass, uncaptured bigint, files text)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET jit = off AS $$
 BEGIN
   RETURN QUERY
@@ -24,9 +24,9 @@ BEGIN
   SELECT m.id, m.source,
          sum(pg_stat_get_xact_tuples_inserted(m.relation) + pg_stat_get_xact_tuples_updated(m.relation)
              + pg_stat_get_xact_tuples_deleted(m.relation))::bigint
-           - (SELECT sum(cardinality(hindsight.stashed('hindsight.written_' || m.id, part)::text[]))
-              FROM generate_series(0, hindsight.spilled('hindsight.written_' || m.id)) AS part)
-           - CASE WHEN hindsight.holds_keys('hindsight.guessed_' || m.id) THEN hindsight.confirmed(m.id) ELSE 0 END,
+           - (SELECT sum(cardinality(hindsight.captured_keys('hindsight.written_' || m.id, part)::text[]))
+              FROM generate_series(0, hindsight.last_part('hindsight.written_' || m.id)) AS part)
+           - CASE WHEN hindsight.has_captured_keys('hindsight.guessed_' || m.id) THEN hindsight.confirmed(m.id) ELSE 0 END,
          string_agg(pg_relation_filenode(m.relation)::text, ' ' ORDER BY m.relation)
   FROM member m
   GROUP BY m.id, m.source;
@@ -48,7 +48,7 @@ DECLARE
   writes jsonb := CASE WHEN baseline IS NOT NULL THEN hindsight.history_writes() END;
 BEGIN
   IF writes <> baseline THEN
-    PERFORM hindsight.note_edit(key::integer) FROM jsonb_each(writes) WHERE value <> baseline -> key;
+    PERFORM hindsight.report_edit(key::integer) FROM jsonb_each(writes) WHERE value <> baseline -> key;
     PERFORM set_config('hindsight.history_baseline', writes::text, true);
   END IF;
 END $$;
@@ -57,20 +57,20 @@ CREATE OR REPLACE FUNCTION hindsight.merged_blindly() RETURNS boolean LANGUAGE s
 RETURN pg_catalog.current_setting('hindsight.merged', true) = 'true'
   AND pg_catalog.current_setting('transaction_isolation') IN ('repeatable read', 'serializable');
 
-CREATE OR REPLACE FUNCTION hindsight.watch() RETURNS void
+CREATE OR REPLACE FUNCTION hindsight.start_counter_check() RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   IF coalesce(current_setting('hindsight.baseline', true), '') = '' THEN
     PERFORM set_config('hindsight.baseline',
-      coalesce(jsonb_object_agg(a.source::oid, jsonb_build_array(a.unnoted, a.files)), '{}')::text, true)
-    FROM hindsight.activity() a;
+      coalesce(jsonb_object_agg(a.source::oid, jsonb_build_array(a.uncaptured, a.files)), '{}')::text, true)
+    FROM hindsight.row_counters() a;
     PERFORM set_config('hindsight.history_baseline', hindsight.history_writes()::text, true);
   END IF;
 END $$;
 
--- The tables that changed since the watch began in ways that their stashed keys do not explain.
+-- The tables that changed since the check began in ways that their captured keys do not explain.
 -- A missing baseline went with a savepoint, and the writes with it, unless the caller expects one.
-CREATE OR REPLACE FUNCTION hindsight.unexplained(expected boolean)
+CREATE OR REPLACE FUNCTION hindsight.uncaptured_writes(expected boolean)
 RETURNS TABLE (id integer, source text, replaced boolean)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -83,13 +83,13 @@ BEGIN
            SELECT FROM pg_locks l
            WHERE l.pid = pg_backend_pid() AND l.mode = 'AccessExclusiveLock'
              AND pg_relation_filenode(l.relation)::text = ANY (string_to_array(a.files, ' ')))
-  FROM hindsight.activity() a
+  FROM hindsight.row_counters() a
   WHERE (expected OR baseline IS NOT NULL)
-    AND (baseline -> a.source::oid::text IS DISTINCT FROM jsonb_build_array(a.unnoted, a.files)
+    AND (baseline -> a.source::oid::text IS DISTINCT FROM jsonb_build_array(a.uncaptured, a.files)
          OR NOT current_setting('track_counts')::boolean);
 END $$;
 
--- For code that stashes keys without writing their rows, which could make up for a write unseen.
+-- For code that captures keys without writing their rows. They could hide an uncaptured write from the check.
 CREATE OR REPLACE FUNCTION hindsight.distrust_counts(source regclass) RETURNS text
 LANGUAGE sql SET search_path = pg_catalog, pg_temp
 RETURN set_config('hindsight.baseline',

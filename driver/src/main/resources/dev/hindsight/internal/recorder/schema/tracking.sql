@@ -1,7 +1,13 @@
+---   swap_window   for how long after a rename another table can take the name, and the history with it
+
+--- A tracking without functions gets a negative id, made from the oid of what shows it.
+${define largest_integer}2147483647${end}
+
 -- Which tables are tracked. Each has a declaration: a function in its own schema, so that it travels with
 -- every dump of that schema. Its open period is a copy that also knows oids, and can be made again.
 
 -- The same table has the same name for it in every dump, so that pg_restore --clean replaces it.
+-- A name has at most 63 bytes, which leaves 46 for the table's.
 CREATE OR REPLACE FUNCTION hindsight.declaration_name(source_name text) RETURNS name
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
   SELECT 'hindsight_tracks_' || CASE WHEN octet_length(name) <= 46 THEN name
@@ -55,7 +61,7 @@ WHERE (pg_catalog.pg_identify_object_as_address('pg_catalog.pg_class'::regclass,
   AND pg_catalog.pg_table_is_visible(history) IS NOT NULL
   AND (declaration IS NULL OR pg_catalog.pg_function_is_visible(declaration) IS NOT NULL);
 
--- Whether a relation may go on with the history of another, whatever its name and owner.
+-- Whether a relation may adopt the history of another, whatever its name and owner.
 CREATE OR REPLACE FUNCTION hindsight.may_succeed(successor oid, predecessor oid, key_columns text[]) RETURNS boolean
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -69,28 +75,28 @@ BEGIN
 END $$;
 
 -- Another role's table must get neither a history to read nor options, which hold SQL.
-CREATE OR REPLACE FUNCTION hindsight.has_same_owner(successor oid, keeper oid, owner text, history oid) RETURNS boolean
+CREATE OR REPLACE FUNCTION hindsight.has_same_owner(successor oid, history_owner oid, owner text, history oid) RETURNS boolean
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   RETURN EXISTS (
     SELECT FROM pg_class c
-    WHERE c.oid = successor AND pg_has_role(keeper, c.relowner, 'USAGE')
-      AND (c.relowner = keeper OR pg_get_userbyid(c.relowner) = owner
+    WHERE c.oid = successor AND pg_has_role(history_owner, c.relowner, 'USAGE')
+      AND (c.relowner = history_owner OR pg_get_userbyid(c.relowner) = owner
            OR c.relowner IN (SELECT relowner FROM pg_class WHERE oid = history)));
 END $$;
 
 -- The table that has this index, in the schema of a name that no table has.
-CREATE OR REPLACE FUNCTION hindsight.renamed_from(name text, index_name text, shape text[]) RETURNS oid
+CREATE OR REPLACE FUNCTION hindsight.renamed_from(name text, index_name text, layout text[]) RETURNS oid
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   RETURN (SELECT indrelid FROM pg_index
           WHERE index_name IS NOT NULL
             AND indexrelid = hindsight.relation(format('%I.%I', (parse_ident(name))[1], coalesce(index_name, '-')))
-            AND hindsight.shape(indrelid) @> shape);
+            AND hindsight.layout(indrelid) @> layout);
 END $$;
 
 -- Whether a restore has brought a declaration for this name, which has no period yet.
-CREATE OR REPLACE FUNCTION hindsight.is_declared_anew(source_name text) RETURNS boolean
+CREATE OR REPLACE FUNCTION hindsight.is_declared_again(source_name text) RETURNS boolean
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   function name := hindsight.declaration_name(source_name);
@@ -102,13 +108,13 @@ BEGIN
       AND f.oid NOT IN (SELECT coalesce(o.declaration, 0) FROM hindsight.open_periods o));
 END $$;
 
--- Finds the table and the history of a period whose oids are missing or in doubt. The name counts first.
+-- Finds the table and the history of a period whose oids are missing or may be wrong. The name counts first.
 -- An oid of zero stands for a relation that is gone. The binding is
 --   bound     for the table that the period was made for, under whichever name;
 --   restored  for one that a declaration names, and that has no open period yet;
 --   replaced  for one that has taken the name of the period's table;
 --   unproven  for one that has taken the name, and belongs to another role.
-CREATE OR REPLACE FUNCTION hindsight.resolve(INOUT period hindsight.periods, INOUT binding text, keeper oid,
+CREATE OR REPLACE FUNCTION hindsight.resolve(INOUT period hindsight.periods, INOUT binding text, history_owner oid,
                                              source_name text, history_name text)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 #variable_conflict use_variable
@@ -136,14 +142,14 @@ BEGIN
   period.source := coalesce(own_source, 0);
   period.history := coalesce(history, 0);
   IF named IS NOT DISTINCT FROM own_source OR NOT hindsight.may_succeed(named, own_source, period.key_columns)
-     OR (binding <> 'restored' AND hindsight.is_declared_anew(source_name)) THEN
+     OR (binding <> 'restored' AND hindsight.is_declared_again(source_name)) THEN
     RETURN;
   END IF;
-  IF hindsight.has_same_owner(named, keeper, period.owner, CASE WHEN NOT period.continued THEN history END) THEN
+  IF hindsight.has_same_owner(named, history_owner, period.owner, CASE WHEN NOT period.continued THEN history END) THEN
     period.source := named;
     binding := CASE binding WHEN 'restored' THEN binding ELSE 'replaced' END;
   ELSIF own_source IS NULL
-        AND (binding <> 'restored' OR (SELECT pg_has_role(keeper, relowner, 'USAGE') FROM pg_class WHERE oid = named)) THEN
+        AND (binding <> 'restored' OR (SELECT pg_has_role(history_owner, relowner, 'USAGE') FROM pg_class WHERE oid = named)) THEN
     period.source := named;
     binding := 'unproven';
   END IF;
@@ -163,7 +169,7 @@ BEGIN
   -- Nearly always there is none, which counting shows sooner.
   IF only_id IS NULL AND (
     SELECT count(*) = (SELECT count(*) FROM hindsight.periods WHERE ended_at IS NULL OR awaits_successor)
-       AND count(*) FILTER (WHERE renamed_at > now() - interval '1 hour') = 0
+       AND count(*) FILTER (WHERE renamed_at > now() - ${swap_window}) = 0
        AND count(declaration) = (SELECT count(*) FROM pg_proc WHERE proname > 'hindsight_tracks_' AND proname < 'hindsight_tracks`')
     FROM hindsight.intact_periods)
   THEN
@@ -200,15 +206,15 @@ BEGIN
       period := jsonb_populate_record(NULL::hindsight.periods, body);
       period.ended_at := NULL;
       period.declaration := candidate.declaration;
-      IF (hindsight.keeper(period.id) = candidate.declarer AND hindsight.recorder(period.id) = period.recorder) IS NOT TRUE
+      IF (hindsight.history_owner(period.id) = candidate.declarer AND hindsight.recorder(period.id) = period.recorder) IS NOT TRUE
          OR EXISTS (SELECT FROM hindsight.open_periods o JOIN pg_proc f ON f.oid = o.declaration WHERE o.id = period.id)
          OR EXISTS (SELECT FROM hindsight.intact_periods i WHERE i.id = period.id) THEN
-        period.id := -1 - (candidate.declaration::bigint % 2147483647);
+        period.id := -1 - (candidate.declaration::bigint % ${largest_integer});
       END IF;
       CONTINUE WHEN period.id <> only_id;
     ELSIF candidate.kind = 'period' THEN
       -- A declaration that a restore put in the place of the period's own counts instead.
-      CONTINUE WHEN NOT EXISTS (SELECT FROM pg_proc WHERE oid = period.declaration) AND hindsight.is_declared_anew(period.source_name);
+      CONTINUE WHEN NOT EXISTS (SELECT FROM pg_proc WHERE oid = period.declaration) AND hindsight.is_declared_again(period.source_name);
     ELSIF candidate.kind = 'undeclared' THEN
       CONTINUE WHEN period.id = ANY (listed) OR hindsight.recorder(period.id) IS DISTINCT FROM period.recorder
         OR EXISTS (SELECT FROM hindsight.open_periods o WHERE o.id = period.id);
@@ -217,7 +223,7 @@ BEGIN
       CONTINUE WHEN hindsight.relation(period.source_name) IS NULL
         OR EXISTS (SELECT FROM hindsight.open_periods o WHERE o.history = period.history);
       period.ended_at := NULL;
-      period.id := -1 - (period.history::bigint % 2147483647);
+      period.id := -1 - (period.history::bigint % ${largest_integer});
       CONTINUE WHEN period.id <> only_id;
     END IF;
     IF candidate.kind IN ('declaration', 'undeclared') THEN
@@ -230,7 +236,7 @@ BEGIN
 
     SELECT * INTO resolution FROM hindsight.resolve(
       period, CASE WHEN candidate.kind IN ('declaration', 'undeclared') THEN 'restored' ELSE 'bound' END,
-      coalesce(candidate.declarer, hindsight.keeper(period.id), (SELECT oid FROM pg_roles WHERE rolname = period.owner)),
+      coalesce(candidate.declarer, hindsight.history_owner(period.id), (SELECT oid FROM pg_roles WHERE rolname = period.owner)),
       CASE candidate.kind WHEN 'declaration' THEN body ->> 'source_now' ELSE period.source_name END,
       CASE candidate.kind WHEN 'declaration' THEN body ->> 'history_now' ELSE period.history_name END);
     period := resolution.period;
@@ -250,13 +256,13 @@ BEGIN
   FOR candidate IN
     SELECT ROW(p.*)::hindsight.periods AS stored, successor
     FROM hindsight.open_periods p,
-         hindsight.relation(CASE WHEN p.renamed_at > now() - interval '1 hour' THEN p.former_name ELSE p.source_name END) AS successor
+         hindsight.relation(CASE WHEN p.renamed_at > now() - ${swap_window} THEN p.former_name ELSE p.source_name END) AS successor
     WHERE coalesce(only_id, -1) < 0 AND successor <> p.source AND successor <> ALL (taken)
       AND hindsight.may_succeed(successor, p.source, p.key_columns)
-      AND NOT hindsight.has_same_owner(successor, hindsight.keeper(p.id), p.owner, NULL)
+      AND NOT hindsight.has_same_owner(successor, hindsight.history_owner(p.id), p.owner, NULL)
   LOOP
     period := candidate.stored;
-    period.id := -1 - (candidate.successor::bigint % 2147483647);
+    period.id := -1 - (candidate.successor::bigint % ${largest_integer});
     period.source := candidate.successor;
     period.declaration := NULL;
     period.history := 0;

@@ -1,4 +1,4 @@
--- From format 1 to 2. This moves format 1's tables out of the way; the schema's files and after.sql follow.
+-- From format 1 to 2. This moves format 1's tables out of the way; the schema's files and format-1-after.sql follow.
 -- The tables' generated functions are their owners', and go on working.
 
 LOCK TABLE hindsight.tracking, hindsight.purges, hindsight.erasure_log;

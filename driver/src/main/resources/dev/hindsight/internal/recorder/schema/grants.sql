@@ -1,6 +1,6 @@
 -- Exactly these rights, whatever the database's default privileges give or withhold. It is a
 -- function so that it can be run again, after a restore that left grants out.
-CREATE OR REPLACE FUNCTION hindsight.open_up() RETURNS void
+CREATE OR REPLACE FUNCTION hindsight.reset_grants() RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   GRANT USAGE ON SCHEMA hindsight TO PUBLIC;
@@ -18,7 +18,7 @@ BEGIN
   END IF;
 END $$;
 
-SELECT hindsight.open_up();
+SELECT hindsight.reset_grants();
 
 DO $$
 DECLARE

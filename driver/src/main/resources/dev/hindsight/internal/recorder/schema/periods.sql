@@ -1,3 +1,6 @@
+--- "hind" in ASCII: the first number of the advisory lock that reserves an id.
+${define id_lock}1751740004${end}
+
 -- Format 2 of the schema "hindsight": what all tracked tables of a database share. The objects of a
 -- single table end in its tracking id, and are generated. Every file here can be run again.
 --
@@ -15,7 +18,7 @@ BEGIN
   RETURN (pg_control_system()).system_identifier || '/' || 'hindsight.periods'::regclass::oid;
 END $$;
 
--- One row for each period in which a table was tracked with one shape and one set of options.
+-- One row for each period in which a table was tracked with one layout and one set of options.
 -- A change of either ends the row and starts another that replaces it.
 CREATE TABLE IF NOT EXISTS hindsight.periods (
   id               integer NOT NULL,
@@ -24,7 +27,7 @@ CREATE TABLE IF NOT EXISTS hindsight.periods (
   ended_at         timestamptz,
   options          jsonb NOT NULL,
   owner            text,               -- the table's
-  continued        boolean NOT NULL,   -- the history table was made by somebody else
+  continued        boolean NOT NULL,   -- the history table was adopted: somebody else made it
   inherited        boolean NOT NULL DEFAULT false, -- the table took its history over by name, with no ADD
   is_view          boolean NOT NULL,   -- only SNAPSHOT records it
   complete         boolean NOT NULL,   -- its settings leave no delete and no column out
@@ -57,7 +60,7 @@ CREATE TABLE IF NOT EXISTS hindsight.periods (
   erased_at        timestamptz,        -- when the past of a live row was last erased
   rekeyed_at       timestamptz,        -- versions that ended by then were recorded under another key
 
-  -- A table that takes one of these names goes on with the history.
+  -- A table that takes one of these names adopts the history.
   awaits_successor boolean NOT NULL DEFAULT false, -- source_name, because the table was dropped
   former_name      text,               -- the one that the table has just given up
   renamed_at       timestamptz,
@@ -85,8 +88,12 @@ BEGIN
           WHERE n.nspname = parts[1] AND c.relname = parts[2] LIMIT 1);
 END $$;
 
+-- The name of one of a tracking's own objects. In a database that was upgraded, forward-old-names.sql replaces this.
+CREATE OR REPLACE FUNCTION hindsight.object_name(prefix text, tracking_id integer) RETURNS name LANGUAGE sql STABLE
+RETURN (prefix || tracking_id::text)::name;
+
 -- The role that owns a tracking's functions, while they are in use.
-CREATE OR REPLACE FUNCTION hindsight.keeper(tracking_id integer) RETURNS oid
+CREATE OR REPLACE FUNCTION hindsight.history_owner(tracking_id integer) RETURNS oid
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   RETURN (SELECT min(proowner) FROM pg_proc
@@ -108,8 +115,7 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   candidate integer := (SELECT greatest(max(id), 0) + 1 FROM hindsight.periods);
 BEGIN
-  -- The number is "hind" in ASCII.
-  WHILE NOT pg_try_advisory_xact_lock(1751740004, candidate) OR to_regproc('hindsight.record_' || candidate) IS NOT NULL
+  WHILE NOT pg_try_advisory_xact_lock(${id_lock}, candidate) OR to_regproc('hindsight.record_' || candidate) IS NOT NULL
   LOOP
     candidate := candidate + 1;
   END LOOP;
@@ -121,7 +127,7 @@ CREATE OR REPLACE VIEW hindsight.own_tracking WITH (security_barrier, check_opti
 SELECT * FROM hindsight.periods p
 WHERE installation = (SELECT hindsight.installation())
   AND pg_catalog.pg_has_role(coalesce(
-        hindsight.keeper(p.id),
+        hindsight.history_owner(p.id),
         (SELECT oid FROM pg_catalog.pg_roles WHERE rolname = p.owner),
         (SELECT nspowner FROM pg_catalog.pg_namespace WHERE nspname = 'hindsight')), 'USAGE')
   AND (SELECT pg_catalog.pg_has_role(relowner, 'USAGE') FROM pg_catalog.pg_class WHERE oid = p.source LIMIT 1) IS NOT FALSE;

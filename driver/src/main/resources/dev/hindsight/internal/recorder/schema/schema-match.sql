@@ -1,7 +1,10 @@
--- Whether the generated functions still fit their tables.
+--- How far above this transaction's id that of a concurrent one can be. Any higher is from another cluster.
+${define concurrent_ids}100000${end}
 
--- Without quotes, which depend on the release's key words and on quote_all_identifiers.
-CREATE OR REPLACE FUNCTION hindsight.shape(relation regclass) RETURNS text[]
+-- Whether the generated functions still match their tables.
+
+-- A table's columns with their types. Without quotes, which depend on the release's key words and on quote_all_identifiers.
+CREATE OR REPLACE FUNCTION hindsight.layout(relation regclass) RETURNS text[]
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   RETURN ARRAY(
@@ -12,7 +15,7 @@ BEGIN
 END $$;
 
 -- 'exact'; 'partial' if they work but leave something out; 'broken' if they must not run.
-CREATE OR REPLACE FUNCTION hindsight.fit(tracking_id integer) RETURNS text
+CREATE OR REPLACE FUNCTION hindsight.schema_match(tracking_id integer) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   RETURN coalesce((
@@ -20,27 +23,27 @@ BEGIN
       WHEN e.binding = 'unproven'
         OR hindsight.relation(t.source_name) IS DISTINCT FROM t.source
         OR hindsight.relation(t.history_name) IS DISTINCT FROM t.history
-        OR NOT hindsight.shape(t.source) @> t.source_shape
-        OR NOT hindsight.shape(t.history) @> t.history_shape
+        OR NOT hindsight.layout(t.source) @> t.source_shape
+        OR NOT hindsight.layout(t.history) @> t.history_shape
         OR NOT has_table_privilege(definer.oid, t.source, 'SELECT')
         OR (c.relrowsecurity AND NOT definer.rolsuper AND NOT definer.rolbypassrls
             AND (c.relforcerowsecurity OR NOT pg_has_role(definer.oid, c.relowner, 'USAGE')))
         OR (e.binding = 'replaced' AND (t.is_view <> (c.relkind IN ('v', 'm'))
                                         OR t.key_index <> hindsight.key_index(t.source, t.key_columns)))
         -- pg_restore --clean can leave a table's functions in part.
-        OR (SELECT count(*) FROM pg_proc WHERE proname = ('note_' || t.id)::name AND pronamespace = 'hindsight'::regnamespace
-                                           AND proargtypes[0] = 'text'::regtype) <> 1
-        OR hindsight.relation('hindsight.gate_' || t.id) IS NULL
+        OR (SELECT count(*) FROM pg_proc WHERE proname = hindsight.object_name('capture_', t.id)
+              AND pronamespace = 'hindsight'::regnamespace AND proargtypes[0] = 'text'::regtype) <> 1
+        OR hindsight.relation('hindsight.' || hindsight.object_name('key_locks_', t.id)) IS NULL
         THEN 'broken'
       WHEN e.binding = 'replaced'
-        OR cardinality(hindsight.shape(t.source)) > cardinality(t.source_shape)
+        OR cardinality(hindsight.layout(t.source)) > cardinality(t.source_shape)
         OR (definer.oid <> c.relowner AND NOT (c.relrowsecurity AND c.relforcerowsecurity))
         THEN 'partial'
       ELSE 'exact' END
     FROM hindsight.entry(tracking_id) e
     CROSS JOIN LATERAL (SELECT (e.period).*) t
     JOIN pg_class c ON c.oid = t.source
-    JOIN pg_roles definer ON definer.oid = hindsight.keeper(tracking_id)
+    JOIN pg_roles definer ON definer.oid = hindsight.history_owner(tracking_id)
     LIMIT 1), 'broken');
 END $$;
 
@@ -56,23 +59,23 @@ END $$;
 
 -- Declared IMMUTABLE so that it runs when its caller is planned, not on every commit. Naming the
 -- two tables makes PostgreSQL plan the caller again whenever either of them changes. It gives
--- 'unique' for an exact fit where an index ensures one row a key.
-CREATE OR REPLACE FUNCTION hindsight.fit_when_planned(tracking_id integer, source regclass, history regclass)
+-- 'unique' for an exact match where an index ensures one row a key.
+CREATE OR REPLACE FUNCTION hindsight.match_when_planned(tracking_id integer, source regclass, history regclass)
 RETURNS text LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
-  RETURN CASE WHEN hindsight.fit(tracking_id) <> 'exact' THEN NULL
+  RETURN CASE WHEN hindsight.schema_match(tracking_id) <> 'exact' THEN NULL
               WHEN hindsight.has_unique_key(tracking_id) THEN 'unique' ELSE 'exact' END;
 END $$;
 
--- The same, but NULL too while the history needs hindsight.check_history or hindsight.note_coverage.
+-- The same, but NULL too while the history needs hindsight.check_history or hindsight.update_coverage.
 CREATE OR REPLACE FUNCTION hindsight.ready_when_planned(tracking_id integer, source regclass, history regclass)
 RETURNS text LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
-  fit text := hindsight.fit_when_planned(tracking_id, source, history);
+  schema_match text := hindsight.match_when_planned(tracking_id, source, history);
   t hindsight.periods := (hindsight.entry(tracking_id)).period;
 BEGIN
-  RETURN CASE WHEN fit IS NULL OR hindsight.awaits_comparison(t) OR t.first_version IS NULL THEN NULL
-              WHEN NOT hindsight.is_empty(history) THEN fit END;
+  RETURN CASE WHEN schema_match IS NULL OR hindsight.awaits_comparison(t) OR t.first_version IS NULL THEN NULL
+              WHEN NOT hindsight.is_empty(history) THEN schema_match END;
 END $$;
 
 -- The best index for finding a source row by these columns: 'primary', 'unique', 'plain' or 'none'.
@@ -112,21 +115,22 @@ RETURN (
   WHERE a.attrelid = relation AND a.attnum = column_number);
 
 -- Above READ COMMITTED, a migration that gives rows new values cannot record those that others have
--- written since its snapshot. Their updates and deletes closed versions, and their inserts took gates.
+-- written since its snapshot. Their updates and deletes closed versions, and their inserts locked keys.
 CREATE OR REPLACE FUNCTION hindsight.require_current(tracking_id integer) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   t hindsight.periods := (hindsight.entry(tracking_id)).period;
 BEGIN
   IF current_setting('transaction_isolation') NOT IN ('repeatable read', 'serializable')
-     OR hindsight.keeper(tracking_id) IS NULL THEN
+     OR hindsight.history_owner(tracking_id) IS NULL THEN
     RETURN;
   END IF;
   EXECUTE format('SELECT count(*) FROM (SELECT FROM %s WHERE xmax <> ''0'' FOR SHARE) AS locked', t.history::regclass);
   -- A new constraint is checked against the latest rows. A restore can leave ids from another cluster.
   EXECUTE format(
-    'ALTER TABLE hindsight.gate_%s ADD CHECK (pg_visible_in_snapshot(writer, %L) OR writer = %L OR writer > %L)',
-    tracking_id, pg_current_snapshot(), pg_current_xact_id(), pg_current_xact_id()::text::bigint + 100000);
+    'ALTER TABLE hindsight.%I ADD CHECK (pg_visible_in_snapshot(writer, %L) OR writer = %L OR writer > %L)',
+    hindsight.object_name('key_locks_', tracking_id), pg_current_snapshot(),
+    pg_current_xact_id(), pg_current_xact_id()::text::bigint + ${concurrent_ids});
 EXCEPTION WHEN serialization_failure OR check_violation THEN
   RAISE serialization_failure USING
     MESSAGE = format('%s was written after this transaction began, which its migration cannot record', t.source::regclass),

@@ -1,4 +1,7 @@
--- A continued history keeps its owner, so the table's owner cannot alter it. That owner therefore leaves a
+--- Objects with lower oids are PostgreSQL's own.
+${define first_user_oid}16384${end}
+
+-- An adopted history keeps its owner, so the table's owner cannot alter it. That owner therefore leaves a
 -- SECURITY DEFINER function beside it, which calls this one. It takes no SQL, and runs no code of the caller's.
 CREATE OR REPLACE FUNCTION hindsight.alter_history(history regclass, action text, name text, argument text, collation_name text)
 RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -32,7 +35,7 @@ BEGIN
       EXECUTE format('ALTER TABLE %s ALTER %I DROP NOT NULL', history, name);
     WHEN 'retype' THEN
       -- By way of text, unless both types are PostgreSQL's own, because another cast can be anybody's function.
-      IF argument::regtype::oid < 16384 AND (SELECT atttypid < 16384 FROM pg_attribute WHERE attrelid = history AND attname = name) THEN
+      IF argument::regtype::oid < ${first_user_oid} AND (SELECT atttypid < ${first_user_oid} FROM pg_attribute WHERE attrelid = history AND attname = name) THEN
         EXECUTE format('ALTER TABLE %1$s ALTER %2$I TYPE %3$s%4$s USING %2$I::%3$s', history, name, argument, collate_clause);
       ELSIF argument::regtype = 'text'::regtype THEN
         EXECUTE format('ALTER TABLE %1$s ALTER %2$I TYPE text%3$s USING CASE WHEN num_nulls(%2$I) = 0 THEN concat(%2$I) END',

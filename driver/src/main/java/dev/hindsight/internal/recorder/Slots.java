@@ -1,0 +1,223 @@
+package dev.hindsight.internal.recorder;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.hindsight.internal.catalog.Column;
+import dev.hindsight.internal.catalog.Option;
+import dev.hindsight.internal.catalog.StoredFormat;
+import dev.hindsight.internal.catalog.TrackedTable;
+import dev.hindsight.internal.catalog.VersionColumns;
+import dev.hindsight.internal.lexer.Quote;
+import dev.hindsight.internal.recorder.TableLayout.KeyIndex;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/**
+ * Computes a table's values for the slots of the SQL files in {@code table/}. Each method serves
+ * the file of its name, whose first lines say what the slots hold.
+ */
+final class Slots {
+  /** Types whose text form depends on no setting. */
+  private static final Pattern STEADY_TEXT =
+      Pattern.compile("(smallint|integer|bigint|numeric|boolean|uuid|text|character).*");
+
+  private static final Pattern UNQUOTED_TEXT = Pattern.compile("smallint|integer|bigint|uuid");
+
+  private final TableLayout layout;
+  private final VersionColumns versions;
+  private final Template common;
+
+  Slots(TableLayout layout) {
+    this.layout = layout;
+    this.versions = layout.versions();
+    this.common = common();
+  }
+
+  private Template common() {
+    String open = versions.isOpen("h.");
+    return new Template()
+        .with("id", layout.id())
+        .with("source", layout.source())
+        .with("history", layout.history())
+        .with("source_text", Quote.literal(layout.source().toString()))
+        .with("history_text", Quote.literal(layout.history().toString()))
+        .with("format_one", layout.format() == StoredFormat.ONE)
+        .with("time_zone", Quote.literal(layout.options().timeZone()))
+        .with("time_type", versions.fromType().sql())
+        .with("fields", layout.eachKey(", ", (term, k) -> k))
+        .with("key_name", Quote.literal(layout.keyName()))
+        .with("source_key", layout.keyOn("s."))
+        .with("history_key", layout.keyOn("h."))
+        .with("source_key_text", keyText(layout.eachKey(", ", (term, k) -> asText(term.on("s.")))))
+        .with("history_key_text", keyText(layout.eachKey(", ", (term, k) -> asText(term.on("h.")))))
+        .with("key_text", keyText(layout.eachKey(", ", (term, k) -> asText("k." + k))))
+        .with("source_has_key", layout.hasKey("s."))
+        .with("history_has_key", layout.hasKey("h."))
+        .with("has_null_key", layout.eachKey(" OR ", (term, k) -> term.on("s.") + " IS NULL"))
+        .with("indexed", layout.keyIndex() != KeyIndex.NONE)
+        .with("unique_index", layout.keyIndex().isUnique())
+        .with("starts", versions.starts("h."))
+        .with("ends", versions.ends("h."))
+        .with("closed", versions.closed("h."))
+        .with("open", open)
+        .with("live", versions.isNoDeletion("h.").map(is -> open + " AND " + is).orElse(open))
+        .with("changed", layout.changed())
+        .with("differs", layout.differsInAnyColumn())
+        .with("records_deletes", layout.options().recordsDeletes())
+        .with("enum_labels", layout.enumLabels().orElse(""))
+        .with("rekeyed_at", layout.rekeyedAt().map(versions::fromInstant).orElse(""))
+        .with(
+            "needs_text_settings", !keyTypesMatch(STEADY_TEXT) || !layout.computedTerms().isEmpty())
+        .with("source_keys", layout.eachKey(", ", (term, k) -> term.on("s.") + " AS " + alias(k)))
+        .with("history_keys", layout.eachKey(", ", (term, k) -> term.on("h.") + " AS " + alias(k)))
+        .with(
+            "same_key",
+            layout.eachKey(" AND ", (term, k) -> term.equal("s." + alias(k), "h." + alias(k))));
+  }
+
+  Template term(Term.Computed term, String name) {
+    return common
+        .with("name", name)
+        .with(
+            "parameters",
+            term.inputs().stream()
+                .map(column -> column.quoted() + " " + column.baseType())
+                .collect(joining(", ")))
+        .with("type", term.value().baseType())
+        .with("expression", term.expression())
+        .with("immutable", term.immutable());
+  }
+
+  Template capture() {
+    return common
+        .with("typed_fields", typedFields())
+        .with(
+            "typed_inputs",
+            layout.keyColumns().stream()
+                .map(column -> column.quoted() + " " + collatedType(column))
+                .collect(joining(", ")))
+        .with("input_key", layout.eachKey(", ", (term, k) -> onInputs(term)))
+        .with("input_key_commas", layout.eachKey(", ',', ", (term, k) -> onInputs(term)))
+        .with("needs_quoting", !keyTypesMatch(UNQUOTED_TEXT))
+        .with("text_varies", !keyTypesMatch(STEADY_TEXT));
+  }
+
+  Template keyLocks() {
+    return common
+        .with("typed_fields", typedFields())
+        .with(
+            "either_key",
+            layout.eachKey(", ", (term, k) -> "COALESCE(s." + alias(k) + ", h." + alias(k) + ")"))
+        .with("is_view", layout.isView())
+        .with("repair_clause", Quote.literal(TrackedTable.repairClause(layout.options())));
+  }
+
+  Template versions() {
+    return writeVersions()
+        .with("one_key", false)
+        .with("key_fields", layout.eachKey(", ", (term, k) -> "k." + k))
+        .with(
+            "key_lock_has_key",
+            layout.eachKey(" AND ", (term, k) -> term.equal("key_lock." + k, "k." + k)));
+  }
+
+  Template record() {
+    return writeVersions().with("one_key", true).with("generation", layout.schema().generation());
+  }
+
+  private Template writeVersions() {
+    List<String> columns = layout.columns().stream().map(Column::quoted).toList();
+    Optional<String> updatedAt = layout.updatedAt().map(term -> term.on("s."));
+    return common
+        .with("columns", String.join(", ", columns))
+        .with("row_values", columns.stream().map(column -> "s." + column).collect(joining(", ")))
+        .with("dbt_columns", identifiers(versions.dbtNames()))
+        .with("valid_to", versions.column("", Option.DBT_VALID_TO))
+        .with("scd_id", versions.column("s.", Option.DBT_SCD_ID))
+        .with("open_end", versions.openEndValue())
+        .with("never", versions.openEnd().isPresent() ? versions.openEndValue() : "'infinity'")
+        .with("after_start", versions.fromType().after(versions.starts("h.")))
+        .with("after_close", versions.fromType().after(versions.closed("h.")))
+        .with("updated_at", updatedAt.orElse(""))
+        .with(
+            "stored_updated_at",
+            updatedAt.map(value -> value + "::" + versions.fromType().sql()).orElse(""))
+        .with("edited", layout.edited())
+        .with("by_timestamp", layout.options().byTimestamp())
+        .with("marks_deletes", versions.marksDeletes())
+        .with("writes_deletion_records", layout.options().writesDeletionRecords())
+        .with("tracks_actor", layout.options().tracksActor())
+        .with("closed_by", versions.closedBy());
+  }
+
+  Template verify() {
+    Template slots = common;
+    for (Finding finding : Finding.values()) {
+      slots = slots.with(finding.name(), finding.literal());
+    }
+    return slots;
+  }
+
+  Template removal() {
+    return common
+        .with("horizon", versions.fromInstant("horizon"))
+        .with(
+            "no_dropped_values",
+            layout.historyColumns().stream()
+                .filter(column -> Column.named(layout.columns(), column.name()).isEmpty())
+                .filter(column -> !column.notNull() && !versions.names().contains(column.name()))
+                .map(column -> " AND h." + column.quoted() + " IS NULL")
+                .collect(joining()));
+  }
+
+  Template grants() {
+    String schema = layout.history().parts().get(0);
+    String version = layout.history() + ".";
+    return common
+        .with("version_columns", Quote.literal(identifiers(versions.names())))
+        .with("version_key", layout.keyOn(version))
+        .with("version_has_row", layout.sameKey("s.", version))
+        .with("visible", TableObjects.besideHistory(schema, "visible", layout.history()))
+        .with("gone", TableObjects.besideHistory(schema, "gone", layout.history()))
+        .with("key_types", layout.eachKey(", ", (term, k) -> term.value().baseType()))
+        .with(
+            "key_arguments",
+            layout.eachKey(
+                ", ", (term, k) -> "$" + k.substring(1) + term.value().collation() + " AS " + k));
+  }
+
+  private String typedFields() {
+    return layout.eachKey(", ", (term, k) -> k + " " + collatedType(term.value()));
+  }
+
+  private boolean keyTypesMatch(Pattern types) {
+    return layout.key().stream().allMatch(term -> types.matcher(term.value().baseType()).matches());
+  }
+
+  /** Not by the copy beside the history, which a restore could then not drop. */
+  private static String onInputs(Term term) {
+    return (term instanceof Term.Computed computed ? computed.withIndexed(Optional.empty()) : term)
+        .on("($2).");
+  }
+
+  private static String collatedType(Column column) {
+    return column.baseType() + column.collation();
+  }
+
+  private static String alias(String field) {
+    return "\"hindsight " + field + '"';
+  }
+
+  private static String asText(String value) {
+    return value + "::varchar";
+  }
+
+  private static String keyText(String parts) {
+    return "concat_ws('|', " + parts + ")";
+  }
+
+  private static String identifiers(List<String> names) {
+    return names.stream().map(Quote::identifier).collect(joining(", "));
+  }
+}

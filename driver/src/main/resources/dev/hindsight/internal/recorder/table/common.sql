@@ -1,0 +1,81 @@
+--- What the files in this folder share. Together they make the objects of one tracked table, whose names end
+--- in its id. SqlFile explains the notation, and Slots computes the values.
+---
+--- In all of them, s is a row of the source, h a version in the history, and k a key, whose fields are k1, k2...
+--- A name that stands beside a user's columns holds a space, so that it cannot clash with one.
+---
+--- Slots that every file may use:
+---   id                          the tracking's
+---   source, history             the two tables' names
+---   source_text, history_text   the same, as string constants
+---   format_one                  whether the database has format 1
+---   time_zone                   the table's, as a string constant
+---   time_type                   the type of dbt_valid_from
+---   fields                      k1, k2...
+---   key_name                    the unique_key option, as a string constant
+---   source_key, history_key     the key's parts on s, and on h
+---   source_key_text, history_key_text, key_text    the key as people read it: of s, of h and of k
+---   source_has_key, history_has_key                whether s, or h, has the key k
+---   has_null_key                whether a part of the key of s is NULL
+---   indexed, unique_index       whether an index of the source finds a key, and whether one keeps it unique
+---   starts, ends, closed        when h starts, when it ends (infinity if it is open), and the same with NULL for open
+---   open, live                  whether h is open, and whether it is open and no deletion record
+---   changed                     whether s is a new version of h, by the table's strategy
+---   differs                     whether s differs from h in any column
+---   records_deletes             whether hard_deletes is other than 'ignore'
+---   enum_labels                 the labels of the enums in the key; empty if it has none
+---   rekeyed_at                  when the key last changed, on the clock of the versions; empty if it never did
+---   needs_text_settings         whether a key or an expression can depend on how values are written as text
+---   source_keys, history_keys, same_key    for "drift": each part of the key under a name, and their comparison
+
+--- The three lists of captured keys. See schema/capture.sql.
+${define written}'hindsight.written_${id}'${end}
+${define seen}'hindsight.seen_${id}'${end}
+${define guessed}'hindsight.guessed_${id}'${end}
+
+--- Nothing that is stored or hashed may depend on the settings of whoever writes. Each one costs time on every commit.
+${define pinned_settings}
+SET search_path = pg_catalog, pg_temp SET TimeZone = ${time_zone} SET DateStyle = 'ISO, MDY'
+${if needs_text_settings}
+SET IntervalStyle = postgres SET extra_float_digits = 1 SET bytea_output = hex
+${end}
+${end}
+
+--- For statements that read a whole table.
+${define scan_plans}SET plan_cache_mode = force_custom_plan SET enable_seqscan = on SET enable_hashagg = on${end}
+
+--- For a function that any role may call. With row security off, a policy that would hide a live row raises an
+--- error instead. Each key is found by index, even if the table was tiny when the plan was made.
+${define as_history_owner}
+SECURITY DEFINER SET row_security = off SET jit = off
+${pinned_settings}
+${if indexed}
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off
+SET enable_memoize = off SET enable_hashagg = off
+${else}
+${scan_plans}
+${end}
+${end}
+
+--- Keeps a subquery from becoming a join, so that it is one index probe for each key.
+${define fence}${if indexed} OFFSET 0${end}${end}
+
+--- Ends an INSERT INTO key_locks_N AS key_lock, so that it locks the rows that are there already.
+${define or_lock_existing}
+ON CONFLICT (${fields}) DO UPDATE SET writer = excluded.writer WHERE key_lock.writer <> excluded.writer
+${end}
+
+--- The rows and open versions that disagree. Keys are computed before the join, because an expression can give
+--- a value for the NULLs of a missing row.
+${define drift}
+FROM (SELECT true AS "hindsight present", ${source_keys}, s.* FROM ${source} AS s) AS s
+${if records_deletes}FULL${else}LEFT${end} JOIN (SELECT h.tableoid, ${history_keys}, h.* FROM ${history} AS h WHERE ${live}) AS h
+  ON ${same_key}
+WHERE num_nulls(s."hindsight k1", h."hindsight k1") > 0 OR ${changed}
+${end}
+
+${define raise_tracking_changed}
+RAISE serialization_failure USING
+  MESSAGE = format('the tracking of %s changed after this transaction began', ${source_text}),
+  HINT = 'Retry the transaction.'
+${end}

@@ -1,0 +1,57 @@
+--- Copies the source's grants and policies to the history. Under row security, a version is shown only while its
+--- row is either visible or gone.
+---
+---   version_columns      the columns that Hindsight writes beside the source's, as a string constant
+---   version_key          the key's parts on a row of the history, under that table's own name
+---   version_has_row      whether s has that key
+---   visible, gone        the names of two functions beside the history
+---   key_types            the types of their parameters, one for each part of the key
+---   key_arguments        those parameters, as k1, k2...
+${use common}
+
+--- Only a role that can read the table may learn which keys it lacks.
+${define is_gone}
+SELECT has_any_column_privilege(coalesce(nullif(current_setting('role'), 'none'), session_user), ${source_text}, 'SELECT')
+  AND NOT EXISTS (SELECT FROM (SELECT ${if format_one}($1).*${else}${key_arguments}${end}) AS k, ${source} AS s WHERE ${source_has_key})
+${end}
+
+${if format_one}
+CREATE FUNCTION hindsight.gone_${id}(hindsight.key_${id}) RETURNS boolean
+LANGUAGE sql STABLE SECURITY DEFINER
+${pinned_settings}
+AS $body$
+${is_gone}
+$body$;
+GRANT EXECUTE ON FUNCTION hindsight.gone_${id} TO PUBLIC;
+
+${end}
+CREATE FUNCTION hindsight.share_${id}() RETURNS void
+LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $body2$
+SELECT hindsight.share(
+  ${id}, ${version_columns},
+  ${if format_one}
+  $body$EXISTS (SELECT FROM ${source} AS s WHERE ${version_has_row}) OR hindsight.gone_${id}(ROW(${version_key}))$body$)
+  ${else}
+  $body$${visible}(${version_key}) OR ${gone}(${version_key})$body$,
+  -- These stand beside the history, and hold their SQL as text. So its policy neither keeps the source from being
+  -- dropped, nor needs the schema hindsight in a dump.
+  $body1$
+    CREATE OR REPLACE FUNCTION ${visible}(${key_types}) RETURNS boolean
+    LANGUAGE sql STABLE
+    ${pinned_settings}
+    AS $body$
+      SELECT EXISTS (SELECT FROM (SELECT ${key_arguments}) AS k, ${source} AS s WHERE ${source_has_key})
+    $body$;
+    CREATE OR REPLACE FUNCTION ${gone}(${key_types}) RETURNS boolean
+    LANGUAGE sql STABLE SECURITY DEFINER
+    ${pinned_settings}
+    AS $body$
+      ${is_gone}
+    $body$;
+    ALTER FUNCTION ${visible} OWNER TO CURRENT_USER;
+    ALTER FUNCTION ${gone} OWNER TO CURRENT_USER;
+    GRANT EXECUTE ON FUNCTION ${visible}, ${gone} TO PUBLIC
+  $body1$)
+  ${end}
+$body2$;
+GRANT EXECUTE ON FUNCTION hindsight.share_${id} TO PUBLIC;

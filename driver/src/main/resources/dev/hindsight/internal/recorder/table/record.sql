@@ -1,0 +1,175 @@
+--- Records one table, just before COMMIT. It keeps other recorders off, reads the clock, and writes the versions.
+--- PL/pgSQL sets each expression up again in every transaction, so a commit of one key passes as few as it can.
+---
+---   generation   of these functions. It must stand in the body's first line, where TrackedTable reads it.
+${use write-versions}
+
+--- An expression of its own must find both tables before another may name them.
+${define tables_exist}to_regclass(${source_text}) IS NOT NULL AND to_regclass(${history_text}) IS NOT NULL${end}
+
+--- Evaluated when this function is planned: 'unique', 'exact', or NULL if the commit must look for itself.
+${define planned_match}
+${if format_one}
+hindsight.match_when_planned(${id}, ${source_text}, ${history_text})
+${else}
+hindsight.ready_when_planned(${id}, ${source_text}, ${history_text})
+${end}
+${end}
+
+--- Row locks are enough to order the recorders of a unique key, if each has written its rows itself.
+${define row_locks_suffice}
+hindsight.wrote_all('${id}') AND current_setting('transaction_isolation') = 'read committed'
+${end}
+
+--- A caller's instant counts only if it lies within the caller's own transaction.
+${define read_clock}
+instant := CASE WHEN instant BETWEEN now() AND clock_timestamp() THEN instant ELSE clock_timestamp() END
+${end}
+
+${define first_keys}hindsight.captured_keys(${written}, 0)::hindsight.key_${id}[]${end}
+
+${define warn_of_stale_rows}
+IF counts[${stale_rows}] > 0 THEN
+  RAISE WARNING USING MESSAGE = format(
+    '%s changed row(s) of %s got no version, because updated_at did not advance', counts[${stale_rows}], ${source_text});
+END IF;
+${end}
+
+-- whole        compare every row, and not only those of the captured keys
+-- instant      the time of the versions, where several tables share one
+-- locks_only   stop once the keys are locked, and return the table's oid. hindsight.record_commit then calls again.
+-- A whole comparison returns how many rows were inserted, changed and deleted.
+CREATE FUNCTION hindsight.record_${id}(whole boolean, instant timestamptz DEFAULT NULL, locks_only boolean DEFAULT false)
+RETURNS bigint[]
+${as_history_owner}
+LANGUAGE plpgsql AS $body$-- Generation ${generation}
+#variable_conflict use_variable
+DECLARE
+  keys hindsight.key_${id}[] := ${if enum_labels}NULL${else}${first_keys}${end};
+  counts bigint[];
+  schema_match text;
+  keys_locked boolean;
+  history_checked boolean;
+  comparison_due boolean;
+BEGIN
+  ${if enum_labels}
+  -- The keys name their enums by labels that may have gone, or be another value's now.
+  whole := hindsight.labels_changed('${id}', CASE WHEN instant IS NULL THEN ${enum_labels} END) OR whole;
+  IF NOT whole THEN
+    keys := ${first_keys};
+  END IF;
+
+  ${end}
+  ${if unique_index}
+  -- The usual commit: one key, on the fast path.
+  IF NOT (whole OR locks_only) AND cardinality(keys) = 1
+     AND ${tables_exist} THEN
+    IF (CASE WHEN ${planned_match} = 'unique'
+                  AND hindsight.last_part(${written}) = 0
+                  AND ${row_locks_suffice}
+             THEN hindsight.try_fast_path(${source_text}) AND hindsight.lock_commit_in_progress(${source_text}) END) THEN
+      ${read_clock};
+
+      ${write_versions}
+      ${if by_timestamp}
+      ${warn_of_stale_rows}
+      ${end}
+      RETURN NULL;
+    END IF;
+  END IF;
+
+  ${end}
+  -- 1. Check that these functions still match the table.
+  IF whole THEN
+    -- A migration that is under way replaces this function, which then forwards.
+    PERFORM hindsight.await_migrations(${source_text});
+    IF to_regclass('hindsight.key_locks_${id}') IS NULL THEN
+      IF EXISTS (SELECT FROM hindsight.tracking AS t WHERE t.id = ${id} AND t.ended_at IS NOT NULL) THEN
+        RETURN hindsight.record_${id}(whole, instant, locks_only);
+      END IF;
+      ${raise_tracking_changed};
+    END IF;
+  END IF;
+  IF ${tables_exist} THEN
+    ${if unique_index}
+    schema_match := ${planned_match};
+    ${else}
+    -- Never 'unique': an index that the catalog shows may have another equality than the key's.
+    schema_match := CASE WHEN ${planned_match} IS NOT NULL THEN 'exact' END;
+    ${end}
+  END IF;
+  ${if not format_one}
+  history_checked := whole OR schema_match IS NULL;
+  IF history_checked THEN
+    -- A commit of several tables calls twice, and only the first call can still compare.
+    comparison_due := hindsight.check_history(
+      ${id}, CASE WHEN instant IS NOT NULL THEN 'none' WHEN whole THEN 'thorough' ELSE 'quick' END);
+    whole := whole OR comparison_due;
+  END IF;
+  ${end}
+
+  -- 2. Take the fast path, or lock the keys.
+  keys_locked := whole OR schema_match IS DISTINCT FROM 'unique'
+    OR NOT (${row_locks_suffice});
+  IF NOT keys_locked THEN
+    keys_locked := NOT hindsight.try_fast_path(${source_text});
+  END IF;
+  IF keys_locked THEN
+    schema_match := hindsight.lock_keys_${id}(whole, schema_match, instant IS NULL, locks_only);
+    IF schema_match IS NULL THEN
+      RETURN NULL;
+    END IF;
+  END IF;
+
+  -- 3. Tell readers that a commit is in progress, and only then read the clock.
+  IF locks_only OR NOT hindsight.lock_commit_in_progress(${source_text}) THEN
+    RETURN ARRAY[${source_text}::regclass::oid::bigint];
+  END IF;
+  ${read_clock};
+
+  -- 4. Write the versions.
+  counts := '{0,0,0,0}';
+  ${if rekeyed_at}
+  IF comparison_due THEN
+    -- Under its new key, an open version may have none, or the key of another.
+    UPDATE ${history} AS h SET ${valid_to} = ${deleted_at}${closed_by}
+    WHERE (h.tableoid, h.ctid) IN (
+      SELECT relation, place FROM (
+        SELECT h.tableoid, h.ctid, num_nulls(${history_key}) > 0
+               OR row_number() OVER (PARTITION BY ${history_key} ORDER BY ${starts} DESC) > 1
+        FROM ${history} AS h WHERE ${open}) AS version (relation, place, keyless)
+      WHERE keyless);
+  END IF;
+  ${end}
+  IF keys_locked THEN
+    FOR keys IN SELECT * FROM hindsight.batches_${id}(whole) LOOP
+      counts := hindsight.versions_${id}(
+        keys, instant::${time_type}, keys_locked => true, check_keys => schema_match <> 'unique', counts => counts);
+    END LOOP;
+    IF whole THEN
+      PERFORM hindsight.require_keys_${id}();
+    END IF;
+    ${if format_one}
+    IF whole THEN
+      UPDATE hindsight.own_tracking AS t SET started_at = instant
+      WHERE t.id = ${id} AND t.started_at IS NULL;
+    END IF;
+    ${else}
+    IF history_checked THEN
+      PERFORM hindsight.update_coverage(${id}, CASE WHEN whole THEN instant END, false);
+    END IF;
+    ${end}
+  ELSE
+    FOR part IN 0..hindsight.last_part(${written}) LOOP
+      counts := hindsight.versions_${id}(
+        hindsight.captured_keys(${written}, part)::hindsight.key_${id}[],
+        instant::${time_type}, keys_locked => false, check_keys => false, counts => counts);
+    END LOOP;
+  END IF;
+  ${if by_timestamp}
+  ${warn_of_stale_rows}
+  ${end}
+  RETURN counts[:${deleted_rows}];
+END
+$body$;
+GRANT EXECUTE ON FUNCTION hindsight.record_${id} TO PUBLIC;

@@ -1,0 +1,100 @@
+--- Removes versions, for DELETE HISTORY, retention and ERASE HISTORY. Only the functions' owner may call them.
+---
+---   horizon             the parameter of that name, on the clock of the versions
+---   no_dropped_values   for each column that the source has dropped: AND it is NULL in h
+${use common}
+
+--- An open version stays only if it holds nothing that its live row does not.
+${define erasable}
+${history_has_key} AND NOT (
+  ${live}${no_dropped_values}
+  AND EXISTS (SELECT FROM ${source} AS s WHERE ${source_has_key} AND NOT ${differs}))
+${end}
+
+-- Removes at most a batch of the versions that ended before the horizon. The horizon commits with the first batch,
+-- so no reader sees part of a table.
+CREATE FUNCTION hindsight.purge_${id}(horizon timestamptz, batch bigint DEFAULT NULL) RETURNS bigint
+LANGUAGE plpgsql SET row_security = off
+${pinned_settings}
+SET plan_cache_mode = force_custom_plan AS $body$
+#variable_conflict use_variable
+DECLARE
+  removed bigint;
+BEGIN
+  IF horizon IS NULL THEN
+    RAISE null_value_not_allowed USING
+      MESSAGE = 'the time of DELETE HISTORY is NULL', HINT = 'Give the time before which versions are to go.';
+  END IF;
+  horizon := LEAST(horizon, now());
+  ${if format_one}
+  INSERT INTO hindsight.own_purges AS p VALUES (${history_text}, horizon)
+  ON CONFLICT (history) DO UPDATE SET before = GREATEST(p.before, excluded.before);
+  ${else}
+  -- Versions that were lost earlier must not be taken for those that this removes.
+  PERFORM hindsight.check_history(${id}, 'thorough');
+  PERFORM hindsight.log_purge(${history_text}, horizon);
+  ${end}
+  DELETE FROM ${history} AS h
+  WHERE ${closed} < ${horizon} AND (batch IS NULL OR h.ctid = ANY (ARRAY(
+    SELECT h.ctid FROM ${history} AS h WHERE ${closed} < ${horizon} LIMIT batch)));
+  GET DIAGNOSTICS removed = ROW_COUNT;
+  ${if not format_one}
+  PERFORM hindsight.update_coverage(${id}, NULL, true);
+  ${end}
+  RETURN removed;
+END
+$body$;
+
+-- Removes the versions of these keys, and gives a row for each key.
+CREATE FUNCTION hindsight.erase_${id}(keys hindsight.key_${id}[], dry_run boolean)
+RETURNS TABLE (key text, versions bigint, live_row boolean)
+LANGUAGE plpgsql SET row_security = off
+${pinned_settings}
+AS $body$
+#variable_conflict use_variable
+DECLARE
+  k hindsight.key_${id};
+  total bigint := 0;
+  live bigint := 0;
+BEGIN
+  IF EXISTS (SELECT FROM unnest(keys) AS e WHERE num_nulls(${fields}) > 0) THEN
+    RAISE not_null_violation USING
+      MESSAGE = format('a matching version in %s has a NULL key', ${history_text}),
+      HINT = 'Delete the versions without a key from that table by hand, and erase again.';
+  END IF;
+  IF NOT dry_run THEN
+    ${if not format_one}
+    PERFORM hindsight.check_history(${id}, 'thorough');
+    ${end}
+    PERFORM hindsight.close_fast_path(${source_text});
+    INSERT INTO hindsight.key_locks_${id} AS key_lock
+    SELECT e.*, pg_current_xact_id() FROM unnest(keys) AS e
+    ORDER BY ${fields}
+    ${or_lock_existing};
+  END IF;
+
+  FOR k IN SELECT * FROM unnest(keys) ORDER BY ${fields} LOOP
+    key := ${key_text};
+    live_row := EXISTS (SELECT FROM ${source} AS s WHERE ${source_has_key});
+    SELECT count(*) INTO versions FROM ${history} AS h
+    WHERE ${erasable};
+    total := total + versions;
+    live := live + (live_row AND versions > 0)::integer;
+    RETURN NEXT;
+    CONTINUE WHEN dry_run;
+    DELETE FROM ${history} AS h
+    WHERE ${erasable};
+    -- At the commit, a live row gets a version if it has none left, and a key without a row loses its lock row.
+    PERFORM hindsight.capture_key(${guessed}, btrim(ARRAY[k]::text, '{}'));
+  END LOOP;
+
+  IF NOT dry_run THEN
+    PERFORM hindsight.distrust_counts(${source_text}),
+            hindsight.log_erasure(${source_text}, cardinality(keys), live, total);
+    ${if not format_one}
+    PERFORM hindsight.update_coverage(${id}, NULL, true);
+    ${end}
+  END IF;
+END
+$body$;
+REVOKE ALL ON FUNCTION hindsight.purge_${id}, hindsight.erase_${id} FROM PUBLIC;

@@ -9,10 +9,12 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A commit of one key has statements of its own, which must write what those for many keys do. */
+@Tag("slow")
 class OneKeyTest {
   private static final int STEPS = 60;
 

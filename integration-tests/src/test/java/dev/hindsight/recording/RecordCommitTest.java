@@ -1,7 +1,5 @@
 package dev.hindsight.recording;
 
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.testing.Invariants;
@@ -14,6 +12,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * {@code hindsight.record_commit}, called with no Hindsight in between, by a role that may write
@@ -83,7 +83,8 @@ class RecordCommitTest {
   /** A table without captured keys gives no oid, and so has the function look all of them up. */
   @ParameterizedTest
   @ValueSource(strings = {WRITE_B, "SELECT"})
-  void tellsTheReadersOfTheLastTableBeforeItWritesTheFirstHistory(String second) throws SQLException {
+  void tellsTheReadersOfTheLastTableBeforeItWritesTheFirstHistory(String second)
+      throws SQLException {
     Sql.run(
         owner,
         """
@@ -109,7 +110,9 @@ class RecordCommitTest {
         "SELECT hindsight.record_commit('{NULL,1,2}', NULL)",
         "COMMIT");
 
-    assertThat(Sql.value(owner, "SELECT count(*) FROM (TABLE a_snapshot UNION ALL TABLE b_snapshot) AS h"))
+    assertThat(
+            Sql.value(
+                owner, "SELECT count(*) FROM (TABLE a_snapshot UNION ALL TABLE b_snapshot) AS h"))
         .isEqualTo("4");
   }
 

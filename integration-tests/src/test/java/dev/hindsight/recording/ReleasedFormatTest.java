@@ -1,8 +1,5 @@
 package dev.hindsight.recording;
 
-import org.junit.jupiter.api.Test;
-import java.sql.SQLException;
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
@@ -13,20 +10,26 @@ import dev.hindsight.testing.TestDatabase;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Databases as releases left them. Each is the pg_dump of what {@code formats/story.sql} made under
- * that release, and must never be edited. {@code format-2.sql} has revision 0 of the shared functions.
+ * that release, and must never be edited. {@code format-2.sql} has revision 0 of the shared
+ * functions.
  */
 class ReleasedFormatTest {
   private static final String GENERATIONS =
       """
       SELECT source::text, coalesce(substring(prosrc FROM '^-- Generation ([0-9]+)'), '1')
       FROM hindsight.tracking JOIN pg_proc ON proname = 'record_' || id WHERE ended_at IS NULL ORDER BY 1""";
-  private static final String HAS_RECORD_COMMIT = "SELECT to_regproc('hindsight.record_commit') IS NOT NULL";
+  private static final String HAS_RECORD_COMMIT =
+      "SELECT to_regproc('hindsight.record_commit') IS NOT NULL";
 
   @ParameterizedTest
   @ValueSource(strings = {"format-1.sql", "format-1-generation-2.sql", "format-2.sql"})
@@ -65,6 +68,7 @@ class ReleasedFormatTest {
     }
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @ValueSource(
       strings = {
@@ -150,7 +154,8 @@ class ReleasedFormatTest {
       writeInEveryWay(writer, 300);
 
       Sql.run(owner, "SNAPSHOT");
-      assertThat(Sql.rows(direct, GENERATIONS)).containsExactly("accounts|4", "members|4", "rich|4");
+      assertThat(Sql.rows(direct, GENERATIONS))
+          .containsExactly("accounts|4", "members|4", "rich|4");
       Invariants.check(direct);
     }
   }
@@ -166,7 +171,11 @@ class ReleasedFormatTest {
         "COMMIT",
         "DO $$ BEGIN UPDATE accounts SET balance = balance + 1; END $$");
 
-    assertThat(Sql.rows(connection, "SELECT balance - %1$s FROM accounts FOR SYSTEM_TIME ALL WHERE balance >= %1$s ORDER BY 1".formatted(from)))
+    assertThat(
+            Sql.rows(
+                connection,
+                "SELECT balance - %1$s FROM accounts FOR SYSTEM_TIME ALL WHERE balance >= %1$s ORDER BY 1"
+                    .formatted(from)))
         .containsExactly("0", "1", "2");
     assertThat(Sql.rows(connection, "SELECT level FROM members FOR SYSTEM_TIME AS OF now()"))
         .containsExactly(String.valueOf(from));
@@ -194,7 +203,9 @@ class ReleasedFormatTest {
       Sql.run(
           old,
           "BEGIN",
-          "UPDATE accounts SET extra = 2 RETURNING hindsight.note_" + before + "('written', ROW(id))",
+          "UPDATE accounts SET extra = 2 RETURNING hindsight.note_"
+              + before
+              + "('written', ROW(id))",
           "SELECT hindsight.record_" + before + "(false, gates_only => false) IS NULL",
           "COMMIT");
 

@@ -1,4 +1,4 @@
--- For a new format or generation: run this with `hindsight sql` on PostgreSQL 14 or 15, dump the database with
+-- For a new format, revision or generation: run this with `hindsight sql` on PostgreSQL 14 or 15, dump the database with
 -- `pg_dump --inserts --no-owner`, and remove psql's backslash lines.
 CREATE TABLE accounts (id int PRIMARY KEY, balance int);
 INSERT INTO accounts VALUES (1, 10), (2, 20);

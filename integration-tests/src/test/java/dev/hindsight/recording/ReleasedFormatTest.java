@@ -32,7 +32,13 @@ class ReleasedFormatTest {
       "SELECT to_regproc('hindsight.record_commit') IS NOT NULL";
 
   @ParameterizedTest
-  @ValueSource(strings = {"format-1.sql", "format-1-generation-2.sql", "format-2.sql"})
+  @ValueSource(
+      strings = {
+        "format-1.sql",
+        "format-1-generation-2.sql",
+        "format-2.sql",
+        "format-2-revision-1.sql"
+      })
   void opensWholeAndGoesOnRecording(String dump) throws Exception {
     try (TestDatabase database = new TestDatabase()) {
       restore(database, dump);

@@ -43,7 +43,8 @@ final class ColumnTypeChange {
       FROM (SELECT %s, %s FROM %s OFFSET 0) AS version (old, new)""";
 
   /**
-   * Users' conversions are often volatile only by default. So that counts only for a compiled function, or one whose source looks volatile.
+   * Users' conversions are often volatile only by default. So that counts only for a compiled
+   * function, or one whose source looks volatile.
    */
   private static final String IS_COMPILED =
       " AND bool_and(prolang IN (SELECT oid FROM pg_catalog.pg_language WHERE lanname IN ('c', 'internal'))"

@@ -18,7 +18,9 @@ import java.util.regex.Pattern;
 final class HistoryIndex {
   private static final Pattern FUNCTION = Pattern.compile("hindsight_term_\\p{XDigit}{12}");
 
-  /** A history that a restore put in the place of another has no ended periods, only the open one. */
+  /**
+   * A history that a restore put in the place of another has no ended periods, only the open one.
+   */
   private static final String EARLIER =
       """
       SELECT DISTINCT ON (c.oid) c.oid::regclass::text AS name, c.relname, t.index_definition,

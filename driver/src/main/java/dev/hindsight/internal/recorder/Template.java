@@ -26,11 +26,6 @@ public final class Template {
     return new Template(more);
   }
 
-  /** The same for a value that has slots of its own. */
-  public Template withFilled(String name, String text) {
-    return with(name, fill(text));
-  }
-
   public String fill(String text) {
     return SLOT.matcher(text).replaceAll(slot -> Matcher.quoteReplacement(get(slot.group(1))));
   }

@@ -40,16 +40,20 @@ class BehaviourTest {
   /** A script that starts with this is skipped on older releases. */
   private static final Pattern NEEDS = Pattern.compile("-- Needs PostgreSQL (\\d+)");
 
-  /** The scripts that take longest. */
+  /** The scripts that take longest, and those that vary what another shows. */
   private static final Set<String> SLOW =
       Set.of(
+          "adopted.sql",
+          "bulk-writes.sql",
           "conversions.sql",
           "damage.sql",
+          "hidden-write-paths.sql",
           "key-swaps.sql",
           "keys-and-values.sql",
+          "names.sql",
+          "pitfalls.sql",
           "rebuilds.sql",
-          "successors.sql",
-          "bulk-writes.sql");
+          "successors.sql");
 
   /** Roles belong to the whole cluster, so scripts share these. */
   @BeforeAll

@@ -10,10 +10,12 @@ import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** What a BI tool asks when it syncs a database. */
+@Tag("slow")
 class BrowsingTest {
   @AutoClose private final TestDatabase database = new TestDatabase();
 

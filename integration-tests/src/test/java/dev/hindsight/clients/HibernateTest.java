@@ -21,10 +21,12 @@ import java.util.stream.Stream;
 import org.hibernate.SessionFactory;
 import org.hibernate.cfg.Configuration;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Hibernate, with HikariCP in front as an application would have it. */
+@Tag("slow")
 class HibernateTest {
   private static final Instant OPENED = Instant.parse("2026-03-01T09:00:00.000001Z");
 

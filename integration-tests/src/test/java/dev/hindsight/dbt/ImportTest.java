@@ -199,6 +199,7 @@ class ImportTest {
         .containsExactly("ada@example.com", "new@example.com");
   }
 
+  @Tag("slow")
   @Test
   void anExistingTableIsAdoptedAsItIs() throws Exception {
     String dbt = database.name() + "_dbt";

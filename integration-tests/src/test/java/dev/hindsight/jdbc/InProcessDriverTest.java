@@ -134,6 +134,7 @@ class InProcessDriverTest {
     assertThat(connection.nativeSQL("SELECT ? FROM t")).isEqualTo("SELECT $1 FROM t");
   }
 
+  @Tag("slow")
   @Test
   void explainShowsAnIndexScanOfTheHistoryAndNoScanOfTheSource() throws SQLException {
     Sql.run(connection, "INSERT INTO t SELECT g, g FROM generate_series(2, 5000) g", "ANALYZE");
@@ -148,6 +149,7 @@ class InProcessDriverTest {
         .doesNotContainPattern(" on t\\b");
   }
 
+  @Tag("slow")
   @Test
   void streamsThePastWithAFetchSize() throws SQLException {
     Sql.run(
@@ -220,6 +222,7 @@ class InProcessDriverTest {
         .containsExactly("1|7", "2|7");
   }
 
+  @Tag("slow")
   @Test
   void aBackslashEndsNoStringWhereStringsAreNotStandard() throws SQLException {
     Sql.run(connection, "SET standard_conforming_strings = off", "SET escape_string_warning = off");

@@ -27,6 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Cuts each link between a client and PostgreSQL, before, during and after a commit. */
+@Tag("slow")
 class CutConnectionsTest {
   private static final List<Link> LINKS = new ArrayList<>();
   private static TestDatabase database;
@@ -79,7 +80,6 @@ class CutConnectionsTest {
     return LINKS;
   }
 
-  @Tag("slow")
   @ParameterizedTest
   @MethodSource("links")
   void beforeTheCommitNothingIsKept(Link link) throws Exception {
@@ -112,7 +112,6 @@ class CutConnectionsTest {
     assertRecovered(link);
   }
 
-  @Tag("slow")
   @ParameterizedTest
   @MethodSource("links")
   void afterTheCommitItIsKeptOnce(Link link) throws Exception {
@@ -131,7 +130,6 @@ class CutConnectionsTest {
   }
 
   @Test
-  @Tag("slow")
   void atRandomUnderLoadEveryCommitHasItsVersions() throws Exception {
     Random random = new Random(1);
     Journal journal = new Journal();

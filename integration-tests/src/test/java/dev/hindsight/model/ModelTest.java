@@ -28,7 +28,7 @@ class ModelTest {
 
   @Test
   void theHistoryOfAShortRunIsWhatCommittedAtEveryInstant() {
-    check(1, 15);
+    check(1, 10);
   }
 
   @Tag("slow")

@@ -23,6 +23,7 @@ import java.sql.Connection;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Hindsight's own statements, and the write paths that only the protocol has. */
@@ -75,6 +76,7 @@ class ProtocolHistoryTest {
         .containsExactly("1", "t", "n", "2", "C DELETE 1", "Z I");
   }
 
+  @Tag("slow")
   @Test
   void aStartUpOptionPinsAConnectionToThePast() throws Exception {
     String option = "-c hindsight.as_of=" + before.replace(" ", "\\ ");
@@ -88,6 +90,7 @@ class ProtocolHistoryTest {
     assertThat(Sql.rows(observer, "TABLE t")).containsExactly("1|new");
   }
 
+  @Tag("slow")
   @Test
   void aPreparedStatementFollowsTheSessionsTime() throws Exception {
     String read = bind("", "s") + execute("", 0);
@@ -132,6 +135,7 @@ class ProtocolHistoryTest {
         .containsExactly("1", "2", "3");
   }
 
+  @Tag("slow")
   @Test
   void aQueryCommitsThePipelineThatItEnds() throws Exception {
     assertThat(client.ask(run("SELECT 1"), query("SELECT 2"))).endsWith("Z I");
@@ -139,6 +143,7 @@ class ProtocolHistoryTest {
     assertThat(Sql.value(observer, "SELECT count(*) FROM t_snapshot WHERE id = 2")).isEqualTo("1");
   }
 
+  @Tag("slow")
   @Test
   void aWriteByAFunctionThatIsCalledByItsOidIsRecorded() throws Exception {
     client.ask(query("CREATE FUNCTION empty() RETURNS void LANGUAGE sql AS 'DELETE FROM t'"));
@@ -174,6 +179,7 @@ class ProtocolHistoryTest {
         .startsWith("E ERROR 22021");
   }
 
+  @Tag("slow")
   @Test
   void aNameOutsideAsciiIsFoundInAnotherEncoding() throws Exception {
     try (RawConnection latin =

@@ -178,6 +178,7 @@ class ConcurrencyTest {
     assertThat(versions("loose")).containsExactly("1|1");
   }
 
+  @Tag("slow")
   @Test
   void aWholeComparisonAndAWriterDoNotBothRecordADriftedKey() throws Exception {
     Sql.run(direct, "UPDATE t SET v = 11");
@@ -193,6 +194,7 @@ class ConcurrencyTest {
     assertThat(versions("t")).containsExactly("1|10", "1|11", "2|20", "1|12");
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @ValueSource(ints = {1, 2})
   void aKeyThatCameOrWentSinceTheSnapshotIsASerializationFailure(int id) throws Exception {
@@ -205,6 +207,7 @@ class ConcurrencyTest {
     Sql.run(first, "INSERT INTO t VALUES (" + id + ", 10)");
   }
 
+  @Tag("slow")
   @Test
   void anOldSnapshotDoesNotTakeAReloadedTableForAnEmptyOne() throws Exception {
     Sql.run(first, "BEGIN ISOLATION LEVEL REPEATABLE READ", "SELECT 1");
@@ -216,6 +219,7 @@ class ConcurrencyTest {
     assertThat(Sql.value(first, "SELECT count(*) FROM t_snapshot")).isEqualTo("1");
   }
 
+  @Tag("slow")
   @Test
   void aChildWhoseCheckWaitsIsNotRecordedBeforeItsParent() throws Exception {
     Sql.run(
@@ -234,6 +238,7 @@ class ConcurrencyTest {
         .isEqualTo("11");
   }
 
+  @Tag("slow")
   @Test
   void aMigrationWaitsForAReaderOfThePastInsteadOfDeadlockingWithIt() throws Exception {
     Sql.run(first, "BEGIN", "SELECT * FROM t FOR SYSTEM_TIME ALL");
@@ -255,6 +260,7 @@ class ConcurrencyTest {
     assertThat(versions("t")).containsExactly("1|10|null", "1|11|1");
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @ValueSource(strings = {"READ COMMITTED", "REPEATABLE READ"})
   void startingToTrackLosesNoWriteThatWasOpenOrWaiting(String isolation) throws Exception {

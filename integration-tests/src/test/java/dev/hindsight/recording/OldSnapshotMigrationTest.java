@@ -14,6 +14,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A migration above READ COMMITTED whose snapshot is older than another's change to its table. */
+@Tag("slow")
 class OldSnapshotMigrationTest {
   @ParameterizedTest
   @ValueSource(strings = {"INSERT INTO t VALUES (2, 20)", "UPDATE t SET v = 11"})
@@ -41,7 +42,6 @@ class OldSnapshotMigrationTest {
   }
 
   /** The snapshot then shows the catalog's row both as it was and as the migration left it. */
-  @Tag("slow")
   @ParameterizedTest
   @CsvSource({
     "TRUNCATE t, ALTER TABLE t ADD w int",

@@ -16,12 +16,12 @@ import org.junit.jupiter.api.Test;
 /**
  * Writers in other operating-system processes, which share nothing with this one but PostgreSQL.
  */
+@Tag("slow")
 class ProcessesTest {
   private static final int BULK_ROWS = Integer.getInteger("bulk.rows", 50_000);
 
   @AutoClose private final TestDatabase database = new TestDatabase();
 
-  @Tag("slow")
   @Test
   void trackingReachesAnotherProcessWithinASecondAndNothingIsLost() throws Exception {
     Connection observer = database.direct();
@@ -85,7 +85,6 @@ class ProcessesTest {
   }
 
   /** {@code -Dbulk.rows=10000000} makes the keys larger than the writer's heap could hold. */
-  @Tag("slow")
   @Test
   void aBulkUpdateCommitsWithASmallHeap() throws Exception {
     Connection owner = database.connect();

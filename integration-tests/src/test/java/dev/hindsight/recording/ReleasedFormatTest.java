@@ -118,6 +118,7 @@ class ReleasedFormatTest {
     }
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @ValueSource(strings = {"SNAPSHOT members", "TRUNCATE members"})
   void anotherRolesWholeComparisonWarnsOfFunctionsThatItCannotReplace(String use) throws Exception {
@@ -135,6 +136,7 @@ class ReleasedFormatTest {
   }
 
   /** Another role can neither upgrade the schema nor replace a table's functions. */
+  @Tag("slow")
   @ParameterizedTest
   @ValueSource(strings = {"format-1.sql", "format-1-generation-2.sql", "format-2.sql"})
   void anotherRoleRecordsBeforeAndAfterTheOwnersUpgrade(String dump) throws Exception {

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -40,6 +41,7 @@ class ThinHistoryTest {
         "CREATE FUNCTION put(n int) RETURNS int LANGUAGE sql AS 'INSERT INTO t VALUES (n::text) RETURNING id'");
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @ValueSource(
       strings = {
@@ -95,6 +97,7 @@ class ThinHistoryTest {
     assertThat(statement.executeBatch()).containsExactly(1, 0);
   }
 
+  @Tag("slow")
   @Test
   void aVanishedClientLeavesNoVersionForTheNextClientOfItsBackendToRecord() throws Exception {
     try (TestServer server = new TestServer("--pool-size=1", "--pool-wait=30s")) {
@@ -110,6 +113,7 @@ class ThinHistoryTest {
         .containsExactly("kept", "kept");
   }
 
+  @Tag("slow")
   @Test
   void whatACancelledProcedureHadCommittedIsRecorded() throws Exception {
     Statement statement = database.connect(FrontEnd.THIN).createStatement();

@@ -31,7 +31,7 @@ Period SystemTimeClause() :
 }
 
 /** A statement that is Hindsight's own. */
-UtilityCommand HindsightStatement(UtilityCommand.Placeholders placeholders) :
+UtilityCommand UtilityStatement(UtilityCommand.Placeholders placeholders) :
 {
     final UtilityCommand command;
     final List<List<String>> tables = new ArrayList<List<String>>();
@@ -60,7 +60,7 @@ UtilityCommand HindsightStatement(UtilityCommand.Placeholders placeholders) :
 }
 
 /** A statement that holds the user's expressions. Each time and condition is a question mark. */
-DmlCommand.Action RevisionStatement(UtilityCommand.Placeholders placeholders) :
+DmlCommand.Action DmlStatement(UtilityCommand.Placeholders placeholders) :
 {
     final DmlCommand.Action action;
 }

@@ -109,7 +109,7 @@ class LayeringTest {
   private static final String INTERNAL = "dev.hindsight.internal.";
   private static final String PUBLIC = "dev.hindsight.jdbc";
 
-  private static final JavaClasses CLASSES =
+  static final JavaClasses CLASSES =
       new ClassFileImporter()
           .importPaths(
               Stream.of(Modules.GRAMMAR, Modules.DRIVER, Modules.SERVER)

@@ -22,19 +22,19 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** Reads from the catalog what one statement's plan depends on, and reports the damage it sees. */
+/** Reads from the catalog what one statement's plan depends on, and reports what needs repair. */
 final class FactLoader {
   private static final String IS_VIEW =
       "EXISTS (SELECT FROM pg_catalog.pg_class WHERE oid = to_regclass(?) AND relkind = 'v')";
 
   private final Backend backend;
   private final Catalog catalog;
-  private final Consumer<Damage> damage;
+  private final Consumer<NeededRepair> repairs;
 
-  FactLoader(Backend backend, Catalog catalog, Consumer<Damage> damage) {
+  FactLoader(Backend backend, Catalog catalog, Consumer<NeededRepair> repairs) {
     this.backend = backend;
     this.catalog = catalog;
-    this.damage = damage;
+    this.repairs = repairs;
   }
 
   StatementFacts load(Outline outline) throws SQLException {
@@ -49,7 +49,7 @@ final class FactLoader {
     }
     DatabaseFacts databaseFacts = catalog.databaseFacts();
     if (!databaseFacts.repairs().isEmpty()) {
-      damage.accept(new Damage.Restored(databaseFacts));
+      repairs.accept(new NeededRepair.Restored(databaseFacts));
     }
     List<String> warnings =
         databaseFacts.unlisted().names().isEmpty()
@@ -86,7 +86,7 @@ final class FactLoader {
     for (Name name : past.stream().distinct().toList()) {
       Optional<Relation> relation = catalog.relation(name);
       if (relation.isPresent()) {
-        relation.get().tracking().flatMap(Damage::forReader).ifPresent(damage);
+        relation.get().tracking().flatMap(NeededRepair::forReader).ifPresent(repairs);
         named.put(name, relation.get());
         readsViews |= relation.get().isView();
         if (Expansion.needsStructure(outline, relation.get())) {
@@ -125,7 +125,7 @@ final class FactLoader {
     }
     List<Name> written = unlisted.among(outline.targets());
     if (!needed.isEmpty() || !written.isEmpty()) {
-      damage.accept(new Damage.Unlisted(unlisted));
+      repairs.accept(new NeededRepair.Unlisted(unlisted));
     }
     if (!needed.isEmpty()) {
       throw unlisted.refusal(
@@ -156,7 +156,7 @@ final class FactLoader {
 
   private Optional<Relation> written(Name name) throws SQLException {
     Optional<Relation> relation = catalog.relation(name);
-    relation.flatMap(Relation::tracking).flatMap(Damage::forWriter).ifPresent(damage);
+    relation.flatMap(Relation::tracking).flatMap(NeededRepair::forWriter).ifPresent(repairs);
     return relation;
   }
 

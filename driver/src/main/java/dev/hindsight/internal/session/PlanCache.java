@@ -26,16 +26,15 @@ final class PlanCache {
   /** An edition that the catalog never has. */
   private static final long NO_EDITION = -1;
 
-  /**
-   * A plan or a refusal, and the damage that was seen on the way, whose repair may change either.
-   */
+  /** A plan or a refusal, and the repairs that were seen to be needed, which may change either. */
   sealed interface Outcome {
-    List<Damage> damage();
+    List<NeededRepair> neededRepairs();
 
     Plan plan() throws HindsightException;
   }
 
-  private record Refused(HindsightException error, List<Damage> damage) implements Outcome {
+  private record Refused(HindsightException error, List<NeededRepair> neededRepairs)
+      implements Outcome {
     @Override
     public Plan plan() throws HindsightException {
       throw error;
@@ -50,7 +49,7 @@ final class PlanCache {
       StatementFacts facts,
       Optional<Expansion> expansion,
       Plan plan,
-      List<Damage> damage)
+      List<NeededRepair> neededRepairs)
       implements Outcome {}
 
   private final Backend backend;
@@ -74,16 +73,16 @@ final class PlanCache {
     if (last != null && last.edition() == edition && backend.state() != State.FAILED) {
       return last;
     }
-    List<Damage> damage = new ArrayList<>();
+    List<NeededRepair> neededRepairs = new ArrayList<>();
     try {
-      StatementFacts facts = new FactLoader(backend, catalog, damage::add).load(outline);
+      StatementFacts facts = new FactLoader(backend, catalog, neededRepairs::add).load(outline);
       Planned same = last != null && last.facts().equals(facts) ? last : null;
       Optional<Expansion> expansion =
           same == null ? Expansion.of(outline, facts) : same.expansion();
       Plan plan;
       if (expansion.isPresent()) {
         Outcome expanded = plan(expansion.get().outline(), needs);
-        damage.addAll(expanded.damage());
+        neededRepairs.addAll(expanded.neededRepairs());
         plan = expansion.get().around(expanded.plan());
       } else {
         plan = same == null ? Planner.plan(outline, facts, needs) : same.plan();
@@ -97,9 +96,9 @@ final class PlanCache {
               facts,
               expansion,
               plan,
-              List.copyOf(damage)));
+              List.copyOf(neededRepairs)));
     } catch (HindsightException e) {
-      return new Refused(e, damage);
+      return new Refused(e, neededRepairs);
     }
   }
 

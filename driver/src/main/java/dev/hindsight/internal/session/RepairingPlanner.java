@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Alternates two steps: planning, which only reads, and the repair of the damage that it found. */
+/** Alternates two steps: planning, which only reads, and the repairs that it found to be needed. */
 final class RepairingPlanner {
   private final Backend backend;
   private final Catalog catalog;
@@ -24,7 +24,7 @@ final class RepairingPlanner {
   /**
    * What was not repaired under the facts {@code failedUnder}, and is not tried again under them.
    */
-  private final Set<Damage> failed = new HashSet<>();
+  private final Set<NeededRepair> failed = new HashSet<>();
 
   private @Nullable DatabaseFacts failedUnder;
 
@@ -38,9 +38,9 @@ final class RepairingPlanner {
 
   Plan plan(Outline outline, ReplyNeeds needs) throws SQLException {
     PlanCache.Outcome outcome = plans.plan(outline, needs);
-    if (!outcome.damage().isEmpty()) {
+    if (!outcome.neededRepairs().isEmpty()) {
       Set<String> tried = new HashSet<>();
-      while (repairsOne(outcome.damage(), tried)) {
+      while (repairsOne(outcome.neededRepairs(), tried)) {
         outcome = plans.plan(outline, needs);
       }
     }
@@ -60,20 +60,20 @@ final class RepairingPlanner {
 
   /** Stops at the first repair, which outdates what is known of the rest. */
   @SuppressWarnings("ReferenceEquality") // Facts that were read again are worth another try.
-  private boolean repairsOne(List<Damage> found, Set<String> tried) throws SQLException {
+  private boolean repairsOne(List<NeededRepair> found, Set<String> tried) throws SQLException {
     DatabaseFacts facts = catalog.lastDatabaseFacts().orElse(null);
     if (facts != failedUnder) {
       failed.clear();
       failedUnder = facts;
     }
-    for (Damage damage : found) {
-      if (!failed.contains(damage) && tried.add(damage.subject())) {
+    for (NeededRepair needed : found) {
+      if (!failed.contains(needed) && tried.add(needed.subject())) {
         backend.prepareToWait();
-        if (repairs.attempt(damage)) {
+        if (repairs.attempt(needed)) {
           return true;
         }
         if (backend.state() == State.IDLE) {
-          failed.add(damage);
+          failed.add(needed);
         }
       }
     }

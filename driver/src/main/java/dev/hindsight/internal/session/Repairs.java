@@ -39,7 +39,7 @@ final class Repairs {
   private final CatchUp catchUp;
 
   // Deferred to the end of the client's transaction.
-  private final Map<Integer, TrackedTable> damaged = new HashMap<>();
+  private final Map<Integer, TrackedTable> deferredTables = new HashMap<>();
   private final Set<String> unlisted = new HashSet<>();
   private final Set<Integer> altered = new HashSet<>();
   private final Set<Integer> compared = new HashSet<>();
@@ -59,16 +59,16 @@ final class Repairs {
   }
 
   /** Returns whether it changed anything. */
-  boolean attempt(Damage damage) throws SQLException {
-    if (damage instanceof Damage.Restored restored) {
+  boolean attempt(NeededRepair needed) throws SQLException {
+    if (needed instanceof NeededRepair.Restored restored) {
       return finishRestore(restored.facts());
     }
-    if (damage instanceof Damage.Unlisted missing) {
+    if (needed instanceof NeededRepair.Unlisted missing) {
       return relist(missing.tables());
     }
-    return damage instanceof Damage.Functions functions
+    return needed instanceof NeededRepair.Functions functions
         ? regenerate(functions.table())
-        : copyGrants(((Damage.Grants) damage).table());
+        : copyGrants(((NeededRepair.Grants) needed).table());
   }
 
   /**
@@ -84,7 +84,7 @@ final class Repairs {
       relist(catalog.databaseFacts().unlisted());
       finishRestore(catalog.databaseFacts());
       for (TrackedTable table : tables.run()) {
-        repairIfDamaged(table);
+        repairIfNeeded(table);
       }
     } finally {
       snapshotFollows = false;
@@ -102,7 +102,10 @@ final class Repairs {
   }
 
   boolean isDue() {
-    return !damaged.isEmpty() || !unlisted.isEmpty() || !altered.isEmpty() || !compared.isEmpty();
+    return !deferredTables.isEmpty()
+        || !unlisted.isEmpty()
+        || !altered.isEmpty()
+        || !compared.isEmpty();
   }
 
   /** The connection must be between transactions. */
@@ -110,11 +113,11 @@ final class Repairs {
     upgrade();
     if (!unlisted.isEmpty() && relist(catalog.databaseFacts().unlisted())) {
       for (TrackedTable table : new Verifier(database).called(unlisted)) {
-        repairIfDamaged(table);
+        repairIfNeeded(table);
       }
     }
-    for (TrackedTable table : damaged.values()) {
-      repairIfDamaged(table);
+    for (TrackedTable table : deferredTables.values()) {
+      repairIfNeeded(table);
     }
   }
 
@@ -128,7 +131,7 @@ final class Repairs {
         // Versions may have been missed just now, which is worth another wait for the lock.
         beyondRepair.remove(table.id());
       }
-      if (table.needsRepair() && !repairIfDamaged(table)) {
+      if (table.needsRepair() && !repairIfNeeded(table)) {
         table.supersededWarning().ifPresent(backend::warn);
       }
     }
@@ -136,15 +139,15 @@ final class Repairs {
 
   /** Drops what was deferred. */
   void clear() {
-    damaged.clear();
+    deferredTables.clear();
     unlisted.clear();
     altered.clear();
     compared.clear();
   }
 
-  private boolean repairIfDamaged(TrackedTable table) throws SQLException {
-    Optional<Damage> damage = Damage.forWriter(table);
-    return damage.isPresent() && attempt(damage.get());
+  private boolean repairIfNeeded(TrackedTable table) throws SQLException {
+    Optional<NeededRepair> needed = NeededRepair.forWriter(table);
+    return needed.isPresent() && attempt(needed.get());
   }
 
   private boolean regenerate(TrackedTable table) {
@@ -174,7 +177,7 @@ final class Repairs {
 
   private boolean defers(TrackedTable table) {
     if (backend.state() != State.IDLE) {
-      damaged.put(table.id(), table);
+      deferredTables.put(table.id(), table);
     }
     return backend.state() != State.IDLE;
   }

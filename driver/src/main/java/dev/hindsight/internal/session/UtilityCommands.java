@@ -95,7 +95,7 @@ final class UtilityCommands {
     Catalog catalog = session.catalog();
     catalog.forget();
     if (catalog.databaseFacts().unlisted().cause() != UnlistedTables.Cause.REBUILT) {
-      session.repairs().attempt(new Damage.Unlisted(catalog.databaseFacts().unlisted()));
+      session.repairs().attempt(new NeededRepair.Unlisted(catalog.databaseFacts().unlisted()));
     }
     UnlistedTables unlisted = catalog.databaseFacts().unlisted();
     if (!unlisted.names().isEmpty() && unlisted.cause() != UnlistedTables.Cause.REBUILT) {

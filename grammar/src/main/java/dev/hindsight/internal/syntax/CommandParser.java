@@ -68,7 +68,7 @@ public final class CommandParser {
         skeleton.symbol(i);
       }
     }
-    return skeleton.parse(parser -> parser.HindsightStatement(skeleton::valueOf), USAGE);
+    return skeleton.parse(parser -> parser.UtilityStatement(skeleton::valueOf), USAGE);
   }
 
   private static boolean takesTables(Tokens tokens) {
@@ -85,7 +85,7 @@ public final class CommandParser {
         skeleton.symbol(i);
       }
     }
-    return skeleton.parse(parser -> parser.HindsightStatement(skeleton::valueOf), LIST_USAGE);
+    return skeleton.parse(parser -> parser.UtilityStatement(skeleton::valueOf), LIST_USAGE);
   }
 
   private static UtilityCommand parseFill(Tokens tokens) throws HindsightException {
@@ -105,7 +105,7 @@ public final class CommandParser {
       }
     }
     UtilityCommand fill =
-        skeleton.parse(parser -> parser.HindsightStatement(skeleton::valueOf), FILL_USAGE);
+        skeleton.parse(parser -> parser.UtilityStatement(skeleton::valueOf), FILL_USAGE);
     if (!tokens.isWellFormed()) {
       throw Problem.SYNTAX.because(
           "syntax error: a bracket, quote or comment in FILL HISTORY has no partner", FILL_USAGE);

@@ -69,7 +69,7 @@ public record DmlCommand(
         i = skeleton.symbol(i);
       }
     }
-    Action action = skeleton.parse(parser -> parser.RevisionStatement(skeleton::valueOf), USAGE);
+    Action action = skeleton.parse(parser -> parser.DmlStatement(skeleton::valueOf), USAGE);
     if (!tokens.isWellFormed()) {
       throw Problem.SYNTAX.because(
           "syntax error: a bracket, quote or comment in " + action + " has no partner", USAGE);

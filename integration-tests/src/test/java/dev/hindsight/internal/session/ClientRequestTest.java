@@ -80,14 +80,14 @@ class ClientRequestTest {
   }
 
   @Test
-  void planningReportsDamageAndLeavesItsRepairToTheNextStep() throws SQLException {
+  void planningReportsANeededRepairAndLeavesItToTheNextStep() throws SQLException {
     Sql.run(direct, "ALTER TABLE t ADD COLUMN added int");
     Outline write = outline("UPDATE t SET v = 11");
 
     PlanCache plans = new PlanCache(backend, new Catalog(backend.withoutBegin()));
-    assertThat(plans.plan(write, ReplyNeeds.PLAIN).damage())
+    assertThat(plans.plan(write, ReplyNeeds.PLAIN).neededRepairs())
         .singleElement()
-        .isInstanceOf(Damage.Functions.class);
+        .isInstanceOf(NeededRepair.Functions.class);
     assertThat(historyColumns()).doesNotContain("added");
 
     new Session(backend).startRequest().plan(write, ReplyNeeds.PLAIN);

@@ -8,12 +8,12 @@ import java.util.Optional;
 /**
  * Something that planning found out of order, and that {@link Repairs} may be able to put right.
  */
-sealed interface Damage {
+sealed interface NeededRepair {
   /** Names it in a way that a repair does not change. */
   String subject();
 
   /** A restore has left the schema {@code hindsight} without its grants, or with another's oids. */
-  record Restored(DatabaseFacts facts) implements Damage {
+  record Restored(DatabaseFacts facts) implements NeededRepair {
     @Override
     public String subject() {
       return "restore";
@@ -21,7 +21,7 @@ sealed interface Damage {
   }
 
   /** {@code hindsight.tracking} does not show some tables that have a history. */
-  record Unlisted(UnlistedTables tables) implements Damage {
+  record Unlisted(UnlistedTables tables) implements NeededRepair {
     @Override
     public String subject() {
       return "unlisted " + tables.cause();
@@ -31,7 +31,7 @@ sealed interface Damage {
   /**
    * A table's functions are missing, or were generated for another layout or by another release.
    */
-  record Functions(TrackedTable table) implements Damage {
+  record Functions(TrackedTable table) implements NeededRepair {
     @Override
     public String subject() {
       return "functions of " + table.source();
@@ -39,25 +39,25 @@ sealed interface Damage {
   }
 
   /** A history has yet to copy a change of its table's grants or policies. */
-  record Grants(TrackedTable table) implements Damage {
+  record Grants(TrackedTable table) implements NeededRepair {
     @Override
     public String subject() {
       return "grants of " + table.source();
     }
   }
 
-  static Optional<Damage> forWriter(TrackedTable table) {
+  static Optional<NeededRepair> forWriter(TrackedTable table) {
     return of(table, table.needsRepair());
   }
 
   /**
    * An earlier release's functions do a reader no harm, and replacing them would hold writers up.
    */
-  static Optional<Damage> forReader(TrackedTable table) {
+  static Optional<NeededRepair> forReader(TrackedTable table) {
     return of(table, table.schemaMatch() != TrackedTable.SchemaMatch.EXACT);
   }
 
-  private static Optional<Damage> of(TrackedTable table, boolean needsFunctions) {
+  private static Optional<NeededRepair> of(TrackedTable table, boolean needsFunctions) {
     if (table.binding() == TrackedTable.Binding.UNPROVEN) {
       return Optional.empty();
     }

@@ -28,13 +28,13 @@ final class OptionRules {
       throws HindsightException {
     Options options = current;
     Set<Option> named = EnumSet.noneOf(Option.class);
-    for (UtilityCommand.Option period : given) {
-      Option option = option(period.name());
+    for (UtilityCommand.Option entry : given) {
+      Option option = option(entry.name());
       if (!named.add(option)) {
         throw Problem.INVALID_OPTION.because(
             "the option " + option + " is given twice", "Give each option once.");
       }
-      Optional<String> value = period.value();
+      Optional<String> value = entry.value();
       options =
           options.with(option, value.isEmpty() ? value : Optional.of(check(option, value.get())));
     }

@@ -343,7 +343,13 @@ BEGIN
                   AND hindsight.last_part('hindsight.written_1') = 0
                   AND hindsight.wrote_all('1') AND current_setting('transaction_isolation') = 'read committed'
              THEN hindsight.try_fast_path('public.accounts') AND hindsight.lock_commit_in_progress('public.accounts') END) THEN
-      instant := CASE WHEN instant BETWEEN now() AND clock_timestamp() THEN instant ELSE clock_timestamp() END;
+      IF instant IS NULL THEN
+        instant := clock_timestamp();
+      ELSIF NOT (instant BETWEEN now() AND clock_timestamp()
+                 OR clock_timestamp() < now() AND instant BETWEEN clock_timestamp() - interval '1 minute'
+                                                              AND now() + interval '1 minute') THEN
+        instant := clock_timestamp();
+      END IF;
 
       -- Rows that changed.
       WITH closed AS (
@@ -444,7 +450,13 @@ BEGIN
   IF locks_only OR NOT hindsight.lock_commit_in_progress('public.accounts') THEN
     RETURN ARRAY['public.accounts'::regclass::oid::bigint];
   END IF;
-  instant := CASE WHEN instant BETWEEN now() AND clock_timestamp() THEN instant ELSE clock_timestamp() END;
+  IF instant IS NULL THEN
+    instant := clock_timestamp();
+  ELSIF NOT (instant BETWEEN now() AND clock_timestamp()
+             OR clock_timestamp() < now() AND instant BETWEEN clock_timestamp() - interval '1 minute'
+                                                          AND now() + interval '1 minute') THEN
+    instant := clock_timestamp();
+  END IF;
 
   -- 4. Write the versions.
   counts := '{0,0,0,0}';

@@ -46,23 +46,35 @@ class ClockTest {
     }
   }
 
-  /** {@code -Dfaketime.library} is the path of libfaketime. */
+  @Test
+  void aTransactionHasOneInstantThoughTheClockStepsBackDuringIt(@TempDir Path folder)
+      throws Exception {
+    try (Cluster cluster = withFakeClock(folder);
+        Connection direct = cluster.direct();
+        Connection hindsight =
+            DriverManager.getConnection(
+                Endpoint.IN_PROCESS.url(cluster.port(), "postgres"), "postgres", "")) {
+      for (String table : List.of("a", "b")) {
+        Sql.run(
+            hindsight,
+            "CREATE TABLE " + table + " (id int PRIMARY KEY)",
+            "ALTER TABLE " + table + " ADD SYSTEM VERSIONING");
+      }
+      Sql.run(hindsight, "BEGIN", "INSERT INTO a VALUES (1)", "INSERT INTO b VALUES (1)");
+      setClockBack(3600, folder, direct);
+      Sql.run(hindsight, "COMMIT");
+
+      assertThat(
+              Sql.rows(
+                  direct,
+                  "SELECT a.dbt_valid_from = b.dbt_valid_from FROM a_snapshot a, b_snapshot b"))
+          .containsExactly("t");
+    }
+  }
+
   @Test
   void theDatabasesClockStepsBackUnderLoad(@TempDir Path folder) throws Exception {
-    String library = System.getProperty("faketime.library", "");
-    assumeTrue(!library.isEmpty(), "needs -Dfaketime.library");
-    Path offset = Files.writeString(folder.resolve("offset"), "+0\n");
-    Map<String, String> environment =
-        Map.of(
-            "LD_PRELOAD",
-            library,
-            "FAKETIME_TIMESTAMP_FILE",
-            offset.toString(),
-            "FAKETIME_NO_CACHE",
-            "1",
-            "FAKETIME_DONT_FAKE_MONOTONIC",
-            "1");
-    try (Cluster cluster = new Cluster(folder.resolve("data"), environment);
+    try (Cluster cluster = withFakeClock(folder);
         TestServer server = new TestServer("postgresql://127.0.0.1:" + cluster.port(), List.of());
         Connection direct = cluster.direct();
         Connection hindsight =
@@ -78,15 +90,38 @@ class ClockTest {
         workload.start(Role.MIGRATOR, Endpoint.IN_PROCESS.url(ports, "postgres"));
         for (int seconds : List.of(60, 3600)) {
           workload.advance(25);
-          String before = Sql.value(direct, "SELECT clock_timestamp() - interval '30 seconds'");
-          Path next = Files.writeString(folder.resolve("next"), "-" + seconds + "\n");
-          Files.move(next, offset, StandardCopyOption.ATOMIC_MOVE);
-          Await.condition(direct, "clock_timestamp() < '" + before + "'");
+          setClockBack(seconds, folder, direct);
         }
         workload.advance(25);
       }
       HistoryAudit.ofVersionsAheadOfTheClock(direct).checkReceipts(journal).checkErrors(journal);
     }
+  }
+
+  /** {@code -Dfaketime.library} is the path of libfaketime. */
+  private static Cluster withFakeClock(Path folder) throws Exception {
+    String library = System.getProperty("faketime.library", "");
+    assumeTrue(!library.isEmpty(), "needs -Dfaketime.library");
+    Path offset = Files.writeString(folder.resolve("offset"), "+0\n");
+    return new Cluster(
+        folder.resolve("data"),
+        Map.of(
+            "LD_PRELOAD",
+            library,
+            "FAKETIME_TIMESTAMP_FILE",
+            offset.toString(),
+            "FAKETIME_NO_CACHE",
+            "1",
+            "FAKETIME_DONT_FAKE_MONOTONIC",
+            "1"));
+  }
+
+  /** To this many seconds behind the true time. */
+  private static void setClockBack(int seconds, Path folder, Connection direct) throws Exception {
+    String before = Sql.value(direct, "SELECT clock_timestamp() - interval '30 seconds'");
+    Path next = Files.writeString(folder.resolve("next"), "-" + seconds + "\n");
+    Files.move(next, folder.resolve("offset"), StandardCopyOption.ATOMIC_MOVE);
+    Await.condition(direct, "clock_timestamp() < '" + before + "'");
   }
 
   private static void write(TestDatabase database, long seed, Journal journal) throws Exception {

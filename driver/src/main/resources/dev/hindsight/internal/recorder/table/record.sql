@@ -21,9 +21,17 @@ ${define row_locks_suffice}
 hindsight.wrote_all('${id}') AND current_setting('transaction_isolation') = 'read committed'
 ${end}
 
---- A caller's instant counts only if it lies within the caller's own transaction.
+--- A caller's instant counts only if it lies within the caller's own transaction. If the clock has been set back
+--- behind that transaction's start, the instant was read on one side of the step, so it lies near one of the two.
+${define clock_step_margin}interval '1 minute'${end}
 ${define read_clock}
-instant := CASE WHEN instant BETWEEN now() AND clock_timestamp() THEN instant ELSE clock_timestamp() END
+IF instant IS NULL THEN
+  instant := clock_timestamp();
+ELSIF NOT (instant BETWEEN now() AND clock_timestamp()
+           OR clock_timestamp() < now() AND instant BETWEEN clock_timestamp() - ${clock_step_margin}
+                                                        AND now() + ${clock_step_margin}) THEN
+  instant := clock_timestamp();
+END IF
 ${end}
 
 ${define first_keys}hindsight.captured_keys(${written}, 0)::hindsight.key_${id}[]${end}

@@ -156,9 +156,9 @@ final class Writes {
             + Sql.value(
                 large,
                 """
-            SELECT format('%s in the table, %s a version in the history, and %s a key in the gate',
+            SELECT format('%s in the table, %s a version in the history, and %s a key lock',
                           pg_total_relation_size('t') / count(*), pg_total_relation_size('t_snapshot') / count(*),
-                          pg_total_relation_size((SELECT 'hindsight.gate_' || id FROM hindsight.tracking WHERE source = 't'::regclass)::regclass) / count(*))
+                          pg_total_relation_size((SELECT 'hindsight.key_locks_' || id FROM hindsight.tracking WHERE source = 't'::regclass)::regclass) / count(*))
             FROM t_snapshot"""));
   }
 

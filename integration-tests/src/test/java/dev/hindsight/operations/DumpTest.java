@@ -286,6 +286,31 @@ class DumpTest {
     Shop.assertRecordsForClerk(copy);
   }
 
+  /**
+   * The migration gives the table new objects, which the dump does not know and which use the type.
+   */
+  @Test
+  void cleanThroughThePortCanDropTheTypeOfAKeyAfterAMigration() throws Exception {
+    restore("", Target.DIRECT, OWNER);
+    Connection owner = copy.connect("user=" + OWNER, "currentSchema=shop");
+    Sql.run(
+        owner,
+        "CREATE TYPE mood AS ENUM ('calm')",
+        "CREATE TABLE moods (id mood PRIMARY KEY)",
+        "INSERT INTO moods VALUES ('calm')",
+        "ALTER TABLE moods ADD SYSTEM VERSIONING");
+    Path file = dump("--format=custom", copy, Target.DIRECT);
+    Sql.run(owner, "ALTER TABLE moods ADD extra int DEFAULT 1");
+
+    Tools.run("pg_restore", Target.PORT.port(), OWNER, copy, with("--clean --if-exists", file));
+
+    assertThat(
+            Sql.rows(
+                copy.connect("user=" + OWNER),
+                "SELECT * FROM shop.moods FOR SYSTEM_TIME AS OF now()"))
+        .containsExactly("calm");
+  }
+
   @Test
   void aTableThatWasDroppedOrRenamedDirectlyGivesItsHistoryToNoOther() throws Exception {
     try (TestDatabase original = Shop.create()) {

@@ -44,7 +44,8 @@ final class DumpRestore {
           WHERE pronamespace = to_regnamespace('hindsight') AND proname ~ '_[0-9]+$'
           UNION ALL
           SELECT format('DROP %s IF EXISTS %s CASCADE', CASE relkind WHEN 'c' THEN 'TYPE' ELSE 'TABLE' END, oid::regclass)
-          FROM pg_catalog.pg_class WHERE relnamespace = to_regnamespace('hindsight') AND relname ~ '^(gate|key|inputs)_[0-9]+$')
+          FROM pg_catalog.pg_class WHERE relnamespace = to_regnamespace('hindsight') AND relname ~ '_[0-9]+$'
+            AND relkind IN ('r', 'c'))
         LOOP
           EXECUTE statement;
         END LOOP;
@@ -129,7 +130,7 @@ final class DumpRestore {
     return loads.admit(target.get(), plan.writesHistory(), !plan.captured().isEmpty());
   }
 
-  /** Takes note of a statement that is about to be sent. */
+  /** Call it for each statement that is about to be sent. */
   void follow(Plan plan) throws SQLException {
     Tokens tokens = plan.outline().tokens();
     CommandTag tag = plan.outline().tag();

@@ -200,6 +200,20 @@ SELECT pg_describe_object(classid, objid, objsubid) FROM pg_shdepend
 WHERE refobjid IN ('other_owner'::regrole, 'bob'::regrole) AND dbid = (SELECT oid FROM pg_database WHERE datname = current_database());
 > pg_describe_object
 
+-- A table with an option of a later release is refused, and other tables are not.
+CREATE TABLE later (id int PRIMARY KEY); ALTER TABLE later ADD SYSTEM VERSIONING;
+UPDATE hindsight.periods SET options = options || '{"of_tomorrow": "on"}' WHERE source_name = 'public.later';
+> count 1
+\connect newcomer
+INSERT INTO later VALUES (1);
+> error 55000: public.later has the option of_tomorrow, which this release does not know
+>   Hint: Upgrade this Hindsight to the release that set the option.
+CREATE TABLE beside (id int); ALTER TABLE beside ADD v int; DROP TABLE beside;
+UPDATE t SET v = v;
+> count 1
+UPDATE hindsight.periods SET options = options - 'of_tomorrow' WHERE source_name = 'public.later';
+> count 1
+
 -- Dropping the schema ends all tracking.
 SET client_min_messages = warning; DROP SCHEMA hindsight CASCADE;
 UPDATE t SET v = 5;

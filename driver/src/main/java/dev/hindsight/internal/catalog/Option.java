@@ -3,6 +3,8 @@ package dev.hindsight.internal.catalog;
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableList;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The options of system versioning. Each is spelled as its name in lower case. */
 public enum Option {
@@ -27,10 +29,17 @@ public enum Option {
   public static final List<Option> META_COLUMNS =
       List.of(DBT_SCD_ID, DBT_UPDATED_AT, DBT_VALID_FROM, DBT_VALID_TO, DBT_IS_DELETED);
 
+  /** The options that hold columns or expressions, which a migration must follow. */
+  public static final List<Option> OF_COLUMNS = List.of(UNIQUE_KEY, UPDATED_AT, CHECK_COLS);
+
   private final ImmutableList<String> choices;
 
   Option(String... choices) {
     this.choices = ImmutableList.copyOf(choices);
+  }
+
+  public static Optional<Option> named(String name) {
+    return Stream.of(values()).filter(option -> option.toString().equals(name)).findFirst();
   }
 
   /** The values that it takes, the default first; empty if it takes any text. */

@@ -1,6 +1,8 @@
 package dev.hindsight.internal.catalog;
 
-import com.google.common.base.Ascii;
+import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.lexer.Name;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -17,10 +19,18 @@ public record Options(Map<Option, String> given) {
     given = Map.copyOf(given);
   }
 
-  static Options of(List<String> names, List<String> values) {
+  /** To ignore an option of a later release could record what that option keeps out. */
+  static Options stored(Name table, List<String> names, List<String> values)
+      throws HindsightException {
     Map<Option, String> given = new EnumMap<>(Option.class);
     for (int i = 0; i < names.size(); i++) {
-      given.put(Option.valueOf(Ascii.toUpperCase(names.get(i))), values.get(i));
+      Optional<Option> option = Option.named(names.get(i));
+      if (option.isEmpty()) {
+        throw Problem.WRONG_STATE.because(
+            table + " has the option " + names.get(i) + ", which this release does not know",
+            "Upgrade this Hindsight to the release that set the option.");
+      }
+      given.put(option.get(), values.get(i));
     }
     return new Options(given);
   }

@@ -143,7 +143,7 @@ final class RelationLoader {
         new Relation(
             oid,
             new Name(row.list("name")),
-            row.optional("id").map(id -> TrackedTable.of(row)),
+            row.optional("id").isPresent() ? Optional.of(TrackedTable.of(row)) : Optional.empty(),
             row.optional("history_of"),
             row.flags(Relation.Trait.class),
             Set.copyOf(row.list("readable_columns")),

@@ -152,10 +152,11 @@ public record TrackedTable(
   }
 
   /** A name is empty where its table has been dropped. */
-  public static TrackedTable of(Row row) {
+  public static TrackedTable of(Row row) throws HindsightException {
     VersionColumns versions =
         new VersionColumns(
-            Options.of(row.list("option_names"), row.list("option_values")),
+            Options.stored(
+                new Name(row.list("source")), row.list("option_names"), row.list("option_values")),
             new TimeType(row.text("valid_from_type")),
             new TimeType(row.text("valid_to_type")),
             row.optional("open_end"),

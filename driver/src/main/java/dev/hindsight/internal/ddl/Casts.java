@@ -2,6 +2,7 @@ package dev.hindsight.internal.ddl;
 
 import dev.hindsight.internal.catalog.Column;
 import dev.hindsight.internal.catalog.Database;
+import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Name;
 import java.sql.SQLException;
 import java.util.List;
@@ -16,7 +17,6 @@ final class Casts {
   private static final Pattern STRING = Pattern.compile("text|character varying(?:\\((\\d+)\\))?");
   private static final Pattern NUMERIC = Pattern.compile("numeric(?:\\((\\d+),(-?\\d+)\\))?");
   private static final List<String> INTEGERS = List.of("smallint", "integer", "bigint");
-  private static final String NO_SUCH_CAST = "42846";
 
   /** The classes of error that mean a value did not convert: bad data, and a failed check. */
   private static final Set<String> NOT_CONVERTED = Set.of("22", "23");
@@ -88,7 +88,7 @@ final class Casts {
                   "SELECT NULL::" + from.baseType() + "::" + to.baseType() + " IS NULL"));
       return "::" + to.baseType();
     } catch (SQLException e) {
-      if (!NO_SUCH_CAST.equals(e.getSQLState())) {
+      if (!Problem.CANNOT_CAST.matches(e)) {
         throw e;
       }
       return "::text::" + to.baseType();

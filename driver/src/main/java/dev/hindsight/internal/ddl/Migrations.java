@@ -372,9 +372,11 @@ public final class Migrations {
           });
     }
     List<String> dropped = period.missingFrom(source);
-    for (Option option : List.of(Option.UPDATED_AT, Option.CHECK_COLS)) {
+    for (Option option : Option.OF_COLUMNS) {
       Optional<String> text = period.tracking().options().get(option);
-      if (text.isPresent() && TermResolver.follow(text.get(), Map.of(), dropped).isEmpty()) {
+      if (option != Option.UNIQUE_KEY
+          && text.isPresent()
+          && TermResolver.follow(text.get(), Map.of(), dropped).isEmpty()) {
         throw dependency(source, period, option);
       }
     }

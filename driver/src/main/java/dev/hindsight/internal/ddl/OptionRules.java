@@ -63,11 +63,11 @@ final class OptionRules {
 
   private static Option option(String name) throws HindsightException {
 
-    if (!NAMES.contains(name)) {
-      throw Problem.INVALID_OPTION.because(
-          "unknown option \"" + name + "\"", SpellingHints.suggest(name, NAMES));
-    }
-    return Option.valueOf(Ascii.toUpperCase(name));
+    return Option.named(name)
+        .orElseThrow(
+            () ->
+                Problem.INVALID_OPTION.because(
+                    "unknown option \"" + name + "\"", SpellingHints.suggest(name, NAMES)));
   }
 
   private static String check(Option option, String given) throws HindsightException {

@@ -101,7 +101,7 @@ final class PeriodStore {
       STUBS + "t.history = ?::regclass AND p.proowner <> ?::regrole";
 
   /** What a new period has besides its layout. */
-  record Period(
+  record TrackingPeriod(
       Optional<OpenPeriod> previous,
       HistoryChoice history,
       String index,
@@ -170,7 +170,7 @@ final class PeriodStore {
     }
   }
 
-  void insert(TableLayout layout, Period period) throws SQLException {
+  void insert(TableLayout layout, TrackingPeriod period) throws SQLException {
     List<Map.Entry<Option, String>> options = List.copyOf(layout.options().given().entrySet());
     List<String> columns = layout.columns().stream().map(Column::name).toList();
     List<Column> stored = layout.historyColumns();
@@ -192,7 +192,7 @@ final class PeriodStore {
         layout.isComplete(),
         layout.keyColumns().stream().map(Column::name).toList(),
         Term.arePlain(layout.key()),
-        period.traits().contains(Period.Trait.KEY_IS_PRIMARY),
+        period.traits().contains(TrackingPeriod.Trait.KEY_IS_PRIMARY),
         layout.versions().fromType().sql(),
         layout.versions().toType().sql(),
         layout.versions().openEnd().orElse(null),
@@ -207,7 +207,7 @@ final class PeriodStore {
       database.query(
           COMPLETE
               + "; SELECT hindsight.follow_names(?::int, ?::boolean), hindsight.declare(?::int)",
-          period.traits().contains(Period.Trait.INHERITED),
+          period.traits().contains(TrackingPeriod.Trait.INHERITED),
           period.editedAt().orElse(null),
           period.rekeyedAt().orElse(null),
           period.previous().flatMap(OpenPeriod::formerName).orElse(null),

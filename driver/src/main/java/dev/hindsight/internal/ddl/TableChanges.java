@@ -160,7 +160,7 @@ record TableChanges(
       OpenPeriod period, LockedTable source, Map<String, String> renamed) {
     Options options = period.tracking().options();
     List<String> dropped = period.missingFrom(source);
-    for (Option option : List.of(Option.UNIQUE_KEY, Option.UPDATED_AT, Option.CHECK_COLS)) {
+    for (Option option : Option.OF_COLUMNS) {
       // A dropped column just leaves check_cols, unless it is the last. In a key it is an error.
       Optional<String> text = options.get(option);
       Optional<String> followed =

@@ -25,7 +25,7 @@ import java.util.stream.IntStream;
 
 /** Resolves the options that hold columns or expressions against a table. */
 final class TermResolver {
-  private static final String NOT_IMMUTABLE = "42P17";
+
   private static final String VOLATILE =
       "SELECT proname FROM pg_catalog.pg_proc WHERE proname = ANY (?::name[])"
           + " GROUP BY proname HAVING bool_and(provolatile = 'v')";
@@ -135,7 +135,7 @@ final class TermResolver {
     try {
       database.execute("CREATE INDEX ON " + table + " (((" + expression + ") IS NULL))");
     } catch (SQLException e) {
-      if (!NOT_IMMUTABLE.equals(e.getSQLState())) {
+      if (!Problem.NOT_IMMUTABLE.matches(e)) {
         throw e;
       }
       immutable = false;

@@ -8,7 +8,7 @@ import dev.hindsight.internal.catalog.Options;
 import dev.hindsight.internal.catalog.StoredFormat;
 import dev.hindsight.internal.catalog.TimeType;
 import dev.hindsight.internal.catalog.VersionColumns;
-import dev.hindsight.internal.ddl.PeriodStore.Period;
+import dev.hindsight.internal.ddl.PeriodStore.TrackingPeriod;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.recorder.RecorderCalls;
@@ -214,17 +214,17 @@ final class TrackingSetup {
         past.lose(column.name());
       }
     }
-    Set<Period.Trait> traits = EnumSet.noneOf(Period.Trait.class);
+    Set<TrackingPeriod.Trait> traits = EnumSet.noneOf(TrackingPeriod.Trait.class);
     if (request.keyIsPrimary()) {
-      traits.add(Period.Trait.KEY_IS_PRIMARY);
+      traits.add(TrackingPeriod.Trait.KEY_IS_PRIMARY);
     }
     if (request.occasion() != Occasion.ADD && previous.filter(OpenPeriod::inherited).isPresent()) {
-      traits.add(Period.Trait.INHERITED);
+      traits.add(TrackingPeriod.Trait.INHERITED);
     }
     boolean keepsState = request.occasion() == Occasion.CHANGE;
     periods.insert(
         layout,
-        new Period(
+        new TrackingPeriod(
             previous,
             history,
             HistoryIndex.ensure(database, layout, editor, predecessor, sameKey),

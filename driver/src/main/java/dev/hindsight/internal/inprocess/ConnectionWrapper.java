@@ -103,8 +103,7 @@ final class ConnectionWrapper extends JdbcWrapper {
           for (Outline outline : link.script(sql, true, true).outlines()) {
             Tokens tokens = outline.tokens();
             String written = tokens.source().substring(tokens.start(), tokens.end());
-            boolean becomesOne =
-                outline.command().map(UtilityCommand.Show.class::isInstance).orElse(true);
+            boolean becomesOne = outline.command().map(UtilityCommand::isOneQuery).orElse(true);
             String sent = becomesOne ? link.session().sqlFor(outline).orElse(written) : written;
             changed |= !sent.equals(written);
             rewritten.add(sent);

@@ -76,6 +76,11 @@ public record Plan(
     return new Plan(outline, sql, reply, captured, Optional.of(cause), traits, pastReads, warnings);
   }
 
+  /** Whether the session may have to wait for PostgreSQL before or after the SQL is sent. */
+  public boolean mayWait() {
+    return !passesThrough() && outline.kind() != StatementKind.BEGIN;
+  }
+
   /** Whether its transaction may have something to record. */
   public boolean writesHistory() {
     return !captured.isEmpty() || counterCheck.isPresent();

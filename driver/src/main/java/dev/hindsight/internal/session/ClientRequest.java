@@ -4,7 +4,6 @@ import dev.hindsight.internal.catalog.Database.Work;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.outline.Outline;
-import dev.hindsight.internal.outline.StatementKind;
 import dev.hindsight.internal.plan.Plan;
 import dev.hindsight.internal.plan.capture.ReplyNeeds;
 import dev.hindsight.internal.session.Backend.State;
@@ -84,7 +83,7 @@ public final class ClientRequest {
     this.statements = new StatementRunner(session, implicit, guard);
   }
 
-  /** A plan holds only until another statement has run. */
+  /** Plans for the database as it is now, so a statement should be planned just before it runs. */
   public Plan plan(Outline outline, ReplyNeeds needs) throws SQLException {
     require(Phase.OPEN);
     return session.plan(outline, needs);
@@ -103,14 +102,10 @@ public final class ClientRequest {
       try {
         return attempt.run(plan);
       } catch (SQLException e) {
-        Optional<Retry> reason = first ? reasonToRetry(plan, e) : Optional.empty();
-        if (reason.isEmpty() || !used.add(reason.get())) {
+        if (!first) {
           throw e;
         }
-        if (reason.get() == Retry.STALE_FACTS) {
-          session.expiry().namesChanged();
-        }
-        undo(e);
+        undoOrThrow(e, plan.sql().isChanged(), used);
         attempt.discardFailure();
       }
     }
@@ -249,33 +244,47 @@ public final class ClientRequest {
 
   private <T> T start(Plan plan, Parameters parameters, Work<T> send) throws SQLException {
     require(Phase.OPEN);
-    if (!plan.passesThrough() && plan.outline().kind() != StatementKind.BEGIN) {
+    if (plan.mayWait()) {
       backend.prepareToWait();
     }
     sentRewritten |= plan.sql().isChanged();
     return statements.run(plan, parameters, send);
   }
 
-  /**
-   * The query is a request of its own inside this one, which adds the transaction and its retry.
-   */
+  /** The query is a request of its own inside this one, which adds only the transaction. */
   private void readInParts(Action action) throws SQLException {
-    planAndRun(
-        Outline.NO_TEXT,
-        ReplyNeeds.PLAIN,
-        unused -> {
-          implicit.begin();
-          action.run();
-          return true;
-        });
+    Set<Retry> used = EnumSet.noneOf(Retry.class);
+    while (true) {
+      implicit.begin();
+      try {
+        action.run();
+        return;
+      } catch (SQLException e) {
+        undoOrThrow(e, false, used);
+      }
+    }
   }
 
-  private Optional<Retry> reasonToRetry(Plan plan, SQLException error) {
+  /** Rolls back for another try, if the error gives a reason for one that has not been used. */
+  private void undoOrThrow(SQLException error, boolean rewritten, Set<Retry> used)
+      throws SQLException {
+    Optional<Retry> reason = reasonToRetry(error, rewritten);
+    if (reason.isEmpty() || !used.add(reason.get())) {
+      throw error;
+    }
+    if (reason.get() == Retry.STALE_FACTS) {
+      session.expiry().namesChanged();
+    }
+    guard.forget();
+    implicit.undo(error);
+  }
+
+  private Optional<Retry> reasonToRetry(SQLException error, boolean rewritten) {
     // pgjdbc would have retried silently, had Hindsight not opened a transaction.
     if (implicit.isOpen() && backend.isStalePreparedStatement(error)) {
       return Optional.of(Retry.STALE_PREPARED_STATEMENT);
     }
-    return plan.sql().isChanged() && suggestsStaleFacts(error) && backend.mayRetryAfter(error)
+    return rewritten && suggestsStaleFacts(error) && backend.mayRetryAfter(error)
         ? Optional.of(Retry.STALE_FACTS)
         : Optional.empty();
   }
@@ -286,11 +295,6 @@ public final class ClientRequest {
         && (String.valueOf(error.getSQLState()).startsWith("42")
             || Problem.NO_SUCH_SCHEMA.matches(error))
         && !Problem.SYNTAX.matches(error);
-  }
-
-  private void undo(SQLException error) throws SQLException {
-    guard.forget();
-    implicit.undo(error);
   }
 
   private void require(Phase needed) {

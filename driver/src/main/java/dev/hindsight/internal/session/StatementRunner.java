@@ -37,7 +37,7 @@ final class StatementRunner {
     }
     SessionSettings.check(backend.withoutBegin(), outline);
     if (backend.state() == State.OPEN && SessionSettings.makesReadOnly(outline)) {
-      session.transaction().seal();
+      session.transaction().recordEarly();
     }
     Optional<Plan> executed = session.prepared().before(plan);
     if (outline.runsQueries()) {

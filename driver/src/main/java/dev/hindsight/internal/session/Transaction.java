@@ -37,7 +37,7 @@ final class Transaction implements CommitDuties {
   private final Set<Integer> retracked = new HashSet<>();
   private final Map<String, Duty> duties = new LinkedHashMap<>();
   private @Nullable String counterCheckCause;
-  private boolean sealed;
+  private boolean recordedEarly;
   private boolean merged;
   private boolean counterCheckStarted;
   private boolean defers;
@@ -93,7 +93,7 @@ final class Transaction implements CommitDuties {
     wroteHistory |=
         plan.sql().isChanged()
             && plan.outline().functions().stream().anyMatch(RecorderCalls::removesVersions);
-    sealed &= !plan.writesHistory();
+    recordedEarly &= !plan.writesHistory();
     if (plan.counterCheck().isPresent()) {
       startCounterCheck(plan.counterCheck().get());
       merged |= mayMerge(plan.outline().tokens());
@@ -117,18 +117,18 @@ final class Transaction implements CommitDuties {
   /** The row-counter check may have begun inside the savepoint, and gone with it. */
   void rolledBackToSavepoint() {
     counterCheckStarted = false;
-    sealed = false;
+    recordedEarly = false;
     // The counters keep the writes that were undone.
     wroteHistory();
   }
 
   /** Records now, because the transaction is about to become read-only. */
-  void seal() throws SQLException {
+  void recordEarly() throws SQLException {
     String sql = recording();
     if (!sql.isEmpty()) {
       backend.query(sql);
     }
-    sealed = true;
+    recordedEarly = true;
     wroteHistory();
   }
 
@@ -162,7 +162,7 @@ final class Transaction implements CommitDuties {
 
   /** The statements that record the transaction, each with its semicolon. COMMIT must follow. */
   String recording() throws SQLException {
-    if (sealed) {
+    if (recordedEarly) {
       return "";
     }
     for (Duty duty : duties.values()) {

@@ -68,7 +68,10 @@ final class UtilityCommands {
     if (command instanceof UtilityCommand.Verify verify) {
       return Optional.of(new Verifier(backend.withoutBegin()).findings(verify.tables()));
     }
-    return Optional.of(VersioningCommands.show(backend.withoutBegin()));
+    if (command instanceof UtilityCommand.Show) {
+      return Optional.of(VersioningCommands.show(backend.withoutBegin()));
+    }
+    throw new IllegalArgumentException("Nothing carries out " + command);
   }
 
   private void alter(Alteration alteration) throws SQLException {

@@ -7,7 +7,12 @@ import java.util.Optional;
 /** A statement that Hindsight runs itself, because PostgreSQL does not know it. */
 public sealed interface UtilityCommand {
   /** {@code SHOW SYSTEM VERSIONING}. */
-  record Show() implements UtilityCommand {}
+  record Show() implements UtilityCommand {
+    @Override
+    public boolean isOneQuery() {
+      return true;
+    }
+  }
 
   /** {@code ALTER TABLE ... SYSTEM VERSIONING}. */
   record Alter(Action action, Name table, boolean ifExists, List<Option> options)
@@ -46,6 +51,11 @@ public sealed interface UtilityCommand {
   /** Gives the generated parser the name or value that a placeholder stands for. */
   interface Placeholders {
     String valueOf(String placeholder);
+  }
+
+  /** Whether the query that describes its columns is also all that it runs. */
+  default boolean isOneQuery() {
+    return false;
   }
 
   static List<Name> names(List<List<String>> tables) {

@@ -121,7 +121,7 @@ final class ProtocolRequest {
     // The session may run the row-counter check afterwards, and refuse it then.
     boolean light = needsNoAnswer(outline) && plan.counterCheck().isEmpty();
 
-    if (!light || !(plan.passesThrough() || outline.kind() == StatementKind.BEGIN)) {
+    if (!light || plan.mayWait()) {
       pipeline.needWorker();
     }
     if (!light) {

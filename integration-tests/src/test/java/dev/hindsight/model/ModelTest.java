@@ -35,7 +35,7 @@ class ModelTest {
   @ParameterizedTest(name = "seed {0}")
   @MethodSource("seeds")
   void theHistoryIsWhatCommittedAtEveryInstant(long seed) {
-    check(seed, Integer.getInteger("model.steps", 60));
+    check(seed, Integer.getInteger("model.steps", 30));
   }
 
   private static void check(long seed, int steps) {

@@ -326,7 +326,7 @@ SECURITY DEFINER SET row_security = off SET jit = off
 SET search_path = pg_catalog, pg_temp SET TimeZone = 'UTC' SET DateStyle = 'ISO, MDY'
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off
 SET enable_memoize = off SET enable_hashagg = off
-LANGUAGE plpgsql AS $body$-- Generation 4
+LANGUAGE plpgsql AS $body$-- Generation 5
 #variable_conflict use_variable
 DECLARE
   keys hindsight.key_1[] := hindsight.captured_keys('hindsight.written_1', 0)::hindsight.key_1[];

@@ -15,7 +15,7 @@ public record StoredSchema(StoredFormat format, int revision) {
    * The revision that this release installs. Raise it when a release changes the files in {@code
    * recorder/schema}, and use what is new only where {@link #revision} says that it is there.
    */
-  public static final int REVISION = 1;
+  public static final int REVISION = 2;
 
   /** The first generation of a table's functions that keeps a declaration up to date. */
   static final int FIRST_GENERATION_OF_FORMAT_TWO = 3;
@@ -72,6 +72,11 @@ public record StoredSchema(StoredFormat format, int revision) {
     return revision >= 1;
   }
 
+  /** Whether it has the shared functions that came with revision 2. */
+  public boolean hasRevisionTwo() {
+    return revision >= 2;
+  }
+
   /**
    * The generation of the functions that a table gets here. Its owner replaces those of a lower
    * one. Format 1 began with generation 1.
@@ -80,6 +85,6 @@ public record StoredSchema(StoredFormat format, int revision) {
     if (format == StoredFormat.ONE) {
       return 2;
     }
-    return revision == 0 ? FIRST_GENERATION_OF_FORMAT_TWO : 4;
+    return FIRST_GENERATION_OF_FORMAT_TWO + Math.min(revision, REVISION);
   }
 }

@@ -43,6 +43,7 @@ final class Slots {
         .with("source_text", Quote.literal(layout.source().toString()))
         .with("history_text", Quote.literal(layout.history().toString()))
         .with("format_one", layout.format() == StoredFormat.ONE)
+        .with("revision_two", layout.schema().hasRevisionTwo())
         .with("time_zone", Quote.literal(layout.options().timeZone()))
         .with("time_type", versions.fromType().sql())
         .with("fields", layout.eachKey(", ", (term, k) -> k))

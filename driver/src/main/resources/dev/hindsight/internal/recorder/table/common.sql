@@ -9,6 +9,7 @@
 ---   source, history             the two tables' names
 ---   source_text, history_text   the same, as string constants
 ---   format_one                  whether the database has format 1
+---   revision_two                whether it has format 2's shared functions of revision 2 or later
 ---   time_zone                   the table's, as a string constant
 ---   time_type                   the type of dbt_valid_from
 ---   fields                      k1, k2...

@@ -57,7 +57,7 @@ final class StatementRunner {
   void runUncaptured(String cause, ClientRequest.Action action) throws SQLException {
     if (backend.state() != State.FAILED && session.catalog().databaseFacts().tracksAnything()) {
       implicit.begin();
-      session.transaction().startCounterCheck(cause);
+      session.transaction().counterCheck().start(cause);
       if (session.catalog().asOf().isPresent()) {
         guard.expect();
       }
@@ -161,7 +161,7 @@ final class StatementRunner {
     return implicit.atomically(
         () -> {
           T result = send.run();
-          session.transaction().rejectBlindTruncate();
+          session.transaction().counterCheck().rejectBlindTruncate();
           return result;
         });
   }

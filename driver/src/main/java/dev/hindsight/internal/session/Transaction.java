@@ -3,25 +3,17 @@ package dev.hindsight.internal.session;
 import com.google.common.collect.Maps;
 import dev.hindsight.internal.catalog.Catalog;
 import dev.hindsight.internal.catalog.Database;
-import dev.hindsight.internal.catalog.DatabaseFacts;
-import dev.hindsight.internal.catalog.Row;
-import dev.hindsight.internal.catalog.StoredFormat;
 import dev.hindsight.internal.catalog.StoredSchema;
 import dev.hindsight.internal.ddl.CommitDuties;
-import dev.hindsight.internal.error.Problem;
-import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.plan.Plan;
 import dev.hindsight.internal.recorder.RecorderCalls;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What the open transaction has to record. The keys themselves are in the database, where
@@ -36,17 +28,19 @@ final class Transaction implements CommitDuties {
   private final Set<Integer> started = new HashSet<>();
   private final Set<Integer> retracked = new HashSet<>();
   private final Map<String, Duty> duties = new LinkedHashMap<>();
-  private @Nullable String counterCheckCause;
+  private final CounterCheck counterCheck;
   private boolean recordedEarly;
-  private boolean merged;
-  private boolean counterCheckStarted;
   private boolean defers;
   private boolean migrated;
-  private boolean wroteHistory;
 
   Transaction(Backend backend, Catalog catalog) {
     this.backend = backend;
     this.catalog = catalog;
+    this.counterCheck = new CounterCheck(backend, catalog);
+  }
+
+  CounterCheck counterCheck() {
+    return counterCheck;
   }
 
   @Override
@@ -69,7 +63,7 @@ final class Transaction implements CommitDuties {
 
   @Override
   public void wroteHistory() {
-    wroteHistory = true;
+    counterCheck.wroteHistory();
   }
 
   @Override
@@ -79,7 +73,7 @@ final class Transaction implements CommitDuties {
 
   @Override
   public void recordNow(int id) throws SQLException {
-    findUncapturedWrites();
+    counterCheck.findUncapturedWrites(whole);
     if (whole.containsKey(id)) {
       backend.query(RecorderCalls.record(id, whole.getOrDefault(id, true)));
       wroteHistory();
@@ -90,36 +84,19 @@ final class Transaction implements CommitDuties {
   void expect(Plan plan) throws SQLException {
     plan.captured().forEach(id -> whole.putIfAbsent(id, false));
     defers |= plan.defers();
-    wroteHistory |=
-        plan.sql().isChanged()
-            && plan.outline().functions().stream().anyMatch(RecorderCalls::removesVersions);
     recordedEarly &= !plan.writesHistory();
-    if (plan.counterCheck().isPresent()) {
-      startCounterCheck(plan.counterCheck().get());
-      merged |= mayMerge(plan.outline().tokens());
-    }
-  }
-
-  /** From here on, PostgreSQL's row counters show writes whose keys were not captured. */
-  void startCounterCheck(String cause) throws SQLException {
-    if (!counterCheckStarted) {
-      backend.query(catalog.schema().names().apply("SELECT hindsight.start_counter_check()"));
-      counterCheckStarted = true;
-    }
-    counterCheckCause = cause;
+    counterCheck.expect(plan);
   }
 
   /** Tracking may have changed, so functions may have come and gone. */
   void migrated() {
     migrated = true;
+    counterCheck.migrated();
   }
 
-  /** The row-counter check may have begun inside the savepoint, and gone with it. */
   void rolledBackToSavepoint() {
-    counterCheckStarted = false;
     recordedEarly = false;
-    // The counters keep the writes that were undone.
-    wroteHistory();
+    counterCheck.rolledBackToSavepoint();
   }
 
   /** Records now, because the transaction is about to become read-only. */
@@ -134,18 +111,15 @@ final class Transaction implements CommitDuties {
 
   /** Runs RESET ALL, which wipes the captured keys and the row-counter check's baseline. */
   <T> T losingSettings(Database.Work<T> reset) throws SQLException {
-    findUncapturedWrites();
+    counterCheck.findUncapturedWrites(whole);
     whole.replaceAll((id, unused) -> true);
     T result = reset.run();
-    counterCheckStarted = false;
-    if (counterCheckCause != null) {
-      startCounterCheck(counterCheckCause);
-    }
+    counterCheck.restart();
     return result;
   }
 
   boolean isEmpty() {
-    return whole.isEmpty() && counterCheckCause == null && duties.isEmpty();
+    return whole.isEmpty() && !counterCheck.isNeeded() && duties.isEmpty();
   }
 
   Set<Integer> started() {
@@ -168,12 +142,12 @@ final class Transaction implements CommitDuties {
     for (Duty duty : duties.values()) {
       duty.run();
     }
-    if (counterCheckCause != null) {
+    if (counterCheck.isNeeded()) {
       // Deferred triggers would otherwise write inside COMMIT, after the recording.
       backend.query(CHECK_CONSTRAINTS);
       defers = false;
     }
-    findUncapturedWrites();
+    counterCheck.findUncapturedWrites(whole);
     if (migrated) {
       whole.keySet().retainAll(existing(backend, whole.keySet()));
     }
@@ -182,7 +156,7 @@ final class Transaction implements CommitDuties {
     }
     // A deferred check can wait for a lock, or reject a key, so it runs before the clock is read.
     return (defers ? CHECK_CONSTRAINTS + "; " : "")
-        + (merged ? "SET LOCAL hindsight.merged = true; " : "")
+        + counterCheck.beforeRecording()
         + recordTables()
         + "; ";
   }
@@ -201,24 +175,6 @@ final class Transaction implements CommitDuties {
     return migrated ? StoredSchema.of(backend) : catalog.schema();
   }
 
-  /**
-   * TRUNCATE removes rows that were committed after the snapshot, whose versions this transaction
-   * can neither see nor close.
-   */
-  void rejectBlindTruncate() throws SQLException {
-    if (!migrated && backend.holds(DatabaseFacts.FROZEN)) {
-      for (Row table : uncapturedWrites(catalog.schema())) {
-        if (table.flag("replaced")) {
-          throw Problem.NOT_SUPPORTED.because(
-              "TRUNCATE of the tracked table "
-                  + table.text("source")
-                  + " cannot be recorded above READ COMMITTED",
-              "Use DELETE, or truncate it in autocommit or a READ COMMITTED transaction.");
-        }
-      }
-    }
-  }
-
   /** The ids whose functions exist: a rollback or a DROP SCHEMA may have taken them. */
   static Set<Integer> existing(Database database, Set<Integer> ids) throws SQLException {
     Set<Integer> existing = new HashSet<>();
@@ -228,37 +184,5 @@ final class Transaction implements CommitDuties {
       }
     }
     return existing;
-  }
-
-  /** Marks the tables that changed without capturing their keys for a whole comparison. */
-  private void findUncapturedWrites() throws SQLException {
-    if (counterCheckCause == null) {
-      return;
-    }
-    StoredSchema schema = schema();
-    if (migrated && schema.format() == StoredFormat.NONE) {
-      return;
-    }
-    for (Row table : uncapturedWrites(schema)) {
-      if (table.flag("replaced")) {
-        rejectBlindTruncate();
-      }
-      if (!Boolean.TRUE.equals(whole.put(table.integer("id"), true))) {
-        backend.warn(
-            "%s was compared whole, because the keys that changed are not known after %s"
-                .formatted(table.text("source"), counterCheckCause));
-      }
-    }
-  }
-
-  private static boolean mayMerge(Tokens tokens) {
-    return IntStream.range(0, tokens.size()).anyMatch(i -> tokens.is(i, "merge", "into"));
-  }
-
-  private List<Row> uncapturedWrites(StoredSchema schema) throws SQLException {
-    return backend.query(
-        (wroteHistory ? "SET LOCAL hindsight.history_baseline = ''; " : "")
-            + schema.names().apply("SELECT * FROM hindsight.uncaptured_writes(?::boolean)"),
-        counterCheckStarted);
   }
 }

@@ -1,3 +1,6 @@
+-- It is never called. Its setting keeps the path for hindsight.owners_path, and for the next tracking period.
+CREATE FUNCTION hindsight.path_1() RETURNS void LANGUAGE sql SET search_path = pg_catalog, public, pg_temp AS '';
+
 -- The types have no domains, so that no user's check runs on a captured key.
 CREATE TYPE hindsight.key_1 AS (k1 integer);
 CREATE TYPE hindsight.inputs_1 AS (id integer);
@@ -17,8 +20,21 @@ CREATE UNLOGGED TABLE hindsight.key_locks_1 (k1 integer, writer xid8 NOT NULL, P
 WITH (fillfactor = 70);
 SELECT hindsight.revoke_all('hindsight.key_locks_1');
 
+-- Those of the keys that no row has, if there are any.
+CREATE FUNCTION hindsight.vacated_1(keys hindsight.key_1[]) RETURNS SETOF hindsight.key_1[]
+LANGUAGE plpgsql AS $body$
+#variable_conflict use_variable
+BEGIN
+  RETURN QUERY
+  SELECT array_agg(k) FROM unnest(keys) AS k
+  WHERE NOT EXISTS (SELECT FROM public.accounts AS s WHERE s.id = k.k1 OFFSET 0)
+  HAVING count(*) > 0;
+END
+$body$;
+
 -- Gives the keys to record, some thousands at a time.
 CREATE FUNCTION hindsight.batches_1(whole boolean) RETURNS SETOF hindsight.key_1[]
+SET enable_nestloop = on SET enable_sort = on SET enable_memoize = off SET enable_hashagg = off
 LANGUAGE plpgsql AS $body$
 #variable_conflict use_variable
 DECLARE
@@ -50,22 +66,20 @@ BEGIN
   END IF;
   IF hindsight.has_captured_keys('hindsight.seen_1') THEN
     RETURN QUERY
-    SELECT gone.batch
+    SELECT gone
     FROM (
       SELECT hindsight.captured_keys('hindsight.seen_1', n)::hindsight.key_1[]
       FROM generate_series(0, hindsight.last_part('hindsight.seen_1')) AS n
-    ) AS part (batch), LATERAL (
-      SELECT array_agg(k) FROM unnest(part.batch) AS k
-      WHERE NOT EXISTS (SELECT FROM public.accounts AS s WHERE s.id = k.k1 OFFSET 0)
-    ) AS gone (batch)
-    WHERE gone.batch IS NOT NULL;
+    ) AS part (batch), hindsight.vacated_1(part.batch) AS gone;
   END IF;
 END
 $body$;
 
 -- The whole comparison: locks every key whose row and open version disagree.
 CREATE FUNCTION hindsight.compare_1() RETURNS void
-SET plan_cache_mode = force_custom_plan SET enable_seqscan = on SET enable_hashagg = on
+SET plan_cache_mode = force_custom_plan SET jit = off SET enable_seqscan = on SET enable_indexscan = on
+SET enable_tidscan = on SET enable_hashjoin = on SET enable_mergejoin = on SET enable_nestloop = on
+SET enable_hashagg = on SET enable_sort = on
 LANGUAGE plpgsql AS $body$
 BEGIN
   -- TRUNCATE and rewrites ignore snapshots: after another's, an old snapshot sees no rows.
@@ -104,7 +118,9 @@ END
 $body$;
 
 CREATE FUNCTION hindsight.require_keys_1() RETURNS void
-SET plan_cache_mode = force_custom_plan SET enable_seqscan = on SET enable_hashagg = on
+SET plan_cache_mode = force_custom_plan SET jit = off SET enable_seqscan = on SET enable_indexscan = on
+SET enable_tidscan = on SET enable_hashjoin = on SET enable_mergejoin = on SET enable_nestloop = on
+SET enable_hashagg = on SET enable_sort = on
 LANGUAGE plpgsql AS $body$
 BEGIN
   IF EXISTS (SELECT FROM public.accounts AS s WHERE s.id IS NULL) THEN
@@ -117,7 +133,9 @@ $body$;
 
 -- Locks the keys before the clock is read. Gives the table's schema match, or NULL if nothing is to be recorded.
 CREATE FUNCTION hindsight.lock_keys_1(whole boolean, schema_match text, first_call boolean, locks_only boolean)
-RETURNS text LANGUAGE plpgsql AS $body$
+RETURNS text
+SET enable_nestloop = on SET enable_sort = on SET enable_memoize = off SET enable_hashagg = off
+LANGUAGE plpgsql AS $body$
 #variable_conflict use_variable
 BEGIN
   IF NOT (whole OR hindsight.has_captured_keys('hindsight.written_1') OR hindsight.has_captured_keys('hindsight.guessed_1')) THEN
@@ -148,15 +166,11 @@ BEGIN
   -- Row locks do not cover keys whose rows this transaction has not written, so others must lock their keys too.
   IF first_call AND (whole OR hindsight.has_captured_keys('hindsight.guessed_1') OR hindsight.has_captured_keys('hindsight.seen_1')) THEN
     IF whole OR hindsight.has_captured_keys('hindsight.guessed_1') OR EXISTS (
-      SELECT gone.batch
+      SELECT gone
       FROM (
         SELECT hindsight.captured_keys('hindsight.seen_1', n)::hindsight.key_1[]
         FROM generate_series(0, hindsight.last_part('hindsight.seen_1')) AS n
-      ) AS part (batch), LATERAL (
-        SELECT array_agg(k) FROM unnest(part.batch) AS k
-        WHERE NOT EXISTS (SELECT FROM public.accounts AS s WHERE s.id = k.k1 OFFSET 0)
-      ) AS gone (batch)
-      WHERE gone.batch IS NOT NULL
+      ) AS part (batch), hindsight.vacated_1(part.batch) AS gone
     ) THEN
       PERFORM hindsight.close_fast_path('public.accounts');
     END IF;
@@ -175,44 +189,73 @@ BEGIN
 END
 $body$;
 
+
+
 -- For the row-counter check: how many of the guessed keys are those of rows that did change.
 CREATE FUNCTION hindsight.confirmed_1() RETURNS bigint
-SECURITY DEFINER SET row_security = off SET jit = off
+SECURITY DEFINER SET row_security = off
 SET search_path = pg_catalog, pg_temp SET TimeZone = 'UTC' SET DateStyle = 'ISO, MDY'
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off
-SET enable_memoize = off SET enable_hashagg = off
+SET plan_cache_mode = force_generic_plan SET jit = off
+SET enable_seqscan = off SET enable_bitmapscan = off SET enable_indexscan = on SET enable_tidscan = on
+SET enable_nestloop = on SET enable_sort = on SET enable_memoize = off SET enable_hashagg = off
 LANGUAGE plpgsql AS $body$
+#variable_conflict use_variable
+DECLARE
+  keys hindsight.key_1[];
+  total bigint := 0;
+  traceless text[];
 BEGIN
-  RETURN (
-    SELECT count(*)
+  IF NOT has_any_column_privilege(hindsight.role(), 'public.accounts', 'SELECT') THEN
+    RETURN 0;
+  END IF;
+  IF hindsight.needs_path_when_planned('public.accounts', 'public.accounts_snapshot') THEN
+    PERFORM set_config('search_path', coalesce(hindsight.path_when_planned(1, 'public.accounts'),
+                                               hindsight.owners_path(1, 'public.accounts', false)), true);
+  END IF;
+  FOR keys IN
+    SELECT array_agg(ROW(k1)::hindsight.key_1)
     FROM (
       SELECT DISTINCT k.* FROM (
         SELECT hindsight.captured_keys('hindsight.guessed_1', n)::hindsight.key_1[]
         FROM generate_series(0, hindsight.last_part('hindsight.guessed_1')) AS n
       ) AS part (batch), unnest(batch) AS k
     ) AS k
-    LEFT JOIN LATERAL (
-      SELECT true AS "hindsight present", s.* FROM public.accounts AS s WHERE s.id = k.k1 OFFSET 0
-    ) AS s ON true
-    LEFT JOIN LATERAL (
-      SELECT h.tableoid, h.* FROM public.accounts_snapshot AS h WHERE h.id = k.k1 AND COALESCE(h.dbt_valid_to, 'infinity') = 'infinity' LIMIT 1
-    ) AS h ON true
-    WHERE has_any_column_privilege(hindsight.role(), 'public.accounts', 'SELECT')
-      AND CASE WHEN s."hindsight present" THEN h.tableoid IS NULL OR (s.id IS DISTINCT FROM h.id
+  LOOP
+    BEGIN
+      SELECT total + count(*) FILTER (WHERE CASE WHEN s."hindsight present" THEN h.tableoid IS NULL OR (s.id IS DISTINCT FROM h.id
              OR s.email IS DISTINCT FROM h.email
              OR s.seen IS DISTINCT FROM h.seen)
-               ELSE h.tableoid IS NOT NULL OR ROW(k.*)::text IN (
-                 SELECT unnest(batch)::text FROM (
-                   SELECT hindsight.captured_keys('hindsight.written_1', n)::hindsight.key_1[]
-                   FROM generate_series(0, hindsight.last_part('hindsight.written_1')) AS n
-                 ) AS part (batch)) END);
+                                                 ELSE h.tableoid IS NOT NULL END),
+             traceless || array_agg(ROW(k.*)::text) FILTER (WHERE s."hindsight present" IS NULL AND h.tableoid IS NULL)
+      INTO total, traceless
+      FROM unnest(keys) AS k
+      LEFT JOIN LATERAL (
+        SELECT true AS "hindsight present", s.* FROM public.accounts AS s WHERE s.id = k.k1 OFFSET 0
+      ) AS s ON true
+      LEFT JOIN LATERAL (
+        SELECT h.tableoid, h.* FROM public.accounts_snapshot AS h WHERE h.id = k.k1 AND COALESCE(h.dbt_valid_to, 'infinity') = 'infinity' LIMIT 1
+      ) AS h ON true;
+    END;
+  END LOOP;
+  -- A key with neither a row nor a version counts if this transaction had inserted it.
+  RETURN total + (
+    SELECT count(*) FROM (
+      SELECT unnest(traceless)
+      INTERSECT
+      SELECT unnest(batch)::text FROM (
+        SELECT hindsight.captured_keys('hindsight.written_1', n)::hindsight.key_1[]
+        FROM generate_series(0, hindsight.last_part('hindsight.written_1')) AS n
+      ) AS part (batch) WHERE traceless IS NOT NULL
+    ) AS inserted);
 END
 $body$;
 GRANT EXECUTE ON FUNCTION hindsight.confirmed_1 TO PUBLIC;
 
 CREATE FUNCTION hindsight.versions_1(
   keys hindsight.key_1[], clock timestamp with time zone, keys_locked boolean, check_keys boolean, counts bigint[]
-) RETURNS bigint[] LANGUAGE plpgsql AS $body$
+) RETURNS bigint[]
+SET enable_nestloop = on SET enable_sort = on SET enable_memoize = off SET enable_hashagg = off
+LANGUAGE plpgsql AS $body$
 -- It adds to the counts of rows: [1] inserted, [2] changed, [3] deleted, [4] stale.
 #variable_conflict use_variable
 DECLARE
@@ -322,10 +365,10 @@ $body$;
 -- A whole comparison returns how many rows were inserted, changed and deleted.
 CREATE FUNCTION hindsight.record_1(whole boolean, instant timestamptz DEFAULT NULL, locks_only boolean DEFAULT false)
 RETURNS bigint[]
-SECURITY DEFINER SET row_security = off SET jit = off
+SECURITY DEFINER SET row_security = off
 SET search_path = pg_catalog, pg_temp SET TimeZone = 'UTC' SET DateStyle = 'ISO, MDY'
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off
-SET enable_memoize = off SET enable_hashagg = off
+SET plan_cache_mode = force_generic_plan SET jit = off
+SET enable_seqscan = off SET enable_bitmapscan = off SET enable_indexscan = on SET enable_tidscan = on
 LANGUAGE plpgsql AS $body$-- Generation 5
 #variable_conflict use_variable
 DECLARE
@@ -340,6 +383,7 @@ BEGIN
   IF NOT (whole OR locks_only) AND cardinality(keys) = 1
      AND to_regclass('public.accounts') IS NOT NULL AND to_regclass('public.accounts_snapshot') IS NOT NULL THEN
     IF (CASE WHEN hindsight.ready_when_planned(1, 'public.accounts', 'public.accounts_snapshot') = 'unique'
+                  AND NOT hindsight.needs_path_when_planned('public.accounts', 'public.accounts_snapshot')
                   AND hindsight.last_part('hindsight.written_1') = 0
                   AND hindsight.wrote_all('1') AND current_setting('transaction_isolation') = 'read committed'
              THEN hindsight.try_fast_path('public.accounts') AND hindsight.lock_commit_in_progress('public.accounts') END) THEN
@@ -424,6 +468,10 @@ BEGIN
   END IF;
   IF to_regclass('public.accounts') IS NOT NULL AND to_regclass('public.accounts_snapshot') IS NOT NULL THEN
     schema_match := hindsight.ready_when_planned(1, 'public.accounts', 'public.accounts_snapshot');
+    IF hindsight.needs_path_when_planned('public.accounts', 'public.accounts_snapshot') THEN
+      PERFORM set_config('search_path', coalesce(hindsight.path_when_planned(1, 'public.accounts'),
+                                                 hindsight.owners_path(1, 'public.accounts', false)), true);
+    END IF;
   END IF;
   history_checked := whole OR schema_match IS NULL;
   IF history_checked THEN
@@ -485,39 +533,61 @@ GRANT EXECUTE ON FUNCTION hindsight.record_1 TO PUBLIC;
 
 -- Where the table and its open versions disagree.
 CREATE FUNCTION hindsight.drift_1() RETURNS TABLE (finding text, key text)
-LANGUAGE sql STABLE SET row_security = off
+LANGUAGE plpgsql STABLE SET row_security = off
 SET search_path = pg_catalog, pg_temp SET TimeZone = 'UTC' SET DateStyle = 'ISO, MDY'
+SET plan_cache_mode = force_custom_plan SET jit = off SET enable_seqscan = on SET enable_indexscan = on
+SET enable_tidscan = on SET enable_hashjoin = on SET enable_mergejoin = on SET enable_nestloop = on
+SET enable_hashagg = on SET enable_sort = on
 AS $body$
-SELECT * FROM (
-  SELECT CASE WHEN h.tableoid IS NULL AND (s.id IS NULL) THEN 'row without a key'
-              WHEN h.tableoid IS NULL THEN 'row without an open version'
-              WHEN s."hindsight present" THEN 'row that differs from its open version'
-              WHEN num_nulls(h.id) = 0 THEN 'open version without a row' END,
-         CASE WHEN s."hindsight present" THEN concat_ws('|', s.id::varchar) ELSE concat_ws('|', h.id::varchar) END
-  FROM (SELECT true AS "hindsight present", s.id AS "hindsight k1", s.* FROM public.accounts AS s) AS s
-  FULL JOIN (SELECT h.tableoid, h.id AS "hindsight k1", h.* FROM public.accounts_snapshot AS h WHERE COALESCE(h.dbt_valid_to, 'infinity') = 'infinity') AS h
-    ON s."hindsight k1" = h."hindsight k1"
-  WHERE num_nulls(s."hindsight k1", h."hindsight k1") > 0 OR (s.email IS DISTINCT FROM h.email
+#variable_conflict use_column
+BEGIN
+  IF hindsight.needs_path_when_planned('public.accounts', 'public.accounts_snapshot') THEN
+    PERFORM set_config('search_path', coalesce(hindsight.path_when_planned(1, 'public.accounts'),
+                                               hindsight.owners_path(1, 'public.accounts', false)), true);
+  END IF;
+  RETURN QUERY
+  SELECT * FROM (
+    SELECT CASE WHEN h.tableoid IS NULL AND (s.id IS NULL) THEN 'row without a key'
+                WHEN h.tableoid IS NULL THEN 'row without an open version'
+                WHEN s."hindsight present" THEN 'row that differs from its open version'
+                WHEN num_nulls(h.id) = 0 THEN 'open version without a row' END,
+           CASE WHEN s."hindsight present" THEN concat_ws('|', s.id::varchar) ELSE concat_ws('|', h.id::varchar) END
+    FROM (SELECT true AS "hindsight present", s.id AS "hindsight k1", s.* FROM public.accounts AS s) AS s
+    FULL JOIN (SELECT h.tableoid, h.id AS "hindsight k1", h.* FROM public.accounts_snapshot AS h WHERE COALESCE(h.dbt_valid_to, 'infinity') = 'infinity') AS h
+      ON s."hindsight k1" = h."hindsight k1"
+    WHERE num_nulls(s."hindsight k1", h."hindsight k1") > 0 OR (s.email IS DISTINCT FROM h.email
              OR s.seen IS DISTINCT FROM h.seen)
-) AS found (finding, key) WHERE found.finding IS NOT NULL
+  ) AS found (finding, key) WHERE found.finding IS NOT NULL;
+END
 $body$;
 GRANT EXECUTE ON FUNCTION hindsight.drift_1 TO PUBLIC;
 
 -- Where the history contradicts itself.
 CREATE FUNCTION hindsight.damage_1() RETURNS TABLE (finding text, key text)
-LANGUAGE sql STABLE SET row_security = off
+LANGUAGE plpgsql STABLE SET row_security = off
 SET search_path = pg_catalog, pg_temp SET TimeZone = 'UTC' SET DateStyle = 'ISO, MDY'
+SET plan_cache_mode = force_custom_plan SET jit = off SET enable_seqscan = on SET enable_indexscan = on
+SET enable_tidscan = on SET enable_hashjoin = on SET enable_mergejoin = on SET enable_nestloop = on
+SET enable_hashagg = on SET enable_sort = on
 AS $body$
-SELECT DISTINCT finding, key FROM (
-  SELECT CASE WHEN num_nulls(h.id) > 0 THEN 'version without a key'
-              WHEN h.dbt_valid_from IS NULL THEN 'version without a start'
-              WHEN COALESCE(h.dbt_valid_to, 'infinity') < h.dbt_valid_from THEN 'version that ends before it starts'
-              WHEN COALESCE(h.dbt_valid_to, 'infinity') = 'infinity' AND lag(COALESCE(h.dbt_valid_to, 'infinity') = 'infinity') OVER versions THEN 'several open versions'
-              WHEN lag(COALESCE(h.dbt_valid_to, 'infinity')) OVER versions > h.dbt_valid_from THEN 'overlapping versions' END AS finding,
-         concat_ws('|', h.id::varchar) AS key
-  FROM public.accounts_snapshot AS h
-  WINDOW versions AS (PARTITION BY h.id ORDER BY COALESCE(h.dbt_valid_to, 'infinity'), h.dbt_valid_from)
-) AS version WHERE finding IS NOT NULL
+#variable_conflict use_column
+BEGIN
+  IF hindsight.needs_path_when_planned('public.accounts', 'public.accounts_snapshot') THEN
+    PERFORM set_config('search_path', coalesce(hindsight.path_when_planned(1, 'public.accounts'),
+                                               hindsight.owners_path(1, 'public.accounts', false)), true);
+  END IF;
+  RETURN QUERY
+  SELECT DISTINCT finding, key FROM (
+    SELECT CASE WHEN num_nulls(h.id) > 0 THEN 'version without a key'
+                WHEN h.dbt_valid_from IS NULL THEN 'version without a start'
+                WHEN COALESCE(h.dbt_valid_to, 'infinity') < h.dbt_valid_from THEN 'version that ends before it starts'
+                WHEN COALESCE(h.dbt_valid_to, 'infinity') = 'infinity' AND lag(COALESCE(h.dbt_valid_to, 'infinity') = 'infinity') OVER versions THEN 'several open versions'
+                WHEN lag(COALESCE(h.dbt_valid_to, 'infinity')) OVER versions > h.dbt_valid_from THEN 'overlapping versions' END AS finding,
+           concat_ws('|', h.id::varchar) AS key
+    FROM public.accounts_snapshot AS h
+    WINDOW versions AS (PARTITION BY h.id ORDER BY COALESCE(h.dbt_valid_to, 'infinity'), h.dbt_valid_from)
+  ) AS version WHERE finding IS NOT NULL;
+END
 $body$;
 GRANT EXECUTE ON FUNCTION hindsight.damage_1 TO PUBLIC;
 
@@ -526,7 +596,10 @@ GRANT EXECUTE ON FUNCTION hindsight.damage_1 TO PUBLIC;
 CREATE FUNCTION hindsight.purge_1(horizon timestamptz, batch bigint DEFAULT NULL) RETURNS bigint
 LANGUAGE plpgsql SET row_security = off
 SET search_path = pg_catalog, pg_temp SET TimeZone = 'UTC' SET DateStyle = 'ISO, MDY'
-SET plan_cache_mode = force_custom_plan AS $body$
+SET plan_cache_mode = force_custom_plan SET jit = off SET enable_seqscan = on SET enable_indexscan = on
+SET enable_tidscan = on SET enable_hashjoin = on SET enable_mergejoin = on SET enable_nestloop = on
+SET enable_hashagg = on SET enable_sort = on
+AS $body$
 #variable_conflict use_variable
 DECLARE
   removed bigint;
@@ -536,6 +609,10 @@ BEGIN
       MESSAGE = 'the time of DELETE HISTORY is NULL', HINT = 'Give the time before which versions are to go.';
   END IF;
   horizon := LEAST(horizon, now());
+  IF hindsight.needs_path_when_planned('public.accounts', 'public.accounts_snapshot') THEN
+    PERFORM set_config('search_path', coalesce(hindsight.path_when_planned(1, 'public.accounts'),
+                                               hindsight.owners_path(1, 'public.accounts', false)), true);
+  END IF;
   -- Versions that were lost earlier must not be taken for those that this removes.
   PERFORM hindsight.check_history(1, 'thorough');
   PERFORM hindsight.log_purge('public.accounts_snapshot', horizon);
@@ -553,6 +630,9 @@ CREATE FUNCTION hindsight.erase_1(keys hindsight.key_1[], dry_run boolean)
 RETURNS TABLE (key text, versions bigint, live_row boolean)
 LANGUAGE plpgsql SET row_security = off
 SET search_path = pg_catalog, pg_temp SET TimeZone = 'UTC' SET DateStyle = 'ISO, MDY'
+SET plan_cache_mode = force_custom_plan SET jit = off SET enable_seqscan = on SET enable_indexscan = on
+SET enable_tidscan = on SET enable_hashjoin = on SET enable_mergejoin = on SET enable_nestloop = on
+SET enable_hashagg = on SET enable_sort = on
 AS $body$
 #variable_conflict use_variable
 DECLARE
@@ -564,6 +644,10 @@ BEGIN
     RAISE not_null_violation USING
       MESSAGE = format('a matching version in %s has a NULL key', 'public.accounts_snapshot'),
       HINT = 'Delete the versions without a key from that table by hand, and erase again.';
+  END IF;
+  IF hindsight.needs_path_when_planned('public.accounts', 'public.accounts_snapshot') THEN
+    PERFORM set_config('search_path', coalesce(hindsight.path_when_planned(1, 'public.accounts'),
+                                               hindsight.owners_path(1, 'public.accounts', false)), true);
   END IF;
   IF NOT dry_run THEN
     PERFORM hindsight.check_history(1, 'thorough');
@@ -607,7 +691,7 @@ $body$;
 REVOKE ALL ON FUNCTION hindsight.purge_1, hindsight.erase_1 FROM PUBLIC;
 
 CREATE FUNCTION hindsight.share_1() RETURNS void
-LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $body2$
+LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off AS $body2$
 SELECT hindsight.share(
   1, 'dbt_scd_id, dbt_updated_at, dbt_valid_from, dbt_valid_to',
   $body$public.hindsight_visible_0a2d370d671c(public.accounts_snapshot.id) OR public.hindsight_gone_0a2d370d671c(public.accounts_snapshot.id)$body$,
@@ -615,17 +699,18 @@ SELECT hindsight.share(
   -- dropped, nor needs the schema hindsight in a dump.
   $body1$
     CREATE OR REPLACE FUNCTION public.hindsight_visible_0a2d370d671c(integer) RETURNS boolean
-    LANGUAGE sql STABLE
-    SET search_path = pg_catalog, pg_temp SET TimeZone = 'UTC' SET DateStyle = 'ISO, MDY'
+    LANGUAGE sql STABLE SET jit = off
+    SET search_path = pg_catalog, public, pg_temp SET TimeZone = 'UTC' SET DateStyle = 'ISO, MDY'
     AS $body$
-      SELECT EXISTS (SELECT FROM (SELECT $1 AS k1) AS k, public.accounts AS s WHERE s.id = k.k1)
+      SELECT EXISTS (SELECT FROM (SELECT $1 AS k1) AS k, public.accounts AS s WHERE s.id OPERATOR(pg_catalog.=) k.k1)
     $body$;
     CREATE OR REPLACE FUNCTION public.hindsight_gone_0a2d370d671c(integer) RETURNS boolean
-    LANGUAGE sql STABLE SECURITY DEFINER
-    SET search_path = pg_catalog, pg_temp SET TimeZone = 'UTC' SET DateStyle = 'ISO, MDY'
+    LANGUAGE sql STABLE SECURITY DEFINER SET jit = off
+    SET search_path = pg_catalog, public, pg_temp SET TimeZone = 'UTC' SET DateStyle = 'ISO, MDY'
     AS $body$
-      SELECT has_any_column_privilege(coalesce(nullif(current_setting('role'), 'none'), session_user), 'public.accounts', 'SELECT')
-        AND NOT EXISTS (SELECT FROM (SELECT $1 AS k1) AS k, public.accounts AS s WHERE s.id = k.k1)
+      SELECT pg_catalog.has_any_column_privilege(
+               coalesce(nullif(pg_catalog.current_setting('role'), 'none'), session_user), 'public.accounts', 'SELECT')
+        AND NOT EXISTS (SELECT FROM (SELECT $1 AS k1) AS k, public.accounts AS s WHERE s.id OPERATOR(pg_catalog.=) k.k1)
     $body$;
     ALTER FUNCTION public.hindsight_visible_0a2d370d671c OWNER TO CURRENT_USER;
     ALTER FUNCTION public.hindsight_gone_0a2d370d671c OWNER TO CURRENT_USER;

@@ -94,6 +94,31 @@ class DumpTest {
     Shop.assertRecordsForClerk(copy);
   }
 
+  @ParameterizedTest
+  @EnumSource(Target.class)
+  void usersFunctionsKeepTheOwnersPath(Target target) throws Exception {
+    try (TestDatabase original = Shop.ownedBy(OWNER)) {
+      Sql.run(
+          original.connect("user=" + OWNER),
+          """
+          CREATE SCHEMA "My lib"; SET search_path = public, "My lib";
+          CREATE FUNCTION "My lib".fold(text) RETURNS text LANGUAGE sql IMMUTABLE RETURN lower($1);
+          CREATE FUNCTION plain(text) RETURNS text LANGUAGE sql IMMUTABLE AS 'SELECT fold($1)';
+          CREATE TABLE people (name text, v int); INSERT INTO people VALUES ('Ann', 1);
+          CREATE VIEW folded AS SELECT plain(name) AS name, v FROM people;
+          ALTER TABLE people ADD SYSTEM VERSIONING WITH (unique_key = 'plain(name)');
+          ALTER TABLE folded ADD SYSTEM VERSIONING WITH (unique_key = 'name')""");
+      Tools.run("psql", target.port(), OWNER, copy, script(dump("", original, target)));
+    }
+    Connection owner = copy.connect("user=" + OWNER);
+    Sql.run(owner, "UPDATE people SET v = 2", "SNAPSHOT folded");
+
+    assertThat(Sql.rows(owner, "VERIFY SYSTEM VERSIONING"))
+        .containsExactly("public.folded|sound|null|0", "public.people|sound|null|0");
+    assertThat(Sql.rows(owner, "SELECT name, v FROM folded FOR SYSTEM_TIME ALL ORDER BY v"))
+        .containsExactly("ann|1", "ann|2");
+  }
+
   static Stream<Arguments> dumpsOfOneSchema() {
     return toBothTargets(
         "--schema=shop", "--schema=shop --quote-all-identifiers --format=custom | --jobs=2");

@@ -3,12 +3,17 @@ package dev.hindsight.internal.ddl;
 import dev.hindsight.internal.catalog.Column;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Row;
+import dev.hindsight.internal.catalog.StoredFormat;
+import dev.hindsight.internal.catalog.StoredSchema;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Quote;
+import dev.hindsight.internal.recorder.Surroundings;
 import java.sql.SQLException;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * A table whose tracking is about to change, locked against writers.
@@ -22,6 +27,7 @@ record LockedTable(
     boolean isView,
     List<Column> columns,
     List<String> primaryKey,
+    Surroundings surroundings,
     Optional<String> historyOwner) {
 
   private static final String IDENTITY =
@@ -49,6 +55,21 @@ record LockedTable(
               ORDER BY r.oid = c.relowner DESC LIMIT 1) AS history_owner
       FROM pg_catalog.pg_class c WHERE c.oid = ?::oid
       """;
+
+  private static final String SURROUNDINGS =
+      """
+      WITH partitioned AS (
+        SELECT p.*, level FROM pg_catalog.pg_partition_tree(?::oid) JOIN pg_catalog.pg_partitioned_table p ON partrelid = relid
+      )
+      SELECT ARRAY(SELECT attname::text FROM partitioned, unnest(partattrs::int2[]) WITH ORDINALITY AS key (number, place),
+                                             pg_catalog.pg_attribute
+                   WHERE attrelid = partrelid AND attnum = number GROUP BY attname ORDER BY min(level), min(place), attname) AS partition_columns,
+             EXISTS (SELECT FROM partitioned WHERE partnatts > 1) AS compound_partitions,
+             ARRAY(SELECT name::text FROM unnest(current_schemas(false)) AS name WHERE name !~ '^pg_') AS path
+      """;
+
+  private static final String STORED_PATH =
+      "SELECT hindsight.stored_path(id) AS path FROM hindsight.tracking WHERE source = ?::oid AND ended_at IS NULL";
 
   /** Waits for the table's open writers, and keeps new ones out until the transaction ends. */
   static Optional<LockedTable> lock(Database database, Name given) throws SQLException {
@@ -81,7 +102,7 @@ record LockedTable(
     // A lock on a view would reach the writers of every table under it.
     database.execute(
         isView
-            ? "SELECT FROM " + name + " WHERE false"
+            ? "SELECT FROM (SELECT FROM " + name + " OFFSET 0) AS unplanned WHERE false"
             : "LOCK TABLE " + name + " IN " + mode + " MODE");
     Row details = database.query(DETAILS, row.text("oid")).get(0);
     return Optional.of(
@@ -91,7 +112,27 @@ record LockedTable(
             isView,
             Column.of(database, row.text("oid")),
             details.list("primary_key"),
+            surroundings(database, row.text("oid"), name),
             details.optional("history_owner")));
+  }
+
+  /**
+   * The path that the table has keeps its order, so that a repair by a session with another path
+   * changes the meaning of no name.
+   */
+  private static Surroundings surroundings(Database database, String oid, Name name)
+      throws SQLException {
+    Row row = database.query(SURROUNDINGS, oid).get(0);
+    Set<String> path = new LinkedHashSet<>();
+    StoredSchema schema = StoredSchema.of(database);
+    if (schema.format() == StoredFormat.TWO && schema.hasRevisionTwo()) {
+      database.query(STORED_PATH, oid).forEach(stored -> path.addAll(stored.list("path")));
+    }
+    path.addAll(row.list("path"));
+    path.addAll(List.of(name.parts().get(0), "public"));
+    path.remove("hindsight");
+    return new Surroundings(
+        row.list("partition_columns"), row.flag("compound_partitions"), List.copyOf(path));
   }
 
   /** As unique_key spells it. */

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.hindsight.internal.catalog.Column;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Option;
+import dev.hindsight.internal.catalog.StoredSchema;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Dialect;
@@ -131,9 +132,14 @@ final class TermResolver {
                 inputs.stream().map(Column::quoted).collect(joining(", ")),
                 source.name()));
     Column value = Column.of(database, table).get(0);
+    boolean callsUsers =
+        StoredSchema.of(database).hasRevisionTwo() && callsUsers(table, expression);
     boolean immutable = true;
     try {
-      database.execute("CREATE INDEX ON " + table + " (((" + expression + ") IS NULL))");
+      // An index would ask the same, but from PostgreSQL 17 on without the search_path.
+      database.execute(
+          "ALTER TABLE %s ADD \"hindsight test\" boolean GENERATED ALWAYS AS ((%s) IS NULL) STORED"
+              .formatted(table, expression));
     } catch (SQLException e) {
       if (!Problem.NOT_IMMUTABLE.matches(e)) {
         throw e;
@@ -141,7 +147,13 @@ final class TermResolver {
       immutable = false;
     }
     String function = TableObjects.termFunction(id, ++computed);
-    return new Term.Computed(function, Optional.empty(), expression, inputs, value, immutable);
+    return new Term.Computed(
+        function, Optional.empty(), expression, inputs, value, immutable, callsUsers);
+  }
+
+  private boolean callsUsers(String probe, String expression) throws SQLException {
+    database.execute("ALTER TABLE " + probe + " ADD CHECK ((" + expression + ") IS NULL)");
+    return database.holds("hindsight.needs_path_when_planned(NULL, ?::regclass)", probe);
   }
 
   /** Those of the columns that an expression seems to name. */

@@ -109,7 +109,7 @@ final class TrackingChecks {
     Optional<Row> fault =
         layout.keyIndex() == TableLayout.KeyIndex.PRIMARY
             ? Optional.empty()
-            : database.first(template.fill(FAULTY_KEY));
+            : database.tentatively(this::faultyKey);
     if (fault.isPresent() && fault.get().flag("has_null")) {
       throw Problem.NULL_KEY.because(
           "NULL key in " + layout.source() + ": a row has no value for (" + layout.keyName() + ")",
@@ -121,6 +121,12 @@ final class TrackingChecks {
               .formatted(layout.source(), layout.keyName(), fault.get().text("key")),
           "A tracked table needs one row a key. Remove the duplicate, or choose another unique_key.");
     }
+  }
+
+  /** The session that repairs a table may lack the path that the table's functions need. */
+  private Optional<Row> faultyKey() throws SQLException {
+    database.execute("SET LOCAL search_path = " + layout.surroundings().searchPath());
+    return database.first(template.fill(FAULTY_KEY));
   }
 
   /** What is wrong with the history in itself, each kind with its first few keys. */

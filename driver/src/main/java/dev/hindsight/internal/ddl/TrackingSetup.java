@@ -181,6 +181,7 @@ final class TrackingSetup {
             periods.schema(),
             source.name(),
             source.isView(),
+            source.surroundings(),
             history.name(),
             source.columns(),
             editor.columns(),

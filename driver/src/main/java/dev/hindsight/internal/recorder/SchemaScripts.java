@@ -21,6 +21,7 @@ public final class SchemaScripts {
           "periods",
           "schema-match",
           "tracking",
+          "owners-path",
           "access",
           "capture",
           "locks",

@@ -11,7 +11,9 @@ import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.recorder.TableLayout.KeyIndex;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
  * Computes a table's values for the slots of the SQL files in {@code table/}. Each method serves
@@ -45,6 +47,8 @@ final class Slots {
         .with("format_one", layout.format() == StoredFormat.ONE)
         .with("revision_two", layout.schema().hasRevisionTwo())
         .with("time_zone", Quote.literal(layout.options().timeZone()))
+        .with("owners_path", layout.surroundings().searchPath())
+        .with("key_calls_users", layout.key().stream().anyMatch(Term::callsUsers))
         .with("time_type", versions.fromType().sql())
         .with("fields", layout.eachKey(", ", (term, k) -> k))
         .with("key_name", Quote.literal(layout.keyName()))
@@ -53,11 +57,14 @@ final class Slots {
         .with("source_key_text", keyText(layout.eachKey(", ", (term, k) -> asText(term.on("s.")))))
         .with("history_key_text", keyText(layout.eachKey(", ", (term, k) -> asText(term.on("h.")))))
         .with("key_text", keyText(layout.eachKey(", ", (term, k) -> asText("k." + k))))
-        .with("source_has_key", layout.hasKey("s."))
-        .with("history_has_key", layout.hasKey("h."))
+        .with("source_has_key", layout.sourceHasKey())
+        .with("history_has_key", layout.historyHasKey())
         .with("has_null_key", layout.eachKey(" OR ", (term, k) -> term.on("s.") + " IS NULL"))
         .with("indexed", layout.keyIndex() != KeyIndex.NONE)
         .with("unique_index", layout.keyIndex().isUnique())
+        .with("pruned", !layout.partitionFields().isEmpty())
+        .with("key_values", eachPrunable("\n  ", Slots::declareValues))
+        .with("has_key_values", eachPrunable("\n       AND ", Slots::hasOneOfValues))
         .with("starts", versions.starts("h."))
         .with("ends", versions.ends("h."))
         .with("closed", versions.closed("h."))
@@ -87,7 +94,12 @@ final class Slots {
                 .collect(joining(", ")))
         .with("type", term.value().baseType())
         .with("expression", term.expression())
-        .with("immutable", term.immutable());
+        .with("calls_users", term.callsUsers())
+        .with("inlined", term.immutable() && (!term.callsUsers() || findsIndex(term, name)));
+  }
+
+  Template ownersPath() {
+    return common;
   }
 
   Template capture() {
@@ -110,6 +122,8 @@ final class Slots {
         .with(
             "either_key",
             layout.eachKey(", ", (term, k) -> "COALESCE(s." + alias(k) + ", h." + alias(k) + ")"))
+        .with("partition_fields", String.join(", ", layout.partitionFields()))
+        .with("compound_partitions", layout.surroundings().compoundPartitions())
         .with("is_view", layout.isView())
         .with("repair_clause", Quote.literal(TrackedTable.repairClause(layout.options())));
   }
@@ -179,6 +193,7 @@ final class Slots {
         .with("version_columns", Quote.literal(identifiers(versions.names())))
         .with("version_key", layout.keyOn(version))
         .with("version_has_row", layout.sameKey("s.", version))
+        .with("surely_has_key", layout.eachKey(" AND ", Slots::surelyEqual))
         .with("visible", TableObjects.besideHistory(schema, "visible", layout.history()))
         .with("gone", TableObjects.besideHistory(schema, "gone", layout.history()))
         .with("key_types", layout.eachKey(", ", (term, k) -> term.value().baseType()))
@@ -198,8 +213,46 @@ final class Slots {
 
   /** Not by the copy beside the history, which a restore could then not drop. */
   private static String onInputs(Term term) {
-    return (term instanceof Term.Computed computed ? computed.withIndexed(Optional.empty()) : term)
-        .on("($2).");
+    return term.byOwnFunction("($2).");
+  }
+
+  private static boolean findsIndex(Term.Computed term, String function) {
+    return term.indexed().isPresent() && function.equals(term.function());
+  }
+
+  private static String surelyEqual(Term term, String field) {
+    String equals = term.value().equals();
+    return "%s %s k.%s"
+        .formatted(
+            TableLayout.onSource(term),
+            equals.equals("=") ? "OPERATOR(pg_catalog.=)" : equals,
+            field);
+  }
+
+  /** Every part that could name a partition, because partitions can be divided further later. */
+  private String eachPrunable(String separator, BiFunction<Term, String, String> sql) {
+    return IntStream.range(0, layout.key().size())
+        .filter(i -> TableLayout.canPrune(layout.key().get(i)))
+        .mapToObj(i -> sql.apply(layout.key().get(i), "k" + (i + 1)))
+        .collect(joining(separator));
+  }
+
+  private static String declareValues(Term term, String field) {
+    return "%s %s[]%s := ARRAY(SELECT DISTINCT k.%s FROM unnest(keys) AS k WHERE num_nulls(k.%4$s) = 0);"
+        .formatted(alias(field + "s"), term.value().baseType(), term.value().collation(), field);
+  }
+
+  /**
+   * One value leaves a plain equality, which a partition key of several columns needs. With more,
+   * the OR keeps the list from becoming an index condition, which each probe would sort again.
+   */
+  private static String hasOneOfValues(Term term, String field) {
+    String values = alias(field + "s");
+    return "(%s OR cardinality(%s) > 1 AND %s)"
+        .formatted(
+            term.equal(term.on("s."), values + "[1]"),
+            values,
+            term.equal(term.on("s."), "ANY (" + values + ")"));
   }
 
   private static String collatedType(Column column) {

@@ -28,6 +28,7 @@ public record TableLayout(
     StoredSchema schema,
     Name source,
     boolean isView,
+    Surroundings surroundings,
     Name history,
     List<Column> columns,
     List<Column> historyColumns,
@@ -126,9 +127,34 @@ public record TableLayout(
         : Optional.of("concat(" + String.join(", ", ranges) + ")");
   }
 
-  /** Whether the row under the prefix has the key {@code k}. */
-  String hasKey(String prefix) {
-    return eachKey(" AND ", (term, field) -> term.equal(term.on(prefix), "k." + field));
+  /** Whether the version {@code h} has the key {@code k}. */
+  String historyHasKey() {
+    return eachKey(" AND ", (term, field) -> term.equal(term.on("h."), "k." + field));
+  }
+
+  /** Whether the source row {@code s} has the key {@code k}. */
+  String sourceHasKey() {
+    return eachKey(" AND ", (term, field) -> term.equal(onSource(term), "k." + field));
+  }
+
+  /** A copy that has a search_path is not inlined, and so matches no index of the source. */
+  static String onSource(Term term) {
+    return term.callsUsers() ? term.byOwnFunction("s.") : term.on("s.");
+  }
+
+  /** The fields of the key type by whose values PostgreSQL can leave partitions out. */
+  List<String> partitionFields() {
+    return surroundings.partitionColumns().stream()
+        .flatMap(name -> Column.named(columns, name).stream())
+        .map(Term.Plain::new)
+        .filter(term -> key.contains(term) && canPrune(term))
+        .map(term -> "k" + (key.indexOf(term) + 1))
+        .toList();
+  }
+
+  /** The values of an array cannot be collected in another. */
+  static boolean canPrune(Term term) {
+    return term instanceof Term.Plain && !term.value().baseType().endsWith("[]");
   }
 
   /** Whether the rows under the two prefixes have the same key. */

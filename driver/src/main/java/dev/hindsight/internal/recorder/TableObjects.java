@@ -37,6 +37,7 @@ public final class TableObjects {
       add.accept("term", slots.term(term, term.function()));
       term.indexed().ifPresent(name -> add.accept("term", slots.term(term, name)));
     }
+    add.accept("owners-path", slots.ownersPath());
     add.accept("capture", slots.capture());
     add.accept("key-locks", slots.keyLocks());
     add.accept("versions", slots.versions());

@@ -27,6 +27,16 @@ public sealed interface Term {
     return a + " " + value().equals() + " " + b;
   }
 
+  /** The same as {@link #on}, but never by the copy beside the history. */
+  default String byOwnFunction(String prefix) {
+    return (this instanceof Computed computed ? computed.withIndexed(Optional.empty()) : this)
+        .on(prefix);
+  }
+
+  default boolean callsUsers() {
+    return false;
+  }
+
   /** A column by itself. */
   record Plain(Column value) implements Term {
     @Override
@@ -46,6 +56,7 @@ public sealed interface Term {
    * @param function the one in the schema {@code hindsight}
    * @param indexed a copy for the history's index, which lasts as long as the index is right
    * @param immutable whether its result depends on no setting
+   * @param callsUsers whether it calls a function that looks names up by the search_path
    */
   record Computed(
       String function,
@@ -53,7 +64,8 @@ public sealed interface Term {
       String expression,
       List<Column> inputs,
       Column value,
-      boolean immutable)
+      boolean immutable,
+      boolean callsUsers)
       implements Term {
     @Override
     public String on(String prefix) {
@@ -65,7 +77,7 @@ public sealed interface Term {
     }
 
     public Computed withIndexed(Optional<String> copy) {
-      return new Computed(function, copy, expression, inputs, value, immutable);
+      return new Computed(function, copy, expression, inputs, value, immutable, callsUsers);
     }
   }
 }

@@ -26,6 +26,7 @@ final class LayoutBuilder {
   StoredSchema schema = new StoredSchema(StoredFormat.TWO, StoredSchema.REVISION);
   Name source = Name.of("public", "accounts");
   boolean isView;
+  Surroundings surroundings = new Surroundings(List.of(), false, List.of("public"));
   List<Column> columns = List.of(ID, EMAIL, SEEN);
   List<Column> onlyInHistory = List.of();
   List<Term> key = List.of(new Term.Plain(ID));
@@ -49,6 +50,7 @@ final class LayoutBuilder {
         schema,
         source,
         isView,
+        surroundings,
         Name.of("public", "accounts_snapshot"),
         columns,
         historyColumns,

@@ -56,10 +56,34 @@ class TableObjectsTest {
                 "lower(email)",
                 List.of(EMAIL),
                 column("term", "text"),
-                /* immutable= */ true));
+                /* immutable= */ true,
+                /* callsUsers= */ false));
     table.keyIndex = KeyIndex.NONE;
     table.set(Option.UNIQUE_KEY, "lower(email)");
     checkDifferences("expression-key");
+  }
+
+  @Test
+  void aKeyThatCallsAUsersFunction() {
+    table.key =
+        List.of(
+            new Term.Computed(
+                TableObjects.termFunction(1, 1),
+                Optional.of("public.hindsight_term_0123456789ab"),
+                "plain(email)",
+                List.of(EMAIL),
+                column("term", "text"),
+                /* immutable= */ true,
+                /* callsUsers= */ true));
+    table.keyIndex = KeyIndex.NONE;
+    table.set(Option.UNIQUE_KEY, "plain(email)");
+    checkDifferences("users-function");
+  }
+
+  @Test
+  void aKeyThatHoldsThePartitionKey() {
+    table.surroundings = new Surroundings(List.of("id"), false, List.of("public"));
+    checkDifferences("partitioned");
   }
 
   @Test
@@ -100,7 +124,8 @@ class TableObjectsTest {
                     "seen::date",
                     List.of(SEEN),
                     column("term", "date"),
-                    /* immutable= */ false)));
+                    /* immutable= */ false,
+                    /* callsUsers= */ false)));
     checkDifferences("check-cols");
   }
 

@@ -18,6 +18,7 @@ LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   empty boolean;
 BEGIN
+  PERFORM set_config('search_path', hindsight.history_path(history), true);
   EXECUTE format('SELECT NOT EXISTS (SELECT FROM %s)', history) INTO empty;
   RETURN empty;
 END $$;
@@ -29,6 +30,7 @@ DECLARE
   emptied boolean := false;
 BEGIN
   IF t.first_version IS NOT NULL THEN
+    PERFORM set_config('search_path', hindsight.history_path(t.history), true);
     EXECUTE format('SELECT NOT EXISTS (SELECT FROM %s WHERE %I <= %L)', t.history::regclass,
                    coalesce(t.options ->> 'dbt_valid_from', 'dbt_valid_from'), t.first_version) INTO emptied;
   END IF;
@@ -91,6 +93,7 @@ DECLARE
   earliest text := t.first_version;
 BEGIN
   IF earliest IS NULL OR (CASE WHEN removed THEN hindsight.was_emptied(t) END) THEN
+    PERFORM set_config('search_path', hindsight.history_path(t.history), true);
     EXECUTE format('SELECT min(%I)::text FROM %s', coalesce(t.options ->> 'dbt_valid_from', 'dbt_valid_from'),
                    t.history::regclass) INTO earliest;
   END IF;
@@ -150,7 +153,8 @@ DECLARE
   key text := (SELECT string_agg(quote_ident(name), ', ') FROM unnest(t.key_columns) AS name);
   keyed boolean;
 BEGIN
-  PERFORM set_config('TimeZone', coalesce(t.options ->> 'time_zone', 'UTC'), true);
+  PERFORM set_config('TimeZone', coalesce(t.options ->> 'time_zone', 'UTC'), true),
+          set_config('search_path', hindsight.history_path(t.history), true);
   EXECUTE format(
     'SELECT NOT EXISTS (SELECT FROM %s WHERE %I <= $1 AND $1 < coalesce(%I, ''infinity'')
                         GROUP BY %4$s HAVING count(*) > 1 OR num_nulls(%4$s) > 0)',

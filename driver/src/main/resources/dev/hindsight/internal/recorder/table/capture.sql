@@ -16,8 +16,12 @@ CREATE TYPE hindsight.inputs_${id} AS (${typed_inputs});
 -- Adds a row's key to the list 'written', 'seen' or 'guessed', as an element of an array literal. It is always true.
 CREATE FUNCTION hindsight.capture_${id}(text, hindsight.inputs_${id}) RETURNS boolean
 LANGUAGE sql
+${if key_calls_users}
+${owners_settings}
+${else}
 ${if text_varies}
 ${pinned_settings}
+${end}
 ${end}
 RETURN hindsight.capture_key(
   'hindsight.' || $1 || '_${id}',

@@ -4,6 +4,7 @@
 ---   version_columns      the columns that Hindsight writes beside the source's, as a string constant
 ---   version_key          the key's parts on a row of the history, under that table's own name
 ---   version_has_row      whether s has that key
+---   surely_has_key       source_has_key, in words that mean the same under any search_path
 ---   visible, gone        the names of two functions beside the history
 ---   key_types            the types of their parameters, one for each part of the key
 ---   key_arguments        those parameters, as k1, k2...
@@ -11,14 +12,15 @@ ${use common}
 
 --- Only a role that can read the table may learn which keys it lacks.
 ${define is_gone}
-SELECT has_any_column_privilege(coalesce(nullif(current_setting('role'), 'none'), session_user), ${source_text}, 'SELECT')
-  AND NOT EXISTS (SELECT FROM (SELECT ${if format_one}($1).*${else}${key_arguments}${end}) AS k, ${source} AS s WHERE ${source_has_key})
+SELECT pg_catalog.has_any_column_privilege(
+         coalesce(nullif(pg_catalog.current_setting('role'), 'none'), session_user), ${source_text}, 'SELECT')
+  AND NOT EXISTS (SELECT FROM (SELECT ${if format_one}($1).*${else}${key_arguments}${end}) AS k, ${source} AS s WHERE ${surely_has_key})
 ${end}
 
 ${if format_one}
 CREATE FUNCTION hindsight.gone_${id}(hindsight.key_${id}) RETURNS boolean
-LANGUAGE sql STABLE SECURITY DEFINER
-${pinned_settings}
+LANGUAGE sql STABLE SECURITY DEFINER SET jit = off
+${owners_settings}
 AS $body$
 ${is_gone}
 $body$;
@@ -26,7 +28,7 @@ GRANT EXECUTE ON FUNCTION hindsight.gone_${id} TO PUBLIC;
 
 ${end}
 CREATE FUNCTION hindsight.share_${id}() RETURNS void
-LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $body2$
+LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off AS $body2$
 SELECT hindsight.share(
   ${id}, ${version_columns},
   ${if format_one}
@@ -37,14 +39,14 @@ SELECT hindsight.share(
   -- dropped, nor needs the schema hindsight in a dump.
   $body1$
     CREATE OR REPLACE FUNCTION ${visible}(${key_types}) RETURNS boolean
-    LANGUAGE sql STABLE
-    ${pinned_settings}
+    LANGUAGE sql STABLE SET jit = off
+    ${owners_settings}
     AS $body$
-      SELECT EXISTS (SELECT FROM (SELECT ${key_arguments}) AS k, ${source} AS s WHERE ${source_has_key})
+      SELECT EXISTS (SELECT FROM (SELECT ${key_arguments}) AS k, ${source} AS s WHERE ${surely_has_key})
     $body$;
     CREATE OR REPLACE FUNCTION ${gone}(${key_types}) RETURNS boolean
-    LANGUAGE sql STABLE SECURITY DEFINER
-    ${pinned_settings}
+    LANGUAGE sql STABLE SECURITY DEFINER SET jit = off
+    ${owners_settings}
     AS $body$
       ${is_gone}
     $body$;

@@ -3,6 +3,8 @@
 ---
 ---   typed_fields    k1, k2... with their types
 ---   either_key      for "drift": each part of the key, from whichever side has a row
+---   partition_fields     those of k1, k2... by which the source is partitioned
+---   compound_partitions  whether a partition key has several columns
 ---   is_view         whether the source is a view
 ---   repair_clause   what follows the table's name in the statement that repairs it, as a string constant
 ${use common}
@@ -10,22 +12,19 @@ ${use common}
 --- How many keys of a whole comparison are recorded at once.
 ${define batch_size}20000${end}
 
---- A row for each part of a list, which holds an array of keys.
+--- A row for each batch of a list, which holds an array of keys.
+${define part_of_list}hindsight.captured_keys(${list}, n)::hindsight.key_${id}[]${end}
 ${define parts}
-SELECT hindsight.captured_keys(${list}, n)::hindsight.key_${id}[]
+SELECT ${if pruned}hindsight.split_${id}(${part_of_list})${else}${part_of_list}${end}
 FROM generate_series(0, hindsight.last_part(${list})) AS n
 ${end}
 
---- For each part, the keys that rows had before an update, and that no row has now.
+--- For each batch, the keys that rows had before an update, and that no row has now.
 ${define vacated_keys}
-SELECT gone.batch
+SELECT gone
 FROM (
   ${parts list=seen}
-) AS part (batch), LATERAL (
-  SELECT array_agg(k) FROM unnest(part.batch) AS k
-  WHERE NOT EXISTS (SELECT FROM ${source} AS s WHERE ${source_has_key}${fence})
-) AS gone (batch)
-WHERE gone.batch IS NOT NULL
+) AS part (batch), hindsight.vacated_${id}(part.batch) AS gone
 ${end}
 
 -- A key's row here lets one transaction at a time record that key, and gives a serialization failure to one whose
@@ -34,8 +33,44 @@ CREATE UNLOGGED TABLE hindsight.key_locks_${id} (${typed_fields}, writer xid8 NO
 WITH (fillfactor = 70);
 SELECT hindsight.revoke_all('hindsight.key_locks_${id}');
 
+${if pruned}
+-- Splits keys into batches that each lie in few partitions.
+CREATE FUNCTION hindsight.split_${id}(keys hindsight.key_${id}[]) RETURNS SETOF hindsight.key_${id}[]
+SET plan_cache_mode = force_generic_plan
+LANGUAGE plpgsql AS $body$
+BEGIN
+  RETURN QUERY
+  SELECT array_agg(ROW(${fields})::hindsight.key_${id})
+  FROM (
+    SELECT k.*, (row_number() OVER by_partition - 1) / ${pruned_batch_size} AS batch${if compound_partitions},
+           -- Several columns name a partition only if each has one value. That is too slow for many values.
+           least(dense_rank() OVER by_partition, ${pruned_batch_size}) AS bounds${end}
+    FROM unnest(keys) AS k WINDOW by_partition AS (ORDER BY ${partition_fields})
+  ) AS k
+  GROUP BY batch${if compound_partitions}, bounds${end};
+END
+$body$;
+
+${end}
+-- Those of the keys that no row has, if there are any.
+CREATE FUNCTION hindsight.vacated_${id}(keys hindsight.key_${id}[]) RETURNS SETOF hindsight.key_${id}[]
+LANGUAGE plpgsql AS $body$
+#variable_conflict use_variable
+${if pruned}
+DECLARE
+  ${key_values}
+${end}
+BEGIN
+  RETURN QUERY
+  SELECT array_agg(k) FROM unnest(keys) AS k
+  WHERE NOT EXISTS (SELECT FROM ${source} AS s WHERE ${source_has_key}${in_partitions}${fence})
+  HAVING count(*) > 0;
+END
+$body$;
+
 -- Gives the keys to record, some thousands at a time.
 CREATE FUNCTION hindsight.batches_${id}(whole boolean) RETURNS SETOF hindsight.key_${id}[]
+${batch_plans}
 LANGUAGE plpgsql AS $body$
 #variable_conflict use_variable
 DECLARE
@@ -56,9 +91,14 @@ BEGIN
     RETURN;
   END IF;
   IF hindsight.has_captured_keys(${written}) THEN
+    ${if pruned}
+    RETURN QUERY
+    ${parts list=written};
+    ${else}
     FOR part IN 0..hindsight.last_part(${written}) LOOP
       RETURN NEXT hindsight.captured_keys(${written}, part)::hindsight.key_${id}[];
     END LOOP;
+    ${end}
   END IF;
   IF hindsight.has_captured_keys(${guessed}) THEN
     RETURN QUERY
@@ -127,7 +167,9 @@ $body$;
 
 -- Locks the keys before the clock is read. Gives the table's schema match, or NULL if nothing is to be recorded.
 CREATE FUNCTION hindsight.lock_keys_${id}(whole boolean, schema_match text, first_call boolean, locks_only boolean)
-RETURNS text LANGUAGE plpgsql AS $body$
+RETURNS text
+${batch_plans}
+LANGUAGE plpgsql AS $body$
 #variable_conflict use_variable
 BEGIN
   IF NOT (whole OR hindsight.has_captured_keys(${written}) OR hindsight.has_captured_keys(${guessed})) THEN
@@ -175,35 +217,63 @@ BEGIN
 END
 $body$;
 
+${define guesses}array_agg(ROW(${fields})::hindsight.key_${id})${end}
+
 -- For the row-counter check: how many of the guessed keys are those of rows that did change.
 CREATE FUNCTION hindsight.confirmed_${id}() RETURNS bigint
 ${as_history_owner}
+${batch_plans}
 LANGUAGE plpgsql AS $body$
+#variable_conflict use_variable
+DECLARE
+  keys hindsight.key_${id}[];
+  total bigint := 0;
+  traceless text[];
 BEGIN
   ${if enum_labels}
   IF hindsight.labels_changed('${id}', ${enum_labels}) THEN
     RETURN 0;
   END IF;
   ${end}
-  RETURN (
-    SELECT count(*)
+  IF NOT has_any_column_privilege(hindsight.role(), ${source_text}, 'SELECT') THEN
+    RETURN 0;
+  END IF;
+  ${use_owners_path}
+  FOR keys IN
+    SELECT ${if pruned}hindsight.split_${id}(${guesses})${else}${guesses}${end}
     FROM (
       SELECT DISTINCT k.* FROM (
         ${parts list=guessed}
       ) AS part (batch), unnest(batch) AS k
     ) AS k
-    LEFT JOIN LATERAL (
-      SELECT true AS "hindsight present", s.* FROM ${source} AS s WHERE ${source_has_key}${fence}
-    ) AS s ON true
-    LEFT JOIN LATERAL (
-      SELECT h.tableoid, h.* FROM ${history} AS h WHERE ${history_has_key} AND ${live} LIMIT 1
-    ) AS h ON true
-    WHERE has_any_column_privilege(hindsight.role(), ${source_text}, 'SELECT')
-      AND CASE WHEN s."hindsight present" THEN h.tableoid IS NULL OR ${differs}
-               ELSE h.tableoid IS NOT NULL OR ROW(k.*)::text IN (
-                 SELECT unnest(batch)::text FROM (
-                   ${parts list=written}
-                 ) AS part (batch)) END);
+  LOOP
+    ${if pruned}
+    DECLARE
+      ${key_values}
+    ${end}
+    BEGIN
+      SELECT total + count(*) FILTER (WHERE CASE WHEN s."hindsight present" THEN h.tableoid IS NULL OR ${differs}
+                                                 ELSE h.tableoid IS NOT NULL END),
+             traceless || array_agg(ROW(k.*)::text) FILTER (WHERE s."hindsight present" IS NULL AND h.tableoid IS NULL)
+      INTO total, traceless
+      FROM unnest(keys) AS k
+      LEFT JOIN LATERAL (
+        SELECT true AS "hindsight present", s.* FROM ${source} AS s WHERE ${source_has_key}${in_partitions}${fence}
+      ) AS s ON true
+      LEFT JOIN LATERAL (
+        SELECT h.tableoid, h.* FROM ${history} AS h WHERE ${history_has_key} AND ${live} LIMIT 1
+      ) AS h ON true;
+    END;
+  END LOOP;
+  -- A key with neither a row nor a version counts if this transaction had inserted it.
+  RETURN total + (
+    SELECT count(*) FROM (
+      SELECT unnest(traceless)
+      INTERSECT
+      SELECT unnest(batch)::text FROM (
+        ${parts list=written}
+      ) AS part (batch) WHERE traceless IS NOT NULL
+    ) AS inserted);
 END
 $body$;
 GRANT EXECUTE ON FUNCTION hindsight.confirmed_${id} TO PUBLIC;

@@ -36,6 +36,8 @@ ${end}
 
 ${define first_keys}hindsight.captured_keys(${written}, 0)::hindsight.key_${id}[]${end}
 
+${define written_part}hindsight.captured_keys(${written}, part)::hindsight.key_${id}[]${end}
+
 ${define warn_of_stale_rows}
 IF counts[${stale_rows}] > 0 THEN
   RAISE WARNING USING MESSAGE = format(
@@ -73,6 +75,9 @@ BEGIN
   IF NOT (whole OR locks_only) AND cardinality(keys) = 1
      AND ${tables_exist} THEN
     IF (CASE WHEN ${planned_match} = 'unique'
+                  ${if revision_two}
+                  AND NOT ${needs_owners_path}
+                  ${end}
                   AND hindsight.last_part(${written}) = 0
                   AND ${row_locks_suffice}
              THEN hindsight.try_fast_path(${source_text}) AND hindsight.lock_commit_in_progress(${source_text}) END) THEN
@@ -105,6 +110,7 @@ BEGIN
     -- Never 'unique': an index that the catalog shows may have another equality than the key's.
     schema_match := CASE WHEN ${planned_match} IS NOT NULL THEN 'exact' END;
     ${end}
+    ${use_owners_path}
   END IF;
   ${if not format_one}
   history_checked := whole OR schema_match IS NULL;
@@ -169,9 +175,15 @@ BEGIN
     ${end}
   ELSE
     FOR part IN 0..hindsight.last_part(${written}) LOOP
+      ${if pruned}
+      FOR keys IN SELECT hindsight.split_${id}(${written_part}) LOOP
+        counts := hindsight.versions_${id}(keys, instant::${time_type}, keys_locked => false, check_keys => false, counts => counts);
+      END LOOP;
+      ${else}
       counts := hindsight.versions_${id}(
-        hindsight.captured_keys(${written}, part)::hindsight.key_${id}[],
+        ${written_part},
         instant::${time_type}, keys_locked => false, check_keys => false, counts => counts);
+      ${end}
     END LOOP;
   END IF;
   ${if by_timestamp}

@@ -16,7 +16,8 @@ ${end}
 CREATE FUNCTION hindsight.purge_${id}(horizon timestamptz, batch bigint DEFAULT NULL) RETURNS bigint
 LANGUAGE plpgsql SET row_security = off
 ${pinned_settings}
-SET plan_cache_mode = force_custom_plan AS $body$
+${scan_plans}
+AS $body$
 #variable_conflict use_variable
 DECLARE
   removed bigint;
@@ -26,6 +27,7 @@ BEGIN
       MESSAGE = 'the time of DELETE HISTORY is NULL', HINT = 'Give the time before which versions are to go.';
   END IF;
   horizon := LEAST(horizon, now());
+  ${use_owners_path}
   ${if format_one}
   INSERT INTO hindsight.own_purges AS p VALUES (${history_text}, horizon)
   ON CONFLICT (history) DO UPDATE SET before = GREATEST(p.before, excluded.before);
@@ -50,6 +52,7 @@ CREATE FUNCTION hindsight.erase_${id}(keys hindsight.key_${id}[], dry_run boolea
 RETURNS TABLE (key text, versions bigint, live_row boolean)
 LANGUAGE plpgsql SET row_security = off
 ${pinned_settings}
+${scan_plans}
 AS $body$
 #variable_conflict use_variable
 DECLARE
@@ -62,6 +65,7 @@ BEGIN
       MESSAGE = format('a matching version in %s has a NULL key', ${history_text}),
       HINT = 'Delete the versions without a key from that table by hand, and erase again.';
   END IF;
+  ${use_owners_path}
   IF NOT dry_run THEN
     ${if not format_one}
     PERFORM hindsight.check_history(${id}, 'thorough');

@@ -6,13 +6,18 @@ ${use write-versions}
 
 CREATE FUNCTION hindsight.versions_${id}(
   keys hindsight.key_${id}[], clock ${time_type}, keys_locked boolean, check_keys boolean, counts bigint[]
-) RETURNS bigint[] LANGUAGE plpgsql AS $body$
+) RETURNS bigint[]
+${batch_plans}
+LANGUAGE plpgsql AS $body$
 -- It adds to the counts of rows: [${inserted_rows}] inserted, [${changed_rows}] changed, [${deleted_rows}] deleted, [${stale_rows}] stale.
 #variable_conflict use_variable
 DECLARE
   keys_left bigint := cardinality(keys);
   n bigint;
   duplicate text;
+  ${if pruned}
+  ${key_values}
+  ${end}
 BEGIN
   IF check_keys THEN
     SELECT ${key_text} INTO duplicate

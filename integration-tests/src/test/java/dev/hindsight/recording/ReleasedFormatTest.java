@@ -113,7 +113,7 @@ class ReleasedFormatTest {
           connection,
           "ALTER TABLE accounts SET SYSTEM VERSIONING (strategy = 'check')",
           "SNAPSHOT rich");
-      assertThat(Sql.rows(direct, GENERATIONS)).contains("accounts|4");
+      assertThat(Sql.rows(direct, GENERATIONS)).contains("accounts|5");
       Invariants.check(direct);
     }
   }
@@ -158,12 +158,12 @@ class ReleasedFormatTest {
       assertThat(Sql.rows(direct, GENERATIONS)).containsAll(generations.subList(0, 2));
 
       Sql.run(owner, "UPDATE accounts SET balance = balance");
-      assertThat(Sql.rows(direct, GENERATIONS)).contains("accounts|4", generations.get(1));
+      assertThat(Sql.rows(direct, GENERATIONS)).contains("accounts|5", generations.get(1));
       writeInEveryWay(writer, 300);
 
       Sql.run(owner, "SNAPSHOT");
       assertThat(Sql.rows(direct, GENERATIONS))
-          .containsExactly("accounts|4", "members|4", "rich|4");
+          .containsExactly("accounts|5", "members|5", "rich|5");
       Invariants.check(direct);
     }
   }

@@ -117,5 +117,10 @@ INSERT INTO people VALUES (4, 'Di');
 > count 1
 > warning: the functions that app.people uses run without the schema app, because another role's function app.num_nulls(integer) could stand in for what they name
 DROP FUNCTION app.num_nulls(int);
+SNAPSHOT folded;
+> table_name | inserted | changed | deleted
+> app.folded | 2 | 0 | 0
+
+-- The check of the histories needs the path too.
 \direct
-SET search_path = app, lib;
+DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET search_path = app, lib', current_database()); END $$;

@@ -24,7 +24,7 @@ ALTER TABLE IF EXISTS missing ADD SYSTEM VERSIONING;
 > warning: relation missing does not exist, skipping
 ALTER TABLE t ADD SYSTEM VERSIONING WITH (stratgy = 'check');
 > error 22023: unknown option "stratgy"
->   Hint: Did you mean strategy? The choices are history_table, unique_key, strategy, updated_at, check_cols, hard_deletes, dbt_valid_to_current, dbt_scd_id, dbt_updated_at, dbt_valid_from, dbt_valid_to, dbt_is_deleted, time_type, time_zone, retention, track_actor.
+>   Hint: Did you mean strategy? The choices are history_table, unique_key, strategy, updated_at, check_cols, hard_deletes, dbt_valid_to_current, dbt_scd_id, dbt_updated_at, dbt_valid_from, dbt_valid_to, dbt_is_deleted, time_type, time_zone, retention, track_actor, capture.
 ALTER TABLE t ADD SYSTEM VERSIONING WITH (hard_deletes = 'new');
 > error 22023: "new" is not a value of hard_deletes
 >   Hint: Did you mean new_record? The choices are invalidate, ignore, new_record.
@@ -191,7 +191,8 @@ FROM hindsight.tracking WHERE source = 't'::regclass ORDER BY id;
 > t | t | t
 > f | t | f
 
--- The tracked table itself is never altered, and no trigger is made.
-SELECT relnatts, relhastriggers, relhasrules, (SELECT count(*) FROM pg_trigger) AS triggers FROM pg_class WHERE oid = 't'::regclass;
+-- The tracked table itself is never altered, and no table of the user's gets a trigger unless it asks for one.
+SELECT relnatts, relhastriggers, relhasrules, (SELECT count(*) FROM pg_trigger WHERE tgrelid <> 'hindsight.queue'::regclass) AS triggers
+FROM pg_class WHERE oid = 't'::regclass;
 > relnatts | relhastriggers | relhasrules | triggers
 > 4 | f | f | 0

@@ -30,7 +30,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Plays the scripts of the behaviour suite in process. {@code -Dbehaviour} picks others by script
- * and front end, as {@code -Dbehaviour='erasure.*THIN'} does. See {@link ScriptRunner}.
+ * and front end, as {@code -Dbehaviour='erasure.*THIN'} does, and {@code -Dcapture=trigger} gives
+ * their tables triggers. See {@link ScriptRunner}.
  */
 @Execution(ExecutionMode.CONCURRENT)
 class BehaviourTest {
@@ -120,11 +121,12 @@ class BehaviourTest {
             .as("the release of PostgreSQL")
             .isGreaterThanOrEqualTo(Integer.parseInt(needs.group(1)));
       }
-      String transcript = new ScriptRunner(database, frontEnd).play(script);
+      CaptureMode mode = CaptureMode.chosen();
+      String transcript = new ScriptRunner(database, frontEnd, mode).play(script);
 
       Path saved = Files.createDirectories(TRANSCRIPTS.resolve(frontEnd.name())).resolve(name);
       Files.writeString(saved, transcript);
-      assertThat(saved).hasSameTextualContentAs(SCRIPTS.resolve(name));
+      assertThat(saved).hasContent(mode.expected(script));
       Invariants.check(database.direct());
     }
   }

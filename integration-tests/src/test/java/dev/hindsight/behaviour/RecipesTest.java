@@ -23,7 +23,7 @@ class RecipesTest {
             .map(block -> block.group(1))
             .collect(joining());
     try (TestDatabase database = new TestDatabase()) {
-      assertThat(new ScriptRunner(database, FrontEnd.IN_PROCESS).play(script))
+      assertThat(new ScriptRunner(database, FrontEnd.IN_PROCESS, CaptureMode.PROXY).play(script))
           .contains("RESTORE TABLE")
           .isEqualTo(script);
     }

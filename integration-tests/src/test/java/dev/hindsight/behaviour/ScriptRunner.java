@@ -25,7 +25,7 @@ import java.util.regex.Pattern;
  *   <li>A statement ends with the line that ends in a semicolon. Statements on one line are sent as
  *       one string.
  *   <li>Lines that start with {@code >} are its output: rows, a count above zero, warnings, an
- *       error.
+ *       error. {@link CaptureMode} says how to give output that differs between the modes.
  *   <li>{@code \connect name [role]} switches to a connection through Hindsight, and {@code
  *       \direct} to a direct one. Each is opened at its first use, in autocommit and in UTC.
  *   <li>{@code \mark t1} makes {@code :t1} stand for the present instant. {@code :database} is a
@@ -43,13 +43,15 @@ final class ScriptRunner {
 
   private final TestDatabase database;
   private final FrontEnd frontEnd;
+  private final CaptureMode mode;
   private final Map<String, Connection> connections = new HashMap<>();
   private final Map<String, String> marks = new HashMap<>();
   private final StringBuilder transcript = new StringBuilder();
   private Connection connection;
   private boolean quiet;
 
-  ScriptRunner(TestDatabase database, FrontEnd frontEnd) {
+  ScriptRunner(TestDatabase database, FrontEnd frontEnd, CaptureMode mode) {
+    this.mode = mode;
     this.database = database;
     this.frontEnd = frontEnd;
     marks.put(":database", database.name());
@@ -59,7 +61,7 @@ final class ScriptRunner {
     directive("\\connect main");
     StringBuilder statement = new StringBuilder();
     for (String line : script.lines().toList()) {
-      if (line.startsWith(">")) {
+      if (CaptureMode.isOutput(line)) {
         continue;
       }
       transcript.append(line).append('\n');
@@ -68,7 +70,7 @@ final class ScriptRunner {
       } else if (!statement.isEmpty() || !(line.isBlank() || line.startsWith("--"))) {
         statement.append(line).append('\n');
         if (line.endsWith(";")) {
-          run(statement.toString().strip());
+          run(mode.apply(statement.toString().strip(), script));
           statement.setLength(0);
           quiet = false;
         }

@@ -16,6 +16,7 @@ import java.util.Set;
  *
  * @param tracked the names of the tracked tables, by tracking id
  * @param views the ids among them that only SNAPSHOT records, or that have no functions
+ * @param withTriggers the ids among them that have {@code capture = 'trigger'}
  * @param histories the names of their histories
  * @param awaited the names under which a new table would adopt a history
  * @param unlisted the tables that have a history which {@code hindsight.tracking} does not show
@@ -28,6 +29,7 @@ public record DatabaseFacts(
     StoredSchema schema,
     Map<Integer, String> tracked,
     Set<Integer> views,
+    Set<Integer> withTriggers,
     Set<String> histories,
     Set<String> awaited,
     UnlistedTables unlisted,
@@ -122,6 +124,7 @@ public record DatabaseFacts(
             array_agg(t.id::text) FILTER (WHERE c.oid IS NOT NULL) AS ids,
             array_agg(c.relname::text) FILTER (WHERE c.oid IS NOT NULL) AS names,
             array_agg(t.id::text) FILTER (WHERE t.is_view OR t.id < 0) AS views,
+            array_agg(t.id::text) FILTER (WHERE t.options ->> 'capture' = 'trigger') AS with_triggers,
             array_agg((SELECT relname::text FROM pg_catalog.pg_class WHERE oid = t.history LIMIT 1)) AS histories,
             (SELECT nspacl IS NULL AND pg_has_role(nspowner, 'USAGE')
              FROM pg_catalog.pg_namespace WHERE nspname = 'hindsight') AS ungranted,
@@ -196,6 +199,7 @@ public record DatabaseFacts(
         schema,
         Map.copyOf(tracked),
         row.list("views").stream().map(Integer::valueOf).collect(toSet()),
+        row.list("with_triggers").stream().map(Integer::valueOf).collect(toSet()),
         Set.copyOf(row.list("histories")),
         Set.copyOf(row.list("awaited")),
         unlisted,

@@ -23,7 +23,8 @@ public enum Option {
   TIME_TYPE("timestamptz", "timestamp"),
   TIME_ZONE,
   RETENTION,
-  TRACK_ACTOR("false", "true");
+  TRACK_ACTOR("false", "true"),
+  CAPTURE("proxy", "trigger");
 
   /** The options that name dbt's columns, in the order of those columns. */
   public static final List<Option> META_COLUMNS =

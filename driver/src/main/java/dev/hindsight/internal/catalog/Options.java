@@ -72,6 +72,10 @@ public record Options(Map<Option, String> given) {
     return choice(Option.TRACK_ACTOR).equals("true");
   }
 
+  public boolean capturesByTrigger() {
+    return choice(Option.CAPTURE).equals("trigger");
+  }
+
   public String timeZone() {
     return get(Option.TIME_ZONE).orElse("UTC");
   }

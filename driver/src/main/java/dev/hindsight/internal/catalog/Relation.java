@@ -95,6 +95,11 @@ public record Relation(
     return traits.contains(Trait.READABLE);
   }
 
+  /** Its tracking, if it is for the proxy to capture the keys. */
+  public Optional<TrackedTable> proxyTracking() {
+    return tracking.filter(found -> !found.reliesOnTriggers());
+  }
+
   /** Its tracking, unless that belongs to a table above it. */
   public Optional<TrackedTable> ownTracking() {
     return tracking.filter(found -> found.source().equals(name));

@@ -74,7 +74,7 @@ public record StoredSchema(StoredFormat format, int revision) {
 
   /** Whether it has the shared functions that came with revision 2. */
   public boolean hasRevisionTwo() {
-    return revision >= 2;
+    return format == StoredFormat.TWO && revision >= 2;
   }
 
   /**

@@ -36,6 +36,7 @@ public record TrackedTable(
     Binding binding,
     SchemaMatch schemaMatch,
     Functions functions,
+    TriggerState triggers,
     StoredNames names,
     Set<Trait> traits) {
 
@@ -71,6 +72,9 @@ public record TrackedTable(
                     -- From format 1, the index on an expression must be rebuilt, which needs the history's owner.
                     WHEN generation < %s THEN CASE WHEN t.key_is_plain OR NOT t.continued THEN 'outdated' ELSE 'current' END
                     WHEN generation < %s OR pg_function_is_visible(%s) IS NULL THEN 'outdated'
+                    -- The connection that set capture = 'proxy' should have dropped the triggers by now.
+                    WHEN t.options ->> 'capture' IS DISTINCT FROM 'trigger' AND t.started_at < now() - interval '1 minute'
+                         AND to_regproc('hindsight.capture_all_' || t.id) IS NOT NULL THEN 'outdated'
                     ELSE 'current' END
         FROM pg_catalog.pg_proc,
              COALESCE(substring(left(prosrc, 20) FROM '^-- Generation ([0-9]+)')::integer, 1) AS generation
@@ -100,6 +104,7 @@ public record TrackedTable(
          WHERE proname = ('record_' || t.id)::name AND pronamespace = 'hindsight'::regnamespace
          UNION ALL SELECT relowner FROM pg_catalog.pg_class WHERE oid = t.history AND NOT t.continued
        ) AS o (owner)) AS is_repairable,
+      COALESCE(%s, 'none') AS trigger_state,
       ARRAY(SELECT key FROM jsonb_each_text(t.options) ORDER BY key) AS option_names,
       ARRAY(SELECT value FROM jsonb_each_text(t.options) ORDER BY key) AS option_values
       """;
@@ -128,6 +133,16 @@ public record TrackedTable(
     MISSING
   }
 
+  /** Whether the table has triggers that capture its keys, and what has become of them. */
+  public enum TriggerState {
+    NONE,
+    INTACT,
+    /** A partition is new, or a restore has brought them. */
+    BEHIND,
+    /** They were altered or dropped, or a partition has gone. */
+    BROKEN
+  }
+
   /** How well the table's functions match it after changes that were made directly. */
   public enum SchemaMatch {
     EXACT,
@@ -148,7 +163,10 @@ public record TrackedTable(
             schema.generation(),
             StoredFormat.column("declaration", "NULL::oid"),
             schema.names(),
-            StoredNames.FORMAT_ONE.apply("locks_only"));
+            StoredNames.FORMAT_ONE.apply("locks_only"),
+            schema.hasRevisionTwo()
+                ? "CASE WHEN hindsight.has_triggers(t.id) THEN hindsight.trigger_state(t.id) END"
+                : "NULL");
   }
 
   /** A name is empty where its table has been dropped. */
@@ -179,6 +197,7 @@ public record TrackedTable(
             ? SchemaMatch.BROKEN
             : SchemaMatch.valueOf(Ascii.toUpperCase(row.text("schema_match"))),
         Functions.valueOf(Ascii.toUpperCase(row.text("functions_state"))),
+        TriggerState.valueOf(Ascii.toUpperCase(row.text("trigger_state"))),
         StoredNames.valueOf(row.text("stored_names")),
         Stream.of(Trait.values())
             .filter(trait -> row.flag("is_" + Ascii.toLowerCase(trait.name())))
@@ -203,6 +222,25 @@ public record TrackedTable(
 
   public Options options() {
     return versions.options();
+  }
+
+  public boolean hasTriggers() {
+    return triggers != TriggerState.NONE;
+  }
+
+  /** Whether its writes can be left to its triggers, so that the proxy need not capture keys. */
+  public boolean reliesOnTriggers() {
+    return options().capturesByTrigger() && hasTriggers() && triggers != TriggerState.BROKEN;
+  }
+
+  /** Whether it has {@code capture = 'proxy'}, and still the triggers from before. */
+  public boolean hasNeedlessTriggers() {
+    return hasTriggers() && !options().capturesByTrigger();
+  }
+
+  /** Whether rows may have come or changed without its triggers firing. */
+  public boolean mayHaveMissedWrites() {
+    return hasTriggers() && triggers != TriggerState.INTACT;
   }
 
   /** What follows a table's name in the statement that repairs its tracking. */

@@ -12,6 +12,9 @@ public interface CommitDuties {
   /** Compare the table whole at the commit. */
   void compareWhole(int id);
 
+  /** Have the commit put the table's triggers right, and record what they have missed. */
+  void repairTriggers(int id);
+
   /** The table has a new id, and whatever was due under the old one still is. */
   void replaced(int id, int successor);
 

@@ -36,7 +36,8 @@ record LockedTable(
              pg_has_role(c.relowner, 'USAGE') AS owned, c.relowner::regrole::text AS owner,
              c.reloptions::text ~ 'security_(barrier|invoker)=(t|on|y|1)' AS guards_rows,
              EXISTS (SELECT FROM pg_catalog.pg_constraint WHERE conrelid = c.oid AND contype = 'f'
-                     AND (confdeltype NOT IN ('a', 'r') OR confupdtype NOT IN ('a', 'r'))) AS is_cascaded_to
+                     AND (confdeltype NOT IN ('a', 'r') OR confupdtype NOT IN ('a', 'r'))) AS is_cascaded_to,
+             EXISTS (SELECT FROM pg_catalog.pg_trigger WHERE tgrelid = c.oid AND tgname = 'hindsight_row') AS has_triggers
       FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
       WHERE c.oid = to_regclass(?)
       """;
@@ -73,6 +74,17 @@ record LockedTable(
 
   /** Waits for the table's open writers, and keeps new ones out until the transaction ends. */
   static Optional<LockedTable> lock(Database database, Name given) throws SQLException {
+    return lock(database, given, false);
+  }
+
+  /** DROP TRIGGER keeps readers out too, and to strengthen the lock later could deadlock them. */
+  static Optional<LockedTable> lockToDropTriggers(Database database, Name given)
+      throws SQLException {
+    return lock(database, given, true);
+  }
+
+  private static Optional<LockedTable> lock(Database database, Name given, boolean dropsTriggers)
+      throws SQLException {
     Optional<Row> found = database.first(IDENTITY, given.toString());
     if (found.isEmpty()) {
       return Optional.empty();
@@ -98,7 +110,10 @@ record LockedTable(
           "Run the statement as " + row.text("owner") + ", or as a member of that role.");
     }
     // A write that cascades here first reads the table, and must not find its functions half gone.
-    String mode = row.flag("is_cascaded_to") ? "ACCESS EXCLUSIVE" : "SHARE ROW EXCLUSIVE";
+    String mode =
+        row.flag("is_cascaded_to") || (dropsTriggers && row.flag("has_triggers"))
+            ? "ACCESS EXCLUSIVE"
+            : "SHARE ROW EXCLUSIVE";
     // A lock on a view would reach the writers of every table under it.
     database.execute(
         isView

@@ -101,6 +101,8 @@ public final class Migrations {
     }
     Ddl ddl = Ddl.of(statement);
     List<OpenPeriod> stale = stale(schema, statement);
+    Triggers triggers = new Triggers(database);
+    Set<Integer> withIntactTriggers = triggers.intact(schema);
     DependencyGuard guard = DependencyGuard.before(database, duties, ddl);
     T result = run.run();
     schema = StoredSchema.of(database);
@@ -135,24 +137,33 @@ public final class Migrations {
     if (schema.format() == StoredFormat.TWO) {
       reportEdits(schema, ddl);
       replacements.followFormerNames(schema);
+      triggers.follow(statement, withIntactTriggers, duties);
     }
     return result;
   }
 
   /** Brings a table's tracking up to date with this release, and with changes made directly. */
   public void repair(TrackedTable tracking) throws SQLException {
-    Optional<LockedTable> source = LockedTable.lock(database, tracking.source());
+    Optional<LockedTable> source =
+        tracking.hasNeedlessTriggers()
+            ? LockedTable.lockToDropTriggers(database, tracking.source())
+            : LockedTable.lock(database, tracking.source());
     if (source.isEmpty()) {
       return;
     }
     PeriodStore periods = PeriodStore.open(database);
     for (OpenPeriod period : OpenPeriod.where(database, "t.source = ?::oid", source.get().oid())) {
       TrackedTable now = period.tracking();
-      if (now.needsRepair() && now.binding() != TrackedTable.Binding.UNPROVEN) {
+      if ((now.needsRepair() || now.hasNeedlessTriggers())
+          && now.binding() != TrackedTable.Binding.UNPROVEN) {
         TableChanges change = TableChanges.of(database, period, source.get(), List.of());
-        TableLayout layout = new TrackingSetup(database, periods).follow(change, List.of());
+        TableLayout layout =
+            new TrackingSetup(database, periods)
+                .follow(TrackingSetup.Occasion.REPAIR, change, List.of());
         if (now.schemaMatch() == SchemaMatch.EXACT
-            && now.functions() == TrackedTable.Functions.OUTDATED) {
+            && !now.mayHaveMissedWrites()
+            && now.functions() != TrackedTable.Functions.FAULTY
+            && now.functions() != TrackedTable.Functions.MISSING) {
           periods.continuePeriod(layout.id());
         } else {
           replacements.catchUp(period, layout);
@@ -314,7 +325,8 @@ public final class Migrations {
       // Nothing is recorded until a later statement of the transaction brings a primary key.
       return;
     }
-    boolean valuesChanged = wasStale || valuesMayHaveChanged(change);
+    boolean valuesChanged =
+        wasStale || period.tracking().mayHaveMissedWrites() || valuesMayHaveChanged(change);
     if (valuesChanged) {
       database.query("SELECT hindsight.require_current(?::int)", period.id());
     }

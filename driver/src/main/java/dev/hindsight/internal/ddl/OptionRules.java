@@ -45,6 +45,13 @@ final class OptionRules {
     return options;
   }
 
+  static boolean asksForTriggers(List<UtilityCommand.Option> given) {
+    return given.stream()
+        .filter(option -> option.name().equals(Option.CAPTURE.toString()))
+        .flatMap(option -> option.value().stream())
+        .anyMatch(value -> Ascii.equalsIgnoreCase(value.strip(), "trigger"));
+  }
+
   /** A name by SQL's rules where it follows them, and otherwise the text as it stands. */
   static Name name(String text, int maxParts) throws HindsightException {
     Tokens tokens = Tokens.of(text, Dialect.POSTGRES);

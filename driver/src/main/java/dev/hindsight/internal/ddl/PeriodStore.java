@@ -154,8 +154,12 @@ final class PeriodStore {
   }
 
   /** Creates the table's objects and gives them to the history owner. */
-  void createObjects(TableLayout layout, String historyOwner) throws SQLException {
+  void createObjects(TableLayout layout, Optional<String> triggerFunction, String historyOwner)
+      throws SQLException {
     database.execute(TableObjects.create(layout));
+    if (triggerFunction.isPresent()) {
+      new Triggers(database).createFunctions(layout, triggerFunction.get(), historyOwner);
+    }
     for (Row object : objects(layout.id())) {
       database.execute(
           "ALTER " + object.text("kind") + " " + object.text("name") + " OWNER TO " + historyOwner);
@@ -269,6 +273,7 @@ final class PeriodStore {
    */
   void end(OpenPeriod period) throws SQLException {
     boolean awaitsSuccessor = period.sourceDropped() && !period.historyDropped();
+    new Triggers(database).drop(period, Optional.empty());
     retire(period, Optional.empty(), awaitsSuccessor);
     HistoryIndex.dropFunctions(database, period, List.of());
     if (period.id() < 0 && format == StoredFormat.TWO) {

@@ -31,6 +31,11 @@ public final class SharedSchema {
       WHERE n.nspname = 'hindsight' AND bare !~ '\\d$' AND owner <> n.nspowner AND pg_has_role(n.nspowner, 'USAGE')
       """;
 
+  private static final String TRIGGER_FUNCTIONS =
+      """
+      SELECT oid::regprocedure::text AS name FROM pg_catalog.pg_proc
+      WHERE starts_with(proname, 'hindsight_writes_') AND prorettype = 'trigger'::regtype AND pg_has_role(proowner, 'USAGE')""";
+
   private final Database database;
 
   public SharedSchema(Database database) {
@@ -81,13 +86,19 @@ public final class SharedSchema {
         "That schema's owner upgrades it by setting any option of a tracked table with SET SYSTEM VERSIONING.");
   }
 
-  /** Whoever drops the schema through Hindsight wants no declaration to bring it back. */
+  /**
+   * Whoever drops the schema through Hindsight wants no declaration to bring it back, nor any
+   * trigger.
+   */
   void dropDeclarations() throws SQLException {
     for (Row function :
         database.query(
             "SELECT oid::regprocedure::text AS name FROM pg_catalog.pg_proc WHERE pg_has_role(proowner, 'USAGE') AND "
                 + UnlistedTables.IS_DECLARATION)) {
       database.execute("DROP FUNCTION " + function.text("name"));
+    }
+    for (Row function : database.query(TRIGGER_FUNCTIONS)) {
+      new Triggers(database).dropWithTriggers(function.text("name"));
     }
   }
 

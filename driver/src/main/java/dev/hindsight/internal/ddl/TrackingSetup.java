@@ -13,6 +13,7 @@ import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.recorder.RecorderCalls;
 import dev.hindsight.internal.recorder.TableLayout;
+import dev.hindsight.internal.recorder.TableLayout.CapturedBy;
 import dev.hindsight.internal.recorder.TableLayout.KeyIndex;
 import dev.hindsight.internal.recorder.Term;
 import java.sql.SQLException;
@@ -39,8 +40,10 @@ final class TrackingSetup {
   enum Occasion {
     ADD,
     SET,
-    /** A migration, a repair or FILL HISTORY, none of which names options. */
-    CHANGE
+    /** A migration or FILL HISTORY, neither of which names options. */
+    CHANGE,
+    /** The same for a repair, which also drops the triggers that the table no longer needs. */
+    REPAIR
   }
 
   /**
@@ -73,9 +76,14 @@ final class TrackingSetup {
 
   /** Tracks a table again with the options that it has. */
   TableLayout follow(TableChanges change, List<String> filled) throws SQLException {
+    return follow(Occasion.CHANGE, change, filled);
+  }
+
+  TableLayout follow(Occasion occasion, TableChanges change, List<String> filled)
+      throws SQLException {
     return track(
             new Request(
-                Occasion.CHANGE,
+                occasion,
                 change.source(),
                 change.options(),
                 change.period().keyIsPrimary(),
@@ -97,7 +105,13 @@ final class TrackingSetup {
     }
     Optional<OpenPeriod> previous = request.previous().map(TableChanges::period);
     int id = periods.admit(source);
+    Triggers triggers = new Triggers(database);
+    Optional<String> triggerFunction =
+        needsTriggers(request)
+            ? Optional.of(triggers.function(id, source, historyOwner))
+            : Optional.empty();
     if (previous.isPresent()) {
+      triggers.drop(previous.get(), triggerFunction);
       periods.replace(previous.get(), id);
     }
 
@@ -191,7 +205,8 @@ final class TrackingSetup {
             checked,
             versions,
             (rekeyedAt.isPresent() ? rekeyedAt : periods.rekeyedAt(history.name()))
-                .map(at -> Quote.literal(at) + "::timestamptz"));
+                .map(at -> Quote.literal(at) + "::timestamptz"),
+            triggerFunction.isPresent() ? CapturedBy.TRIGGERS : CapturedBy.PROXY);
     if (history.adopted()) {
       new TrackingChecks(database, layout).requireWritable(historyOwner);
       if (periods.format() == StoredFormat.TWO) {
@@ -208,7 +223,7 @@ final class TrackingSetup {
     } else {
       ReplicaIdentity.rejectStalling(database, layout);
     }
-    periods.createObjects(layout, historyOwner);
+    periods.createObjects(layout, triggerFunction, historyOwner);
     for (Column column : unconfirmed) {
       // An unseen USING gave the rows other values than a cast gave their versions.
       if (database.holds(layout.anyRowDiffersIn(column))) {
@@ -222,7 +237,7 @@ final class TrackingSetup {
     if (request.occasion() != Occasion.ADD && previous.filter(OpenPeriod::inherited).isPresent()) {
       traits.add(TrackingPeriod.Trait.INHERITED);
     }
-    boolean keepsState = request.occasion() == Occasion.CHANGE;
+    boolean keepsState = request.occasion() != Occasion.ADD && request.occasion() != Occasion.SET;
     periods.insert(
         layout,
         new TrackingPeriod(
@@ -234,7 +249,24 @@ final class TrackingSetup {
             predecessor.flatMap(OpenPeriod::editedAt).filter(at -> keepsState),
             rekeyedAt));
     database.execute(RecorderCalls.share(id));
+    if (layout.hasTriggers()) {
+      triggers.start(id);
+    }
     return new Result(layout, rekeyedAt.isPresent());
+  }
+
+  /**
+   * Other connections rely on a table's triggers until they hear that it has {@code capture =
+   * 'proxy'}. So the triggers outlast that SET, and a repair drops them after its commit.
+   */
+  private static boolean needsTriggers(Request request) {
+    return !request.source().isView()
+        && (request.options().capturesByTrigger()
+            || (request.occasion() != Occasion.REPAIR
+                && request
+                    .previous()
+                    .filter(it -> it.period().tracking().hasTriggers())
+                    .isPresent()));
   }
 
   /**

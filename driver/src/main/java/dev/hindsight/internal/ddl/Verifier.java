@@ -101,6 +101,15 @@ public final class Verifier {
     return where("t.id = ANY (?::int[])", List.copyOf(ids));
   }
 
+  /** Those that this role owns, and whose triggers have outlasted {@code capture = 'trigger'}. */
+  public List<TrackedTable> withNeedlessTriggers() throws SQLException {
+    return where(
+            "t.options ->> 'capture' IS DISTINCT FROM 'trigger' AND hindsight.has_triggers(t.id)")
+        .stream()
+        .filter(TrackedTable::repairable)
+        .toList();
+  }
+
   /** The trackings of the tables with these unqualified names. */
   public List<TrackedTable> called(Set<String> names) throws SQLException {
     return where(
@@ -133,6 +142,7 @@ public final class Verifier {
               .with(
                   "mismatch",
                   (table.schemaMatch() == SchemaMatch.EXACT
+                              && table.triggers() != TrackedTable.TriggerState.BROKEN
                           ? ""
                           : " UNION SELECT " + Quote.literal(MISMATCH) + ", NULL")
                       + (format == StoredFormat.TWO ? EMPTIED_OR_EDITED.formatted(table.id()) : ""))

@@ -62,7 +62,10 @@ public final class VersioningCommands {
 
   /** Must run in a transaction, which the caller undoes if it fails. */
   public void run(UtilityCommand.Alter command) throws SQLException {
-    Optional<LockedTable> locked = LockedTable.lock(database, command.table());
+    Optional<LockedTable> locked =
+        command.action() == UtilityCommand.Action.DROP
+            ? LockedTable.lockToDropTriggers(database, command.table())
+            : LockedTable.lock(database, command.table());
     if (locked.isEmpty()) {
       if (!command.ifExists()) {
         throw CommonErrors.noSuchTable(command.table());
@@ -102,6 +105,9 @@ public final class VersioningCommands {
   }
 
   private void add(LockedTable source, Options options) throws SQLException {
+    if (options.capturesByTrigger()) {
+      new Triggers(database).requirePossible(source);
+    }
     PeriodStore periods = PeriodStore.open(database);
     new TableReplacements(database, duties).forgetDropped(periods, Optional.of(source));
     Optional<Row> relative = database.first(RELATIVES, source.oid(), source.oid(), source.oid());
@@ -141,10 +147,15 @@ public final class VersioningCommands {
           "no index of %s covers (%s), so each commit that writes it scans it"
               .formatted(source.name(), layout.keyName()));
     }
-    duties.started(layout.id());
+    if (!layout.hasTriggers()) {
+      duties.started(layout.id());
+    }
   }
 
   private void set(LockedTable source, UtilityCommand.Alter command) throws SQLException {
+    if (OptionRules.asksForTriggers(command.options())) {
+      new Triggers(database).requirePossible(source);
+    }
     PeriodStore periods = PeriodStore.open(database);
     OpenPeriod period =
         period(database, source).orElseThrow(() -> CommonErrors.untracked(source.name()));

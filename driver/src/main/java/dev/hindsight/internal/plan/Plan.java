@@ -32,6 +32,8 @@ public record Plan(
   public enum Trait {
     /** It may leave checks or triggers for the commit. */
     DEFERS,
+    /** It writes a table whose triggers capture the keys. */
+    FIRES_TRIGGERS,
     /** It must not be put in a transaction block that the client did not open. */
     STANDALONE,
     /** It may alter or drop a table, or change who may use one. */
@@ -46,6 +48,10 @@ public record Plan(
 
   public boolean defers() {
     return traits.contains(Trait.DEFERS);
+  }
+
+  public boolean firesTriggers() {
+    return traits.contains(Trait.FIRES_TRIGGERS);
   }
 
   public boolean standalone() {
@@ -65,6 +71,7 @@ public record Plan(
     return (outline.kind() == StatementKind.ROWS || outline.kind() == StatementKind.OTHER)
         && !sql.isChanged()
         && !writesHistory()
+        && !firesTriggers()
         && warnings.isEmpty()
         && !outline.functions().contains("set_config")
         && outline.preparedName().isEmpty()

@@ -95,6 +95,10 @@ public final class Planner {
     if (capture.defers()) {
       traits.add(Trait.DEFERS);
     }
+    if (targets(outline, facts)
+        .anyMatch(table -> table.tracking().filter(TrackedTable::hasTriggers).isPresent())) {
+      traits.add(Trait.FIRES_TRIGGERS);
+    }
     if (isStandalone(outline, facts.routines())) {
       traits.add(Trait.STANDALONE);
     }

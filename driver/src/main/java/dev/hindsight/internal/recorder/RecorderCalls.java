@@ -100,9 +100,46 @@ public final class RecorderCalls {
    */
   public static String recordCommit(SortedMap<Integer, Boolean> tables, StoredSchema schema) {
     return schema.hasRecordCommit()
-        ? "SELECT hindsight.record_commit(%s, %s)"
-            .formatted(array(tables.keySet()), array(Maps.filterValues(tables, is -> is).keySet()))
+        ? "SELECT hindsight.record_commit(" + arrays(tables) + ")"
         : FormatOneCommit.statements(tables);
+  }
+
+  /**
+   * Has the tables recorded inside the COMMIT, after all deferred triggers and checks.
+   *
+   * @param counterCheck whether the row-counter check is to be made again if any of those writes
+   */
+  public static String recordAtCommit(SortedMap<Integer, Boolean> tables, boolean counterCheck) {
+    return "SELECT " + queue(tables, counterCheck);
+  }
+
+  /** Records the tables now, unless triggers have captured keys that must share their instant. */
+  public static String recordUnlessQueued(SortedMap<Integer, Boolean> tables) {
+    int first = tables.firstKey();
+    return "SELECT CASE WHEN hindsight.has_captured_keys('hindsight.places') THEN %s ELSE %s END"
+        .formatted(
+            queue(tables, false),
+            tables.size() == 1
+                ? call(first, String.valueOf(tables.get(first)))
+                : "hindsight.record_commit(" + arrays(tables) + ") IS NULL");
+  }
+
+  /** Records what is queued for the COMMIT at once. */
+  public static String recordQueue() {
+    return findQueued() + "; SELECT hindsight.record_queue(NULL)";
+  }
+
+  /** Lets {@link #record} find all the keys that triggers have captured so far. */
+  public static String findQueued() {
+    return "SELECT hindsight.find_queued()";
+  }
+
+  private static String queue(SortedMap<Integer, Boolean> tables, boolean counterCheck) {
+    return "hindsight.record_at_commit(%s, %s) IS NULL".formatted(arrays(tables), counterCheck);
+  }
+
+  private static String arrays(SortedMap<Integer, Boolean> tables) {
+    return array(tables.keySet()) + ", " + array(Maps.filterValues(tables, is -> is).keySet());
   }
 
   /** A result of no fixed size would make pgjdbc split the round trip. */

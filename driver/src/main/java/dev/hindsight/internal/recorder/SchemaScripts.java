@@ -31,6 +31,9 @@ public final class SchemaScripts {
           "removals",
           "coverage",
           "declarations",
+          "triggers",
+          "queue",
+          "at-commit",
           "adopted");
 
   private static final Template SLOTS =
@@ -75,7 +78,7 @@ public final class SchemaScripts {
         "schema/contents",
         SLOTS
             .with("functions", names("FUNCTION", created))
-            .with("relations", names("(?:TABLE IF NOT EXISTS|VIEW)", created)));
+            .with("relations", names("(?:(?:UNLOGGED )?TABLE IF NOT EXISTS|VIEW)", created)));
   }
 
   private static List<String> parts() {

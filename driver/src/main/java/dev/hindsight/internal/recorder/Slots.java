@@ -46,6 +46,7 @@ final class Slots {
         .with("history_text", Quote.literal(layout.history().toString()))
         .with("format_one", layout.format() == StoredFormat.ONE)
         .with("revision_two", layout.schema().hasRevisionTwo())
+        .with("by_trigger", layout.hasTriggers())
         .with("time_zone", Quote.literal(layout.options().timeZone()))
         .with("owners_path", layout.surroundings().searchPath())
         .with("key_calls_users", layout.key().stream().anyMatch(Term::callsUsers))
@@ -113,6 +114,16 @@ final class Slots {
         .with("input_key", layout.eachKey(", ", (term, k) -> onInputs(term)))
         .with("input_key_commas", layout.eachKey(", ',', ", (term, k) -> onInputs(term)))
         .with("needs_quoting", !keyTypesMatch(UNQUOTED_TEXT))
+        .with("text_varies", !keyTypesMatch(STEADY_TEXT));
+  }
+
+  Template triggers(String function) {
+    return common
+        .with("trigger_function", function)
+        .with("row_key", layout.eachKey(", ", (term, k) -> term.byOwnFunction("s.")))
+        .with("new_key", layout.eachKey(", ", (term, k) -> term.byOwnFunction("NEW.")))
+        .with("old_key", layout.eachKey(", ", (term, k) -> term.byOwnFunction("OLD.")))
+        .with("table_name", Quote.literal(layout.source().last()))
         .with("text_varies", !keyTypesMatch(STEADY_TEXT));
   }
 
@@ -211,7 +222,6 @@ final class Slots {
     return layout.key().stream().allMatch(term -> types.matcher(term.value().baseType()).matches());
   }
 
-  /** Not by the copy beside the history, which a restore could then not drop. */
   private static String onInputs(Term term) {
     return term.byOwnFunction("($2).");
   }

@@ -37,7 +37,16 @@ public record TableLayout(
     Optional<Term> updatedAt,
     List<Term> checked,
     VersionColumns versions,
-    Optional<String> rekeyedAt) {
+    Optional<String> rekeyedAt,
+    CapturedBy capturedBy) {
+
+  /**
+   * Who captures the keys. After {@code capture = 'proxy'} is set, triggers do so a while longer.
+   */
+  public enum CapturedBy {
+    PROXY,
+    TRIGGERS
+  }
 
   /** The best index that the source has for finding a row by its key. */
   public enum KeyIndex {
@@ -49,6 +58,10 @@ public record TableLayout(
     public boolean isUnique() {
       return this == PRIMARY || this == UNIQUE;
     }
+  }
+
+  public boolean hasTriggers() {
+    return capturedBy == CapturedBy.TRIGGERS;
   }
 
   StoredFormat format() {

@@ -48,6 +48,12 @@ public final class TableObjects {
     return script.toString();
   }
 
+  /** What a table with {@code capture = 'trigger'} needs besides, its triggers' function too. */
+  public static String forTriggers(TableLayout layout, String function) {
+    return SqlFile.of("table/triggers", layout.schema().names())
+        .fill(new Slots(layout).triggers(function));
+  }
+
   /** What takes the place of an ended period's functions, under the names that those had. */
   public static String retired(int id, Optional<Integer> successor, StoredNames names) {
     return SqlFile.of("table/retired", names)

@@ -58,12 +58,23 @@ final class CatchUp {
     behind.addAll(ids);
   }
 
-  /** Gives the ids of all that are now due. */
-  Set<Integer> addAllTables() throws SQLException {
+  /** Adds all that have no triggers to record them, and gives whether there are any. */
+  boolean addAllTables() throws SQLException {
     catalog.forget();
     DatabaseFacts facts = catalog.databaseFacts();
-    add(Sets.difference(facts.tracked().keySet(), facts.views()));
-    return behind;
+    Set<Integer> ids =
+        Sets.difference(facts.tracked().keySet(), Sets.union(facts.views(), facts.withTriggers()));
+    add(ids);
+    return !ids.isEmpty();
+  }
+
+  /** Waits until other processes know of a change of tracking. Gives false if none is at work. */
+  boolean awaitOthers() throws SQLException {
+    boolean active = backend.withoutBegin().holds(OTHERS_ACTIVE, UNTIL_ALL_KNOW.multipliedBy(2));
+    if (active) {
+      Uninterruptibles.sleepUninterruptibly(UNTIL_ALL_KNOW);
+    }
+    return active;
   }
 
   /** Remembers what a statement writes, and what was known to be tracked when it was planned. */
@@ -95,6 +106,7 @@ final class CatchUp {
                 (id, name) -> {
                   if (!before.tracked().containsValue(name)
                       && !now.views().contains(id)
+                      && !now.withTriggers().contains(id)
                       && (wroteUnnamed || written.contains(name))) {
                     behind.add(id);
                   }
@@ -108,8 +120,7 @@ final class CatchUp {
   /** The connection must be between transactions. */
   void run() throws SQLException {
     Database database = backend.withoutBegin();
-    if (!started.isEmpty() && database.holds(OTHERS_ACTIVE, UNTIL_ALL_KNOW.multipliedBy(2))) {
-      Uninterruptibles.sleepUninterruptibly(UNTIL_ALL_KNOW);
+    if (!started.isEmpty() && awaitOthers()) {
       behind.addAll(started);
     }
     for (int id : Transaction.existing(database, behind)) {

@@ -83,6 +83,11 @@ final class CounterCheck {
   /** RESET ALL has wiped the baseline. */
   void restart() throws SQLException {
     started = false;
+    resume();
+  }
+
+  /** Takes a baseline again, if the last one may have gone. */
+  void resume() throws SQLException {
     if (cause != null) {
       start(cause);
     }

@@ -127,7 +127,8 @@ final class DumpRestore {
       return true;
     }
     transaction.wroteHistory();
-    return loads.admit(target.get(), plan.writesHistory(), !plan.captured().isEmpty());
+    return loads.admit(
+        target.get(), plan.writesHistory() || plan.firesTriggers(), !plan.captured().isEmpty());
   }
 
   /** Call it for each statement that is about to be sent. */

@@ -38,6 +38,14 @@ sealed interface NeededRepair {
     }
   }
 
+  /** A table's triggers were altered or dropped, or its partitions have changed. */
+  record Triggering(TrackedTable table) implements NeededRepair {
+    @Override
+    public String subject() {
+      return "triggers of " + table.source();
+    }
+  }
+
   /** A history has yet to copy a change of its table's grants or policies. */
   record Grants(TrackedTable table) implements NeededRepair {
     @Override
@@ -63,6 +71,9 @@ sealed interface NeededRepair {
     }
     if (needsFunctions) {
       return table.repairable() ? Optional.of(new Functions(table)) : Optional.empty();
+    }
+    if (table.mayHaveMissedWrites()) {
+      return Optional.of(new Triggering(table));
     }
     return table.accessChanged() ? Optional.of(new Grants(table)) : Optional.empty();
   }

@@ -66,6 +66,9 @@ final class Repairs {
     if (needed instanceof NeededRepair.Unlisted missing) {
       return relist(missing.tables());
     }
+    if (needed instanceof NeededRepair.Triggering triggers) {
+      return repairTriggers(triggers.table());
+    }
     return needed instanceof NeededRepair.Functions functions
         ? regenerate(functions.table())
         : copyGrants(((NeededRepair.Grants) needed).table());
@@ -111,6 +114,7 @@ final class Repairs {
   /** The connection must be between transactions. */
   void runDeferred() throws SQLException {
     upgrade();
+    dropNeedlessTriggers();
     if (!unlisted.isEmpty() && relist(catalog.databaseFacts().unlisted())) {
       for (TrackedTable table : new Verifier(database).called(unlisted)) {
         repairIfNeeded(table);
@@ -131,7 +135,7 @@ final class Repairs {
         // Versions may have been missed just now, which is worth another wait for the lock.
         beyondRepair.remove(table.id());
       }
-      if (table.needsRepair() && !repairIfNeeded(table)) {
+      if ((table.needsRepair() || table.mayHaveMissedWrites()) && !repairIfNeeded(table)) {
         table.supersededWarning().ifPresent(backend::warn);
       }
     }
@@ -166,6 +170,35 @@ final class Repairs {
       beyondRepair.add(table.id());
     }
     return done;
+  }
+
+  /** Any role may do it. Before a SNAPSHOT it would take the changes that that is to count. */
+  private boolean repairTriggers(TrackedTable table) {
+    return !snapshotFollows
+        && !defers(table)
+        && repair(
+            "put the triggers of " + table.source() + " right",
+            unused -> database.query(RecorderCalls.record(table.id(), false)));
+  }
+
+  /** After {@code capture = 'proxy'} was set, once no other process relies on them any more. */
+  private void dropNeedlessTriggers() throws SQLException {
+    if (altered.isEmpty() || !catalog.databaseFacts().schema().hasRevisionTwo()) {
+      return;
+    }
+    List<TrackedTable> tables = new Verifier(database).withNeedlessTriggers();
+    if (!tables.isEmpty()) {
+      catchUp.awaitOthers();
+    }
+    for (TrackedTable table : tables) {
+      repair(
+          "drop the triggers of " + table.source(),
+          migrations -> {
+            // It finishes the client's own statement, and so may wait longer than a repair.
+            database.execute("SET LOCAL lock_timeout TO DEFAULT");
+            migrations.repair(table);
+          });
+    }
   }
 
   private boolean copyGrants(TrackedTable table) {

@@ -13,6 +13,7 @@ import dev.hindsight.internal.syntax.UtilityCommand;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
 
 /** Carries out SNAPSHOT: records what was written directly, and applies retention. */
@@ -133,6 +134,9 @@ final class SnapshotStatement {
       if (counts.isEmpty()) {
         throw Problem.WRONG_STATE.because(
             "the tracking of " + table.source() + " changed during SNAPSHOT", "Run it again.");
+      }
+      if (table.mayHaveMissedWrites()) {
+        session.repairs().checkLater(Set.of(table.id()));
       }
     } else {
       counts = verifier.drift(table);

@@ -148,11 +148,13 @@ final class StatementRunner {
     } finally {
       session.expiry().after(plan);
       if (plan.counterCheck().isPresent()) {
-        backend.warn(
-            "every tracked table was compared whole after "
-                + plan.counterCheck().get()
-                + ", which commits by itself");
-        session.repairs().checkLater(session.catchUp().addAllTables());
+        if (session.catchUp().addAllTables()) {
+          backend.warn(
+              "every tracked table without capture = 'trigger' was compared whole after "
+                  + plan.counterCheck().get()
+                  + ", which commits by itself");
+        }
+        session.repairs().checkLater(session.catalog().databaseFacts().tracked().keySet());
       }
     }
   }

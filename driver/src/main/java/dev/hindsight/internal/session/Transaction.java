@@ -1,6 +1,7 @@
 package dev.hindsight.internal.session;
 
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import dev.hindsight.internal.catalog.Catalog;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.StoredSchema;
@@ -22,15 +23,20 @@ import java.util.TreeMap;
 final class Transaction implements CommitDuties {
   private static final String CHECK_CONSTRAINTS = "SET CONSTRAINTS ALL IMMEDIATE";
 
+  /** Without Hindsight, the end of a transaction has no time limit. */
+  private static final String NO_TIMEOUT = "SET LOCAL statement_timeout = 0; ";
+
   private final Backend backend;
   private final Catalog catalog;
   private final SortedMap<Integer, Boolean> whole = new TreeMap<>();
   private final Set<Integer> started = new HashSet<>();
   private final Set<Integer> retracked = new HashSet<>();
+  private final Set<Integer> retriggered = new HashSet<>();
   private final Map<String, Duty> duties = new LinkedHashMap<>();
   private final CounterCheck counterCheck;
   private boolean recordedEarly;
   private boolean defers;
+  private boolean firedTriggers;
   private boolean migrated;
 
   Transaction(Backend backend, Catalog catalog) {
@@ -47,6 +53,12 @@ final class Transaction implements CommitDuties {
   public void compareWhole(int id) {
     whole.put(id, true);
     retracked.add(id);
+  }
+
+  @Override
+  public void repairTriggers(int id) {
+    whole.putIfAbsent(id, false);
+    retriggered.add(id);
   }
 
   @Override
@@ -74,8 +86,13 @@ final class Transaction implements CommitDuties {
   @Override
   public void recordNow(int id) throws SQLException {
     counterCheck.findUncapturedWrites(whole);
-    if (whole.containsKey(id)) {
-      backend.query(RecorderCalls.record(id, whole.getOrDefault(id, true)));
+    boolean queued =
+        schema().hasRevisionTwo() && backend.holds("hindsight.has_triggers(?::int)", id);
+    if (queued) {
+      backend.query(RecorderCalls.findQueued());
+    }
+    if (queued || whole.containsKey(id)) {
+      backend.query(RecorderCalls.record(id, whole.getOrDefault(id, false)));
       wroteHistory();
     }
   }
@@ -84,6 +101,7 @@ final class Transaction implements CommitDuties {
   void expect(Plan plan) throws SQLException {
     plan.captured().forEach(id -> whole.putIfAbsent(id, false));
     defers |= plan.defers();
+    firedTriggers |= plan.firesTriggers();
     recordedEarly &= !plan.writesHistory();
     counterCheck.expect(plan);
   }
@@ -101,9 +119,11 @@ final class Transaction implements CommitDuties {
 
   /** Records now, because the transaction is about to become read-only. */
   void recordEarly() throws SQLException {
-    String sql = recording();
-    if (!sql.isEmpty()) {
-      backend.query(sql);
+    if (!recordedEarly && (firedTriggers || !isEmpty())) {
+      String sql = recordingNow() + (schema().hasRevisionTwo() ? RecorderCalls.recordQueue() : "");
+      if (!sql.isEmpty()) {
+        backend.query(sql);
+      }
     }
     recordedEarly = true;
     wroteHistory();
@@ -126,8 +146,11 @@ final class Transaction implements CommitDuties {
     return started;
   }
 
+  /** The tables that may need a repair, although no statement has named them. */
   Set<Integer> comparedWhole() {
-    return whole.containsValue(true) ? Maps.filterValues(whole, is -> is).keySet() : Set.of();
+    return whole.containsValue(true)
+        ? Sets.union(Maps.filterValues(whole, is -> is).keySet(), retriggered)
+        : retriggered;
   }
 
   Set<Integer> retracked() {
@@ -136,36 +159,57 @@ final class Transaction implements CommitDuties {
 
   /** The statements that record the transaction, each with its semicolon. COMMIT must follow. */
   String recording() throws SQLException {
-    if (recordedEarly) {
+    if (recordedEarly || isEmpty()) {
       return "";
     }
+    boolean checks = counterCheck.isNeeded();
+    if (checks || !duties.isEmpty()) {
+      backend.execute(NO_TIMEOUT);
+    }
+    if (!schema().hasRevisionTwo()) {
+      return NO_TIMEOUT + recordingNow();
+    }
+    findTables();
+    // A deferred trigger can write, and a deferred check can wait for a lock or reject a key. Both
+    // must come before the clock is read.
+    if (checks || (defers && !whole.isEmpty())) {
+      counterCheck.resume();
+      return counterCheck.beforeRecording() + RecorderCalls.recordAtCommit(whole, checks) + "; ";
+    }
+    return whole.isEmpty() ? "" : NO_TIMEOUT + RecorderCalls.recordUnlessQueued(whole) + "; ";
+  }
+
+  /** Where the recording cannot wait for the COMMIT, what is deferred is brought forward. */
+  private String recordingNow() throws SQLException {
+    if (counterCheck.isNeeded()) {
+      backend.query(CHECK_CONSTRAINTS);
+    }
+    findTables();
+    if (whole.isEmpty()) {
+      return "";
+    }
+    StoredSchema schema = schema();
+    int first = whole.firstKey();
+    String tables =
+        schema.hasRevisionTwo()
+            ? RecorderCalls.recordAtCommit(whole, false)
+            : whole.size() == 1
+                ? RecorderCalls.record(first, whole.getOrDefault(first, true))
+                : RecorderCalls.recordCommit(whole, schema);
+    return (defers ? CHECK_CONSTRAINTS + "; " : "")
+        + counterCheck.beforeRecording()
+        + tables
+        + "; ";
+  }
+
+  private void findTables() throws SQLException {
     for (Duty duty : duties.values()) {
       duty.run();
-    }
-    if (counterCheck.isNeeded()) {
-      // Deferred triggers would otherwise write inside COMMIT, after the recording.
-      backend.query(CHECK_CONSTRAINTS);
-      defers = false;
     }
     counterCheck.findUncapturedWrites(whole);
     if (migrated) {
       whole.keySet().retainAll(existing(backend, whole.keySet()));
     }
-    if (whole.isEmpty()) {
-      return "";
-    }
-    // A deferred check can wait for a lock, or reject a key, so it runs before the clock is read.
-    return (defers ? CHECK_CONSTRAINTS + "; " : "")
-        + counterCheck.beforeRecording()
-        + recordTables()
-        + "; ";
-  }
-
-  private String recordTables() throws SQLException {
-    int first = whole.firstKey();
-    return whole.size() == 1
-        ? RecorderCalls.record(first, whole.getOrDefault(first, true))
-        : RecorderCalls.recordCommit(whole, schema());
   }
 
   /**

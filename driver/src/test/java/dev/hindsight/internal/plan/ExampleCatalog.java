@@ -244,6 +244,9 @@ final class ExampleCatalog {
           Binding.BOUND,
           match,
           recorder,
+          options.capturesByTrigger()
+              ? TrackedTable.TriggerState.INTACT
+              : TrackedTable.TriggerState.NONE,
           StoredNames.CURRENT,
           traits);
     }

@@ -59,7 +59,10 @@ final class LayoutBuilder {
         updatedAt,
         checked.orElse(columns.stream().<Term>map(Term.Plain::new).toList()),
         new VersionColumns(options, timeType, timeType, openEnd, options.writesDeletionRecords()),
-        rekeyedAt);
+        rekeyedAt,
+        options.capturesByTrigger()
+            ? TableLayout.CapturedBy.TRIGGERS
+            : TableLayout.CapturedBy.PROXY);
   }
 
   static Column column(String name, String type) {

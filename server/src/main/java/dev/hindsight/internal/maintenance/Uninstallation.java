@@ -29,7 +29,7 @@ public record Uninstallation(
   private static final String FUNCTIONS =
       """
       SELECT (pg_identify_object('pg_proc'::regclass, oid, 0)).identity, prosrc, proowner FROM pg_catalog.pg_proc
-      WHERE proname ~ '^hindsight_(tracks_|(term|gone|visible|alter)_[0-9a-f]{12}$)' ORDER BY 1""";
+      WHERE proname ~ '^hindsight_(tracks_|writes_|(term|gone|visible|alter)_[0-9a-f]{12}$)' ORDER BY 1""";
 
   private static final String PERIODS =
       "SELECT history::oid, source::oid, history_index, continued, ended_at IS NULL FROM hindsight.tracking WHERE id > 0";
@@ -125,7 +125,12 @@ public record Uninstallation(
         statements.addAll(history.additions());
       }
     }
-    functions.forEach(function -> statements.add("DROP FUNCTION IF EXISTS " + function));
+    functions.forEach(
+        function ->
+            statements.add(
+                "DROP FUNCTION IF EXISTS "
+                    + function
+                    + (function.contains("hindsight_writes_") ? " CASCADE" : "")));
     return statements;
   }
 

@@ -145,7 +145,9 @@ final class Cascades {
     Change change = new Change(alias, deleted ? Map.of() : newValues(reference, parent, action));
     List<String> captures = new ArrayList<>();
     Optional<TrackedTable> tracking =
-        child.tracking().filter(table -> table.schemaMatch() != TrackedTable.SchemaMatch.BROKEN);
+        child
+            .proxyTracking()
+            .filter(table -> table.schemaMatch() != TrackedTable.SchemaMatch.BROKEN);
     if (tracking.isPresent()) {
       TrackedTable table = tracking.get();
       boolean keyChanges = !Collections.disjoint(change.newValues().keySet(), table.keyColumns());

@@ -85,7 +85,7 @@ public final class KeyCapture {
     sideEffects(write, target).ifPresent(causes::add);
     Optional<String> obstacle = obstacle(write, target);
     if (obstacle.isPresent()) {
-      if (target.indirect() || target.tracking().isPresent()) {
+      if (target.indirect() || target.proxyTracking().isPresent()) {
         causes.add(obstacle.get());
       }
       return;
@@ -95,8 +95,8 @@ public final class KeyCapture {
     UnaryOperator<String> column = name -> row + "." + Quote.identifier(name);
     List<String> before = new ArrayList<>();
     List<String> after = new ArrayList<>();
-    if (target.tracking().isPresent()) {
-      TrackedTable table = target.tracking().get();
+    if (target.proxyTracking().isPresent()) {
+      TrackedTable table = target.proxyTracking().get();
       captured.add(table.id());
       after.add(RecorderCalls.capture(table, KeyList.WRITTEN, column));
       if (keyMayChange(write, target, table)) {
@@ -121,9 +121,12 @@ public final class KeyCapture {
           returning.add(
               write,
               String.join(" AND ", after),
-              target.tracking().map(table -> RecorderCalls.repeats(table, column)).orElse("false"),
               target
-                  .tracking()
+                  .proxyTracking()
+                  .map(table -> RecorderCalls.repeats(table, column))
+                  .orElse("false"),
+              target
+                  .proxyTracking()
                   .filter(table -> FewRows.in(tokens, write, table.keyColumns()))
                   .isPresent());
       reply = changed == ReplyForm.SAME ? reply : changed;
@@ -177,10 +180,10 @@ public final class KeyCapture {
     if (!returning.canAdd(write)) {
       return Optional.of("a write whose RETURNING * has no room for keys");
     }
-    if (target.tracking().isEmpty()) {
+    if (target.proxyTracking().isEmpty()) {
       return Optional.empty();
     }
-    TrackedTable table = target.tracking().get();
+    TrackedTable table = target.proxyTracking().get();
     if (table.schemaMatch() == TrackedTable.SchemaMatch.BROKEN) {
       return Optional.of("a write while its tracking needs repair");
     }

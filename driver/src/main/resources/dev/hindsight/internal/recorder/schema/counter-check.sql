@@ -84,7 +84,7 @@ BEGIN
            WHERE l.pid = pg_backend_pid() AND l.mode = 'AccessExclusiveLock'
              AND pg_relation_filenode(l.relation)::text = ANY (string_to_array(a.files, ' ')))
   FROM hindsight.row_counters() a
-  WHERE (expected OR baseline IS NOT NULL)
+  WHERE (expected OR baseline IS NOT NULL) AND NOT hindsight.has_triggers(a.id)
     AND (baseline -> a.source::oid::text IS DISTINCT FROM jsonb_build_array(a.uncaptured, a.files)
          OR NOT current_setting('track_counts')::boolean);
 END $$;

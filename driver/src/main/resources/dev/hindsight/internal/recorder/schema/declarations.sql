@@ -118,7 +118,7 @@ BEGIN
   END IF;
   body := jsonb_pretty(jsonb_strip_nulls(
     to_jsonb(t) - '{installation, source, history, declaration, source_oid, column_numbers, shared_access,
-                    replaces, awaits_successor, former_name, renamed_at}'::text[]
+                    replaces, awaits_successor, former_name, renamed_at, trigger_states}'::text[]
     || jsonb_build_object('purged_before', (SELECT max(before) FROM hindsight.purges WHERE history = t.history))
   ) || jsonb_build_object('periods', ARRAY(
       SELECT jsonb_build_object(

@@ -9,6 +9,10 @@ BEGIN
   GRANT SELECT ON hindsight.format, hindsight.periods, hindsight.open_periods, hindsight.intact_periods,
     hindsight.tracking, hindsight.purges, hindsight.erasures TO PUBLIC;
   GRANT SELECT, INSERT, UPDATE ON hindsight.own_tracking TO PUBLIC;
+  -- Anybody may queue keys, which are only hints, and nobody may take another's out.
+  GRANT INSERT (tracking_id, keys, whole), UPDATE (round, round_at), SELECT (ctid, cmin, tracking_id, whole)
+  ON hindsight.queue TO PUBLIC;
+  GRANT SELECT, DELETE ON hindsight.own_queue TO PUBLIC;
   -- What an upgrade from format 1 has left for its functions, and for users' views.
   IF to_regclass('hindsight.own_purges') IS NOT NULL THEN
     GRANT SELECT, INSERT, UPDATE ON hindsight.own_purges TO PUBLIC;

@@ -74,6 +74,8 @@ CREATE TABLE IF NOT EXISTS hindsight.periods (
   column_numbers   integer[] NOT NULL, -- they tell a renamed column from a new one
   shared_access    text                -- the hindsight.access that the history last copied
 );
+-- By oid, the state of each relation's triggers when they were last known to have missed nothing. Revision 2 added it.
+ALTER TABLE hindsight.periods ADD COLUMN IF NOT EXISTS trigger_states jsonb;
 ALTER TABLE hindsight.periods REPLICA IDENTITY FULL;
 CREATE INDEX IF NOT EXISTS periods_id ON hindsight.periods (id);
 CREATE INDEX IF NOT EXISTS periods_history ON hindsight.periods (history);

@@ -37,6 +37,7 @@ BEGIN
         THEN 'broken'
       WHEN e.binding = 'replaced'
         OR cardinality(hindsight.layout(t.source)) > cardinality(t.source_shape)
+        OR (t.options ->> 'capture' = 'trigger' AND NOT t.is_view AND hindsight.trigger_function(t.id, t.source_name) IS NULL)
         OR (definer.oid <> c.relowner AND NOT (c.relrowsecurity AND c.relforcerowsecurity))
         THEN 'partial'
       ELSE 'exact' END

@@ -232,6 +232,7 @@ BEGIN
       period.source_oid := 0;
       period.column_numbers := '{}';
       period.shared_access := NULL;
+      period.trigger_states := NULL;
     END IF;
 
     SELECT * INTO resolution FROM hindsight.resolve(

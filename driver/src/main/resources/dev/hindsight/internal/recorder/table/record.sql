@@ -55,13 +55,26 @@ ${as_history_owner}
 LANGUAGE plpgsql AS $body$-- Generation ${generation}
 #variable_conflict use_variable
 DECLARE
-  keys hindsight.key_${id}[] := ${if enum_labels}NULL${else}${first_keys}${end};
+  keys hindsight.key_${id}[] := ${if by_trigger}NULL${else}${if enum_labels}NULL${else}${first_keys}${end}${end};
   counts bigint[];
   schema_match text;
   keys_locked boolean;
   history_checked boolean;
   comparison_due boolean;
 BEGIN
+  ${if by_trigger}
+  IF instant IS NULL AND ${tables_exist} THEN
+    IF whole OR NOT hindsight.triggers_intact_when_planned(${id}, ${source_text})
+       OR current_setting('hindsight.check_triggers_${id}', true) = 'true' THEN
+      PERFORM hindsight.repair_triggers(${id}, whole);
+    END IF;
+  END IF;
+  whole := hindsight.dequeue_keys(${id}, locks_only) OR whole;
+  ${if not enum_labels}
+  keys := ${first_keys};
+  ${end}
+
+  ${end}
   ${if enum_labels}
   -- The keys name their enums by labels that may have gone, or be another value's now.
   whole := hindsight.labels_changed('${id}', CASE WHEN instant IS NULL THEN ${enum_labels} END) OR whole;

@@ -1,0 +1,172 @@
+package dev.hindsight.internal.ddl;
+
+import dev.hindsight.internal.catalog.Database;
+import dev.hindsight.internal.catalog.Row;
+import dev.hindsight.internal.catalog.StoredSchema;
+import dev.hindsight.internal.catalog.TrackedTable;
+import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.CommandTag;
+import dev.hindsight.internal.recorder.TableLayout;
+import dev.hindsight.internal.recorder.TableObjects;
+import java.sql.SQLException;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/**
+ * Makes and drops the triggers of {@code capture = 'trigger'}, and follows DDL that reaches them.
+ */
+final class Triggers {
+  /** Beside the table if its owner may have it there, and otherwise among the table's objects. */
+  private static final String NEW_FUNCTION =
+      """
+      SELECT CASE WHEN has_schema_privilege(owner, c.relnamespace, 'CREATE') AND NOT EXISTS (
+                    SELECT FROM pg_catalog.pg_proc
+                    WHERE proname = name AND pronamespace = c.relnamespace AND NOT pg_has_role(proowner, 'USAGE'))
+                  THEN format('%s.%I', c.relnamespace::regnamespace, name)
+                  ELSE 'hindsight.trigger_' || ?::int END AS name
+      FROM pg_catalog.pg_class c, hindsight.trigger_function_name(?) AS name, CAST(?::regrole AS oid) AS owner
+      WHERE c.oid = ?::regclass
+      """;
+
+  /** By its triggers too, because its schema may have been renamed. */
+  private static final String OLD_FUNCTIONS =
+      """
+      SELECT oid::regprocedure::text AS name FROM pg_catalog.pg_proc
+      WHERE oid IN (SELECT hindsight.trigger_function(?::int, ?)::oid
+                    UNION SELECT tgfoid FROM pg_catalog.pg_trigger
+                    WHERE tgrelid = to_regclass(?) AND tgname = 'hindsight_row' AND tgparentid = 0)
+        AND starts_with(proname, 'hindsight_writes_') AND oid IS DISTINCT FROM to_regproc(?)
+      """;
+
+  private static final String STATES =
+      """
+      SELECT id, source::regclass::text, hindsight.trigger_state(id) = 'intact' AS intact
+      FROM hindsight.intact_periods WHERE hindsight.has_triggers(id)""";
+
+  private final Database database;
+
+  Triggers(Database database) {
+    this.database = database;
+  }
+
+  /** Refuses what triggers cannot record. The schema's owner gets the upgrade that they need. */
+  void requirePossible(LockedTable source) throws SQLException {
+    if (source.isView()) {
+      throw Problem.INVALID_OPTION.because(
+          source.name() + " is a view, whose rows change without any trigger firing",
+          "Leave capture out and run SNAPSHOT, or track the tables under it.");
+    }
+    SharedSchema schema = new SharedSchema(database);
+    schema.install();
+    if (!schema.upgrade().hasRevisionTwo()) {
+      throw Problem.WRONG_STATE.because(
+          "capture = 'trigger' needs an upgrade of the schema hindsight, which an earlier release made",
+          "That schema's owner upgrades it by setting any option of a tracked table with SET SYSTEM VERSIONING.");
+    }
+  }
+
+  /** The name that a table's trigger function is to have. */
+  String function(int id, LockedTable source, String historyOwner) throws SQLException {
+    return database
+        .query(NEW_FUNCTION, id, source.name(), historyOwner, source.name())
+        .get(0)
+        .text("name");
+  }
+
+  /**
+   * Drops a period's triggers with their function. That locks readers out, so one that the next
+   * period goes on with is kept.
+   */
+  void drop(OpenPeriod period, Optional<String> kept) throws SQLException {
+    TrackedTable table = period.tracking();
+    if (!table.hasTriggers() && !table.options().capturesByTrigger()) {
+      return;
+    }
+    for (Row function :
+        database.query(
+            OLD_FUNCTIONS,
+            period.id(),
+            period.row().text("source_name"),
+            period.sourceDropped() ? null : table.source(),
+            kept.orElse(null))) {
+      dropWithTriggers(function.text("name"));
+    }
+  }
+
+  /** Without the notice that CASCADE would give for each trigger. */
+  void dropWithTriggers(String function) throws SQLException {
+    for (Row trigger :
+        database.query(
+            """
+            SELECT format('%I ON %s', tgname, tgrelid::regclass) AS name FROM pg_catalog.pg_trigger
+            WHERE tgfoid = ?::regprocedure AND tgparentid = 0""",
+            function)) {
+      database.execute("DROP TRIGGER " + trigger.text("name"));
+    }
+    database.execute("DROP FUNCTION " + function);
+  }
+
+  void createFunctions(TableLayout layout, String function, String historyOwner)
+      throws SQLException {
+    database.execute(
+        TableObjects.forTriggers(layout, function)
+            + "\nALTER FUNCTION %s() OWNER TO %s".formatted(function, historyOwner));
+  }
+
+  /** The period must have been stored. */
+  void start(int id) throws SQLException {
+    database.query("SELECT hindsight.start_triggers(?::int)", id);
+  }
+
+  /** The ids of the tables whose triggers have missed nothing so far. */
+  Set<Integer> intact(StoredSchema schema) throws SQLException {
+    Set<Integer> ids = new HashSet<>();
+    if (schema.hasRevisionTwo()) {
+      database.query(STATES).stream()
+          .filter(table -> table.flag("intact"))
+          .forEach(table -> ids.add(table.integer("id")));
+    }
+    return ids;
+  }
+
+  /**
+   * After DDL. Triggers that it has only switched or dropped are put back before anybody can write.
+   * After any other change, the commit looks for what they have missed.
+   */
+  void follow(Tokens statement, Set<Integer> intactBefore, CommitDuties duties)
+      throws SQLException {
+    if (intactBefore.isEmpty()) {
+      return;
+    }
+    for (Row table : database.query(STATES)) {
+      int id = table.integer("id");
+      if (table.flag("intact") || !intactBefore.contains(id)) {
+        continue;
+      }
+      if (!touchesOnlyTriggers(statement)) {
+        duties.repairTriggers(id);
+        continue;
+      }
+      start(id);
+      if (!has(statement, "enable")) {
+        database.warn(
+            "Hindsight's triggers on %s go on firing. To remove them, run: ALTER TABLE %1$s SET SYSTEM VERSIONING (capture = 'proxy')"
+                .formatted(table.text("source")));
+      }
+    }
+  }
+
+  private static boolean touchesOnlyTriggers(Tokens statement) {
+    CommandTag tag = CommandTag.of(statement);
+    return (tag == CommandTag.ALTER || tag == CommandTag.DROP)
+        && has(statement, "trigger")
+        && !has(statement, "inherit");
+  }
+
+  private static boolean has(Tokens statement, String word) {
+    return IntStream.range(0, statement.size()).anyMatch(i -> statement.is(i, word));
+  }
+}

@@ -1,0 +1,126 @@
+--- A row takes further keys until it holds this many bytes, because each append copies it.
+${define row_size}400${end}
+
+-- The commit queue: what open transactions have yet to record. A transaction sees only its own rows, and deletes
+-- them before it commits. Triggers keep their captured keys here, where a writer cannot clear them as it can a setting.
+--
+-- Rows are found by ctid alone. With an index or a scan, all SERIALIZABLE writers would conflict with each other.
+CREATE UNLOGGED TABLE IF NOT EXISTS hindsight.queue (
+  tracking_id integer,                        -- NULL asks for the row-counter check
+  keys        text,                           -- elements of an array literal; NULL where the proxy has captured them
+  whole       boolean NOT NULL DEFAULT false, -- the table is to be compared whole
+  role        text DEFAULT hindsight.role(),
+  actor       text DEFAULT hindsight.actor(),
+  captured_at timestamptz DEFAULT pg_catalog.clock_timestamp(),
+  round       integer NOT NULL DEFAULT 0,     -- these two are hindsight.at_commit's
+  round_at    timestamptz
+) WITH (vacuum_truncate = false);
+
+-- Only a table's history owner, who alone has rights on its key locks, may read or delete its keys.
+CREATE OR REPLACE VIEW hindsight.own_queue WITH (security_barrier) AS
+SELECT ctid AS place, * FROM hindsight.queue
+WHERE keys IS NULL
+   OR pg_catalog.has_table_privilege(pg_catalog.to_regclass('hindsight.key_locks_' || tracking_id::text), 'DELETE') IS NOT FALSE;
+
+-- Makes the deferred trigger, or makes it again. ENABLE TRIGGER ALL would leave it silent in the replica role.
+CREATE OR REPLACE FUNCTION hindsight.create_commit_trigger() RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  IF hindsight.fires_at_commit('hindsight.queue') THEN
+    RETURN;
+  END IF;
+  LOCK TABLE hindsight.queue IN SHARE ROW EXCLUSIVE MODE;
+  BEGIN
+    CREATE CONSTRAINT TRIGGER at_commit AFTER INSERT OR UPDATE OF round ON hindsight.queue
+    DEFERRABLE INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION hindsight.at_commit();
+  EXCEPTION WHEN duplicate_object OR unique_violation THEN
+  END;
+  ALTER TABLE hindsight.queue ENABLE ALWAYS TRIGGER at_commit;
+END $$;
+
+-- Declared IMMUTABLE so that it runs when its caller is planned, which a change of the queue's triggers causes.
+CREATE OR REPLACE FUNCTION hindsight.fires_at_commit(queue regclass) RETURNS boolean
+LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN EXISTS (SELECT FROM pg_trigger WHERE tgrelid = queue AND tgname = 'at_commit' AND tgenabled = 'A');
+END $$;
+
+-- Adds a row, and gives its place. It runs with its caller's rights, because from PostgreSQL 18 on a deferred
+-- trigger runs as the role that queued it.
+CREATE OR REPLACE FUNCTION hindsight.enqueue(tracking_id integer, keys text, whole boolean) RETURNS tid
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  place tid;
+  unused text;
+BEGIN
+  IF NOT hindsight.fires_at_commit('hindsight.queue') THEN
+    PERFORM hindsight.create_commit_trigger();
+  END IF;
+  INSERT INTO hindsight.queue (tracking_id, keys, whole) VALUES (tracking_id, keys, whole)
+  RETURNING ctid, concat(
+    hindsight.capture_key('hindsight.places', '"' || ctid::text || '"'),
+    CASE WHEN enqueue.keys IS NULL THEN set_config('hindsight.last_command', cmin::text, true)
+         ELSE set_config('hindsight.last_row_' || enqueue.tracking_id, ctid::text, true) END)
+  INTO place, unused;
+  RETURN place;
+END $$;
+
+-- Adds keys to the table's last row, if that has room and the same author. The setting is only a hint.
+CREATE OR REPLACE FUNCTION hindsight.append_keys(tracking_id integer, keys text, place tid) RETURNS boolean
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off AS $$
+DECLARE
+  unused text;
+BEGIN
+  UPDATE hindsight.queue q SET keys = q.keys || ',' || append_keys.keys
+  WHERE q.ctid = place AND q.tracking_id = append_keys.tracking_id AND octet_length(q.keys) BETWEEN 1 AND ${row_size}
+    AND q.role = hindsight.role() AND q.actor IS NOT DISTINCT FROM hindsight.actor()
+  RETURNING set_config('hindsight.last_row_' || q.tracking_id, q.ctid::text, true) INTO unused;
+  RETURN FOUND;
+END $$;
+
+-- What a trigger does with the keys that it has captured. It is plain SQL so that it is inlined.
+CREATE OR REPLACE FUNCTION hindsight.queue_keys(tracking_id integer, keys text) RETURNS boolean LANGUAGE sql
+RETURN CASE WHEN coalesce(pg_catalog.current_setting('hindsight.last_row_' || tracking_id::text, true), '') = ''
+            THEN hindsight.enqueue(tracking_id, keys, false) IS NOT NULL
+            ELSE hindsight.append_keys(tracking_id, keys, pg_catalog.current_setting('hindsight.last_row_' || tracking_id::text)::tid)
+              OR hindsight.enqueue(tracking_id, keys, false) IS NOT NULL END;
+
+-- Where a row is now, after appends. It gives the same place for a row that has been deleted.
+CREATE OR REPLACE FUNCTION hindsight.latest_place(place tid) RETURNS tid
+LANGUAGE plpgsql SECURITY DEFINER AS $$
+BEGIN
+  RETURN pg_catalog.currtid2('hindsight.queue', place);
+END $$;
+
+-- The places of this transaction's rows, as they were added and as hindsight.at_commit found them. Some are out of date.
+CREATE OR REPLACE FUNCTION hindsight.places() RETURNS tid[]
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN ARRAY(SELECT unnest(hindsight.captured_keys('hindsight.places', part)::tid[])
+               FROM generate_series(0, greatest(hindsight.last_part('hindsight.places'), 0)) AS part);
+END $$;
+
+-- For record_N: makes a table's queued keys its list 'written'. Gives whether the table must be compared whole.
+CREATE OR REPLACE FUNCTION hindsight.dequeue_keys(tracking_id integer, keep boolean) RETURNS boolean
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off AS $$
+DECLARE
+  list CONSTANT text := 'hindsight.written_' || tracking_id;
+  places CONSTANT tid[] := hindsight.places();
+  queued record;
+  whole boolean := false;
+BEGIN
+  PERFORM hindsight.forget_keys(list);
+  FOR queued IN
+    SELECT q.* FROM hindsight.own_queue q
+    WHERE q.place = ANY (places) AND q.tracking_id = dequeue_keys.tracking_id ORDER BY q.captured_at
+  LOOP
+    whole := whole OR queued.whole;
+    IF queued.keys <> '' THEN
+      PERFORM hindsight.capture_key(list, queued.keys);
+    END IF;
+  END LOOP;
+  IF FOUND AND NOT keep THEN
+    DELETE FROM hindsight.own_queue q WHERE q.place = ANY (places) AND q.tracking_id = dequeue_keys.tracking_id;
+  END IF;
+  RETURN whole;
+END $$;

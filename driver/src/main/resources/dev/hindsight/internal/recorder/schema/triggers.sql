@@ -1,0 +1,191 @@
+-- The triggers of a table with capture = 'trigger'. The table and each of its partitions and children has five:
+--   hindsight_insert, hindsight_update, hindsight_delete   capture a statement's keys from its transition tables
+--   hindsight_row        captures them row by row where those do not fire: in the replica role, on a partition
+--                        that has just inherited it, and below a parent that is not tracked
+--   hindsight_truncate   captures the keys of all rows before they go
+
+-- Their function stands beside the table, so that a dump of that schema alone restores.
+CREATE OR REPLACE FUNCTION hindsight.trigger_function_name(source_name text) RETURNS name
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
+RETURN 'hindsight_writes_' || substr(hindsight.declaration_name(source_name), length('hindsight_tracks_') + 1);
+
+-- Where the table's owner may not create it there, it is among the table's objects in this schema.
+CREATE OR REPLACE FUNCTION hindsight.trigger_function(tracking_id integer, source_name text) RETURNS regprocedure
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  function name := hindsight.trigger_function_name(source_name);
+BEGIN
+  RETURN coalesce(to_regproc('hindsight.trigger_' || greatest(tracking_id, 0))::oid, (
+    SELECT min(f.oid) FROM pg_proc f JOIN pg_namespace n ON n.oid = f.pronamespace
+    WHERE f.proname = function AND n.nspname = (parse_ident(source_name))[1] AND f.prorettype = 'trigger'::regtype));
+END $$;
+
+-- Unlike the option, this holds until the triggers are dropped, whatever the transaction's snapshot.
+CREATE OR REPLACE FUNCTION hindsight.has_triggers(tracking_id integer) RETURNS boolean LANGUAGE sql STABLE
+RETURN pg_catalog.to_regproc('hindsight.capture_all_' || greatest(tracking_id, 0)::text) IS NOT NULL;
+
+CREATE OR REPLACE FUNCTION hindsight.is_part_of(relation oid, source oid) RETURNS boolean
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  WITH RECURSIVE above (oid) AS (SELECT relation UNION SELECT inhparent FROM above JOIN pg_inherits ON inhrelid = above.oid)
+  SELECT source IN (TABLE above)
+$$;
+
+-- A table and all below it, parents first. The state changes whenever one of its triggers is altered, even if that is
+-- put back. It is complete if they are as hindsight.create_triggers makes them.
+CREATE OR REPLACE FUNCTION hindsight.trigger_states(source regclass)
+RETURNS TABLE (relation regclass, row_firing "char", state text, complete boolean)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET jit = off AS $$
+BEGIN
+  RETURN QUERY
+  WITH RECURSIVE member (oid, depth) AS (
+    SELECT source::oid, 0
+    UNION
+    SELECT i.inhrelid, m.depth + 1 FROM member m, LATERAL (SELECT inhrelid FROM pg_inherits WHERE inhparent = m.oid OFFSET 0) i
+  ), parent AS (
+    SELECT i.inhparent FROM member m, LATERAL (SELECT inhparent FROM pg_inherits WHERE inhrelid = m.oid OFFSET 0) i
+    EXCEPT SELECT m.oid FROM member m
+  )
+  SELECT c.oid::regclass, wanted.firing, concat_ws(' ', wanted.firing, found.versions),
+         found.firings IS NOT DISTINCT FROM 'OO' || wanted.firing::text || 'AO'
+  FROM (SELECT m.oid, max(m.depth) AS depth FROM member m GROUP BY m.oid) m,
+       LATERAL (SELECT oid, relkind FROM pg_class WHERE oid = m.oid AND relkind IN ('r', 'p') LIMIT 1) c,
+       LATERAL (SELECT CASE WHEN c.relkind = 'p' OR EXISTS (SELECT FROM parent) THEN 'A' ELSE 'R' END::"char") AS wanted (firing),
+       LATERAL (SELECT string_agg(g.xmin::text, ' ' ORDER BY g.tgname) AS versions,
+                       string_agg(g.tgenabled::text, '' ORDER BY g.tgname) AS firings
+                FROM pg_trigger g
+                WHERE g.tgrelid = c.oid AND g.tgname IN (
+                  'hindsight_delete', 'hindsight_insert', 'hindsight_row', 'hindsight_truncate', 'hindsight_update')) AS found
+  ORDER BY m.depth, c.oid;
+END $$;
+
+-- Gives one relation its triggers, or makes them again. The row trigger of a partition is its parent's.
+CREATE OR REPLACE FUNCTION hindsight.create_triggers(relation regclass, row_firing "char", function regprocedure) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  IF NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = relation AND tgname = 'hindsight_row' AND tgfoid = function) THEN
+    EXECUTE format('CREATE OR REPLACE TRIGGER hindsight_row AFTER INSERT OR UPDATE OR DELETE ON %s FOR EACH ROW EXECUTE FUNCTION %s',
+                   relation, function);
+  END IF;
+  EXECUTE format($triggers$
+    CREATE OR REPLACE TRIGGER hindsight_insert AFTER INSERT ON %1$s REFERENCING NEW TABLE AS new_rows EXECUTE FUNCTION %2$s;
+    CREATE OR REPLACE TRIGGER hindsight_update AFTER UPDATE ON %1$s REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows EXECUTE FUNCTION %2$s;
+    CREATE OR REPLACE TRIGGER hindsight_delete AFTER DELETE ON %1$s REFERENCING OLD TABLE AS old_rows EXECUTE FUNCTION %2$s;
+    CREATE OR REPLACE TRIGGER hindsight_truncate BEFORE TRUNCATE ON %1$s EXECUTE FUNCTION %2$s;
+    ALTER TABLE ONLY %1$s ENABLE ALWAYS TRIGGER hindsight_truncate, ENABLE %3$s TRIGGER hindsight_row$triggers$,
+    relation, function, CASE row_firing WHEN 'A' THEN 'ALWAYS' ELSE 'REPLICA' END);
+END $$;
+
+-- For a new period, whose table is locked: makes all of its triggers, and remembers their states.
+CREATE OR REPLACE FUNCTION hindsight.start_triggers(tracking_id integer) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  t hindsight.periods := (hindsight.entry(tracking_id)).period;
+  function regprocedure := hindsight.trigger_function(tracking_id, t.source_name);
+  members oid[] := ARRAY(SELECT relation FROM hindsight.trigger_states(t.source));
+  stray record;
+BEGIN
+  -- Those of a partition that was detached, or of the table that had this one's name.
+  FOR stray IN SELECT tgname, tgrelid::regclass FROM pg_trigger WHERE tgfoid = function AND tgrelid <> ALL (members) AND tgparentid = 0 LOOP
+    EXECUTE format('DROP TRIGGER %I ON %s', stray.tgname, stray.tgrelid);
+  END LOOP;
+  PERFORM hindsight.create_triggers(s.relation, s.row_firing, function)
+  FROM hindsight.trigger_states(t.source) s
+  WHERE NOT s.complete OR EXISTS (SELECT FROM pg_trigger WHERE tgrelid = s.relation AND tgname = 'hindsight_row' AND tgfoid <> function);
+  UPDATE hindsight.own_tracking
+  SET trigger_states = (SELECT jsonb_object_agg(relation::oid, state) FROM hindsight.trigger_states(t.source))
+  WHERE id = tracking_id AND ended_at IS NULL;
+END $$;
+
+-- 'intact'; 'behind' if a partition is new, or a restore has brought the triggers; 'broken' if writes may have
+-- passed them by, because they were altered or dropped, or a partition has gone. NULL if it has none.
+CREATE OR REPLACE FUNCTION hindsight.trigger_state(tracking_id integer) RETURNS text
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  t hindsight.periods := (hindsight.entry(tracking_id)).period;
+BEGIN
+  IF t.id IS NULL OR NOT hindsight.has_triggers(tracking_id) THEN
+    RETURN NULL;
+  END IF;
+  RETURN (
+    SELECT CASE WHEN NOT coalesce(jsonb_object_agg(s.relation::oid, s.state), '{}') @> t.trigger_states
+                  OR bool_or(NOT s.complete AND coalesce(t.trigger_states ? s.relation::oid::text, true)) THEN 'broken'
+                WHEN jsonb_object_agg(s.relation::oid, s.state) = t.trigger_states THEN 'intact'
+                ELSE 'behind' END
+    FROM hindsight.trigger_states(t.source) s);
+END $$;
+
+-- Like hindsight.match_when_planned, it runs when its caller is planned.
+CREATE OR REPLACE FUNCTION hindsight.triggers_intact_when_planned(tracking_id integer, source regclass) RETURNS boolean
+LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+  RETURN hindsight.trigger_state(tracking_id) IS NOT DISTINCT FROM 'intact';
+END $$;
+
+-- For record_N. Puts the triggers right, and captures what they have missed: the rows of a partition that is new, or
+-- else the whole table. Inside a COMMIT it waits for no lock, and leaves to a later one what it cannot do.
+CREATE OR REPLACE FUNCTION hindsight.repair_triggers(tracking_id integer, compared_anyway boolean) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  state text := hindsight.trigger_state(tracking_id);
+  t hindsight.periods;
+  function regprocedure;
+  member record;
+  is_new boolean;
+  states jsonb;
+  unrepaired text[] := '{}';
+  whole boolean;
+BEGIN
+  IF state IS NULL OR state = 'intact' OR hindsight.schema_match(tracking_id) <> 'exact' THEN
+    RETURN;
+  END IF;
+  -- An old snapshot would not show what was written before the triggers came back.
+  IF current_setting('transaction_isolation') IN ('repeatable read', 'serializable') THEN
+    IF state = 'broken' AND NOT compared_anyway THEN
+      RAISE WARNING USING MESSAGE = format(
+        'the triggers of %s were disabled or dropped, or it has lost a partition, so it may lack versions until: SNAPSHOT %1$s',
+        (hindsight.entry(tracking_id)).period.source::regclass);
+    END IF;
+    RETURN;
+  ELSIF NOT hindsight.lock_period(tracking_id) THEN
+    RETURN;
+  END IF;
+
+  t := (hindsight.entry(tracking_id)).period;
+  function := hindsight.trigger_function(tracking_id, t.source_name);
+  whole := NOT (SELECT jsonb_object_agg(s.relation::oid, s.state) FROM hindsight.trigger_states(t.source) s) @> coalesce(t.trigger_states, '{}');
+  FOR member IN SELECT * FROM hindsight.trigger_states(t.source) LOOP
+    is_new := (t.trigger_states ? member.relation::oid::text) IS FALSE;
+    BEGIN
+      IF NOT member.complete THEN
+        EXECUTE format('LOCK TABLE ONLY %s IN SHARE ROW EXCLUSIVE MODE %s',
+                       member.relation, CASE WHEN pg_trigger_depth() > 0 THEN 'NOWAIT' END);
+        PERFORM hindsight.create_triggers(member.relation, member.row_firing, function);
+        whole := whole OR NOT is_new;
+      END IF;
+      IF is_new AND NOT whole THEN
+        -- A new file shows that it was truncated, perhaps while it had no trigger for that.
+        whole := (pg_relation_filenode(member.relation) <> member.relation::oid) IS TRUE;
+        EXECUTE format('SELECT hindsight.capture_key(%L, batch) FROM hindsight.keys_%s($1) AS batch',
+                       'hindsight.guessed_' || tracking_id, tracking_id) USING member.relation;
+      END IF;
+    EXCEPTION WHEN lock_not_available OR object_in_use OR insufficient_privilege OR raise_exception THEN
+      IF is_new THEN
+        unrepaired := unrepaired || member.relation::oid::text;
+      ELSE
+        RAISE WARNING 'the triggers of % were disabled or dropped, and cannot be made again now: %', member.relation, SQLERRM;
+      END IF;
+    END;
+  END LOOP;
+
+  states := (SELECT jsonb_object_agg(s.relation::oid, s.state) FROM hindsight.trigger_states(t.source) s) - unrepaired;
+  IF states IS DISTINCT FROM t.trigger_states THEN
+    UPDATE hindsight.own_tracking SET trigger_states = states WHERE id = tracking_id AND ended_at IS NULL;
+    -- Every session then plans it again, and with it hindsight.triggers_intact_when_planned.
+    EXECUTE format('ALTER FUNCTION hindsight.record_%s COST 100', tracking_id);
+  END IF;
+  IF whole AND NOT compared_anyway THEN
+    RAISE WARNING '% was compared whole, because its triggers were disabled or dropped, or its partitions have changed',
+      t.source::regclass;
+    PERFORM hindsight.enqueue(tracking_id, '', true);
+  END IF;
+END $$;

@@ -1,0 +1,118 @@
+--- How the triggers of a table with capture = 'trigger' capture its keys. See schema/triggers.sql.
+---
+---   trigger_function             its name
+---   row_key, new_key, old_key    the key's parts on s, on NEW and on OLD
+---   table_name                   the source's, without its schema, as a string constant
+---   text_varies                  whether the text of a part of the key depends on settings
+${use common}
+
+--- How many keys a row of the queue gets from a large statement. None takes fewer than four bytes.
+${define batch_size}10000${end}
+${define batch_bytes}40000${end}
+
+${define text_settings}${if text_varies}${pinned_settings}${else}SET search_path = pg_catalog, pg_temp${end}${end}
+${define typed_key}ROW(${row_key})::hindsight.key_${id}${end}
+${define first_keys}btrim(ARRAY(SELECT ${typed_key} FROM ${rows} AS s LIMIT ${batch_size})::text, '{}')${end}
+${define all_keys}SELECT ${typed_key}::text FROM ${rows} AS s${end}
+${define new}new_rows${end}
+${define old}old_rows${end}
+
+--- These two stand round a query for keys, and give them some thousands at a time, as the column "batch".
+${define in_batches}FROM (SELECT btrim(array_agg(key)::text, '{}') FROM (SELECT *, row_number() OVER () FROM (${end}
+${define end_batches}) AS keys) AS numbered (key, n) GROUP BY n / ${batch_size}) AS batches (batch)${end}
+
+-- The keys of a table's or a partition's own rows. It runs with its caller's rights.
+CREATE FUNCTION hindsight.keys_${id}(relation regclass) RETURNS SETOF text
+LANGUAGE plpgsql SET row_security = off
+${pinned_settings}
+AS $body1$
+BEGIN
+  RETURN QUERY EXECUTE
+    $body$SELECT batch ${in_batches}SELECT ${typed_key}::text FROM ONLY $body$ || relation || $body$ AS s${end_batches}$body$;
+END
+$body1$;
+
+-- Before a TRUNCATE, whose role need not be able to read the table.
+CREATE FUNCTION hindsight.capture_all_${id}(relation regclass) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $body$
+BEGIN
+  IF hindsight.is_part_of(relation, (hindsight.entry(${id})).period.source) THEN
+    PERFORM hindsight.enqueue(${id}, batch, false) FROM hindsight.keys_${id}(relation) AS batch;
+  END IF;
+END
+$body$;
+GRANT EXECUTE ON FUNCTION hindsight.capture_all_${id} TO PUBLIC;
+
+CREATE OR REPLACE FUNCTION ${trigger_function}() RETURNS trigger
+LANGUAGE plpgsql SET jit = off
+${text_settings}
+AS $body$
+DECLARE
+  keys text;
+  old_keys text;
+BEGIN
+  DECLARE
+    -- It fails, like all that follows, if the table was altered directly or its tracking is not in this database.
+    tracking regproc := 'hindsight.capture_all_${id}';
+  BEGIN
+    IF TG_LEVEL = 'STATEMENT' AND TG_OP = 'UPDATE' THEN
+      SELECT ${first_keys rows=new},
+             ${first_keys rows=old}
+      INTO keys, old_keys;
+    ELSIF TG_LEVEL = 'ROW' THEN
+      keys := CASE WHEN TG_OP <> 'DELETE' THEN btrim(ARRAY[ROW(${new_key})::hindsight.key_${id}]::text, '{}') END;
+      old_keys := CASE WHEN TG_OP <> 'INSERT' THEN btrim(ARRAY[ROW(${old_key})::hindsight.key_${id}]::text, '{}') END;
+      IF current_setting('session_replication_role') <> 'replica' AND TG_TABLE_NAME <> ${table_name} THEN
+        -- This may be a partition that has yet to get the other triggers.
+        PERFORM set_config('hindsight.check_triggers_${id}', 'true', true);
+      END IF;
+    ELSIF TG_OP = 'INSERT' THEN
+      keys := ${first_keys rows=new};
+    ELSIF TG_OP = 'DELETE' THEN
+      keys := ${first_keys rows=old};
+    ELSIF current_setting('transaction_isolation') IN ('repeatable read', 'serializable') THEN
+      -- It removes rows that were committed after the snapshot, whose versions this transaction cannot see.
+      RAISE feature_not_supported USING
+        MESSAGE = format('TRUNCATE of the tracked table %s cannot be recorded above READ COMMITTED', ${source_text}),
+        HINT = 'Use DELETE, or truncate it in autocommit or a READ COMMITTED transaction.';
+    ELSE
+      PERFORM hindsight.capture_all_${id}(TG_RELID);
+    END IF;
+    ${if enum_labels}
+    PERFORM hindsight.labels_changed('${id}', ${enum_labels});
+    ${end}
+
+    IF TG_LEVEL = 'STATEMENT' AND greatest(octet_length(keys), octet_length(old_keys)) >= ${batch_bytes} - 1 THEN
+      IF TG_OP = 'UPDATE' THEN
+        PERFORM hindsight.enqueue(${id}, batch, false)
+        ${in_batches}
+          ${all_keys rows=new}
+          UNION ALL (${all_keys rows=old}
+                     EXCEPT ${all_keys rows=new})
+        ${end_batches};
+      ELSIF TG_OP = 'INSERT' THEN
+        PERFORM hindsight.enqueue(${id}, batch, false)
+        ${in_batches}${all_keys rows=new}${end_batches};
+      ELSE
+        PERFORM hindsight.enqueue(${id}, batch, false)
+        ${in_batches}${all_keys rows=old}${end_batches};
+      END IF;
+      RETURN NULL;
+    END IF;
+  EXCEPTION WHEN syntax_error_or_access_rule_violation OR invalid_schema_name OR data_exception THEN
+    IF to_regproc('hindsight.capture_all_${id}') IS NULL THEN
+      RAISE WARNING '%.% was restored or replaced directly, and is not recorded until its owner runs: SNAPSHOT %.%',
+        quote_ident(TG_TABLE_SCHEMA), quote_ident(TG_TABLE_NAME), quote_ident(TG_TABLE_SCHEMA), quote_ident(TG_TABLE_NAME);
+    ELSE
+      PERFORM hindsight.enqueue(${id}, '', true);
+    END IF;
+    RETURN NULL;
+  END;
+
+  -- Outside the block, where a write would take a subtransaction's id.
+  IF keys <> '' OR old_keys <> '' THEN
+    keys := hindsight.queue_keys(${id}, concat_ws(',', keys, nullif(old_keys, keys)));
+  END IF;
+  RETURN NULL;
+END
+$body$;

@@ -14,10 +14,10 @@ ALTER TABLE t ADD SYSTEM VERSIONING;
 \connect writer writer
 INSERT INTO t VALUES (1, 'a', 's');
 > count 1
-> warning: public.t was compared whole, because the keys that changed are not known after a role that may not read its key
+> warning: public.t was compared whole, because the keys that changed are not known after a role that may not read its key. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
 UPDATE t SET v = 'b';
 > count 1
-> warning: public.t was compared whole, because the keys that changed are not known after a role that may not read its key
+> warning: public.t was compared whole, because the keys that changed are not known after a role that may not read its key. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
 SELECT * FROM t FOR SYSTEM_TIME ALL;
 > error 42501: permission denied for table t_snapshot
 DELETE FROM t_snapshot;
@@ -103,12 +103,12 @@ UPDATE docs SET tenant = 'bob' WHERE id = 3;
 \connect ann
 UPDATE docs SET v = 2;
 > count 3
-> warning: public.docs was compared whole, because the keys that changed are not known after a write that row-level security would treat otherwise if it returned keys
+> warning: public.docs was compared whole, because the keys that changed are not known after a write that row-level security would treat otherwise if it returned keys. To capture keys by trigger, run: ALTER TABLE public.docs SET SYSTEM VERSIONING (capture = 'trigger')
 UPDATE docs SET v = 3 WHERE id > 0;
 > count 1
 INSERT INTO docs VALUES (5, 'bob', 1);
 > count 1
-> warning: public.docs was compared whole, because the keys that changed are not known after a write that row-level security would treat otherwise if it returned keys
+> warning: public.docs was compared whole, because the keys that changed are not known after a write that row-level security would treat otherwise if it returned keys. To capture keys by trigger, run: ALTER TABLE public.docs SET SYSTEM VERSIONING (capture = 'trigger')
 SELECT * FROM docs FOR SYSTEM_TIME ALL ORDER BY id, v;
 > id | tenant | v
 > 1 | ann | 1

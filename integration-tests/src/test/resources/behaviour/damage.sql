@@ -92,7 +92,7 @@ RESTORE TABLE t TO SYSTEM_TIME :t0;
 -- Hindsight's own writes are no edits.
 BEGIN; DO $$ BEGIN END $$; ERASE HISTORY FROM t WHERE id = 7; DELETE HISTORY FROM t BEFORE SYSTEM_TIME '2001-01-01'; COMMIT;
 > key | versions | live_row
-> warning: public.t was compared whole, because the keys that changed are not known after DO
+> warning: public.t was compared whole, because the keys that changed are not known after ERASE HISTORY. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
 
 -- Once it was emptied, the times before are not covered.
 \mark t1

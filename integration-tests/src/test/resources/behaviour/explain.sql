@@ -12,7 +12,7 @@ EXPLAIN (VERBOSE, ANALYZE true, FORMAT json) UPDATE t SET v = 'update' RETURNING
 EXPLAIN ANALYSE VERBOSE WITH moved AS (UPDATE t SET id = 2, v = 'new key' RETURNING id) SELECT * FROM moved;
 \quiet
 EXPLAIN ANALYZE EXECUTE change('execute');
-> warning: public.t was compared whole, because the keys that changed are not known after EXPLAIN
+> warning: public.t was compared whole, because the keys that changed are not known after EXPLAIN. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
 \quiet
 EXPLAIN ANALYZE CREATE TABLE removed AS WITH gone AS (DELETE FROM t RETURNING *) SELECT * FROM gone;
 

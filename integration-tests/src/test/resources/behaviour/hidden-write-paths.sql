@@ -6,41 +6,41 @@ CREATE FUNCTION w() RETURNS int LANGUAGE sql AS 'UPDATE public.t SET v = v + 1 W
 WITH u AS (UPDATE t SET v = 11 WHERE id = 1 RETURNING *) SELECT w() FROM u;
 > w
 > 21
-> warning: public.t was compared whole, because the keys that changed are not known after w
+> warning: public.t was compared whole, because the keys that changed are not known after w. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
 CREATE MATERIALIZED VIEW m AS SELECT w();
 > count 1
-> warning: public.t was compared whole, because the keys that changed are not known after w
+> warning: public.t was compared whole, because the keys that changed are not known after w. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
 REFRESH MATERIALIZED VIEW m;
-> warning: public.t was compared whole, because the keys that changed are not known after REFRESH
+> warning: public.t was compared whole, because the keys that changed are not known after REFRESH. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
 CREATE FUNCTION by_default(a int DEFAULT w()) RETURNS int LANGUAGE sql AS 'SELECT a';
 SELECT by_default();
 > by_default
 > 24
-> warning: public.t was compared whole, because the keys that changed are not known after by_default
+> warning: public.t was compared whole, because the keys that changed are not known after by_default. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
 CREATE DOMAIN filled AS int DEFAULT w(); CREATE TABLE s (a int, b filled); GRANT ALL ON s TO ann;
 INSERT INTO s (a) VALUES (1);
 > count 1
-> warning: public.t was compared whole, because the keys that changed are not known after w, which a write to public.s runs
+> warning: public.t was compared whole, because the keys that changed are not known after w, which a write to public.s runs. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
 CREATE FUNCTION step(int, int) RETURNS int LANGUAGE sql AS 'SELECT w()'; CREATE AGGREGATE fold (int) (sfunc = step, stype = int);
 SELECT fold(a) FROM s;
 > fold
 > 26
-> warning: public.t was compared whole, because the keys that changed are not known after fold
+> warning: public.t was compared whole, because the keys that changed are not known after fold. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
 SELECT query_to_xml('SELECT w()', true, true, '') IS NOT NULL AS ran;
 > ran
 > t
-> warning: public.t was compared whole, because the keys that changed are not known after query_to_xml
+> warning: public.t was compared whole, because the keys that changed are not known after query_to_xml. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
 ALTER TABLE s ENABLE ROW LEVEL SECURITY; CREATE POLICY audited ON s USING (w() > 0);
 \connect ann ann
 SELECT a FROM s;
 > a
 > 1
-> warning: public.t was compared whole, because the keys that changed are not known after s
+> warning: public.t was compared whole, because the keys that changed are not known after s. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
 \connect main
 CREATE FUNCTION log_ddl() RETURNS event_trigger LANGUAGE plpgsql AS 'BEGIN PERFORM w(); END';
 CREATE EVENT TRIGGER logged ON ddl_command_end WHEN TAG IN ('CREATE SEQUENCE') EXECUTE FUNCTION log_ddl();
 CREATE SEQUENCE q;
-> warning: public.t was compared whole, because the keys that changed are not known after an event trigger
+> warning: public.t was compared whole, because the keys that changed are not known after an event trigger. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
 DROP EVENT TRIGGER logged;
 SELECT string_agg(v::text, ' ' ORDER BY v) FROM t FOR SYSTEM_TIME ALL WHERE id = 2;
 > string_agg
@@ -61,12 +61,12 @@ DELETE FROM parent;
 RESET session_replication_role;
 DO $$ BEGIN INSERT INTO child VALUES (2, NULL); END $$;
 COMMIT;
-> warning: public.child was compared whole, because the keys that changed are not known after DO
+> warning: public.child was compared whole, because the keys that changed are not known after DO. To capture keys by trigger, run: ALTER TABLE public.child SET SYSTEM VERSIONING (capture = 'trigger')
 
 -- DDL in a routine.
 CREATE PROCEDURE migrate() LANGUAGE plpgsql AS 'BEGIN ALTER TABLE child DROP parent; UPDATE child SET id = id + 10; END';
 CALL migrate();
-> warning: public.child was compared whole, because the keys that changed are not known after CALL
+> warning: public.child was compared whole, because the keys that changed are not known after CALL. To capture keys by trigger, run: ALTER TABLE public.child SET SYSTEM VERSIONING (capture = 'trigger')
 CREATE FUNCTION widen() RETURNS int LANGUAGE plpgsql AS $$ BEGIN EXECUTE 'ALTER TABLE child ADD z int DEFAULT 1'; RETURN 1; END $$;
 SELECT widen();
 > widen
@@ -96,6 +96,6 @@ GRANT INSERT, DELETE ON y_snapshot TO ann;
 \connect ann
 UPDATE y SET year = 5 WHERE extract(year FROM now()) > 0;
 > count 2
-> warning: public.y was compared whole, because the keys that changed are not known after a write that row-level security would treat otherwise if it returned keys
+> warning: public.y was compared whole, because the keys that changed are not known after a write that row-level security would treat otherwise if it returned keys. To capture keys by trigger, run: ALTER TABLE public.y SET SYSTEM VERSIONING (capture = 'trigger')
 DELETE FROM y_snapshot;
 > error 42501: permission denied for table y_snapshot

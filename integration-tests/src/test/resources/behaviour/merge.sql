@@ -1,4 +1,4 @@
--- Needs PostgreSQL 15
+-- Needs PostgreSQL 17
 -- MERGE is recorded, whichever of its actions run, and counts as it does in PostgreSQL.
 CREATE TABLE t (id int PRIMARY KEY, v text);
 CREATE TABLE child (id int PRIMARY KEY, t int REFERENCES t ON DELETE CASCADE);
@@ -15,8 +15,6 @@ WHEN MATCHED AND s.id = 3 THEN UPDATE SET id = 30
 WHEN MATCHED THEN DO NOTHING
 WHEN NOT MATCHED THEN INSERT VALUES (s.id, 'inserted');
 > count 4
-> warning: public.t was compared whole, because the keys that changed are not known after MERGE
-> warning: public.child was compared whole, because the keys that changed are not known after MERGE
 SELECT id, v, dbt_valid_to IS NULL AS open FROM t_snapshot ORDER BY id, dbt_valid_from;
 > id | v | open
 > 1 | updated | f
@@ -46,7 +44,6 @@ WITH past AS (SELECT * FROM t FOR SYSTEM_TIME AS OF :t0)
 MERGE INTO t USING past ON t.id = past.id
 WHEN MATCHED THEN UPDATE SET v = past.v WHEN NOT MATCHED THEN INSERT VALUES (past.id, past.v);
 > count 4
-> warning: public.t was compared whole, because the keys that changed are not known after MERGE
 SELECT * FROM t FOR SYSTEM_TIME AS OF now() ORDER BY id;
 > id | v
 > 1 | updated

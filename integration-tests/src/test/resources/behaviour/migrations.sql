@@ -138,7 +138,7 @@ ALTER TABLE narrowed ADD SYSTEM VERSIONING;
 ALTER TABLE narrowed DROP v;
 \connect unaware owner
 DO $$ BEGIN INSERT INTO narrowed VALUES (1); END $$;
-> warning: public.narrowed was compared whole, because the keys that changed are not known after DO
+> warning: public.narrowed was compared whole, because the keys that changed are not known after DO. To capture keys by trigger, run: ALTER TABLE public.narrowed SET SYSTEM VERSIONING (capture = 'trigger')
 > warning: public.narrowed was altered directly, and is not recorded until its owner runs: ALTER TABLE public.narrowed SET SYSTEM VERSIONING (strategy = 'check')
 \direct
 SELECT id FROM narrowed_snapshot;
@@ -167,7 +167,7 @@ INSERT INTO s VALUES (9, 9);
 \connect second writer
 UPDATE renamed SET v = 3;
 > count 1
-> warning: public.renamed was compared whole, because the keys that changed are not known after a write while its tracking needs repair
+> warning: public.renamed was compared whole, because the keys that changed are not known after a write while its tracking needs repair. To capture keys by trigger, run: ALTER TABLE public.renamed SET SYSTEM VERSIONING (capture = 'trigger')
 > warning: public.s was altered directly, and is not recorded until its owner runs: ALTER TABLE public.renamed SET SYSTEM VERSIONING (strategy = 'check')
 \connect third owner
 UPDATE renamed SET v = 4;

@@ -21,7 +21,7 @@ UPDATE t SET note = 'keyless';
 > count 1
 ALTER TABLE t ADD PRIMARY KEY (id);
 COMMIT;
-> warning: public.t was compared whole, because the keys that changed are not known after ALTER
+> warning: public.t was compared whole, because the keys that changed are not known after ALTER. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
 
 -- A publication of all tables takes the history in too.
 SET client_min_messages = error; CREATE PUBLICATION everything FOR ALL TABLES; RESET client_min_messages;

@@ -8,40 +8,39 @@ ALTER TABLE t ADD SYSTEM VERSIONING; ALTER TABLE log ADD SYSTEM VERSIONING;
 PREPARE change (text) AS UPDATE t SET v = $1;
 EXECUTE change('execute');
 > count 1
-> warning: public.t was compared whole, because the keys that changed are not known after EXECUTE
+> warning: public.t was compared whole, because the keys that changed are not known after EXECUTE. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
 BEGIN; DECLARE c CURSOR FOR SELECT * FROM t FOR UPDATE; MOVE c; UPDATE t SET v = 'cursor' WHERE CURRENT OF c; COMMIT;
 > count 1
 > count 1
 CREATE VIEW simple AS SELECT v AS value FROM t;
 UPDATE simple SET value = 'view';
 > count 1
-> warning: public.t was compared whole, because the keys that changed are not known after a write to public.simple, which passes it on
+> warning: public.t was compared whole, because the keys that changed are not known after a write to public.simple, which passes it on. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
 CREATE FUNCTION set_v(text) RETURNS int LANGUAGE sql AS 'UPDATE t SET v = $1 RETURNING id';
 CREATE FUNCTION outer_call(text) RETURNS int LANGUAGE plpgsql STABLE AS 'BEGIN RETURN set_v($1); END';
 CREATE VIEW sly AS SELECT set_v('view of a function');
 SELECT outer_call('function');
 > outer_call
 > 1
-> warning: public.t was compared whole, because the keys that changed are not known after outer_call
+> warning: public.t was compared whole, because the keys that changed are not known after outer_call. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
 SELECT * FROM sly;
 > set_v
 > 1
-> warning: public.t was compared whole, because the keys that changed are not known after sly
+> warning: public.t was compared whole, because the keys that changed are not known after sly. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
 CREATE PROCEDURE proc(text) LANGUAGE sql AS 'UPDATE t SET v = $1';
 CALL proc('call');
-> warning: public.t was compared whole, because the keys that changed are not known after CALL
+> warning: public.t was compared whole, because the keys that changed are not known after CALL. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
 DO $$ BEGIN UPDATE t SET v = 'do'; END $$;
-> warning: public.t was compared whole, because the keys that changed are not known after DO
+> warning: public.t was compared whole, because the keys that changed are not known after DO. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
 COPY t FROM PROGRAM 'echo 2,copy' (FORMAT csv);
 > count 1
-> warning: public.t was compared whole, because the keys that changed are not known after COPY
 BEGIN; DECLARE c CURSOR FOR SELECT * FROM t WHERE id = 2 FOR UPDATE; MOVE c; UPDATE t SET id = 3 WHERE CURRENT OF c; COMMIT;
 > count 1
 > count 1
-> warning: public.t was compared whole, because the keys that changed are not known after WHERE CURRENT OF, which hides a changed key
+> warning: public.t was compared whole, because the keys that changed are not known after WHERE CURRENT OF, which hides a changed key. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
 BEGIN; TRUNCATE t; INSERT INTO t VALUES (1, 'do'); COMMIT;
 > count 1
-> warning: public.t was compared whole, because the keys that changed are not known after TRUNCATE
+> warning: public.t was compared whole, because the keys that changed are not known after TRUNCATE. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
 SELECT id, v, dbt_valid_to IS NULL AS open FROM t_snapshot ORDER BY id, dbt_valid_from;
 > id | v | open
 > 1 | a | f
@@ -64,7 +63,7 @@ CREATE TRIGGER at_once AFTER UPDATE ON t FOR EACH ROW EXECUTE FUNCTION audit();
 CREATE CONSTRAINT TRIGGER deferred AFTER UPDATE ON t INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION audit();
 UPDATE t SET v = 'triggers';
 > count 1
-> warning: public.log was compared whole, because the keys that changed are not known after audit, which a write to public.t runs
+> warning: public.log was compared whole, because the keys that changed are not known after audit, which a write to public.t runs. To capture keys by trigger, run: ALTER TABLE public.log SET SYSTEM VERSIONING (capture = 'trigger')
 SELECT what FROM log_snapshot l JOIN t_snapshot t USING (dbt_valid_from) WHERE t.v = 'triggers' ORDER BY what;
 > what
 > at_once
@@ -89,8 +88,8 @@ SELECT v FROM touched FOR SYSTEM_TIME ALL ORDER BY v;
 CREATE RULE also AS ON UPDATE TO t DO ALSO INSERT INTO log (what) VALUES ('rule');
 UPDATE t SET v = 'rule';
 > count 1
-> warning: public.t was compared whole, because the keys that changed are not known after a write to public.t, which passes it on
-> warning: public.log was compared whole, because the keys that changed are not known after a write to public.t, which passes it on
+> warning: public.t was compared whole, because the keys that changed are not known after a write to public.t, which passes it on. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
+> warning: public.log was compared whole, because the keys that changed are not known after a write to public.t, which passes it on. To capture keys by trigger, run: ALTER TABLE public.log SET SYSTEM VERSIONING (capture = 'trigger')
 DROP RULE also ON t;
 
 -- Foreign keys act at any depth, through untracked tables too.
@@ -121,8 +120,8 @@ TRUNCATE a CASCADE;
 > warning: truncate cascades to table "b"
 > warning: truncate cascades to table "c"
 > warning: truncate cascades to table "d"
-> warning: public.b was compared whole, because the keys that changed are not known after TRUNCATE
-> warning: public.d was compared whole, because the keys that changed are not known after TRUNCATE
+> warning: public.b was compared whole, because the keys that changed are not known after TRUNCATE. To capture keys by trigger, run: ALTER TABLE public.b SET SYSTEM VERSIONING (capture = 'trigger')
+> warning: public.d was compared whole, because the keys that changed are not known after TRUNCATE. To capture keys by trigger, run: ALTER TABLE public.d SET SYSTEM VERSIONING (capture = 'trigger')
 CREATE TABLE tree (id int PRIMARY KEY, parent int REFERENCES tree ON DELETE CASCADE);
 INSERT INTO tree VALUES (1, NULL), (2, 1), (3, 2), (4, 3), (5, NULL);
 > count 5
@@ -153,7 +152,7 @@ SELECT * FROM shop FOR SYSTEM_TIME ALL ORDER BY id, dbt_valid_from;
 > 2 | 2 | 1
 UPDATE region SET code = 5 FROM (VALUES (30)) v (old) WHERE code = old;
 > count 1
-> warning: public.city was compared whole, because the keys that changed are not known after a foreign key to public.region
+> warning: public.city was compared whole, because the keys that changed are not known after a foreign key to public.region. To capture keys by trigger, run: ALTER TABLE public.city SET SYSTEM VERSIONING (capture = 'trigger')
 
 -- Partitions.
 CREATE TABLE p (id int PRIMARY KEY, v text) PARTITION BY RANGE (id);
@@ -166,13 +165,13 @@ CREATE TABLE p2 (v text, id int PRIMARY KEY);
 INSERT INTO p2 VALUES ('attached', 11);
 > count 1
 ALTER TABLE p ATTACH PARTITION p2 FOR VALUES FROM (10) TO (20);
-> warning: public.p was compared whole, because the keys that changed are not known after ALTER
+> warning: public.p was compared whole, because the keys that changed are not known after ALTER. To capture keys by trigger, run: ALTER TABLE public.p SET SYSTEM VERSIONING (capture = 'trigger')
 INSERT INTO p1 VALUES (1, 'direct'), (2, 'stays');
 > count 2
 UPDATE p SET id = 12, v = 'moved' WHERE id = 1;
 > count 1
 ALTER TABLE p DETACH PARTITION p2;
-> warning: public.p was compared whole, because the keys that changed are not known after ALTER
+> warning: public.p was compared whole, because the keys that changed are not known after ALTER. To capture keys by trigger, run: ALTER TABLE public.p SET SYSTEM VERSIONING (capture = 'trigger')
 UPDATE p2 SET v = 'detached';
 > count 2
 SELECT id, v, dbt_valid_to IS NULL AS open FROM p_snapshot ORDER BY id;
@@ -207,4 +206,4 @@ TRUNCATE t;
 ROLLBACK;
 SET default_transaction_isolation = 'serializable';
 TRUNCATE t;
-> warning: public.t was compared whole, because the keys that changed are not known after TRUNCATE
+> warning: public.t was compared whole, because the keys that changed are not known after TRUNCATE. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')

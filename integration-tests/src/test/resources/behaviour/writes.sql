@@ -98,7 +98,7 @@ WITH t AS (SELECT 41 AS id) DELETE FROM t WHERE id IN (SELECT id FROM t);
 WITH u AS (UPDATE t SET v = 'star' FROM other WHERE other.id = 2 AND t.id = 50 RETURNING *) SELECT * FROM u;
 > id | v | id | v
 > 50 | star | 2 | from other
-> warning: public.t was compared whole, because the keys that changed are not known after a write whose RETURNING * has no room for keys
+> warning: public.t was compared whole, because the keys that changed are not known after a write whose RETURNING * has no room for keys. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
 CREATE TABLE copied AS WITH d AS (DELETE FROM t WHERE id = 50 RETURNING id) SELECT * FROM d;
 > count 1
 SELECT id, v, dbt_valid_to IS NULL AS open FROM t_snapshot WHERE id >= 30 ORDER BY id, dbt_valid_from;

@@ -3,14 +3,6 @@
 -- with its history if they disagree.
 
 -- These statements have no place for the capture.
-MERGE INTO plans USING notes ON plans.id = notes.plan_id WHEN MATCHED THEN DELETE;
-> sends it unchanged
-> row-counter check, because of: MERGE
-
-COPY plans FROM STDIN;
-> sends it unchanged
-> row-counter check, because of: COPY
-
 TRUNCATE plans;
 > sends it unchanged
 > row-counter check, because of: TRUNCATE

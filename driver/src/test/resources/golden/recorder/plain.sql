@@ -163,6 +163,17 @@ BEGIN
     END IF;
   END IF;
 
+  IF NOT whole AND hindsight.merged_blindly() THEN
+    PERFORM FROM (
+      SELECT hindsight.captured_keys('hindsight.written_1', n)::hindsight.key_1[]
+      FROM generate_series(0, hindsight.last_part('hindsight.written_1')) AS n
+      UNION ALL
+      SELECT hindsight.captured_keys('hindsight.seen_1', n)::hindsight.key_1[]
+      FROM generate_series(0, hindsight.last_part('hindsight.seen_1')) AS n
+    ) AS part (batch), unnest(part.batch) AS k,
+      LATERAL (SELECT FROM public.accounts AS s WHERE s.id = k.k1 AND s.xmax <> '0' FOR SHARE OF s SKIP LOCKED) AS s;
+  END IF;
+
   -- Row locks do not cover keys whose rows this transaction has not written, so others must lock their keys too.
   IF first_call AND (whole OR hindsight.has_captured_keys('hindsight.guessed_1') OR hindsight.has_captured_keys('hindsight.seen_1')) THEN
     IF whole OR hindsight.has_captured_keys('hindsight.guessed_1') OR EXISTS (

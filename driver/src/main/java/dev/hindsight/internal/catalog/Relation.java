@@ -35,6 +35,10 @@ public record Relation(
     DEFERRABLE,
     /** A trigger or a generation expression can change a key that a write does not assign. */
     KEY_MOVES,
+    /** The same, or a foreign server, can give a new row another key than it came with. */
+    KEY_SET_LATE,
+    /** A MERGE into it can capture its keys by RETURNING. */
+    MERGE_RETURNS,
     /** Its policies bind the current role. */
     ROW_SECURITY,
     /** Its policies allow a role to read exactly the rows that it may write. */
@@ -81,6 +85,14 @@ public record Relation(
 
   public boolean keyMoves() {
     return traits.contains(Trait.KEY_MOVES);
+  }
+
+  public boolean keySetLate() {
+    return traits.contains(Trait.KEY_SET_LATE);
+  }
+
+  public boolean mergeReturns() {
+    return traits.contains(Trait.MERGE_RETURNS);
   }
 
   public boolean rowSecurity() {

@@ -5,6 +5,7 @@ import dev.hindsight.internal.catalog.Relation.Reference;
 import dev.hindsight.internal.lexer.Name;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -69,6 +70,15 @@ final class RelationLoader {
                                 AND (attname = ANY (t.key_columns) OR EXISTS (
                                   SELECT FROM pg_catalog.pg_constraint
                                   WHERE confrelid = c.oid AND attnum = ANY (confkey)))) AS key_moves,
+                 -- 7 is the bits of a BEFORE INSERT row trigger.
+                 EXISTS (SELECT FROM triggers WHERE tgtype & 7 = 7)
+                   OR EXISTS (SELECT FROM pg_catalog.pg_foreign_table WHERE ftrelid = ANY (ARRAY(TABLE below)))
+                   OR EXISTS (SELECT FROM pg_catalog.pg_attribute
+                              WHERE attrelid = c.oid AND attgenerated <> '' AND attname = ANY (t.key_columns)) AS key_set_late,
+                 -- Before 17.6, RETURNING on an inheritance parent, or WITH and a BEFORE row trigger, could crash a MERGE.
+                 current_setting('server_version_num')::integer >= CASE
+                   WHEN c.relhassubclass AND c.relkind = 'r' OR EXISTS (SELECT FROM triggers WHERE tgtype & 3 = 3)
+                   THEN 170006 ELSE 170000 END AS merge_returns,
                  row_security_active(c.oid) AS row_security,
                  NOT EXISTS (SELECT FROM pg_catalog.pg_policy WHERE polrelid = c.oid AND (
                    polcmd <> '*' OR polqual IS NULL
@@ -140,16 +150,29 @@ final class RelationLoader {
       return Optional.empty();
     }
     Row row = found.get();
+    Optional<TrackedTable> tracking =
+        row.optional("id").isPresent() ? Optional.of(TrackedTable.of(row)) : Optional.empty();
+    Set<Relation.Trait> traits = new HashSet<>(row.flags(Relation.Trait.class));
+    if (tracking.isPresent() && !checksMergedKeys(tracking.get(), schema)) {
+      traits.remove(Relation.Trait.MERGE_RETURNS);
+    }
     return Optional.of(
         new Relation(
             oid,
             new Name(row.list("name")),
-            row.optional("id").isPresent() ? Optional.of(TrackedTable.of(row)) : Optional.empty(),
+            tracking,
             row.optional("history_of"),
-            row.flags(Relation.Trait.class),
+            Set.copyOf(traits),
             Set.copyOf(row.list("readable_columns")),
             Set.copyOf(row.list("functions")),
             row.flag("has_foreign_keys") ? references(oid) : List.of()));
+  }
+
+  /** Earlier recording functions make the check of {@code merge.sql} only in a whole comparison. */
+  private static boolean checksMergedKeys(TrackedTable table, StoredSchema schema) {
+    return schema.hasRevisionTwo()
+        && table.functions() == TrackedTable.Functions.CURRENT
+        && table.names() == StoredNames.CURRENT;
   }
 
   private List<Reference> references(String oid) throws SQLException {

@@ -14,13 +14,15 @@ import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.Pattern;
 
 /**
  * The names of the functions, procedures and views that may write, or commit, judged by the words
  * of their source. When unsure it says yes: overloads count as one, and a mention counts as a call.
  *
  * @param migrating those that may run DDL
+ * @param restricting those that may make the transaction read-only
+ * @param stopsCounting whether any may turn PostgreSQL's row counters off
+ * @param ofManyRows the aggregates, window functions and set-returning functions, PostgreSQL's too
  * @param users for each name, the routines and views that mention it
  * @param opaque those whose source does not show what they read
  */
@@ -28,24 +30,46 @@ public record Routines(
     Set<String> writing,
     Set<String> committing,
     Set<String> migrating,
+    Set<String> restricting,
+    boolean stopsCounting,
+    Set<String> ofManyRows,
     ImmutableSetMultimap<String, String> users,
     Set<String> opaque) {
   public static final Routines NONE =
-      new Routines(Set.of(), Set.of(), Set.of(), ImmutableSetMultimap.of(), Set.of());
+      new Routines(
+          Set.of(),
+          Set.of(),
+          Set.of(),
+          Set.of(),
+          false,
+          Set.of(),
+          ImmutableSetMultimap.of(),
+          Set.of());
 
   /** The name that stands for all event triggers. */
   public static final String EVENT_TRIGGER = "an event trigger";
 
-  /** Changes whenever a user's routine or view does. Objects from initdb have oids below 16384. */
+  /**
+   * Changes whenever a user's routine or view does, or the name of a view or of a table with a
+   * policy. Two changes in one transaction differ in ctid. Objects from initdb have oids below
+   * 16384.
+   */
   static final String VERSION =
       """
       concat_ws(' ', extract(epoch FROM pg_postmaster_start_time()), current_database(),
-        (SELECT sum(hashtext(oid || ' ' || xmin)) FROM pg_catalog.pg_proc
+        (SELECT sum(hashtext(concat_ws(' ', oid, xmin, ctid))) FROM pg_catalog.pg_proc
          WHERE oid >= 16384 AND pronamespace <> 'hindsight'::regnamespace AND NOT starts_with(proname, 'hindsight_tracks_')),
-        (SELECT sum(hashtext(oid || ' ' || xmin)) FROM pg_catalog.pg_rewrite WHERE oid >= 16384),
-        (SELECT sum(hashtext(oid || ' ' || xmin)) FROM pg_catalog.pg_policy),
-        (SELECT sum(hashtext(oid || ' ' || xmin)) FROM pg_catalog.pg_event_trigger))
+        (SELECT sum(hashtext(concat_ws(' ', oid, xmin, ctid, (SELECT relname FROM pg_catalog.pg_class WHERE oid = ev_class))))
+         FROM pg_catalog.pg_rewrite WHERE oid >= 16384),
+        (SELECT sum(hashtext(concat_ws(' ', oid, xmin, ctid, (SELECT relname FROM pg_catalog.pg_class WHERE oid = polrelid))))
+         FROM pg_catalog.pg_policy),
+        (SELECT sum(hashtext(concat_ws(' ', oid, xmin, ctid))) FROM pg_catalog.pg_event_trigger))
       """;
+
+  private static final String OF_MANY_ROWS =
+      """
+      SELECT ARRAY(SELECT DISTINCT proname::text FROM pg_catalog.pg_proc
+                   WHERE prokind IN ('a', 'w') OR proretset) AS names""";
 
   private static final String SOURCES =
       """
@@ -54,12 +78,13 @@ public record Routines(
                   THEN coalesce(pg_get_function_sqlbody(p.oid), p.prosrc) END AS source,
              -- Those of default arguments, and an aggregate's own.
              ARRAY(SELECT u.proname::text FROM pg_catalog.pg_depend d JOIN pg_catalog.pg_proc u ON u.oid = d.refobjid
-                   WHERE d.classid = p.tableoid AND d.objid = p.oid AND d.refclassid = p.tableoid) AS uses
+                   WHERE d.classid = p.tableoid AND d.objid = p.oid AND d.refclassid = p.tableoid) AS uses,
+             'track_counts' IN (SELECT split_part(unnest(p.proconfig), '=', 1)) AS sets_track_counts
       FROM pg_catalog.pg_proc p JOIN pg_catalog.pg_language l ON l.oid = p.prolang
       WHERE p.oid >= 16384 AND p.pronamespace <> 'hindsight'::regnamespace AND NOT starts_with(p.proname, 'hindsight_tracks_')
-        AND (l.lanname NOT IN ('c', 'internal') OR p.prorettype = 'trigger'::regtype OR p.prokind = 'a')
+        AND (l.lanname NOT IN ('c', 'internal') OR p.prorettype = 'trigger'::regtype OR p.prokind IN ('a', 'p'))
       UNION ALL
-      SELECT v.relname, false, '', array_agg(coalesce(p.proname, u.relname)::text)
+      SELECT v.relname, false, '', array_agg(coalesce(p.proname, u.relname)::text), false
       FROM pg_catalog.pg_rewrite r
       JOIN pg_catalog.pg_class v ON v.oid = r.ev_class AND v.relkind IN ('v', 'm')
       JOIN pg_catalog.pg_depend d ON d.classid = r.tableoid AND d.objid = r.oid
@@ -69,46 +94,21 @@ public record Routines(
       WHERE r.oid >= 16384 AND coalesce(p.oid, u.oid) IS NOT NULL
       GROUP BY v.relname
       UNION ALL
-      SELECT c.relname, false, '', ARRAY[p.proname::text]
+      SELECT c.relname, false, '', ARRAY[p.proname::text], false
       FROM pg_catalog.pg_policy y
       JOIN pg_catalog.pg_class c ON c.oid = y.polrelid
       JOIN pg_catalog.pg_depend d ON d.classid = y.tableoid AND d.objid = y.oid
       JOIN pg_catalog.pg_proc p ON d.refclassid = p.tableoid AND d.refobjid = p.oid AND p.provolatile = 'v'
       UNION ALL
-      SELECT '%s', false, '', ARRAY[p.proname::text]
+      SELECT '%s', false, '', ARRAY[p.proname::text], false
       FROM pg_catalog.pg_event_trigger e JOIN pg_catalog.pg_proc p ON p.oid = e.evtfoid
+      WHERE e.evtenabled <> 'D' AND e.evtevent <> 'login'
       """
           .formatted(EVENT_TRIGGER);
 
   /** PostgreSQL's own functions that run a query given as text. */
   private static final Set<String> RUN_QUERIES =
       Set.of("table_to_xml", "query_to_xml", "query_to_xml_and_xmlschema", "ts_stat", "crosstab");
-
-  private static final Pattern CHANGES_LOOKUP_SETTINGS =
-      Pattern.compile(
-          "(?i)hindsight\\.as_of|search_path|set\\s+(\\w+\\s+)?(schema|role)|set_config\\s*\\(\\s*[^'\\s]");
-
-  /** Also inside strings, which EXECUTE may run. */
-  private static final Pattern DDL = Pattern.compile("(?i)\\b(alter|drop|create|grant|revoke)\\s");
-
-  private static final Pattern OF_ROWS =
-      Pattern.compile(
-          "(?i)\\s*(select|with|insert|update|delete|merge|truncate|refresh|analyze)\\s");
-
-  private static final Set<String> WRITES =
-      Set.of(
-          "insert",
-          "update",
-          "delete",
-          "merge",
-          "truncate",
-          "copy",
-          "execute",
-          "alter",
-          "drop",
-          "do",
-          "reset");
-  private static final Set<String> ENDS_TRANSACTION = Set.of("commit", "rollback");
 
   /** Reading every source is slow, so the connections of a process share the result. */
   private static final Cache<String, Routines> BY_VERSION =
@@ -117,16 +117,21 @@ public record Routines(
   static Routines load(Database database, String version) throws SQLException {
     Routines routines = BY_VERSION.getIfPresent(version);
     if (routines == null) {
-      routines = analyse(database.query(SOURCES));
+      routines =
+          analyse(database.query(SOURCES), database.query(OF_MANY_ROWS).get(0).list("names"));
       BY_VERSION.put(version, routines);
     }
     return routines;
   }
 
   /** Whether running this code, the body of a DO block, may end the transaction. */
-  public boolean commits(String source) {
-    Tokens tokens = Tokens.of(source, Dialect.POSTGRES);
-    return endsTransaction(tokens) || names(tokens).stream().anyMatch(committing::contains);
+  public boolean commits(RoutineSource source) {
+    return source.endsTransaction() || source.called().stream().anyMatch(committing::contains);
+  }
+
+  /** Whether running that code may make the transaction read-only. */
+  public boolean restricts(RoutineSource source) {
+    return source.mayMakeReadOnly() || source.names().stream().anyMatch(restricting::contains);
   }
 
   /** The routines and views that may read one of these tables, and the tables themselves. */
@@ -134,49 +139,56 @@ public record Routines(
     return withUsers(Sets.union(tables, opaque), users);
   }
 
-  private static Routines analyse(List<Row> rows) {
+  private static Routines analyse(List<Row> rows, List<String> ofManyRows) {
     Multimap<String, String> users = HashMultimap.create();
+    Multimap<String, String> callers = HashMultimap.create();
     Set<String> writing = new HashSet<>(RUN_QUERIES);
     Set<String> migrating = new HashSet<>();
     Set<String> committing = new HashSet<>();
-    Set<String> procedures = new HashSet<>();
+    Set<String> restricting = new HashSet<>();
+    Set<String> quotingDdl = new HashSet<>();
     Set<String> opaque = new HashSet<>(RUN_QUERIES);
+    boolean stopsCounting = false;
     for (Row row : rows) {
       String name = row.text("name");
-      Tokens tokens = Tokens.of(row.optional("source").orElse(""), Dialect.POSTGRES);
-      Set<String> used = names(tokens);
-      used.addAll(row.list("uses"));
-      used.forEach(other -> users.put(other, name));
+      RoutineSource source =
+          new RoutineSource(Tokens.of(row.optional("source").orElse(""), Dialect.POSTGRES));
+      source.names().forEach(other -> users.put(other, name));
+      row.list("uses").forEach(other -> users.put(other, name));
+      if (source.firesEventTriggers()) {
+        users.put(EVENT_TRIGGER, name);
+      }
       // Code in another language cannot be read, so it may do anything.
       boolean unreadable = row.optional("source").isEmpty();
-      if (unreadable || used.contains("execute")) {
-        opaque.add(name);
-      }
-      // A change of search_path, role or as_of is no write, but the session must hear of it.
-      if (unreadable
-          || used.stream().anyMatch(WRITES::contains)
-          || CHANGES_LOOKUP_SETTINGS.matcher(tokens.source()).find()) {
-        writing.add(name);
-      }
-      if (DDL.matcher(tokens.source()).find() || executesUnknownText(tokens)) {
-        writing.add(name);
-        migrating.add(name);
-      }
+      addIf(unreadable || source.runsText(), name, opaque);
+      addIf(unreadable || source.writes(), name, writing);
+      addIf(source.migrates(), name, migrating);
+      addIf(source.quotesDdl(), name, quotingDdl);
+      addIf(source.mayMakeReadOnly(), name, restricting);
+      stopsCounting |= row.flag("sets_track_counts") || source.mayStopCounting();
       if (row.flag("is_procedure")) {
-        procedures.add(name);
-        if (unreadable || endsTransaction(tokens)) {
-          committing.add(name);
-        }
+        source.called().forEach(other -> callers.put(other, name));
+        addIf(unreadable || source.endsTransaction(), name, committing);
       }
     }
-    Set<String> mayCommit = withUsers(committing, users);
-    mayCommit.retainAll(procedures);
+    // A string is code only where something may run it.
+    migrating.addAll(Sets.intersection(quotingDdl, withUsers(opaque, users)));
+    writing.addAll(migrating);
     return new Routines(
         Set.copyOf(withUsers(writing, users)),
-        Set.copyOf(mayCommit),
+        Set.copyOf(withUsers(committing, callers)),
         Set.copyOf(withUsers(migrating, users)),
+        Set.copyOf(withUsers(restricting, users)),
+        stopsCounting,
+        Set.copyOf(ofManyRows),
         ImmutableSetMultimap.copyOf(users),
         Set.copyOf(opaque));
+  }
+
+  private static void addIf(boolean condition, String name, Set<String> names) {
+    if (condition) {
+      names.add(name);
+    }
   }
 
   private static Set<String> withUsers(Set<String> names, Multimap<String, String> users) {
@@ -186,39 +198,5 @@ public record Routines(
       users.get(unvisited.pop()).stream().filter(all::add).forEach(unvisited::push);
     }
     return all;
-  }
-
-  private static Set<String> names(Tokens tokens) {
-    Set<String> names = new HashSet<>();
-    for (int i = 0; i < tokens.size(); i++) {
-      if (tokens.get(i).isName()) {
-        names.add(tokens.get(i).value());
-      }
-    }
-    return names;
-  }
-
-  /** Whether an EXECUTE runs text that does not plainly begin as a query or a write does. */
-  private static boolean executesUnknownText(Tokens tokens) {
-    for (int i = 0; i < tokens.size(); i++) {
-      if (tokens.is(i, "execute")
-          && !tokens.is(i - 1, "query")
-          && tokens
-              .string(tokens.skip(i + 1, "format", "("))
-              .filter(text -> OF_ROWS.matcher(text).lookingAt())
-              .isEmpty()) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  private static boolean endsTransaction(Tokens tokens) {
-    for (int i = 0; i < tokens.size(); i++) {
-      if (ENDS_TRANSACTION.contains(tokens.word(i)) && !tokens.is(i - 1, "on")) {
-        return true;
-      }
-    }
-    return false;
   }
 }

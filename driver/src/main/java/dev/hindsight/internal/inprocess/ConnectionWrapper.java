@@ -2,6 +2,7 @@ package dev.hindsight.internal.inprocess;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.KeyLookup;
@@ -18,6 +19,8 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
@@ -87,6 +90,14 @@ final class ConnectionWrapper extends JdbcWrapper {
 
   public void rollback() throws SQLException {
     link.request(Unplanned.ROLLBACK, raw::rollback);
+  }
+
+  public Savepoint setSavepoint() throws SQLException {
+    return savepoint(raw::setSavepoint);
+  }
+
+  public Savepoint setSavepoint(String name) throws SQLException {
+    return savepoint(() -> raw.setSavepoint(name));
   }
 
   public void rollback(Savepoint savepoint) throws SQLException {
@@ -167,6 +178,12 @@ final class ConnectionWrapper extends JdbcWrapper {
       return new MetaData(value).as(DatabaseMetaData.class);
     }
     return value instanceof Connection ? as(Connection.class) : value;
+  }
+
+  private Savepoint savepoint(Database.Work<Savepoint> set) throws SQLException {
+    List<Savepoint> made = new ArrayList<>();
+    link.request(Unplanned.SAVEPOINT, () -> made.add(set.run()));
+    return made.get(0);
   }
 
   /** Changes nothing but what it hands out. */

@@ -10,6 +10,7 @@ import dev.hindsight.internal.pooler.PoolMode;
 import dev.hindsight.internal.pooler.Probe;
 import dev.hindsight.internal.session.Backend;
 import dev.hindsight.internal.session.Backend.State;
+import java.sql.BatchUpdateException;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -121,6 +122,18 @@ final class PgjdbcBackend implements Backend {
   @Override
   public boolean hasAutosave() {
     return connection.getAutosave() == AutoSave.ALWAYS;
+  }
+
+  /**
+   * Every error of PostgreSQL's fails the transaction, so only a rollback can have left it open.
+   */
+  @Override
+  public boolean hasUndone(SQLException error) {
+    SQLException first =
+        error instanceof BatchUpdateException && error.getNextException() != null
+            ? error.getNextException()
+            : error;
+    return PgjdbcErrors.report(first) != null && state() == State.OPEN;
   }
 
   /** An error of the driver's own may come after the statement has committed. */

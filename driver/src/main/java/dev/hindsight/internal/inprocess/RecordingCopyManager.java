@@ -54,9 +54,17 @@ final class RecordingCopyManager extends CopyManager {
                 request,
                 () -> {
                   Plan plan = request.plan(onlyCopy(sql), ReplyNeeds.PLAIN);
-                  T copy = request.startCopy(plan, () -> start.start(plan.sql().text()));
+                  T copy = request.startCopy(plan, () -> send(plan, start));
                   return new Copy(copy, type, request).as(type);
                 }));
+  }
+
+  private <T> T send(Plan plan, Start<T> start) throws SQLException {
+    try {
+      return start.start(plan.sql().text());
+    } catch (SQLException e) {
+      throw PgjdbcErrors.inClientTerms(e, plan, link.raw().getLogServerErrorDetail());
+    }
   }
 
   /** pgjdbc would run any SQL that it is given here, and only then complain. */

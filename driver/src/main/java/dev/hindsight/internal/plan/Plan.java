@@ -38,6 +38,10 @@ public record Plan(
     STANDALONE,
     /** It may alter or drop a table, or change who may use one. */
     MIGRATES,
+    /** It runs code that may make the transaction read-only. */
+    RESTRICTS,
+    /** It may turn PostgreSQL's row counters off, or run code that does. */
+    STOPS_COUNTING,
     /** It runs under {@code hindsight.as_of}, and so must leave tracked tables as they are. */
     IN_PAST
   }
@@ -62,6 +66,14 @@ public record Plan(
     return traits.contains(Trait.MIGRATES);
   }
 
+  public boolean restricts() {
+    return traits.contains(Trait.RESTRICTS);
+  }
+
+  public boolean stopsCounting() {
+    return traits.contains(Trait.STOPS_COUNTING);
+  }
+
   public boolean inPast() {
     return traits.contains(Trait.IN_PAST);
   }
@@ -73,6 +85,7 @@ public record Plan(
         && !writesHistory()
         && !firesTriggers()
         && warnings.isEmpty()
+        && !restricts()
         && !outline.functions().contains("set_config")
         && outline.preparedName().isEmpty()
         && outline.tag() != CommandTag.DEALLOCATE_ALL;
@@ -86,6 +99,11 @@ public record Plan(
   /** Whether the session may have to wait for PostgreSQL before or after the SQL is sent. */
   public boolean mayWait() {
     return !passesThrough() && outline.kind() != StatementKind.BEGIN;
+  }
+
+  /** Whether the session must be able to send SQL between it and its commit. */
+  public boolean needsBlock() {
+    return writesHistory() || (restricts() && firesTriggers());
   }
 
   /** Whether its transaction may have something to record. */

@@ -1,13 +1,14 @@
 package dev.hindsight.internal.plan;
 
-import com.google.common.collect.Streams;
 import dev.hindsight.internal.catalog.CommonErrors;
 import dev.hindsight.internal.catalog.Relation;
+import dev.hindsight.internal.catalog.RoutineSource;
 import dev.hindsight.internal.catalog.Routines;
 import dev.hindsight.internal.catalog.StatementFacts;
 import dev.hindsight.internal.catalog.TrackedTable;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.lexer.Dialect;
 import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.CommandTag;
@@ -54,7 +55,7 @@ public final class Planner {
             capture.reply(),
             capture.captured(),
             counterCheck,
-            traits(outline, facts, capture),
+            traits(outline, facts, capture, counterCheck.isPresent()),
             PastRead.of(outline, facts),
             warnings(outline, facts));
     if (counterCheck.isPresent()) {
@@ -63,15 +64,18 @@ public final class Planner {
     return plan;
   }
 
-  /** The first reason, if there is any, why it may write tracked rows without capturing keys. */
+  /** The ways, if there are any, in which it may write tracked rows without capturing keys. */
   private static Optional<String> counterCheck(
       Outline outline, StatementFacts facts, KeyCapture capture) {
     if (!facts.tracksAnything()) {
       return Optional.empty();
     }
+    List<String> causes =
+        Stream.concat(capture.causes().stream(), writingCode(outline, facts.routines()))
+            .distinct()
+            .toList();
     return keylessWritePath(outline)
-        .or(capture::counterCheck)
-        .or(() -> writingCode(outline, facts.routines()))
+        .or(() -> causes.isEmpty() ? Optional.empty() : Optional.of(String.join(", or ", causes)))
         .or(() -> staleFacts(outline, facts))
         .or(() -> historyChange(outline, facts));
   }
@@ -81,7 +85,8 @@ public final class Planner {
     if (plan.inPast() && plan.standalone()) {
       throw CommonErrors.inPast("run a write that commits by itself");
     }
-    if (isHeldCursor(plan.outline().tokens())) {
+    // PostgreSQL has an error of its own for a cursor whose text writes.
+    if (isHeldCursor(plan.outline().tokens()) && plan.outline().targets().isEmpty()) {
       throw Problem.NOT_SUPPORTED.because(
           "a cursor WITH HOLD runs its query inside COMMIT, too late to record what "
               + cause
@@ -90,7 +95,8 @@ public final class Planner {
     }
   }
 
-  private static Set<Trait> traits(Outline outline, StatementFacts facts, KeyCapture capture) {
+  private static Set<Trait> traits(
+      Outline outline, StatementFacts facts, KeyCapture capture, boolean checked) {
     Set<Trait> traits = EnumSet.noneOf(Trait.class);
     if (capture.defers()) {
       traits.add(Trait.DEFERS);
@@ -105,10 +111,43 @@ public final class Planner {
     if (migrates(outline, facts.routines()) || mayAdoptHistory(outline, facts)) {
       traits.add(Trait.MIGRATES);
     }
+    if (facts.tracksAnything() && restricts(outline, facts.routines())) {
+      traits.add(Trait.RESTRICTS);
+    }
+    if ((checked && facts.routines().stopsCounting())
+        || settingCode(outline).anyMatch(RoutineSource::mayStopCounting)) {
+      traits.add(Trait.STOPS_COUNTING);
+    }
     if (facts.inPast()) {
       traits.add(Trait.IN_PAST);
     }
     return traits;
+  }
+
+  /** A SET says what it does, so the session needs no warning of it. */
+  private static boolean restricts(Outline outline, Routines routines) {
+    return outline.tag() != CommandTag.SET
+        && (outline.functions().stream().anyMatch(routines.restricting()::contains)
+            || settingCode(outline).anyMatch(routines::restricts));
+  }
+
+  /** What in the statement's own text may change a setting. */
+  private static Stream<RoutineSource> settingCode(Outline outline) {
+    return outline.tag() == CommandTag.SET
+            || outline.tag() == CommandTag.RESET
+            || outline.functions().contains("set_config")
+        ? Stream.of(new RoutineSource(outline.tokens()))
+        : blocks(outline);
+  }
+
+  /** The body of a DO, and the name of its language if that is quoted. */
+  private static Stream<RoutineSource> blocks(Outline outline) {
+    Tokens tokens = outline.tokens();
+    Dialect dialect = tokens.dialect().withPlaceholders(false);
+    return IntStream.range(0, outline.tag() == CommandTag.DO ? tokens.size() : 0)
+        .mapToObj(tokens::string)
+        .flatMap(Optional::stream)
+        .map(body -> new RoutineSource(Tokens.of(body, dialect)));
   }
 
   private static boolean migrates(Outline outline, Routines routines) {
@@ -143,7 +182,7 @@ public final class Planner {
 
   private static Optional<String> staleFacts(Outline outline, StatementFacts facts) {
     boolean mayWrite =
-        outline.kind() == StatementKind.ROWS
+        (outline.kind() == StatementKind.ROWS || outline.kind() == StatementKind.COPY_FROM)
             && outline.tag() != CommandTag.DECLARE
             && (!outline.writes().isEmpty() || !outline.functions().isEmpty());
     return mayWrite ? facts.staleBecause() : Optional.empty();
@@ -192,7 +231,7 @@ public final class Planner {
   public static boolean needsFacts(Outline outline) {
     return keylessWritePath(outline).isPresent()
         || outline.dmlCommand().isPresent()
-        || outline.kind() == StatementKind.CREATE
+        || outline.firesEventTriggers()
         || !outline.functions().isEmpty()
         || outline.scopes().stream().anyMatch(scope -> !scope.items().isEmpty());
   }
@@ -206,14 +245,13 @@ public final class Planner {
   private static Optional<String> keylessWritePath(Outline outline) {
     String verb =
         switch (outline.tag()) {
-          // Only a MERGE makes a statement that starts with WITH one of these.
-          case WITH -> "MERGE";
           case NONE, OTHER -> "a call";
           default -> outline.tag().name();
         };
     return switch (outline.kind()) {
       case OPAQUE_WRITE, TRUNCATE, ROUTINE, MIGRATION, STANDALONE_WRITE -> Optional.of(verb);
       case ROWS,
+          COPY_FROM,
           BEGIN,
           COMMIT,
           ROLLBACK,
@@ -228,18 +266,17 @@ public final class Planner {
     };
   }
 
-  /** The first function, view or event trigger that it may run, and that may write. */
-  private static Optional<String> writingCode(Outline outline, Routines routines) {
-    if (outline.kind() == StatementKind.STANDALONE || outline.kind() == StatementKind.OTHER) {
-      return Optional.empty();
-    }
-    Stream<String> relations = outline.tables().stream().map(table -> table.name().last());
+  /** The functions, views and event triggers that it may run, and that may write. */
+  private static Stream<String> writingCode(Outline outline, Routines routines) {
     Stream<String> events =
-        outline.kind() == StatementKind.CREATE ? Stream.of(Routines.EVENT_TRIGGER) : Stream.empty();
-    return Streams.concat(outline.functions().stream(), relations, events)
-        .filter(routines.writing()::contains)
-        .sorted()
-        .findFirst();
+        outline.firesEventTriggers() ? Stream.of(Routines.EVENT_TRIGGER) : Stream.empty();
+    Stream<String> named =
+        outline.kind() == StatementKind.STANDALONE || outline.kind() == StatementKind.OTHER
+            ? Stream.empty()
+            : Stream.concat(
+                outline.functions().stream(),
+                outline.tables().stream().map(table -> table.name().last()));
+    return Stream.concat(named, events).filter(routines.writing()::contains).sorted();
   }
 
   private static boolean isStandalone(Outline outline, Routines routines) {
@@ -247,10 +284,18 @@ public final class Planner {
       return outline.kind() == StatementKind.STANDALONE
           || outline.kind() == StatementKind.STANDALONE_WRITE;
     }
-    Tokens tokens = outline.tokens();
     return outline.tag() == CommandTag.DO
-        ? IntStream.range(0, tokens.size())
-            .anyMatch(i -> tokens.string(i).filter(routines::commits).isPresent())
+        ? blocks(outline)
+            .anyMatch(
+                isPlpgsql(outline.tokens())
+                    ? routines::commits
+                    : RoutineSource::mentionsTransactionEnd)
         : outline.functions().stream().anyMatch(routines.committing()::contains);
+  }
+
+  private static boolean isPlpgsql(Tokens block) {
+    int name = block.find(block.all(), Set.of("language")) + 1;
+    return name > block.size()
+        || block.string(name).orElse(block.get(name).value()).equals("plpgsql");
   }
 }

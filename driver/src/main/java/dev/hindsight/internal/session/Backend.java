@@ -43,6 +43,11 @@ public interface Backend extends Database {
     return false;
   }
 
+  /** Whether {@linkplain #hasAutosave autosave} has undone the statement that failed so. */
+  default boolean hasUndone(SQLException error) {
+    return false;
+  }
+
   /** Whether PostgreSQL sent the error, and the client has seen nothing of the statement yet. */
   boolean mayRetryAfter(SQLException error);
 

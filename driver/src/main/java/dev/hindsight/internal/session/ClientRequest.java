@@ -3,6 +3,7 @@ package dev.hindsight.internal.session;
 import dev.hindsight.internal.catalog.Database.Work;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.outline.CommandTag;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.plan.Plan;
 import dev.hindsight.internal.plan.capture.ReplyNeeds;
@@ -125,6 +126,7 @@ public final class ClientRequest {
         !implicit.isShared()
             && plan.counterCheck().isEmpty()
             && !plan.captured().isEmpty()
+            && !plan.restricts()
             && backend.isImplicit();
     return run(
         plan,
@@ -152,9 +154,10 @@ public final class ClientRequest {
     switch (what) {
       case COMMIT -> implicit.commitOr(action);
       case ROLLBACK -> action.run();
+      case SAVEPOINT -> counterCheck().savepoint(asWork(action));
       case ROLLBACK_TO_SAVEPOINT -> {
         session.rolledBackToSavepoint();
-        action.run();
+        counterCheck().resuming(asWork(action));
       }
       case SET_SCHEMA -> {
         session.expiry().settingsChanged();
@@ -176,6 +179,10 @@ public final class ClientRequest {
   public boolean passesThrough(List<Outline> outlines) throws SQLException {
     // Any other kind may change what a later statement's plan depends on.
     if (!outlines.stream().allMatch(Outline::mayPassThrough)) {
+      return false;
+    }
+    if (counterCheck().isNeeded()
+        && outlines.stream().anyMatch(outline -> outline.tag() == CommandTag.SAVEPOINT)) {
       return false;
     }
     List<Plan> plans = new ArrayList<>();
@@ -201,7 +208,7 @@ public final class ClientRequest {
     backend.prepareToWait();
     implicit.share();
     return backend.hasAutosave() && outlines.stream().noneMatch(Outline::controlsTransaction)
-        ? implicit.atomically(oneByOne)
+        ? inSavepoint(oneByOne)
         : oneByOne.run();
   }
 
@@ -249,6 +256,29 @@ public final class ClientRequest {
     }
     sentRewritten |= plan.sql().isChanged();
     return statements.run(plan, parameters, send);
+  }
+
+  private <T> T inSavepoint(Work<T> work) throws SQLException {
+    CounterCheck check = counterCheck();
+    Work<T> inside =
+        check.pause()
+            ? () -> {
+              check.resume();
+              return work.run();
+            }
+            : work;
+    return check.resuming(() -> implicit.atomically(inside));
+  }
+
+  private CounterCheck counterCheck() {
+    return session.transaction().counterCheck();
+  }
+
+  private static Work<Boolean> asWork(Action action) {
+    return () -> {
+      action.run();
+      return true;
+    };
   }
 
   /** The query is a request of its own inside this one, which adds only the transaction. */

@@ -108,7 +108,9 @@ final class DumpRestore {
             ? loads.isComplete(table.tracking().get())
             : table.historyOf().isEmpty() && (table.indirect() || !table.functions().isEmpty());
     if (recordable) {
-      return planner.planWithoutRepairs(outline, needs);
+      // A dump's COPY brings all of a table, which may have no index to find keys by yet.
+      return planner.planWithoutRepairs(
+          outline.tag() == CommandTag.COPY ? outline.opaque() : outline, needs);
     }
     // It needs a transaction for the checks of DumpLoads, and gets no row-counter check after all.
     return table.historyOf().isPresent() || table.name().parts().get(0).equals("hindsight")

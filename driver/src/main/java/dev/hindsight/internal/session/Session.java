@@ -23,6 +23,7 @@ public final class Session {
   private final PreparedStatements prepared;
   private final CommitBarrier commitBarrier;
   private final DumpRestore restore;
+  private final AsOfCheck asOfCheck;
   private Transaction transaction;
 
   public Session(Backend backend) {
@@ -35,6 +36,7 @@ public final class Session {
     this.commitBarrier = new CommitBarrier(backend, catalog);
     this.prepared = new PreparedStatements(backend, planner);
     this.restore = new DumpRestore(backend, catalog, planner);
+    this.asOfCheck = new AsOfCheck(backend);
     this.transaction = new Transaction(backend, catalog);
   }
 
@@ -96,6 +98,10 @@ public final class Session {
     return prepared;
   }
 
+  AsOfCheck asOfCheck() {
+    return asOfCheck;
+  }
+
   CommitBarrier commitBarrier() {
     return commitBarrier;
   }
@@ -108,6 +114,7 @@ public final class Session {
   /** Call it whenever a transaction has ended, in whichever way. It runs no SQL. */
   void transactionEnded() {
     expiry.transactionEnded();
+    asOfCheck.transactionEnded();
     catchUp.trackingStarted(transaction.started());
     repairs.checkLater(transaction.comparedWhole());
     transaction = new Transaction(backend, catalog);

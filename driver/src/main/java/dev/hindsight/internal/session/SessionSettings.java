@@ -44,17 +44,8 @@ public final class SessionSettings {
     }
   }
 
-  /** Refuses a SET that would leave {@code hindsight.as_of} unreadable. */
-  static void check(Database database, Outline outline) throws SQLException {
-    Optional<String> time =
-        outline.tag() == CommandTag.SET ? asOfValue(outline.tokens()) : Optional.empty();
-    if (time.isPresent()) {
-      requireTime(database, time.get());
-    }
-  }
-
   /** The value that a SET statement gives to {@code hindsight.as_of}. */
-  private static Optional<String> asOfValue(Tokens tokens) {
+  static Optional<String> asOfValue(Tokens tokens) {
     int name = tokens.skip(tokens.skip(1, "session"), "local");
     int value = tokens.endOfName(name) + 1;
     boolean sets =
@@ -81,8 +72,19 @@ public final class SessionSettings {
     return outline.tag() == CommandTag.SET
         && (tokens.is(name, "transaction")
             ? IntStream.range(name, tokens.size()).anyMatch(i -> tokens.is(i, "read", "only"))
-            : tokens.is(name, "transaction_read_only")
-                && mentions(tokens, Set.of("on", "true", "yes")::contains));
+            : tokens.is(name, "transaction_read_only") && isTrue(tokens, tokens.size() - 1));
+  }
+
+  /** PostgreSQL takes any start of "true" or "yes". */
+  private static boolean isTrue(Tokens tokens, int i) {
+    String value =
+        Ascii.toLowerCase(
+            tokens
+                .string(i)
+                .orElse(tokens.get(i).isName() ? tokens.get(i).value() : tokens.text(i)));
+    return value.equals("on")
+        || value.equals("1")
+        || (!value.isEmpty() && ("true".startsWith(value) || "yes".startsWith(value)));
   }
 
   /** Whether it may change {@code hindsight.as_of} or the search_path. */

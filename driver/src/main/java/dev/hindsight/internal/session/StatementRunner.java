@@ -3,6 +3,7 @@ package dev.hindsight.internal.session;
 import dev.hindsight.internal.catalog.Database.Work;
 import dev.hindsight.internal.catalog.DatabaseFacts;
 import dev.hindsight.internal.ddl.Migrations;
+import dev.hindsight.internal.outline.CommandTag;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.outline.StatementKind;
 import dev.hindsight.internal.plan.Plan;
@@ -15,6 +16,8 @@ import java.util.Optional;
 
 /** Carries out the duties of a plan, before and after the front end sends its SQL. */
 final class StatementRunner {
+  private static final String READ_ONLY = "current_setting('transaction_read_only')::boolean";
+
   private final Session session;
   private final Backend backend;
   private final ImplicitTransaction implicit;
@@ -35,7 +38,7 @@ final class StatementRunner {
     if (backend.isPooled()) {
       LastingSettings.reject(outline);
     }
-    SessionSettings.check(backend.withoutBegin(), outline);
+    session.asOfCheck().before(outline);
     if (backend.state() == State.OPEN && SessionSettings.makesReadOnly(outline)) {
       session.transaction().recordEarly();
     }
@@ -91,9 +94,9 @@ final class StatementRunner {
     }
   }
 
-  private <T> T inTransaction(Plan plan, Work<T> send) throws SQLException {
+  private <T> T inTransaction(Plan plan, Work<T> asPlanned) throws SQLException {
     StatementKind kind = plan.outline().kind();
-    if (kind != StatementKind.BEGIN && (implicit.isShared() || plan.writesHistory())) {
+    if (kind != StatementKind.BEGIN && (implicit.isShared() || plan.needsBlock())) {
       if (kind == StatementKind.TRUNCATE
           || kind == StatementKind.MIGRATION
           || (kind == StatementKind.CREATE && plan.migrates())) {
@@ -110,6 +113,13 @@ final class StatementRunner {
     if (plan.inPast() && checked) {
       guard.expect();
     }
+    CounterCheck check = transaction.counterCheck();
+    Work<T> undoable = () -> check.underAutosave(plan, asPlanned);
+    // Nothing else can be sent while a COPY lasts.
+    Work<T> send =
+        plan.restricts() && transaction.hasWrites() && plan.outline().tag() != CommandTag.COPY
+            ? () -> recordingIfReadOnly(undoable)
+            : undoable;
     try {
       return switch (kind) {
         case COMMIT, ROLLBACK -> implicit.end(kind, send);
@@ -122,21 +132,38 @@ final class StatementRunner {
           implicit.handOver();
           yield send.run();
         }
-        case OPAQUE_WRITE,
-            ROLLBACK_TO_SAVEPOINT,
-            SESSION,
-            STANDALONE,
-            STANDALONE_WRITE,
-            COMMAND,
-            OTHER ->
-            send.run();
+        case ROLLBACK_TO_SAVEPOINT -> check.resuming(() -> rollBackToSavepoint(send));
+        case OTHER ->
+            plan.outline().tag() == CommandTag.SAVEPOINT ? check.savepoint(send) : send.run();
+        case COPY_FROM, OPAQUE_WRITE, SESSION, STANDALONE, STANDALONE_WRITE, COMMAND -> send.run();
       };
     } finally {
       session.expiry().after(plan);
-      if (kind == StatementKind.ROLLBACK_TO_SAVEPOINT) {
-        session.rolledBackToSavepoint();
-      }
     }
+  }
+
+  private <T> T rollBackToSavepoint(Work<T> send) throws SQLException {
+    try {
+      return send.run();
+    } finally {
+      session.rolledBackToSavepoint();
+    }
+  }
+
+  /**
+   * A read-only transaction cannot be recorded. Releasing a savepoint gives back the mode from
+   * before it, which leaves a moment for that.
+   */
+  private <T> T recordingIfReadOnly(Work<T> send) throws SQLException {
+    backend.execute("SAVEPOINT hindsight_writable");
+    T result = send.run();
+    boolean readOnly = backend.holds(READ_ONLY);
+    backend.execute("RELEASE hindsight_writable");
+    if (readOnly && !backend.holds(READ_ONLY)) {
+      session.transaction().recordEarly();
+      backend.execute("SET TRANSACTION READ ONLY");
+    }
+    return result;
   }
 
   /**

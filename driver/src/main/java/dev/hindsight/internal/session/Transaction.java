@@ -119,7 +119,7 @@ final class Transaction implements CommitDuties {
 
   /** Records now, because the transaction is about to become read-only. */
   void recordEarly() throws SQLException {
-    if (!recordedEarly && (firedTriggers || !isEmpty())) {
+    if (!recordedEarly && hasWrites()) {
       String sql = recordingNow() + (schema().hasRevisionTwo() ? RecorderCalls.recordQueue() : "");
       if (!sql.isEmpty()) {
         backend.query(sql);
@@ -136,6 +136,11 @@ final class Transaction implements CommitDuties {
     T result = reset.run();
     counterCheck.restart();
     return result;
+  }
+
+  /** Whether anything is to be recorded, by the proxy or by triggers. */
+  boolean hasWrites() {
+    return firedTriggers || !isEmpty();
   }
 
   boolean isEmpty() {

@@ -5,6 +5,7 @@ public enum Unplanned {
   /** A commit by a method or a message. The action runs only if there is nothing to record. */
   COMMIT,
   ROLLBACK,
+  SAVEPOINT,
   ROLLBACK_TO_SAVEPOINT,
   /** JDBC's setSchema, which sets the search_path. */
   SET_SCHEMA,

@@ -39,6 +39,9 @@ final class ExampleCatalog {
           /* writing= */ Set.of("reprice", "log_change", "nightly", "add_column"),
           /* committing= */ Set.of("nightly"),
           /* migrating= */ Set.of("add_column"),
+          /* restricting= */ Set.of(),
+          /* stopsCounting= */ false,
+          /* ofManyRows= */ Set.of("count", "generate_series"),
           ImmutableSetMultimap.of(),
           Set.of());
 
@@ -60,7 +63,7 @@ final class ExampleCatalog {
     tracked(5, "rates", "code", "code text, rate numeric, updated_at timestamp without time zone")
         .with(Table::adoptFromDbt);
     tracked(6, "stock", "sku", "sku text, amount integer")
-        .has(Trait.KEY_MOVES, Trait.DEFERRABLE)
+        .has(Trait.KEY_MOVES, Trait.KEY_SET_LATE, Trait.DEFERRABLE)
         .with(table -> table.functions = Set.of("log_change"));
     tracked(7, "documents", "id", "id integer, body text")
         .has(Trait.ROW_SECURITY)
@@ -71,6 +74,7 @@ final class ExampleCatalog {
         .with(table -> table.hiddenColumns = Set.of("id", "amount"))
         .with(table -> table.owned = false);
     Table events = tracked(9, "events", "id", "id integer, kind text").has(Trait.HAS_CHILDREN);
+    events.traits.remove(Trait.MERGE_RETURNS);
     untracked("events_2024", "id integer, kind text").with(table -> table.trackedAs = events);
     tracked(10, "altered", "id", "id integer, title text")
         .with(table -> table.match = SchemaMatch.BROKEN);
@@ -169,7 +173,7 @@ final class ExampleCatalog {
   private static final class Table {
     final String name;
     final List<Column> columns;
-    final Set<Trait> traits = EnumSet.of(Trait.READABLE, Trait.POLICIES_AGREE);
+    final Set<Trait> traits = EnumSet.of(Trait.READABLE, Trait.POLICIES_AGREE, Trait.MERGE_RETURNS);
     final List<Reference> references = new ArrayList<>();
     int id;
     Table trackedAs;

@@ -54,6 +54,7 @@ public enum CommandTag {
   VACUUM,
   CLUSTER,
   REINDEX,
+  IMPORT,
   /** No statement at all, or one that starts with no word. */
   NONE,
   OTHER;
@@ -105,6 +106,7 @@ public enum CommandTag {
       case "vacuum" -> VACUUM;
       case "cluster" -> CLUSTER;
       case "reindex" -> REINDEX;
+      case "import" -> IMPORT;
       default -> OTHER;
     };
   }

@@ -196,7 +196,7 @@ final class FromReader {
           "Complete its time, or put the time in parentheses.");
     }
 
-    boolean cte = !name.isQualified() && queries.isCte(name.last());
+    boolean cte = !name.isQualified() && queries.useCte(name.last());
     if (clause.isPresent() && cte) {
       throw Problem.WRONG_OBJECT.because(
           name + " is a WITH query here, which has no past",

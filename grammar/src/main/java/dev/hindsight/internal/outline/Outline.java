@@ -16,7 +16,7 @@ import java.util.Set;
 /**
  * What Hindsight knows of one statement. Immutable.
  *
- * @param writes the INSERTs, UPDATEs and DELETEs that running it carries out
+ * @param writes the writes that running it carries out
  * @param scopes every list of tables in it, with the text that can name them, in the order of their
  *     ends
  * @param functions the unqualified names of what it seems to call
@@ -144,6 +144,19 @@ public record Outline(
     return tag == CommandTag.CREATE && !StatementReader.createsTable(tokens, 0);
   }
 
+  /** Whether it is a command of PostgreSQL's that an event trigger can be for. */
+  public boolean firesEventTriggers() {
+    return switch (tag) {
+      case COMMENT, SECURITY_LABEL, IMPORT, REFRESH, GRANT, REVOKE -> true;
+      case CREATE, ALTER, DROP, REINDEX ->
+          command.isEmpty()
+              && (tag == CommandTag.REINDEX
+                  || tokens.is(1, "subscription")
+                  || !StatementReader.isClusterWide(tokens, 0));
+      default -> kind == StatementKind.CREATE;
+    };
+  }
+
   /** Whether it can share a text with others, unseen: no later statement's plan depends on it. */
   public boolean mayPassThrough() {
     return (kind == StatementKind.ROWS || kind == StatementKind.OTHER) && !hasOwnSyntax();
@@ -157,18 +170,29 @@ public record Outline(
         || tokens.is(0, "set", "transaction");
   }
 
+  /** Whether PostgreSQL runs it without taking the transaction's snapshot. */
+  public boolean mayPrecedeSnapshot() {
+    return kind.movesTransaction()
+        || tag == CommandTag.SET
+        || tag == CommandTag.RESET
+        || tokens.size() == 0
+        || tokens.is(0, "show")
+        || tokens.is(0, "lock");
+  }
+
   /** The statement as it is when only described, which writes nothing. */
   public Outline withoutWrites() {
+    return withoutWrites(StatementKind.OTHER, Set.of());
+  }
+
+  /** The statement as one whose writes are sent unchanged. */
+  public Outline opaque() {
+    return withoutWrites(StatementKind.OPAQUE_WRITE, functions);
+  }
+
+  private Outline withoutWrites(StatementKind newKind, Set<String> called) {
     return new Outline(
-        tokens,
-        tag,
-        StatementKind.OTHER,
-        List.of(),
-        scopes,
-        Set.of(),
-        command,
-        dmlCommand,
-        preparedName);
+        tokens, tag, newKind, List.of(), scopes, called, command, dmlCommand, preparedName);
   }
 
   /** Whether it is short enough to be worth caching, with all the text that it came in. */

@@ -1,7 +1,7 @@
 package dev.hindsight.internal.outline;
 
-import com.google.common.collect.HashMultiset;
-import com.google.common.collect.Multiset;
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Limits;
@@ -10,6 +10,7 @@ import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.Write.Position;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -22,8 +23,14 @@ final class QueryReader {
   private final Tokens tokens;
   private final List<Write> writes = new ArrayList<>();
   private final List<Scope> scopes = new ArrayList<>();
-  private final Multiset<String> visibleCtes = HashMultiset.create();
-  private boolean merges;
+
+  /** For each name, the bodies of the WITH entries that have it here, the innermost last. */
+  private final ListMultimap<String, Span> visibleCtes = ArrayListMultimap.create();
+
+  /** The ends of the queries whose columns other SQL uses. */
+  private final Set<Integer> used = new HashSet<>();
+
+  private boolean invalid;
   private int nesting;
   private int openSelects;
   private int queryStart;
@@ -41,12 +48,34 @@ final class QueryReader {
     return List.copyOf(scopes);
   }
 
-  boolean merges() {
-    return merges;
+  /** Whether PostgreSQL will refuse the text, but might accept it once its writes capture keys. */
+  boolean isInvalid() {
+    return invalid
+        || writes.stream()
+            .anyMatch(write -> write.returning().isEmpty() && used.contains(write.span().to()));
   }
 
-  boolean isCte(String name) {
-    return visibleCtes.contains(name);
+  /** Notes something that PostgreSQL demands of the text. */
+  void expect(boolean holds) {
+    invalid |= !holds;
+  }
+
+  /** Whether the name is that of a WITH entry, whose columns are then in use. */
+  boolean useCte(String name) {
+    List<Span> bodies = visibleCtes.get(name);
+    if (!bodies.isEmpty()) {
+      use(bodies.get(bodies.size() - 1));
+    }
+    return !bodies.isEmpty();
+  }
+
+  /** Other SQL uses the columns of this query. */
+  void use(Span query) {
+    used.add(query.to());
+  }
+
+  void copy(Span span, Position position) throws HindsightException {
+    new WriteReader(tokens, this).copy(span, position).ifPresent(writes::add);
   }
 
   /** Reads a whole query or write, with its WITH clause. */
@@ -69,12 +98,15 @@ final class QueryReader {
       case "insert", "update", "delete" ->
           new WriteReader(tokens, this).write(body, write.orElseThrow()).ifPresent(writes::add);
       case "merge" -> {
-        merges = true;
-        new WriteReader(tokens, this).merge(body);
+        expect(!isRecursive(span));
+        new WriteReader(tokens, this).merge(body, write.orElseThrow()).ifPresent(writes::add);
       }
       default -> search(body, 0);
     }
-    declared.forEach(visibleCtes::remove);
+    for (String name : declared) {
+      List<Span> bodies = visibleCtes.get(name);
+      bodies.remove(bodies.size() - 1);
+    }
     ascend();
   }
 
@@ -109,13 +141,6 @@ final class QueryReader {
     scopes.add(scope);
   }
 
-  /** Whether the word here is the FROM of a clause, not that of IS DISTINCT FROM. */
-  boolean isFrom(int i) {
-    return tokens.keyword(i).equals("from")
-        && !tokens.is(i - 2, "is", "distinct")
-        && !tokens.is(i - 2, "not", "distinct");
-  }
-
   void descend() throws HindsightException {
     descend(1);
   }
@@ -135,10 +160,7 @@ final class QueryReader {
 
   /** Reads the entries of a WITH clause, lists their names, and returns the index after them. */
   private int ctes(Span span, List<String> declared) throws HindsightException {
-    boolean recursive =
-        tokens.is(span.from() + 1, "recursive")
-            && tokens.get(span.from() + 2).isName()
-            && !tokens.is(span.from() + 2, "as");
+    boolean recursive = isRecursive(span);
     List<String> names = new ArrayList<>();
     List<Span> bodies = new ArrayList<>();
     int i = span.from() + (recursive ? 1 : 0);
@@ -150,6 +172,10 @@ final class QueryReader {
       }
       names.add(tokens.get(i + 1).value());
       bodies.add(tokens.inside(open));
+      if (as > i + 2) {
+        // It gives names to the columns.
+        use(tokens.inside(open));
+      }
       i = tokens.next(open);
       if (tokens.is(i, "search")) {
         i = tokens.find(new Span(i, span.to()), Set.of("set")) + 2;
@@ -160,16 +186,22 @@ final class QueryReader {
     } while (tokens.is(i, ","));
 
     declared.addAll(names);
-    if (recursive) {
-      visibleCtes.addAll(names);
+    for (int k = 0; recursive && k < names.size(); k++) {
+      visibleCtes.put(names.get(k), bodies.get(k));
     }
     for (int k = 0; k < names.size(); k++) {
       query(bodies.get(k), Position.NESTED);
       if (!recursive) {
-        visibleCtes.add(names.get(k));
+        visibleCtes.put(names.get(k), bodies.get(k));
       }
     }
     return i;
+  }
+
+  private boolean isRecursive(Span query) {
+    return tokens.is(query.from(), "with", "recursive")
+        && tokens.get(query.from() + 2).isName()
+        && !tokens.is(query.from() + 2, "as");
   }
 
   /** Where no query can start, TABLE is a word of DDL, and inside a query both can be labels. */
@@ -208,11 +240,11 @@ final class QueryReader {
               ? tokens.next(listStart + 2)
               : tokens.skip(tokens.skip(listStart, "distinct"), "all");
       listEnd = listStart;
-      while (listEnd < span.to() && !endsSelectList(listEnd)) {
+      while (listEnd < span.to() && !QueryStart.endsSelectList(tokens, listEnd)) {
         listEnd = tokens.next(listEnd);
       }
       from = listEnd;
-      while (from < span.to() && !isFrom(from)) {
+      while (from < span.to() && !QueryStart.isFrom(tokens, from)) {
         from = tokens.next(from);
       }
       search(new Span(span.from() + 1, from));
@@ -221,14 +253,5 @@ final class QueryReader {
     search(tail);
     tables.rejectRowLocks(tail);
     add(tables.scope(span, tokens.split(new Span(listStart, listEnd))));
-  }
-
-  private boolean endsSelectList(int i) {
-    String word = tokens.keyword(i);
-    return word.equals("from")
-        ? isFrom(i)
-        : QueryStart.AFTER_SELECT_LIST.contains(word)
-            && !tokens.is(i - 1, "within")
-            && !tokens.is(i - 1, "collation");
   }
 }

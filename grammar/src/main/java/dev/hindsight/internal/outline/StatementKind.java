@@ -4,7 +4,9 @@ package dev.hindsight.internal.outline;
 public enum StatementKind {
   /** Reads or writes rows, and any writes are in its outline. */
   ROWS,
-  /** Writes rows in a way that shows no keys: MERGE, COPY FROM, EXECUTE and the like. */
+  /** Its write is in its outline, and may take rows from the client while it runs. */
+  COPY_FROM,
+  /** Writes rows in a way that shows no keys: EXECUTE, REFRESH, or a text that is not valid. */
   OPAQUE_WRITE,
   TRUNCATE,
   /** CALL or DO, which outside a transaction block may commit by itself. */

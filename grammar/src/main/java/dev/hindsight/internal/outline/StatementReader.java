@@ -46,16 +46,19 @@ final class StatementReader {
             && !createsTable(tokens, 0)
             && !tokens.is(1, "materialized");
     boolean runs = kind != StatementKind.OTHER && !onlyStores;
-    return new Outline(
-        tokens,
-        CommandTag.of(tokens),
-        runs && queries.merges() ? StatementKind.OPAQUE_WRITE : kind,
-        runs ? queries.writes() : List.of(),
-        queries.scopes(),
-        runs ? functions() : Set.of(),
-        Optional.empty(),
-        Optional.empty(),
-        preparedName());
+    Outline outline =
+        new Outline(
+            tokens,
+            CommandTag.of(tokens),
+            kind,
+            runs ? queries.writes() : List.of(),
+            queries.scopes(),
+            runs ? functions() : Set.of(),
+            Optional.empty(),
+            Optional.empty(),
+            preparedName());
+    // Sent as it is, it gets PostgreSQL's own error.
+    return runs && queries.isInvalid() ? outline.opaque() : outline;
   }
 
   private Outline bare(
@@ -102,7 +105,7 @@ final class StatementReader {
       case EXPLAIN -> at == 0 ? explain() : StatementKind.OTHER;
       case DECLARE -> queryAfter(at, "for", StatementKind.ROWS);
       case PREPARE -> queryAfter(at, "as", StatementKind.OTHER);
-      case COPY -> copy(at);
+      case COPY -> copy(at, position);
       case TRUNCATE -> StatementKind.TRUNCATE;
       case CALL, DO -> StatementKind.ROUTINE;
       case BEGIN -> StatementKind.BEGIN;
@@ -123,6 +126,7 @@ final class StatementReader {
           RELEASE,
           COMMENT,
           SECURITY_LABEL,
+          IMPORT,
           NONE,
           OTHER ->
           StatementKind.OTHER;
@@ -161,15 +165,14 @@ final class StatementReader {
     return tokens.get(at).value().equals("analyze") || tokens.is(at, "analyse");
   }
 
-  private StatementKind copy(int at) throws HindsightException {
+  private StatementKind copy(int at, Position position) throws HindsightException {
     if (tokens.is(at + 1, "(")) {
       queries.query(tokens.inside(at + 1), Position.NESTED);
+      queries.use(tokens.inside(at + 1));
       return StatementKind.ROWS;
     }
-    new WriteReader(tokens, queries).copy(rest(at));
-    return tokens.is(tokens.find(rest(at), Set.of("from", "to")), "from")
-        ? StatementKind.OPAQUE_WRITE
-        : StatementKind.OTHER;
+    queries.copy(rest(at), position);
+    return queries.writes().isEmpty() ? StatementKind.OTHER : StatementKind.COPY_FROM;
   }
 
   private StatementKind rollback(int at) {
@@ -233,9 +236,11 @@ final class StatementReader {
   }
 
   private boolean isStandalone(int at) {
-    return CLUSTER_WIDE.contains(tokens.word(at + 1))
-        || tokens.is(at + 1, "system")
-        || has(at, "concurrently");
+    return isClusterWide(tokens, at) || has(at, "concurrently");
+  }
+
+  static boolean isClusterWide(Tokens tokens, int at) {
+    return CLUSTER_WIDE.contains(tokens.word(at + 1)) || tokens.is(at + 1, "system");
   }
 
   private StatementKind queryAfter(int at, String keyword, StatementKind kind)

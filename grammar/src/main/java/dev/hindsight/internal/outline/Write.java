@@ -1,14 +1,16 @@
 package dev.hindsight.internal.outline;
 
 import dev.hindsight.internal.lexer.Span;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
 /**
- * One INSERT, UPDATE or DELETE.
+ * One INSERT, UPDATE, DELETE, MERGE or COPY FROM.
  *
  * @param span from its verb to its last token
- * @param rows how it picks the existing rows that it changes; none for a plain INSERT
+ * @param choices how it picks rows: none for a plain INSERT, one for each UPDATE and DELETE of a
+ *     MERGE, and otherwise one
  * @param returning the entries of its RETURNING list
  */
 public record Write(
@@ -16,15 +18,16 @@ public record Write(
     Position position,
     TableReference target,
     Span span,
-    Optional<ExistingRows> rows,
+    List<Choice> choices,
     Optional<Span> returning,
     Scope scope) {
-
-  /** The three writes that can return their keys on every supported PostgreSQL. */
+  /** The writes whose text names the table that they write. */
   public enum Verb {
     INSERT,
     UPDATE,
-    DELETE
+    DELETE,
+    MERGE,
+    COPY
   }
 
   /** Who receives the write's RETURNING list. */
@@ -38,15 +41,25 @@ public record Write(
   }
 
   /**
-   * The SET and WHERE of an UPDATE, a DELETE or an ON CONFLICT DO UPDATE.
+   * A condition that picks rows, and the columns that are then set in them.
    *
-   * @param condition what follows WHERE; empty, at the place where WHERE would go, if there is none
+   * @param condition what follows WHERE, or the AND of a MERGE's WHEN; empty, at the place where
+   *     that word would go, if there is none
    * @param currentOf whether the condition is CURRENT OF a cursor, which takes no AND
    */
-  public record ExistingRows(Set<String> assigned, Span condition, boolean currentOf) {}
+  public record Choice(Set<String> assigned, Span condition, boolean currentOf) {}
 
-  /** Whether it may update rows, as an upsert may. */
-  public boolean updates() {
-    return verb != Verb.DELETE && rows.isPresent();
+  /** The choices by which it updates rows, as an upsert may too. */
+  public List<Choice> updates() {
+    return choices.stream().filter(choice -> !choice.assigned().isEmpty()).toList();
+  }
+
+  public boolean deletes() {
+    return verb == Verb.DELETE || (verb == Verb.MERGE && updates().size() < choices.size());
+  }
+
+  /** The only choice of an UPDATE, a DELETE or a COPY. */
+  public Choice choice() {
+    return choices.get(0);
   }
 }

@@ -5,17 +5,18 @@ import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Keywords;
 import dev.hindsight.internal.lexer.Span;
 import dev.hindsight.internal.lexer.Tokens;
-import dev.hindsight.internal.outline.Write.ExistingRows;
+import dev.hindsight.internal.outline.Write.Choice;
 import dev.hindsight.internal.outline.Write.Position;
 import dev.hindsight.internal.outline.Write.Verb;
 import dev.hindsight.internal.syntax.SystemTimeClause;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Reads one INSERT, UPDATE, DELETE or MERGE. */
+/** Reads one INSERT, UPDATE, DELETE, MERGE or COPY. */
 final class WriteReader {
   private final Tokens tokens;
   private final QueryReader queries;
@@ -41,35 +42,79 @@ final class WriteReader {
     TableReference target = found.get();
     int keyword = tokens.find(new Span(target.span().to(), span.to()), Set.of("returning"));
     Span body = new Span(target.span().to(), keyword);
-    Optional<ExistingRows> rows = verb == Verb.INSERT ? insert(body) : Optional.of(rows(body));
+    List<Choice> choices = verb == Verb.INSERT ? insert(body) : List.of(rows(body));
     Optional<Span> returning = returning(keyword, span.to());
     Scope scope = close(span, returning);
-    return Optional.of(new Write(verb, position, target, span, rows, returning, scope));
+    return Optional.of(new Write(verb, position, target, span, choices, returning, scope));
   }
 
-  /** MERGE is read for its tables alone. */
-  void merge(Span span) throws HindsightException {
+  Optional<Write> merge(Span span, Position position) throws HindsightException {
     Optional<TableReference> target = target(span.from() + 2, true);
     if (target.isEmpty()) {
-      return;
+      return Optional.empty();
     }
     int keyword = tokens.find(span, Set.of("returning"));
-    int when = target.get().span().to();
-    while (when < keyword
-        && !tokens.is(when, "when", "matched")
-        && !tokens.is(when, "when", "not")) {
-      when = tokens.next(when);
-    }
+    int when = outsideCase(target.get().span().to(), keyword, "when");
     tables.read(new Span(target.get().span().to() + 1, when));
     queries.search(new Span(when, keyword));
-    close(span, returning(keyword, span.to()));
+    List<Choice> choices = new ArrayList<>();
+    while (when < keyword) {
+      int next = outsideCase(when + 1, keyword, "when");
+      action(new Span(when, next)).ifPresent(choices::add);
+      when = next;
+    }
+    Optional<Span> returning = returning(keyword, span.to());
+    Scope scope = close(span, returning);
+    return Optional.of(
+        new Write(
+            Verb.MERGE, position, target.get(), span, List.copyOf(choices), returning, scope));
   }
 
-  /** COPY of a table, in either direction, is read for that table alone. */
-  void copy(Span span) throws HindsightException {
-    if (target(tokens.skip(span.from() + 1, "binary"), false).isPresent()) {
-      close(span, Optional.empty());
+  /** Reads {@code WHEN ... [AND ...] THEN ...}, and gives nothing unless it updates or deletes. */
+  private Optional<Choice> action(Span clause) {
+    int then = outsideCase(clause.from(), clause.to(), "then");
+    if (!tokens.is(then + 1, "update") && !tokens.is(then + 1, "delete")) {
+      return Optional.empty();
     }
+    Span condition = condition(tokens.find(new Span(clause.from(), then), Set.of("and")), then);
+    Span assignments = new Span(Math.min(then + 3, clause.to()), clause.to());
+    return Optional.of(new Choice(assigned(assignments), condition, false));
+  }
+
+  /** The first place of the key word that is in no brackets and no CASE, or else the end. */
+  private int outsideCase(int from, int end, String keyword) {
+    int open = 0;
+    int i = from;
+    while (i < end && (open > 0 || !tokens.keyword(i).equals(keyword))) {
+      open += tokens.keyword(i).equals("case") ? 1 : tokens.keyword(i).equals("end") ? -1 : 0;
+      i = tokens.next(i);
+    }
+    return Math.min(i, end);
+  }
+
+  /** Reads COPY of a table, and gives nothing if it only reads the table. */
+  Optional<Write> copy(Span span, Position position) throws HindsightException {
+    Optional<TableReference> target = target(tokens.skip(span.from() + 1, "binary"), false);
+    if (target.isEmpty()) {
+      return Optional.empty();
+    }
+    Scope scope = close(span, Optional.empty());
+    if (!tokens.is(tokens.find(span, Set.of("from", "to")), "from")) {
+      return Optional.empty();
+    }
+    Span condition = condition(tokens.find(span, Set.of("where")), span.to());
+    List<Choice> choices = List.of(new Choice(Set.of(), condition, false));
+    return Optional.of(
+        new Write(Verb.COPY, position, target.get(), span, choices, Optional.empty(), scope));
+  }
+
+  /** What follows the key word, unless that is missing, and so stands at the end. */
+  private Span condition(int keyword, int end) {
+    Span condition = new Span(Math.min(keyword + 1, end), end);
+    if (keyword < end) {
+      queries.expect(QueryStart.isExpression(tokens, condition));
+    }
+    return condition;
   }
 
   private Scope close(Span span, Optional<Span> returning) {
@@ -106,7 +151,7 @@ final class WriteReader {
     return Optional.of(target);
   }
 
-  private Optional<ExistingRows> insert(Span body) throws HindsightException {
+  private List<Choice> insert(Span body) throws HindsightException {
     int source = body.from();
     if (tokens.is(source, "(") && !QueryStart.opens(tokens, source)) {
       source = tokens.next(source);
@@ -119,8 +164,8 @@ final class WriteReader {
     queries.source(new Span(source, Math.min(conflict, body.to())));
     int action = tokens.find(new Span(conflict, body.to()), Set.of("do"));
     return tokens.is(action, "do", "update")
-        ? Optional.of(rows(new Span(action + 2, body.to())))
-        : Optional.empty();
+        ? List.of(rows(new Span(action + 2, body.to())))
+        : List.of();
   }
 
   /** A join's condition can start with a table called conflict. */
@@ -130,18 +175,18 @@ final class WriteReader {
   }
 
   /** Reads {@code [SET ...] [FROM or USING ...] [WHERE ...]}. */
-  private ExistingRows rows(Span body) throws HindsightException {
+  private Choice rows(Span body) throws HindsightException {
     int where = tokens.find(body, Set.of("where"));
     int from = body.from();
-    while (from < where && !queries.isFrom(from) && !tokens.is(body.from(), "using")) {
+    while (from < where && !QueryStart.isFrom(tokens, from) && !tokens.is(body.from(), "using")) {
       from = tokens.next(from);
     }
     Span assignments = new Span(tokens.skip(body.from(), "set"), from);
     queries.search(assignments);
     tables.read(new Span(from + 1, where));
-    Span condition = new Span(Math.min(where + 1, body.to()), body.to());
+    Span condition = condition(where, body.to());
     queries.search(condition);
-    return new ExistingRows(
+    return new Choice(
         assigned(assignments), condition, tokens.is(condition.from(), "current", "of"));
   }
 
@@ -163,6 +208,7 @@ final class WriteReader {
     Span list =
         new Span(tokens.is(keyword + 1, "with") ? tokens.next(keyword + 2) : keyword + 1, end);
     queries.search(list);
+    tokens.split(list).forEach(entry -> queries.expect(QueryStart.isExpression(tokens, entry)));
     return Optional.of(list);
   }
 }

@@ -39,8 +39,13 @@ class OutlineTest {
           CREATE TABLE c AS WITH d AS (DELETE FROM t RETURNING *) TABLE d    => CREATE DELETE t
           CREATE PROCEDURE p() BEGIN ATOMIC DELETE FROM t; MERGE INTO t USING s ON true WHEN MATCHED THEN DELETE; END => CREATE
           COPY (DELETE FROM t RETURNING *) TO STDOUT                         => ROWS DELETE t
-          COPY t (a) FROM STDIN                                              => OPAQUE_WRITE
-          WITH s AS (SELECT 1) MERGE INTO t USING s ON true WHEN MATCHED THEN DELETE => OPAQUE_WRITE
+          COPY t (a) FROM STDIN                                              => COPY_FROM COPY t
+          COPY t TO STDOUT                                                   => OTHER
+          COPY (DELETE FROM t) TO STDOUT                                     => OPAQUE_WRITE
+          WITH d AS (DELETE FROM t) TABLE d                                  => OPAQUE_WRITE
+          WITH d AS (DELETE FROM t) SELECT (WITH d AS (SELECT 1) TABLE d)    => ROWS DELETE t
+          WITH s AS (SELECT 1) MERGE INTO t USING s ON true WHEN MATCHED THEN DELETE => ROWS MERGE t
+          MERGE INTO t USING s ON CASE WHEN NOT a THEN b END WHEN MATCHED AND CASE WHEN matched THEN update END THEN UPDATE SET a = 1, b = 2 WHEN NOT MATCHED BY SOURCE THEN UPDATE SET c = 3 => ROWS MERGE t [a, b] [c]
           END                                                                => COMMIT
           PREPARE TRANSACTION 'x'                                            => COMMIT
           ROLLBACK WORK TO s                                                 => ROLLBACK_TO_SAVEPOINT
@@ -58,9 +63,9 @@ class OutlineTest {
                         + write.verb()
                         + " "
                         + write.target().name()
-                        + (write.updates()
-                            ? " " + write.rows().orElseThrow().assigned().stream().sorted().toList()
-                            : ""))
+                        + write.updates().stream()
+                            .map(update -> " " + update.assigned().stream().sorted().toList())
+                            .collect(joining()))
             .collect(joining());
 
     assertThat(outline.kind() + writes).isEqualTo(expected);

@@ -16,8 +16,9 @@ final class FewRows {
     if (write.verb() == Write.Verb.INSERT) {
       return insertsValues(tokens, write);
     }
-    return write.scope().items().size() == 1
-        && Equalities.columns(tokens, write.rows().orElseThrow().condition()).containsAll(key);
+    return write.verb() != Write.Verb.MERGE
+        && write.scope().items().size() == 1
+        && Equalities.columns(tokens, write.choice().condition()).containsAll(key);
   }
 
   private static boolean insertsValues(Tokens tokens, Write write) {

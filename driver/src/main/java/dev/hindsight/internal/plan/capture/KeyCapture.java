@@ -10,14 +10,14 @@ import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.lexer.Span;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.QueryStart;
+import dev.hindsight.internal.outline.TableReference;
 import dev.hindsight.internal.outline.Write;
-import dev.hindsight.internal.outline.Write.ExistingRows;
+import dev.hindsight.internal.outline.Write.Choice;
 import dev.hindsight.internal.outline.Write.Verb;
 import dev.hindsight.internal.recorder.RecorderCalls;
 import dev.hindsight.internal.recorder.RecorderCalls.KeyList;
 import dev.hindsight.internal.splice.Splice;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -56,7 +56,7 @@ public final class KeyCapture {
   public KeyCapture(Tokens tokens, StatementFacts facts, ReplyNeeds needs, Splice splice) {
     this.tokens = tokens;
     this.facts = facts;
-    this.returning = new Returning(tokens, needs, splice);
+    this.returning = new Returning(tokens, needs, facts.routines(), splice);
     this.splice = splice;
   }
 
@@ -64,8 +64,9 @@ public final class KeyCapture {
     return Set.copyOf(captured);
   }
 
-  public Optional<String> counterCheck() {
-    return causes.stream().findFirst();
+  /** The ways in which the writes may change tracked rows without capturing their keys. */
+  public List<String> causes() {
+    return List.copyOf(causes);
   }
 
   public ReplyForm reply() {
@@ -82,7 +83,7 @@ public final class KeyCapture {
       return;
     }
     defers |= target.deferrable();
-    sideEffects(write, target).ifPresent(causes::add);
+    causes.addAll(sideEffects(write, target));
     Optional<String> obstacle = obstacle(write, target);
     if (obstacle.isPresent()) {
       if (target.indirect() || target.proxyTracking().isPresent()) {
@@ -90,8 +91,7 @@ public final class KeyCapture {
       }
       return;
     }
-
-    String row = write.target().qualifier().orElseThrow();
+    String row = qualifier(write, target);
     UnaryOperator<String> column = name -> row + "." + Quote.identifier(name);
     List<String> before = new ArrayList<>();
     List<String> after = new ArrayList<>();
@@ -105,8 +105,8 @@ public final class KeyCapture {
     }
     if (cascades(write, target) && !facts.inPast() && target.readable() && !target.rowSecurity()) {
       Cascades cascades = new Cascades(facts, captured);
-      if (write.verb() == Verb.DELETE) {
-        after.addAll(cascades.ofDelete(target, row));
+      if (write.deletes()) {
+        cascades.ofDelete(target, row).forEach(children -> after.add(ifDeleted(write, children)));
       } else if (writesRowByRow(write)) {
         Optional<String> children = cascades.ofUpdate(target, row, cascadingColumns(write, target));
         children.ifPresent(after::add);
@@ -114,62 +114,91 @@ public final class KeyCapture {
       }
     }
     if (!before.isEmpty()) {
-      addToWhere(write.rows().orElseThrow(), String.join(" AND ", before));
+      // RETURNING shows only new values before PostgreSQL 18. The condition sees the old row, and
+      // sees it again if a concurrent update got there first. It may also see rows that a join then
+      // drops; that is harmless, as a seen key counts only if it is gone at the commit.
+      write.updates().forEach(choice -> addTo(write, choice, String.join(" AND ", before)));
     }
-    if (!after.isEmpty()) {
-      ReplyForm changed =
-          returning.add(
-              write,
-              String.join(" AND ", after),
-              target
-                  .proxyTracking()
-                  .map(table -> RecorderCalls.repeats(table, column))
-                  .orElse("false"),
-              target
-                  .proxyTracking()
-                  .filter(table -> FewRows.in(tokens, write, table.keyColumns()))
-                  .isPresent());
-      reply = changed == ReplyForm.SAME ? reply : changed;
+    if (after.isEmpty()) {
+      return;
     }
+    if (write.verb() == Verb.COPY) {
+      // Its WHERE sees each row with its defaults.
+      addTo(write, write.choice(), String.join(" AND ", after));
+      return;
+    }
+    ReplyForm changed =
+        returning.add(
+            write,
+            String.join(" AND ", after),
+            target.proxyTracking().map(table -> RecorderCalls.repeats(table, column)).orElse("false"),
+            target
+                .proxyTracking()
+                .filter(table -> FewRows.in(tokens, write, table.keyColumns()))
+                .isPresent());
+    reply = changed == ReplyForm.SAME ? reply : changed;
   }
 
   public static boolean cascades(Write write, Relation target) {
-    return write.verb() == Verb.DELETE
-        ? target.references().stream().anyMatch(reference -> reference.onDelete() != Action.NONE)
-        : !cascadingColumns(write, target).isEmpty();
+    return (write.deletes()
+            && target.references().stream()
+                .anyMatch(reference -> reference.onDelete() != Action.NONE))
+        || !cascadingColumns(write, target).isEmpty();
+  }
+
+  /** The write may also read a table of the same name from another schema. */
+  private static String qualifier(Write write, Relation target) {
+    TableReference written = write.target();
+    boolean ambiguous =
+        written.alias().isEmpty()
+            && write.scope().tables().stream()
+                .skip(1)
+                .anyMatch(table -> table.exposedName().equals(written.exposedName()));
+    return ambiguous ? target.name().toString() : written.qualifier().orElseThrow();
+  }
+
+  private static String ifDeleted(Write write, String capture) {
+    return write.verb() == Verb.MERGE
+        ? "CASE merge_action() WHEN 'DELETE' THEN " + capture + " ELSE true END"
+        : capture;
   }
 
   /** The columns that the write may update, and on whose update a foreign key acts. */
   private static Set<String> cascadingColumns(Write write, Relation target) {
-    Set<String> assigned = write.rows().map(ExistingRows::assigned).orElse(Set.of());
     return target.references().stream()
-        .filter(reference -> write.updates() && reference.onUpdate() != Action.NONE)
+        .filter(reference -> reference.onUpdate() != Action.NONE)
         .flatMap(reference -> reference.parentColumns().stream())
-        .filter(column -> target.keyMoves() || assigned.contains(column))
+        .filter(column -> mayUpdate(write, target, column))
         .collect(toSet());
+  }
+
+  private static boolean mayUpdate(Write write, Relation target, String column) {
+    return write.updates().stream()
+        .anyMatch(choice -> target.keyMoves() || choice.assigned().contains(column));
   }
 
   /** Whether the row that WHERE saw last is the one that is written, which a join would upset. */
   private boolean writesRowByRow(Write write) {
-    ExistingRows rows = write.rows().orElseThrow();
     return write.verb() == Verb.UPDATE
         && write.position() != Write.Position.NESTED
         && write.scope().items().size() == 1
-        && !rows.currentOf()
-        && IntStream.range(rows.condition().from(), rows.condition().to())
+        && !write.choice().currentOf()
+        && IntStream.range(write.choice().condition().from(), write.choice().condition().to())
             .noneMatch(i -> tokens.is(i, "(") && QueryStart.opens(tokens, i));
   }
 
-  /** The foreign key or function through which the write may change other rows. */
-  private Optional<String> sideEffects(Write write, Relation target) {
+  /** The foreign keys and functions through which the write may change other rows. */
+  private List<String> sideEffects(Write write, Relation target) {
+    List<String> effects = new ArrayList<>();
     if (cascades(write, target)) {
-      return Optional.of("a foreign key to " + target.name());
+      effects.add("a foreign key to " + target.name());
     }
-    return target.functions().stream()
-        .filter(facts.routines().writing()::contains)
-        .sorted()
-        .findFirst()
-        .map(function -> function + ", which a write to " + target.name() + " runs");
+    List<String> functions =
+        target.functions().stream().filter(facts.routines().writing()::contains).sorted().toList();
+    if (!functions.isEmpty()) {
+      effects.add(String.join(" or ", functions) + ", which a write to " + target.name() + " runs");
+    }
+    return effects;
   }
 
   /** Why the write must be sent unchanged, if it must. */
@@ -177,13 +206,15 @@ public final class KeyCapture {
     if (target.indirect()) {
       return Optional.of("a write to " + target.name() + ", which passes it on");
     }
-    if (!returning.canAdd(write)) {
-      return Optional.of("a write whose RETURNING * has no room for keys");
+    if (write.verb() == Verb.MERGE && !target.mergeReturns()) {
+      return Optional.of("MERGE");
     }
-    if (target.proxyTracking().isEmpty()) {
-      return Optional.empty();
-    }
-    TrackedTable table = target.proxyTracking().get();
+    return returning
+        .obstacle(write)
+        .or(() -> target.proxyTracking().flatMap(table -> obstacle(write, target, table)));
+  }
+
+  private Optional<String> obstacle(Write write, Relation target, TrackedTable table) {
     if (table.schemaMatch() == TrackedTable.SchemaMatch.BROKEN) {
       return Optional.of("a write while its tracking needs repair");
     }
@@ -194,39 +225,42 @@ public final class KeyCapture {
       return Optional.of(
           "a write that row-level security would treat otherwise if it returned keys");
     }
-    if (keyMayChange(write, target, table) && write.rows().orElseThrow().currentOf()) {
+    if (keyMayChange(write, target, table) && write.choice().currentOf()) {
       return Optional.of("WHERE CURRENT OF, which hides a changed key");
+    }
+    if (write.verb() == Verb.COPY && target.keySetLate()) {
+      return Optional.of(
+          "COPY, where a trigger, a generated column or a foreign server may set the key");
     }
     return Optional.empty();
   }
 
   private static boolean keyMayChange(Write write, Relation target, TrackedTable table) {
-    return write.updates()
-        && (target.keyMoves()
-            || !Collections.disjoint(write.rows().orElseThrow().assigned(), table.keyColumns()));
+    return table.keyColumns().stream().anyMatch(column -> mayUpdate(write, target, column));
   }
 
-  /**
-   * RETURNING shows only new values before PostgreSQL 18. WHERE sees the old row, and sees it again
-   * if a concurrent update got there first. It may also see rows that a join then drops; that is
-   * harmless, as a seen key counts only if it is gone at the commit.
-   */
-  private void addToWhere(ExistingRows rows, String capture) {
-    Span condition = rows.condition();
-    if (!condition.isEmpty()) {
+  /** Has the capture evaluated for each row that meets the condition. */
+  private void addTo(Write write, Choice choice, String capture) {
+    Span condition = choice.condition();
+    if (condition.isEmpty()) {
+      splice.insertAfter(
+          condition.to() - 1, (write.verb() == Verb.MERGE ? " AND " : " WHERE ") + capture);
+    } else {
       splice.insertAfter(condition.from() - 1, " (");
+      splice.insertAfter(condition.to() - 1, ") AND " + capture);
     }
-    splice.insertAfter(condition.to() - 1, (condition.isEmpty() ? " WHERE " : ") AND ") + capture);
   }
 
   /**
    * Whether the write surely reads a column already, so that SELECT policies apply to it anyway.
    */
   private boolean readsColumns(Write write, TrackedTable table) {
-    for (Span span :
-        List.of(
-            write.rows().map(ExistingRows::condition).orElse(new Span(0, 0)),
-            write.returning().orElse(new Span(0, 0)))) {
+    List<Span> spans = new ArrayList<>(write.returning().stream().toList());
+    // Only RETURNING makes those policies apply to the rows that a MERGE inserts.
+    if (write.verb() != Verb.MERGE) {
+      write.choices().forEach(choice -> spans.add(choice.condition()));
+    }
+    for (Span span : spans) {
       for (int i = span.from(); i < span.to(); i = step(i)) {
         boolean qualified =
             tokens.is(i - 1, ".") && tokens.get(i - 2).value().equals(write.target().exposedName());

@@ -1,27 +1,44 @@
 package dev.hindsight.internal.plan.capture;
 
+import dev.hindsight.internal.catalog.Routines;
+import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Span;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.CommandTag;
+import dev.hindsight.internal.outline.QueryStart;
+import dev.hindsight.internal.outline.TableReference;
 import dev.hindsight.internal.outline.Write;
 import dev.hindsight.internal.outline.Write.Position;
 import dev.hindsight.internal.splice.Splice;
 import java.util.Optional;
+import java.util.Set;
 
 /** Has a write evaluate a condition, which is always true, once for each row that it writes. */
 final class Returning {
   private final Tokens tokens;
   private final ReplyNeeds needs;
+  private final Set<String> ofManyRows;
   private final Splice splice;
 
-  Returning(Tokens tokens, ReplyNeeds needs, Splice splice) {
+  Returning(Tokens tokens, ReplyNeeds needs, Routines routines, Splice splice) {
+    this.ofManyRows = routines.ofManyRows();
     this.tokens = tokens;
     this.needs = needs;
     this.splice = splice;
   }
 
-  boolean canAdd(Write write) {
-    return !mustKeepColumns(write) || carrier(write).isPresent() || ownStar(write).isPresent();
+  /** Why the write cannot return keys, if it cannot. */
+  Optional<String> obstacle(Write write) {
+    if (mustKeepColumns(write) && carrier(write).isEmpty() && ownStar(write).isEmpty()) {
+      return Optional.of("a write whose RETURNING * has no room for keys");
+    }
+    // Whether pgjdbc adds a RETURNING list to a MERGE depends on the first verb inside it.
+    return write.verb() == Write.Verb.MERGE
+            && write.position() == Position.STATEMENT
+            && write.returning().isEmpty()
+            && needs.generatedKeys().isPresent()
+        ? Optional.of("a MERGE that was asked for generated keys")
+        : Optional.empty();
   }
 
   /**
@@ -90,7 +107,20 @@ final class Returning {
   private Optional<Span> carrier(Write write) {
     return tokens.split(write.returning().orElseThrow()).stream()
         .filter(entry -> !entry.isEmpty() && !tokens.is(entry.to() - 1, "*"))
+        .filter(entry -> !worksOnManyRows(entry))
         .findFirst();
+  }
+
+  /** PostgreSQL refuses such a call in RETURNING, and would accept it in a subquery. */
+  private boolean worksOnManyRows(Span entry) {
+    int i = entry.from();
+    while (i < entry.to()) {
+      if (tokens.is(i + 1, "(") && ofManyRows.contains(tokens.get(i).value())) {
+        return true;
+      }
+      i = tokens.is(i, "(") && QueryStart.opens(tokens, i) ? tokens.next(i) : i + 1;
+    }
+    return false;
   }
 
   /** A star that stands for the target's columns alone. */
@@ -100,7 +130,13 @@ final class Returning {
             star ->
                 star.size() == 1
                     ? write.scope().items().size() == 1
-                    : tokens.get(star.to() - 3).value().equals(write.target().exposedName()))
+                    : isTarget(tokens.name(new Span(star.from(), star.to() - 2)), write.target()))
         .findFirst();
+  }
+
+  private static boolean isTarget(Name name, TableReference target) {
+    return name.isQualified()
+        ? target.alias().isEmpty() && name.equals(target.name())
+        : name.last().equals(target.exposedName());
   }
 }

@@ -68,25 +68,80 @@ BEGIN
   END IF;
 END $$;
 
--- The tables that changed since the check began in ways that their captured keys do not explain.
--- A missing baseline went with a savepoint, and the writes with it, unless the caller expects one.
-CREATE OR REPLACE FUNCTION hindsight.uncaptured_writes(expected boolean)
-RETURNS TABLE (id integer, source text, replaced boolean)
+-- The tables whose writes the counters may have missed, which only their locks show. PostgreSQL counts no rows of
+-- a foreign table, and none while track_counts is off. The session says whether it may have been.
+CREATE OR REPLACE FUNCTION hindsight.uncounted_tables() RETURNS oid[]
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET jit = off AS $$
+DECLARE
+  any_table boolean := current_setting('hindsight.uncounted', true) IS NOT DISTINCT FROM 'true'
+                       OR NOT current_setting('track_counts')::boolean;
+BEGIN
+  IF NOT any_table AND NOT EXISTS (SELECT FROM pg_foreign_table JOIN pg_inherits ON inhrelid = ftrelid) THEN
+    RETURN '{}';
+  END IF;
+  RETURN ARRAY(
+    WITH RECURSIVE written (relation) AS (
+      SELECT relation FROM pg_locks
+      WHERE pid = pg_backend_pid() AND locktype = 'relation' AND mode = 'RowExclusiveLock'
+        AND (any_table OR relation IN (SELECT ftrelid FROM pg_foreign_table))
+      UNION
+      SELECT inhparent FROM written JOIN pg_inherits ON inhrelid = relation
+    )
+    TABLE written);
+END $$;
+
+-- The tables that changed in ways that their captured keys do not explain, each with the cause that was given when
+-- it was first found. A missing baseline went with a savepoint, and the writes with it, unless the caller expects one.
+CREATE OR REPLACE FUNCTION hindsight.uncaptured_tables(expected boolean, latest_cause text)
+RETURNS TABLE (id integer, source regclass, replaced boolean, cause text)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   baseline jsonb := nullif(current_setting('hindsight.baseline', true), '');
+  settled jsonb := nullif(current_setting('hindsight.settled', true), '');
+  uncounted oid[] := hindsight.uncounted_tables();
 BEGIN
   PERFORM hindsight.find_edits();
   RETURN QUERY
-  SELECT a.id, a.source::text,
-         coalesce(baseline -> a.source::oid::text ->> 1 <> a.files, false) AND EXISTS (
-           SELECT FROM pg_locks l
-           WHERE l.pid = pg_backend_pid() AND l.mode = 'AccessExclusiveLock'
-             AND pg_relation_filenode(l.relation)::text = ANY (string_to_array(a.files, ' ')))
-  FROM hindsight.row_counters() a
-  WHERE (expected OR baseline IS NOT NULL) AND NOT hindsight.has_triggers(a.id)
-    AND (baseline -> a.source::oid::text IS DISTINCT FROM jsonb_build_array(a.uncaptured, a.files)
-         OR NOT current_setting('track_counts')::boolean);
+  SELECT a.id, a.source,
+         coalesce(settled -> key ->> 1 = 'true', false)
+           OR coalesce(baseline -> key ->> 1 <> a.files, false) AND EXISTS (
+             SELECT FROM pg_locks l
+             WHERE l.pid = pg_backend_pid() AND l.mode = 'AccessExclusiveLock'
+               AND pg_relation_filenode(l.relation)::text = ANY (string_to_array(a.files, ' '))),
+         coalesce(settled -> key ->> 0, latest_cause || CASE WHEN a.source::oid = ANY (uncounted)
+                                                             THEN ', and PostgreSQL may not have counted its rows' ELSE '' END)
+  FROM hindsight.row_counters() a, LATERAL (SELECT a.source::oid::text) AS k (key)
+  WHERE (settled -> key IS NOT NULL
+         OR (expected OR baseline IS NOT NULL)
+            AND (baseline -> key IS DISTINCT FROM jsonb_build_array(a.uncaptured, a.files) OR a.source::oid = ANY (uncounted)))
+    AND NOT hindsight.has_triggers(a.id);
+END $$;
+
+-- The same without the causes.
+CREATE OR REPLACE FUNCTION hindsight.uncaptured_writes(expected boolean)
+RETURNS TABLE (id integer, source text, replaced boolean)
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN QUERY SELECT u.id, u.source::text, u.replaced FROM hindsight.uncaptured_tables(expected, '') u;
+END $$;
+
+-- Keeps what the check has found so far in a setting, which a savepoint undoes with the writes, and drops the baseline.
+-- Gives a measure of the work: the bytes of keys that it read, where a guessed key also costs two lookups.
+CREATE OR REPLACE FUNCTION hindsight.settle_counts(latest_cause text, resume boolean) RETURNS bigint
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET jit = off AS $$
+BEGIN
+  PERFORM set_config('hindsight.settled',
+    (coalesce(nullif(current_setting('hindsight.settled', true), ''), '{}')::jsonb
+     || jsonb_object_agg(u.source::oid, jsonb_build_array(u.cause, u.replaced)))::text, true)
+  FROM hindsight.uncaptured_tables(true, latest_cause) u HAVING count(*) > 0;
+  PERFORM set_config('hindsight.baseline', '', true);
+  IF resume THEN
+    PERFORM hindsight.start_counter_check();
+  END IF;
+  RETURN (SELECT coalesce(sum(weight * octet_length(hindsight.captured_keys(list || p.id, part))), 0)
+          FROM hindsight.periods p, (VALUES ('hindsight.written_', 1), ('hindsight.guessed_', 30)) AS lists (list, weight),
+               generate_series(0, hindsight.last_part(list || p.id)) AS part
+          WHERE p.ended_at IS NULL AND p.id > 0);
 END $$;
 
 -- For code that captures keys without writing their rows. They could hide an uncaptured write from the check.

@@ -8,6 +8,7 @@
 ---   is_view         whether the source is a view
 ---   repair_clause   what follows the table's name in the statement that repairs it, as a string constant
 ${use common}
+${use merge}
 
 --- How many keys of a whole comparison are recorded at once.
 ${define batch_size}20000${end}
@@ -194,6 +195,8 @@ BEGIN
       RETURN NULL;
     END IF;
   END IF;
+
+  ${check_merged_keys}
 
   -- Row locks do not cover keys whose rows this transaction has not written, so others must lock their keys too.
   IF first_call AND (whole OR hindsight.has_captured_keys(${guessed}) OR hindsight.has_captured_keys(${seen})) THEN

@@ -215,7 +215,9 @@ final class ExtendedQueries {
       return pipeline.plain();
     }
     PlannedText text = plan(outline);
-    if (outline.kind() == StatementKind.ROWS || outline.kind() == StatementKind.OPAQUE_WRITE) {
+    if (outline.kind() == StatementKind.ROWS
+        || outline.kind() == StatementKind.COPY_FROM
+        || outline.kind() == StatementKind.OPAQUE_WRITE) {
       // A Bind takes the snapshot, and SQL's FETCH can run its portal with no Execute.
       request.announce(text.plan());
     }

@@ -3,7 +3,6 @@ package dev.hindsight.internal.pgwire.session;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Dialect;
-import dev.hindsight.internal.outline.CommandTag;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.outline.StatementKind;
 import dev.hindsight.internal.outline.Write;
@@ -120,8 +119,7 @@ final class ParsedStatement {
   }
 
   boolean isOfRows() throws HindsightException {
-    Outline written = outline();
-    return written.kind() == StatementKind.ROWS || written.tag() == CommandTag.MERGE;
+    return outline().kind() == StatementKind.ROWS;
   }
 
   /** Call it right behind the statement's Parse. */

@@ -133,7 +133,7 @@ final class ProtocolRequest {
       // A COMMIT that PostgreSQL would skip must not end the transaction by failing to record.
       pipeline.awaitReplies();
     }
-    if (plan.writesHistory()) {
+    if (plan.needsBlock()) {
       backend.makeBlock();
     }
     if (outline.kind() == StatementKind.BEGIN && request.ownsTransaction()) {
@@ -164,7 +164,7 @@ final class ProtocolRequest {
     if (!plan.passesThrough()) {
       pipeline.needWorker();
     }
-    if (plan.writesHistory()) {
+    if (plan.needsBlock()) {
       backend.makeBlock();
     }
     request.run(plan, Parameters.UNKNOWN, () -> true);

@@ -105,11 +105,11 @@ class CopyFromTest {
     Connection connection = database.connect();
     Sql.run(
         connection,
+        "CREATE TABLE stored (id int NOT NULL)",
         """
         CREATE EXTENSION postgres_fdw;
         CREATE SERVER here FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '127.0.0.1', port '%s', dbname '%s');
         CREATE USER MAPPING FOR PUBLIC SERVER here OPTIONS (user 'postgres');
-        CREATE TABLE stored (id int NOT NULL);
         CREATE TABLE t (id int NOT NULL) PARTITION BY RANGE (id);
         CREATE FOREIGN TABLE far PARTITION OF t DEFAULT SERVER here OPTIONS (table_name 'stored');
         ALTER TABLE t ADD SYSTEM VERSIONING WITH (unique_key = 'id')"""

@@ -131,7 +131,10 @@ public final class KeyCapture {
         returning.add(
             write,
             String.join(" AND ", after),
-            target.proxyTracking().map(table -> RecorderCalls.repeats(table, column)).orElse("false"),
+            target
+                .proxyTracking()
+                .map(table -> RecorderCalls.repeats(table, column))
+                .orElse("false"),
             target
                 .proxyTracking()
                 .filter(table -> FewRows.in(tokens, write, table.keyColumns()))

@@ -73,6 +73,56 @@ class ClockTest {
   }
 
   @Test
+  void answersStayAndTransactionsAreWholeAfterTheClockStepsBack(@TempDir Path folder)
+      throws Exception {
+    try (Cluster cluster = withFakeClock(folder);
+        Connection direct = cluster.direct();
+        Connection hindsight =
+            DriverManager.getConnection(
+                Endpoint.IN_PROCESS.url(cluster.port(), "postgres"), "postgres", "")) {
+      Sql.run(
+          hindsight,
+          "CREATE TABLE a (id int PRIMARY KEY, v int); CREATE TABLE b (id serial PRIMARY KEY)",
+          "INSERT INTO a VALUES (1, 50), (2, 50)",
+          "ALTER TABLE a ADD SYSTEM VERSIONING; ALTER TABLE b ADD SYSTEM VERSIONING");
+      setClock(1800, folder);
+      Sql.run(hindsight, "UPDATE a SET v = 60 WHERE id = 1");
+      setClock(3600, folder);
+      String asOf =
+          " FOR SYSTEM_TIME AS OF '" + Sql.value(direct, "SELECT now()") + "' ORDER BY id";
+      assertThat(Sql.rows(hindsight, "SELECT id, v FROM a" + asOf)).containsExactly("1|60", "2|50");
+
+      setClock(600, folder);
+      Sql.run(hindsight, "INSERT INTO a VALUES (3, 0)");
+      Sql.run(
+          hindsight,
+          "UPDATE a SET v = v - 10 WHERE id = 1; UPDATE a SET v = v + 10 WHERE id = 2; INSERT INTO b DEFAULT VALUES");
+
+      assertThat(Sql.rows(hindsight, "SELECT id, v FROM a" + asOf)).containsExactly("1|60", "2|50");
+      assertThat(Sql.value(hindsight, "SELECT sum(v) FROM a FOR SYSTEM_TIME AS OF now()"))
+          .isEqualTo("100");
+      assertThat(
+              Sql.rows(
+                  direct,
+                  "SELECT a.id FROM a_snapshot a JOIN b_snapshot USING (dbt_valid_from) ORDER BY 1"))
+          .containsExactly("1", "2");
+      assertThat(Sql.value(hindsight, "SELECT lastval()")).isEqualTo("1");
+
+      // Once it has caught up, and after a year in which it was wrong, versions have its time
+      // again.
+      for (int seconds : List.of(7200, 365 * 86_400, 7300)) {
+        setClock(seconds, folder);
+        Sql.run(hindsight, "INSERT INTO b DEFAULT VALUES");
+        assertThat(
+                Sql.value(
+                    direct,
+                    "SELECT now() - dbt_valid_from BETWEEN '0' AND '1 minute' FROM b_snapshot ORDER BY id DESC LIMIT 1"))
+            .isEqualTo("t");
+      }
+    }
+  }
+
+  @Test
   void theDatabasesClockStepsBackUnderLoad(@TempDir Path folder) throws Exception {
     try (Cluster cluster = withFakeClock(folder);
         TestServer server = new TestServer("postgresql://127.0.0.1:" + cluster.port(), List.of());
@@ -119,9 +169,13 @@ class ClockTest {
   /** To this many seconds behind the true time. */
   private static void setClockBack(int seconds, Path folder, Connection direct) throws Exception {
     String before = Sql.value(direct, "SELECT clock_timestamp() - interval '30 seconds'");
-    Path next = Files.writeString(folder.resolve("next"), "-" + seconds + "\n");
-    Files.move(next, folder.resolve("offset"), StandardCopyOption.ATOMIC_MOVE);
+    setClock(-seconds, folder);
     Await.condition(direct, "clock_timestamp() < '" + before + "'");
+  }
+
+  private static void setClock(int secondsAhead, Path folder) throws Exception {
+    Path next = Files.writeString(folder.resolve("next"), "%+d\n".formatted(secondsAhead));
+    Files.move(next, folder.resolve("offset"), StandardCopyOption.ATOMIC_MOVE);
   }
 
   private static void write(TestDatabase database, long seed, Journal journal) throws Exception {

@@ -65,6 +65,7 @@ final class Cluster implements AutoCloseable {
                 "--unix_socket_directories=",
                 "--fsync=on",
                 "--synchronous_commit=on",
+                "--max_prepared_transactions=2",
                 "--wal_level=logical"));
     builder.environment().putAll(environment);
     postmaster = new Program(builder);

@@ -24,6 +24,7 @@ public final class SchemaScripts {
           "owners-path",
           "access",
           "capture",
+          "clock",
           "locks",
           "commit",
           "counter-check",
@@ -78,7 +79,7 @@ public final class SchemaScripts {
         "schema/contents",
         SLOTS
             .with("functions", names("FUNCTION", created))
-            .with("relations", names("(?:(?:UNLOGGED )?TABLE IF NOT EXISTS|VIEW)", created)));
+            .with("relations", names("(?:(?:SEQUENCE|(?:UNLOGGED )?TABLE) IF NOT EXISTS|VIEW)", created)));
   }
 
   private static List<String> parts() {

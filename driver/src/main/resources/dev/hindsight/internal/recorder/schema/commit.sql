@@ -30,7 +30,7 @@ BEGIN
     PERFORM hindsight.lock_commit_in_progress(unnest(sources)::oid);
 
     -- 3. Read the clock, once.
-    instant := clock_timestamp();
+    instant := hindsight.clock();
   END IF;
 
   IF tables > 0 THEN

@@ -55,6 +55,9 @@ END $$;
 
 CREATE OR REPLACE FUNCTION hindsight.merged_blindly() RETURNS boolean LANGUAGE sql
 RETURN pg_catalog.current_setting('hindsight.merged', true) = 'true'
+  -- Later releases raise the failure themselves.
+  AND pg_catalog.current_setting('server_version_num')::integer
+        <@ '{[150000,150018), [160000,160014), [170000,170010), [180000,180004)}'::int4multirange
   AND pg_catalog.current_setting('transaction_isolation') IN ('repeatable read', 'serializable');
 
 CREATE OR REPLACE FUNCTION hindsight.start_counter_check() RETURNS void

@@ -5,9 +5,9 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   GRANT USAGE ON SCHEMA hindsight TO PUBLIC;
   PERFORM hindsight.revoke_all(oid) FROM pg_class
-  WHERE relnamespace = 'hindsight'::regnamespace AND relkind IN ('r', 'v') AND relname !~ '_\d+$';
+  WHERE relnamespace = 'hindsight'::regnamespace AND relkind IN ('r', 'v', 'S') AND relname !~ '_\d+$';
   GRANT SELECT ON hindsight.format, hindsight.periods, hindsight.open_periods, hindsight.intact_periods,
-    hindsight.tracking, hindsight.purges, hindsight.erasures TO PUBLIC;
+    hindsight.tracking, hindsight.purges, hindsight.erasures, hindsight.clock_mark TO PUBLIC;
   GRANT SELECT, INSERT, UPDATE ON hindsight.own_tracking TO PUBLIC;
   -- Anybody may queue keys, which are only hints, and nobody may take another's out.
   GRANT INSERT (tracking_id, keys, whole), UPDATE (round, round_at), SELECT (ctid, cmin, tracking_id, whole)

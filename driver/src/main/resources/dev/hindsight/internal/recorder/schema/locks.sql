@@ -4,6 +4,9 @@
 --- "hind" in ASCII.
 ${define table_mask}1751740004${end}
 
+--- Held by the SERIALIZABLE transaction whose turn it is to record.
+${define turn}0${end}
+
 --- Shared by the recorders that are on the fast path, and by those that keep it closed.
 ${define on_fast_path}1${end}
 ${define fast_path_closed}2${end}
@@ -61,7 +64,7 @@ RETURN pg_catalog.num_nulls(
 CREATE OR REPLACE FUNCTION hindsight.await_commits(sources regclass[], latest numeric) RETURNS numeric
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  complete_before numeric := extract(epoch FROM clock_timestamp());
+  complete_before numeric := hindsight.hold_clock(latest, extract(epoch FROM clock_timestamp()));
   recorder record;
 BEGIN
   FOR recorder IN
@@ -82,6 +85,49 @@ BEGIN
     END IF;
   END LOOP;
   RETURN complete_before;
+END $$;
+
+-- The advisory locks that prepared transactions hold for a table, by their second numbers.
+CREATE OR REPLACE FUNCTION hindsight.prepared_locks(source regclass) RETURNS TABLE (transaction text, number integer)
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET jit = off AS $$
+BEGIN
+  -- Reading pg_locks stops all who take a lock.
+  IF EXISTS (SELECT FROM pg_prepared_xact()) THEN
+    RETURN QUERY
+    SELECT l.virtualtransaction, l.objid::integer FROM pg_locks l
+    WHERE l.locktype = 'advisory' AND l.objsubid = 2 AND l.pid IS NULL AND l.classid::integer = hindsight.advisory_key(source)
+      AND l.database = (SELECT oid FROM pg_database WHERE datname = current_database());
+  END IF;
+END $$;
+
+-- SERIALIZABLE counts the index pages that a recorder reads, and others insert their own keys into those. PostgreSQL
+-- fails nobody for that if each such reader commits before the writer does, so these recorders take turns. Versions
+-- are right without that, and so the wait is given up before it could be taken for a deadlock.
+CREATE OR REPLACE FUNCTION hindsight.take_turn(source regclass) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET lock_timeout = '900ms' AS $$
+BEGIN
+  IF NOT pg_try_advisory_xact_lock(hindsight.advisory_key(source), ${turn}) THEN
+    BEGIN
+      PERFORM pg_advisory_xact_lock(hindsight.advisory_key(source), ${turn})
+      WHERE ${turn} NOT IN (SELECT number FROM hindsight.prepared_locks(source));
+    EXCEPTION WHEN lock_not_available OR deadlock_detected THEN
+    END;
+  END IF;
+END $$;
+
+-- A crash empties a table of key locks, and a prepared transaction outlives that. Which keys it had locked is lost,
+-- so a recorder waits for it to end. The table stays empty meanwhile, because every recorder does.
+CREATE OR REPLACE FUNCTION hindsight.await_lost_key_locks(source regclass, key_locks regclass) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  IF pg_relation_size(key_locks) = 0 THEN
+    PERFORM hindsight.wait_out(hindsight.advisory_key(source), number)
+    FROM hindsight.prepared_locks(source) WHERE number >= ${first_transaction};
+    IF FOUND AND current_setting('transaction_isolation') IN ('repeatable read', 'serializable') THEN
+      RAISE serialization_failure USING
+        MESSAGE = format('a transaction that was prepared before a crash has written %s', source), HINT = 'Retry the transaction.';
+    END IF;
+  END IF;
 END $$;
 
 -- Takes a writer's lock on a table, if it still has this name.

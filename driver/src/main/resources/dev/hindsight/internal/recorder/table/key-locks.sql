@@ -29,7 +29,8 @@ FROM (
 ${end}
 
 -- A key's row here lets one transaction at a time record that key, and gives a serialization failure to one whose
--- snapshot is older than the key's last version. It matters only to open transactions, and a crash ends those.
+-- snapshot is older than the key's last version. It matters only to open transactions, and a crash ends all that
+-- are not prepared.
 CREATE UNLOGGED TABLE hindsight.key_locks_${id} (${typed_fields}, writer xid8 NOT NULL, PRIMARY KEY (${fields}))
 WITH (fillfactor = 70);
 SELECT hindsight.revoke_all('hindsight.key_locks_${id}');
@@ -135,7 +136,10 @@ BEGIN
     PERFORM FROM ${source} AS s
     WHERE s.xmax <> '0' AND EXISTS (
       SELECT FROM (SELECT currtid2(s.tableoid::regclass::text, s.ctid) OFFSET 0) AS latest (place), ${source} AS n
-      WHERE n.ctid = latest.place AND n.tableoid = s.tableoid OFFSET 0)
+      WHERE n.ctid = latest.place AND n.tableoid = s.tableoid
+        -- A row that another has deleted looks like one whose successor this transaction has.
+        AND (n.ctid <> s.ctid OR pg_stat_get_xact_tuples_deleted(s.tableoid) > 0 OR NOT current_setting('track_counts')::boolean)
+      OFFSET 0)
     FOR SHARE OF s SKIP LOCKED;
   END IF;
   ${end}
@@ -198,6 +202,14 @@ BEGIN
 
   ${check_merged_keys}
 
+  ${if revision_two}
+  ${if not unique_index}
+  IF first_call AND current_setting('max_prepared_transactions') <> '0' THEN
+    PERFORM hindsight.await_lost_key_locks(${source_text}, 'hindsight.key_locks_${id}');
+  END IF;
+
+  ${end}
+  ${end}
   -- Row locks do not cover keys whose rows this transaction has not written, so others must lock their keys too.
   IF first_call AND (whole OR hindsight.has_captured_keys(${guessed}) OR hindsight.has_captured_keys(${seen})) THEN
     IF whole OR hindsight.has_captured_keys(${guessed}) OR EXISTS (

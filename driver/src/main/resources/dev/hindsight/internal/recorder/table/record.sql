@@ -17,20 +17,23 @@ ${end}
 ${end}
 
 --- Row locks are enough to order the recorders of a unique key, if each has written its rows itself.
-${define row_locks_suffice}
-hindsight.wrote_all('${id}') AND current_setting('transaction_isolation') = 'read committed'
-${end}
+${define read_committed}current_setting('transaction_isolation') = 'read committed'${end}
+${define wrote_all}hindsight.wrote_all('${id}')${end}
 
 --- A caller's instant counts only if it lies within the caller's own transaction. If the clock has been set back
 --- behind that transaction's start, the instant was read on one side of the step, so it lies near one of the two.
 ${define clock_step_margin}interval '1 minute'${end}
+${define clock_now}${if revision_two}hindsight.clock()${else}clock_timestamp()${end}${end}
 ${define read_clock}
 IF instant IS NULL THEN
-  instant := clock_timestamp();
+  instant := ${clock_now};
 ELSIF NOT (instant BETWEEN now() AND clock_timestamp()
+           ${if revision_two}
+           OR hindsight.is_given_ahead(instant)
+           ${end}
            OR clock_timestamp() < now() AND instant BETWEEN clock_timestamp() - ${clock_step_margin}
                                                         AND now() + ${clock_step_margin}) THEN
-  instant := clock_timestamp();
+  instant := ${clock_now};
 END IF
 ${end}
 
@@ -85,14 +88,14 @@ BEGIN
   ${end}
   ${if unique_index}
   -- The usual commit: one key, on the fast path.
-  IF NOT (whole OR locks_only) AND cardinality(keys) = 1
+  IF NOT (whole OR locks_only) AND cardinality(keys) = 1 AND ${read_committed}
      AND ${tables_exist} THEN
     IF (CASE WHEN ${planned_match} = 'unique'
                   ${if revision_two}
                   AND NOT ${needs_owners_path}
                   ${end}
                   AND hindsight.last_part(${written}) = 0
-                  AND ${row_locks_suffice}
+                  AND ${wrote_all}
              THEN hindsight.try_fast_path(${source_text}) AND hindsight.lock_commit_in_progress(${source_text}) END) THEN
       ${read_clock};
 
@@ -102,6 +105,13 @@ BEGIN
       ${end}
       RETURN NULL;
     END IF;
+  END IF;
+
+  ${end}
+  ${if revision_two}
+  -- Before anything is read, which planning the next statements does too.
+  IF NOT whole AND current_setting('transaction_isolation') = 'serializable' THEN
+    PERFORM hindsight.take_turn(to_regclass(${source_text}));
   END IF;
 
   ${end}
@@ -137,7 +147,7 @@ BEGIN
 
   -- 2. Take the fast path, or lock the keys.
   keys_locked := whole OR schema_match IS DISTINCT FROM 'unique'
-    OR NOT (${row_locks_suffice});
+    OR NOT (${wrote_all} AND ${read_committed});
   IF NOT keys_locked THEN
     keys_locked := NOT hindsight.try_fast_path(${source_text});
   END IF;

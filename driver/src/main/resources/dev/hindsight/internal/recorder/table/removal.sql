@@ -40,6 +40,13 @@ BEGIN
   WHERE ${closed} < ${horizon} AND (batch IS NULL OR h.ctid = ANY (ARRAY(
     SELECT h.ctid FROM ${history} AS h WHERE ${closed} < ${horizon} LIMIT batch)));
   GET DIAGNOSTICS removed = ROW_COUNT;
+  IF batch IS NULL OR removed < batch THEN
+    -- A key that has no version left must not stay behind in its lock. One that is being recorded is passed over.
+    DELETE FROM hindsight.key_locks_${id} WHERE ctid = ANY (ARRAY(
+      SELECT k.ctid FROM hindsight.key_locks_${id} AS k
+      WHERE k.writer <> pg_current_xact_id() AND NOT EXISTS (SELECT FROM ${history} AS h WHERE ${history_has_key})
+      FOR UPDATE SKIP LOCKED));
+  END IF;
   ${if not format_one}
   PERFORM hindsight.update_coverage(${id}, NULL, true);
   ${end}

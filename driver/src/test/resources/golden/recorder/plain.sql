@@ -15,7 +15,8 @@ RETURN hindsight.capture_key(
 GRANT EXECUTE ON FUNCTION hindsight.capture_1 TO PUBLIC;
 
 -- A key's row here lets one transaction at a time record that key, and gives a serialization failure to one whose
--- snapshot is older than the key's last version. It matters only to open transactions, and a crash ends those.
+-- snapshot is older than the key's last version. It matters only to open transactions, and a crash ends all that
+-- are not prepared.
 CREATE UNLOGGED TABLE hindsight.key_locks_1 (k1 integer, writer xid8 NOT NULL, PRIMARY KEY (k1))
 WITH (fillfactor = 70);
 SELECT hindsight.revoke_all('hindsight.key_locks_1');
@@ -99,7 +100,10 @@ BEGIN
     PERFORM FROM public.accounts AS s
     WHERE s.xmax <> '0' AND EXISTS (
       SELECT FROM (SELECT currtid2(s.tableoid::regclass::text, s.ctid) OFFSET 0) AS latest (place), public.accounts AS n
-      WHERE n.ctid = latest.place AND n.tableoid = s.tableoid OFFSET 0)
+      WHERE n.ctid = latest.place AND n.tableoid = s.tableoid
+        -- A row that another has deleted looks like one whose successor this transaction has.
+        AND (n.ctid <> s.ctid OR pg_stat_get_xact_tuples_deleted(s.tableoid) > 0 OR NOT current_setting('track_counts')::boolean)
+      OFFSET 0)
     FOR SHARE OF s SKIP LOCKED;
   END IF;
   INSERT INTO hindsight.key_locks_1 AS key_lock
@@ -391,19 +395,20 @@ DECLARE
   comparison_due boolean;
 BEGIN
   -- The usual commit: one key, on the fast path.
-  IF NOT (whole OR locks_only) AND cardinality(keys) = 1
+  IF NOT (whole OR locks_only) AND cardinality(keys) = 1 AND current_setting('transaction_isolation') = 'read committed'
      AND to_regclass('public.accounts') IS NOT NULL AND to_regclass('public.accounts_snapshot') IS NOT NULL THEN
     IF (CASE WHEN hindsight.ready_when_planned(1, 'public.accounts', 'public.accounts_snapshot') = 'unique'
                   AND NOT hindsight.needs_path_when_planned('public.accounts', 'public.accounts_snapshot')
                   AND hindsight.last_part('hindsight.written_1') = 0
-                  AND hindsight.wrote_all('1') AND current_setting('transaction_isolation') = 'read committed'
+                  AND hindsight.wrote_all('1')
              THEN hindsight.try_fast_path('public.accounts') AND hindsight.lock_commit_in_progress('public.accounts') END) THEN
       IF instant IS NULL THEN
-        instant := clock_timestamp();
+        instant := hindsight.clock();
       ELSIF NOT (instant BETWEEN now() AND clock_timestamp()
+                 OR hindsight.is_given_ahead(instant)
                  OR clock_timestamp() < now() AND instant BETWEEN clock_timestamp() - interval '1 minute'
                                                               AND now() + interval '1 minute') THEN
-        instant := clock_timestamp();
+        instant := hindsight.clock();
       END IF;
 
       -- Rows that changed.
@@ -464,6 +469,11 @@ BEGIN
     END IF;
   END IF;
 
+  -- Before anything is read, which planning the next statements does too.
+  IF NOT whole AND current_setting('transaction_isolation') = 'serializable' THEN
+    PERFORM hindsight.take_turn(to_regclass('public.accounts'));
+  END IF;
+
   -- 1. Check that these functions still match the table.
   IF whole THEN
     -- A migration that is under way replaces this function, which then forwards.
@@ -510,11 +520,12 @@ BEGIN
     RETURN ARRAY['public.accounts'::regclass::oid::bigint];
   END IF;
   IF instant IS NULL THEN
-    instant := clock_timestamp();
+    instant := hindsight.clock();
   ELSIF NOT (instant BETWEEN now() AND clock_timestamp()
+             OR hindsight.is_given_ahead(instant)
              OR clock_timestamp() < now() AND instant BETWEEN clock_timestamp() - interval '1 minute'
                                                           AND now() + interval '1 minute') THEN
-    instant := clock_timestamp();
+    instant := hindsight.clock();
   END IF;
 
   -- 4. Write the versions.
@@ -631,6 +642,13 @@ BEGIN
   WHERE h.dbt_valid_to < horizon AND (batch IS NULL OR h.ctid = ANY (ARRAY(
     SELECT h.ctid FROM public.accounts_snapshot AS h WHERE h.dbt_valid_to < horizon LIMIT batch)));
   GET DIAGNOSTICS removed = ROW_COUNT;
+  IF batch IS NULL OR removed < batch THEN
+    -- A key that has no version left must not stay behind in its lock. One that is being recorded is passed over.
+    DELETE FROM hindsight.key_locks_1 WHERE ctid = ANY (ARRAY(
+      SELECT k.ctid FROM hindsight.key_locks_1 AS k
+      WHERE k.writer <> pg_current_xact_id() AND NOT EXISTS (SELECT FROM public.accounts_snapshot AS h WHERE h.id = k.k1)
+      FOR UPDATE SKIP LOCKED));
+  END IF;
   PERFORM hindsight.update_coverage(1, NULL, true);
   RETURN removed;
 END

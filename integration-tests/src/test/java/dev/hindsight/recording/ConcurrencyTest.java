@@ -250,6 +250,23 @@ class ConcurrencyTest {
   }
 
   @Test
+  void aGrantDoesNotWaitForAReaderOfThePast() throws SQLException {
+    Connection owner = database.connect();
+    Connection reader = database.connect();
+    Sql.run(
+        owner,
+        "CREATE TABLE guarded (id int PRIMARY KEY); INSERT INTO guarded VALUES (1), (2)",
+        "ALTER TABLE guarded ENABLE ROW LEVEL SECURITY; CREATE POLICY odd ON guarded USING (id = 1)",
+        "ALTER TABLE guarded ADD SYSTEM VERSIONING",
+        "SET lock_timeout = '5s'");
+    Sql.run(reader, "BEGIN", "SELECT FROM guarded FOR SYSTEM_TIME ALL");
+
+    Sql.run(owner, "GRANT SELECT ON guarded TO pg_monitor", "SET ROLE pg_monitor");
+    assertThat(Sql.rows(owner, "SELECT id FROM guarded_snapshot")).containsExactly("1");
+    Sql.run(reader, "COMMIT");
+  }
+
+  @Test
   void aWriteThatWaitedForAMigrationIsRecordedWithTheNewColumn() throws Exception {
     Sql.run(second, "UPDATE t SET v = 10");
     Sql.run(first, "BEGIN", "ALTER TABLE t ADD w int");

@@ -17,6 +17,8 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Transactions that write different keys neither fail nor hold up each other. */
 class DisjointKeysTest {
@@ -74,6 +76,24 @@ class DisjointKeysTest {
         "COMMIT");
 
     assertThat(Sql.rows(direct, "TABLE t")).containsExactly("1|1");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"proxy", "trigger"})
+  void aPreparedTransactionDoesNotHoldUpAWholeComparison(String capture) throws SQLException {
+    String name = "'" + database.name() + "'";
+    Sql.run(one, "ALTER TABLE t SET SYSTEM VERSIONING (capture = '" + capture + "')");
+    Sql.run(
+        capture.equals("proxy") ? other : database.direct(),
+        "BEGIN",
+        "UPDATE t SET v = 2 WHERE id = 2",
+        "PREPARE TRANSACTION " + name);
+    try {
+      Sql.run(one, "DO $$ BEGIN UPDATE t SET v = 1 WHERE id = 1; END $$", "SNAPSHOT t");
+    } finally {
+      Sql.run(direct, "COMMIT PREPARED " + name);
+    }
+    assertThat(Sql.value(direct, "SELECT count(*) FROM t_snapshot")).isEqualTo("4");
   }
 
   private static int insert(Connection writer, int rows) throws SQLException {

@@ -79,7 +79,9 @@ public final class SchemaScripts {
         "schema/contents",
         SLOTS
             .with("functions", names("FUNCTION", created))
-            .with("relations", names("(?:(?:SEQUENCE|(?:UNLOGGED )?TABLE) IF NOT EXISTS|VIEW)", created)));
+            .with(
+                "relations",
+                names("(?:(?:SEQUENCE|(?:UNLOGGED )?TABLE) IF NOT EXISTS|VIEW)", created)));
   }
 
   private static List<String> parts() {

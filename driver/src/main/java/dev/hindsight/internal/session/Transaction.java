@@ -6,6 +6,7 @@ import dev.hindsight.internal.catalog.Catalog;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.StoredSchema;
 import dev.hindsight.internal.ddl.CommitDuties;
+import dev.hindsight.internal.outline.CommandTag;
 import dev.hindsight.internal.plan.Plan;
 import dev.hindsight.internal.recorder.RecorderCalls;
 import java.sql.SQLException;
@@ -36,6 +37,7 @@ final class Transaction implements CommitDuties {
   private final CounterCheck counterCheck;
   private boolean recordedEarly;
   private boolean defers;
+  private boolean prepares;
   private boolean firedTriggers;
   private boolean migrated;
 
@@ -101,6 +103,7 @@ final class Transaction implements CommitDuties {
   void expect(Plan plan) throws SQLException {
     plan.captured().forEach(id -> whole.putIfAbsent(id, false));
     defers |= plan.defers();
+    prepares = plan.outline().tag() == CommandTag.PREPARE_TRANSACTION;
     firedTriggers |= plan.firesTriggers();
     recordedEarly &= !plan.writesHistory();
     counterCheck.expect(plan);
@@ -176,8 +179,8 @@ final class Transaction implements CommitDuties {
     }
     findTables();
     // A deferred trigger can write, and a deferred check can wait for a lock or reject a key. Both
-    // must come before the clock is read.
-    if (checks || (defers && !whole.isEmpty())) {
+    // must come before the clock is read. The queue also keeps a PREPARE off the fast path.
+    if (checks || ((defers || prepares) && !whole.isEmpty())) {
       counterCheck.resume();
       return counterCheck.beforeRecording() + RecorderCalls.recordAtCommit(whole, checks) + "; ";
     }

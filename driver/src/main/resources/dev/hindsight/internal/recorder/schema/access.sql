@@ -13,18 +13,22 @@ BEGIN
   WHERE a.privilege_type = 'SELECT';
 END $$;
 
--- A digest of everything that decides who reads which part of a table, and of who may use its history.
+-- A digest of everything that decides who reads which part of a table, and of who may use its history. Its first
+-- word stands for the grants, and its second for the policies.
 CREATE OR REPLACE FUNCTION hindsight.access(source regclass, history regclass) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   RETURN md5(ROW(
     ARRAY(SELECT r FROM hindsight.readers(source) r ORDER BY 1),
+    ARRAY(SELECT DISTINCT relacl::text FROM pg_class WHERE oid = history),
+    ARRAY(SELECT attacl::text FROM pg_attribute WHERE attrelid = history AND attacl IS NOT NULL ORDER BY attnum))::text
+  ) || ' ' || md5(ROW(
     ARRAY(SELECT DISTINCT relrowsecurity FROM pg_class WHERE oid = source),
     ARRAY(SELECT ROW(polname, polcmd, polpermissive, polroles, polqual::text)
           FROM pg_policy WHERE polrelid = source ORDER BY polname),
-    ARRAY(SELECT polname FROM pg_policy WHERE polrelid = history ORDER BY polname),
-    ARRAY(SELECT DISTINCT relacl::text FROM pg_class WHERE oid = history),
-    ARRAY(SELECT attacl::text FROM pg_attribute WHERE attrelid = history AND attacl IS NOT NULL ORDER BY attnum))::text);
+    ARRAY(SELECT DISTINCT relrowsecurity FROM pg_class WHERE oid = history),
+    ARRAY(SELECT ROW(polname, polcmd, polpermissive, polroles, polqual::text)
+          FROM pg_policy WHERE polrelid = history ORDER BY polname))::text);
 END $$;
 
 CREATE OR REPLACE FUNCTION hindsight.revoke_all(relation regclass) RETURNS void
@@ -73,26 +77,29 @@ BEGIN
     END IF;
   END LOOP;
 
-  PERFORM hindsight.drop_policies(t.history);
-  IF source.relrowsecurity <> (SELECT relrowsecurity FROM pg_class WHERE oid = t.history) THEN
-    EXECUTE format('ALTER TABLE %s %s ROW LEVEL SECURITY', t.history,
-                   CASE WHEN source.relrowsecurity THEN 'ENABLE' ELSE 'DISABLE' END);
-  END IF;
-  IF source.relrowsecurity THEN
-    EXECUTE definitions;
-    -- A version is visible if the policies admit it, and its row is either visible now or gone.
-    FOR item IN
-      SELECT polname, polpermissive, pg_get_expr(polqual, polrelid) AS qual,
-             (SELECT string_agg(CASE r WHEN 0 THEN 'PUBLIC' ELSE r::regrole::text END, ', ')
-              FROM unnest(polroles) AS r) AS roles
-      FROM pg_policy WHERE polrelid = t.source AND polcmd IN ('r', '*') AND polqual IS NOT NULL
-    LOOP
-      EXECUTE format('CREATE POLICY %I ON %s AS %s FOR SELECT TO %s USING (EXISTS (SELECT FROM (SELECT %s.*) AS %I WHERE %s))',
-                     item.polname, t.history, CASE WHEN item.polpermissive THEN 'PERMISSIVE' ELSE 'RESTRICTIVE' END,
-                     item.roles, t.history, source.relname, item.qual);
-    END LOOP;
-    EXECUTE format('CREATE POLICY hindsight_still_visible ON %s AS RESTRICTIVE FOR SELECT USING (%s)',
-                   t.history, still_visible);
+  -- Unlike a grant, a change of policies waits for the history's readers, and every commit would wait behind it.
+  IF split_part(t.shared_access, ' ', 2) IS DISTINCT FROM split_part(hindsight.access(t.source, t.history), ' ', 2) THEN
+    PERFORM hindsight.drop_policies(t.history);
+    IF source.relrowsecurity <> (SELECT relrowsecurity FROM pg_class WHERE oid = t.history) THEN
+      EXECUTE format('ALTER TABLE %s %s ROW LEVEL SECURITY', t.history,
+                     CASE WHEN source.relrowsecurity THEN 'ENABLE' ELSE 'DISABLE' END);
+    END IF;
+    IF source.relrowsecurity THEN
+      EXECUTE definitions;
+      -- A version is visible if the policies admit it, and its row is either visible now or gone.
+      FOR item IN
+        SELECT polname, polpermissive, pg_get_expr(polqual, polrelid) AS qual,
+               (SELECT string_agg(CASE r WHEN 0 THEN 'PUBLIC' ELSE r::regrole::text END, ', ')
+                FROM unnest(polroles) AS r) AS roles
+        FROM pg_policy WHERE polrelid = t.source AND polcmd IN ('r', '*') AND polqual IS NOT NULL
+      LOOP
+        EXECUTE format('CREATE POLICY %I ON %s AS %s FOR SELECT TO %s USING (EXISTS (SELECT FROM (SELECT %s.*) AS %I WHERE %s))',
+                       item.polname, t.history, CASE WHEN item.polpermissive THEN 'PERMISSIVE' ELSE 'RESTRICTIVE' END,
+                       item.roles, t.history, source.relname, item.qual);
+      END LOOP;
+      EXECUTE format('CREATE POLICY hindsight_still_visible ON %s AS RESTRICTIVE FOR SELECT USING (%s)',
+                     t.history, still_visible);
+    END IF;
   END IF;
   UPDATE hindsight.own_tracking SET shared_access = hindsight.access(t.source, t.history) WHERE id = tracking_id;
 END $$;

@@ -37,6 +37,11 @@ BEGIN
     END LOOP;
   END IF;
 
+  -- Whoever closes the fast path would wait for as long as this transaction stays prepared, whatever its keys are.
+  IF current_setting('max_prepared_transactions') <> '0' AND right(current_query(), 500) ~* 'prepare[[:space:]]+transaction' THEN
+    PERFORM hindsight.leave_fast_path(id) FROM unnest(ids) AS id WHERE id > 0;
+  END IF;
+
   PERFORM hindsight.record_commit(ids, wholes);
   -- What is left are the proxy's rows, and those of trackings that have ended.
   DELETE FROM hindsight.own_queue q

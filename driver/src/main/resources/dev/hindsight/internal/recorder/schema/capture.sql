@@ -62,6 +62,12 @@ RETURN hindsight.has_captured_keys('hindsight.written_' || id) AND NOT hindsight
       IN ('', pg_catalog.current_setting('hindsight.written_' || id || '_0', true))
   AND coalesce(pg_catalog.current_setting('hindsight.seen_' || id || '_parts', true), '') = '';
 
+-- Makes hindsight.wrote_all false, and so keeps a table's recorder off the fast path, at no cost to other commits.
+-- The list 'seen' has the same keys as before, but looks as if it had spilled.
+CREATE OR REPLACE FUNCTION hindsight.leave_fast_path(tracking_id integer) RETURNS text LANGUAGE sql
+RETURN pg_catalog.set_config('hindsight.seen_' || tracking_id::text || '_parts',
+                             hindsight.last_part('hindsight.seen_' || tracking_id::text)::text, true);
+
 -- A key holds an enum by its label, which ALTER TYPE can change while the key waits. Given the labels as they
 -- are now, or NULL, this tells whether they have differed in this transaction.
 CREATE OR REPLACE FUNCTION hindsight.labels_changed(id text, labels text) RETURNS boolean

@@ -18,7 +18,9 @@ LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   empty boolean;
 BEGIN
-  PERFORM set_config('search_path', hindsight.history_path(history), true);
+  PERFORM set_config('search_path', hindsight.relation_path(
+    (SELECT t.id FROM hindsight.tracking t WHERE t.history = is_empty.history AND t.ended_at IS NULL LIMIT 1), history), true)
+  WHERE hindsight.needs_path_when_planned(history, NULL);
   EXECUTE format('SELECT NOT EXISTS (SELECT FROM %s)', history) INTO empty;
   RETURN empty;
 END $$;
@@ -30,7 +32,7 @@ DECLARE
   emptied boolean := false;
 BEGIN
   IF t.first_version IS NOT NULL THEN
-    PERFORM set_config('search_path', hindsight.history_path(t.history), true);
+    PERFORM set_config('search_path', hindsight.relation_path(t.id, t.history), true);
     EXECUTE format('SELECT NOT EXISTS (SELECT FROM %s WHERE %I <= %L)', t.history::regclass,
                    coalesce(t.options ->> 'dbt_valid_from', 'dbt_valid_from'), t.first_version) INTO emptied;
   END IF;
@@ -93,7 +95,7 @@ DECLARE
   earliest text := t.first_version;
 BEGIN
   IF earliest IS NULL OR (CASE WHEN removed THEN hindsight.was_emptied(t) END) THEN
-    PERFORM set_config('search_path', hindsight.history_path(t.history), true);
+    PERFORM set_config('search_path', hindsight.relation_path(t.id, t.history), true);
     EXECUTE format('SELECT min(%I)::text FROM %s', coalesce(t.options ->> 'dbt_valid_from', 'dbt_valid_from'),
                    t.history::regclass) INTO earliest;
   END IF;
@@ -154,7 +156,7 @@ DECLARE
   keyed boolean;
 BEGIN
   PERFORM set_config('TimeZone', coalesce(t.options ->> 'time_zone', 'UTC'), true),
-          set_config('search_path', hindsight.history_path(t.history), true);
+          set_config('search_path', hindsight.relation_path(t.id, t.history), true);
   EXECUTE format(
     'SELECT NOT EXISTS (SELECT FROM %s WHERE %I <= $1 AND $1 < coalesce(%I, ''infinity'')
                         GROUP BY %4$s HAVING count(*) > 1 OR num_nulls(%4$s) > 0)',

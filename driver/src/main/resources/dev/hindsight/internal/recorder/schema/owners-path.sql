@@ -129,13 +129,12 @@ BEGIN
   RETURN hindsight.owners_path(tracking_id, source, true);
 END $$;
 
--- The search_path for a shared function that queries a history, on which users can have indexes of their own.
-CREATE OR REPLACE FUNCTION hindsight.history_path(history regclass) RETURNS text
+-- The search_path for a function that queries one of a tracking's relations by dynamic SQL.
+CREATE OR REPLACE FUNCTION hindsight.relation_path(tracking_id integer, relation regclass) RETURNS text
 LANGUAGE plpgsql STABLE ${catalog_reader} AS $$
 BEGIN
-  IF NOT hindsight.needs_path_when_planned(history, NULL) THEN
+  IF NOT hindsight.needs_path_when_planned(relation, NULL) THEN
     RETURN current_setting('search_path');
   END IF;
-  RETURN coalesce((SELECT hindsight.owners_path(t.id, t.source, false) FROM hindsight.tracking t
-                   WHERE t.history = history_path.history AND t.ended_at IS NULL LIMIT 1), current_setting('search_path'));
+  RETURN hindsight.owners_path(tracking_id, (hindsight.entry(tracking_id)).period.source, false);
 END $$;

@@ -126,7 +126,7 @@ BEGIN
      OR hindsight.history_owner(tracking_id) IS NULL THEN
     RETURN;
   END IF;
-  PERFORM set_config('search_path', hindsight.history_path(t.history), true);
+  PERFORM set_config('search_path', hindsight.relation_path(t.id, t.history), true);
   EXECUTE format('SELECT count(*) FROM (SELECT FROM %s WHERE xmax <> ''0'' FOR SHARE) AS locked', t.history::regclass);
   -- A new constraint is checked against the latest rows. A restore can leave ids from another cluster.
   EXECUTE format(

@@ -23,10 +23,11 @@ ${define end_batches}) AS keys) AS numbered (key, n) GROUP BY n / ${batch_size})
 
 -- The keys of a table's or a partition's own rows. It runs with its caller's rights.
 CREATE FUNCTION hindsight.keys_${id}(relation regclass) RETURNS SETOF text
-LANGUAGE plpgsql SET row_security = off
+LANGUAGE plpgsql SET row_security = off SET jit = off
 ${pinned_settings}
 AS $body1$
 BEGIN
+  PERFORM set_config('search_path', hindsight.relation_path(${id}, relation), true);
   RETURN QUERY EXECUTE
     $body$SELECT batch ${in_batches}SELECT ${typed_key}::text FROM ONLY $body$ || relation || $body$ AS s${end_batches}$body$;
 END

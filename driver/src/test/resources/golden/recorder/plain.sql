@@ -168,14 +168,22 @@ BEGIN
   END IF;
 
   IF NOT whole AND hindsight.merged_blindly() THEN
-    PERFORM FROM (
-      SELECT hindsight.captured_keys('hindsight.written_1', n)::hindsight.key_1[]
-      FROM generate_series(0, hindsight.last_part('hindsight.written_1')) AS n
-      UNION ALL
-      SELECT hindsight.captured_keys('hindsight.seen_1', n)::hindsight.key_1[]
-      FROM generate_series(0, hindsight.last_part('hindsight.seen_1')) AS n
-    ) AS part (batch), unnest(part.batch) AS k,
-      LATERAL (SELECT FROM public.accounts AS s WHERE s.id = k.k1 AND s.xmax <> '0' FOR SHARE OF s SKIP LOCKED) AS s;
+    DECLARE
+      keys hindsight.key_1[];
+    BEGIN
+      FOR keys IN
+        SELECT hindsight.captured_keys('hindsight.written_1', n)::hindsight.key_1[]
+        FROM generate_series(0, hindsight.last_part('hindsight.written_1')) AS n
+        UNION ALL
+        SELECT hindsight.captured_keys('hindsight.seen_1', n)::hindsight.key_1[]
+        FROM generate_series(0, hindsight.last_part('hindsight.seen_1')) AS n
+      LOOP
+        BEGIN
+          PERFORM FROM unnest(keys) AS k,
+            LATERAL (SELECT FROM public.accounts AS s WHERE s.id = k.k1 AND s.xmax <> '0' FOR SHARE OF s SKIP LOCKED) AS s;
+        END;
+      END LOOP;
+    END;
   END IF;
 
   -- Row locks do not cover keys whose rows this transaction has not written, so others must lock their keys too.

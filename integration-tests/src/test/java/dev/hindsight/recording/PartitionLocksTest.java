@@ -1,6 +1,7 @@
 package dev.hindsight.recording;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.hindsight.testing.Invariants;
 import dev.hindsight.testing.Sql;
@@ -102,6 +103,17 @@ class PartitionLocksTest {
     }
     holdOthers();
     Sql.run(writer, "UPDATE ranged SET v = v + 1 WHERE id = 20");
+  }
+
+  @Test
+  void norDoesAMergeAboveReadCommitted() throws SQLException {
+    assumeTrue(direct.getMetaData().getDatabaseMajorVersion() >= 17, "needs MERGE ... RETURNING");
+    holdOthers();
+    Sql.run(
+        writer,
+        "BEGIN ISOLATION LEVEL REPEATABLE READ",
+        "MERGE INTO ranged_a r USING (SELECT) s ON r.id = 24 WHEN MATCHED THEN UPDATE SET v = 7",
+        "COMMIT");
   }
 
   @Test

@@ -184,7 +184,12 @@ final class Transaction implements CommitDuties {
       counterCheck.resume();
       return counterCheck.beforeRecording() + RecorderCalls.recordAtCommit(whole, checks) + "; ";
     }
-    return whole.isEmpty() ? "" : NO_TIMEOUT + RecorderCalls.recordUnlessQueued(whole) + "; ";
+    return whole.isEmpty()
+        ? ""
+        : NO_TIMEOUT
+            + counterCheck.beforeRecording()
+            + RecorderCalls.recordUnlessQueued(whole)
+            + "; ";
   }
 
   /** Where the recording cannot wait for the COMMIT, what is deferred is brought forward. */

@@ -17,7 +17,12 @@ public final class TestDatabase implements AutoCloseable {
   private final List<Connection> connections = new CopyOnWriteArrayList<>();
 
   public TestDatabase() {
-    administer("CREATE DATABASE " + name);
+    this("");
+  }
+
+  /** With these clauses of CREATE DATABASE. */
+  public TestDatabase(String clauses) {
+    administer("CREATE DATABASE " + name + " " + clauses);
   }
 
   public String name() {

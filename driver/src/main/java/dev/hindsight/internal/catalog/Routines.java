@@ -118,7 +118,10 @@ public record Routines(
     Routines routines = BY_VERSION.getIfPresent(version);
     if (routines == null) {
       routines =
-          analyse(database.query(SOURCES), database.query(OF_MANY_ROWS).get(0).list("names"));
+          analyse(
+              Dialect.POSTGRES.withNames(NameRulesLoader.load(database)),
+              database.query(SOURCES),
+              database.query(OF_MANY_ROWS).get(0).list("names"));
       BY_VERSION.put(version, routines);
     }
     return routines;
@@ -139,7 +142,7 @@ public record Routines(
     return withUsers(Sets.union(tables, opaque), users);
   }
 
-  private static Routines analyse(List<Row> rows, List<String> ofManyRows) {
+  private static Routines analyse(Dialect dialect, List<Row> rows, List<String> ofManyRows) {
     Multimap<String, String> users = HashMultimap.create();
     Multimap<String, String> callers = HashMultimap.create();
     Set<String> writing = new HashSet<>(RUN_QUERIES);
@@ -152,7 +155,7 @@ public record Routines(
     for (Row row : rows) {
       String name = row.text("name");
       RoutineSource source =
-          new RoutineSource(Tokens.of(row.optional("source").orElse(""), Dialect.POSTGRES));
+          new RoutineSource(Tokens.of(row.optional("source").orElse(""), dialect));
       source.names().forEach(other -> users.put(other, name));
       row.list("uses").forEach(other -> users.put(other, name));
       if (source.firesEventTriggers()) {

@@ -25,8 +25,10 @@ import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyManager;
+import org.postgresql.core.BaseConnection;
 import org.postgresql.core.TransactionState;
 import org.postgresql.jdbc.PgConnection;
+import org.postgresql.largeobject.LargeObjectManager;
 
 /**
  * A client's connection. Every way to commit goes through its session. Thread-safe as pgjdbc's is.
@@ -36,6 +38,7 @@ final class ConnectionWrapper extends JdbcWrapper {
   private final PgConnection raw;
   private final SessionLink link;
   private final String url;
+  private @Nullable LargeObjectManager largeObjects;
 
   ConnectionWrapper(PgConnection raw, String url) {
     super(raw, Connection.class, PGConnection.class, ServerAccess.class);
@@ -127,6 +130,16 @@ final class ConnectionWrapper extends JdbcWrapper {
     return new RecordingCopyManager(link);
   }
 
+  public LargeObjectManager getLargeObjectAPI() throws SQLException {
+    return link.locked(
+        () -> {
+          if (largeObjects == null) {
+            largeObjects = new LargeObjectManager(new Committing().as(BaseConnection.class));
+          }
+          return largeObjects;
+        });
+  }
+
   @SuppressWarnings("DoNotCallSuggester") // Clients call it through PGConnection.
   public Object getFastpathAPI() throws SQLException {
     throw Problem.NOT_SUPPORTED.because(
@@ -195,6 +208,22 @@ final class ConnectionWrapper extends JdbcWrapper {
     @Override
     @Nullable Object seal(@Nullable Object value) throws SQLException {
       return ConnectionWrapper.this.seal(value);
+    }
+  }
+
+  /** pgjdbc's connection for its large objects, which can commit when they are closed. */
+  final class Committing extends JdbcWrapper {
+    Committing() {
+      super(raw, BaseConnection.class);
+    }
+
+    public void commit() throws SQLException {
+      ConnectionWrapper.this.commit();
+    }
+
+    @Override
+    @Nullable Object seal(@Nullable Object value) {
+      return value;
     }
   }
 

@@ -49,6 +49,9 @@ public final class InProcessDriver {
     try {
       ConnectionWrapper wrapper = new ConnectionWrapper((PgConnection) connection, url);
       wrapper.link().backend().probe(mode, wantedAsOf);
+      if (all.getProperty("replication") == null) {
+        wrapper.link().learnNameRules();
+      }
       if (asOf.isPresent()) {
         SessionSettings.requireTime(wrapper.link().backend().withoutBegin(), asOf.get());
       }

@@ -1,7 +1,11 @@
 package dev.hindsight.internal.inprocess;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.hindsight.internal.catalog.Database.Work;
+import dev.hindsight.internal.catalog.NameRulesLoader;
 import dev.hindsight.internal.lexer.Dialect;
+import dev.hindsight.internal.lexer.NameRules;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.outline.OutlineCache;
 import dev.hindsight.internal.session.ClientRequest;
@@ -27,6 +31,7 @@ final class SessionLink {
   private final Session session;
   private final ReentrantLock lock = new ReentrantLock();
   private final OutlineCache outlines = new OutlineCache(KEPT_TEXTS, KEPT_TEXTS * Outline.SMALL);
+  private volatile Dialect dialect = Dialect.POSTGRES;
 
   SessionLink(PgConnection raw) {
     this.raw = raw;
@@ -46,12 +51,19 @@ final class SessionLink {
     return session;
   }
 
+  /** Call it before the first statement. */
+  void learnNameRules() throws SQLException {
+    NameRules rules =
+        NameRules.of(requireNonNullElse(raw.getParameterStatus("server_encoding"), "UTF8"));
+    dialect =
+        dialect.withNames(
+            rules.isSingleByte() ? NameRulesLoader.load(backend.withoutBegin()) : rules);
+  }
+
   Script script(String sql, boolean prepared, boolean escapes) throws SQLException {
     return Script.parse(
         sql,
-        Dialect.POSTGRES
-            .withStandardStrings(raw.getStandardConformingStrings())
-            .withPlaceholders(prepared),
+        dialect.withStandardStrings(raw.getStandardConformingStrings()).withPlaceholders(prepared),
         escapes,
         outlines);
   }

@@ -1,8 +1,9 @@
 package dev.hindsight.internal.lexer;
 
-/** The two things outside a text that decide where its tokens end. */
-public record Dialect(Backslash backslash, QuestionMark questionMark) {
-  public static final Dialect POSTGRES = new Dialect(Backslash.LITERAL, QuestionMark.OPERATOR);
+/** The things outside a text that decide where its tokens end, and what its names are. */
+public record Dialect(Backslash backslash, QuestionMark questionMark, NameRules names) {
+  public static final Dialect POSTGRES =
+      new Dialect(Backslash.LITERAL, QuestionMark.OPERATOR, NameRules.UTF8);
 
   /** That of a JDBC prepared statement. */
   public static final Dialect PREPARED = POSTGRES.withPlaceholders(true);
@@ -28,11 +29,15 @@ public record Dialect(Backslash backslash, QuestionMark questionMark) {
   }
 
   public Dialect withStandardStrings(boolean on) {
-    return new Dialect(on ? Backslash.LITERAL : Backslash.ESCAPE, questionMark);
+    return new Dialect(on ? Backslash.LITERAL : Backslash.ESCAPE, questionMark, names);
   }
 
   public Dialect withPlaceholders(boolean on) {
-    return new Dialect(backslash, on ? QuestionMark.PLACEHOLDER : QuestionMark.OPERATOR);
+    return new Dialect(backslash, on ? QuestionMark.PLACEHOLDER : QuestionMark.OPERATOR, names);
+  }
+
+  public Dialect withNames(NameRules rules) {
+    return new Dialect(backslash, questionMark, rules);
   }
 
   /** SQL that PostgreSQL printed, with its operators safe from being taken for placeholders. */

@@ -117,13 +117,13 @@ public final class Lexer {
       while (continuesName(at(end))) {
         end++;
       }
-      add(Kind.WORD, end, Name.fold(text.substring(start, end)));
+      add(Kind.WORD, end, dialect.names().fold(text.substring(start, end)));
     }
   }
 
   private void quotedName() {
     int end = endOfQuotedName(position);
-    add(Kind.QUOTED_NAME, end, end < 0 ? "" : Name.truncate(nameBetween(position, end)));
+    add(Kind.QUOTED_NAME, end, end < 0 ? "" : dialect.names().truncate(nameBetween(position, end)));
   }
 
   /** {@code U&'..'} or {@code U&".."}, with its {@code UESCAPE} if it has one. */
@@ -141,7 +141,7 @@ public final class Lexer {
     add(
         name == null ? Kind.INVALID : Kind.QUOTED_NAME,
         end,
-        Name.truncate(name == null ? "" : name));
+        dialect.names().truncate(name == null ? "" : name));
   }
 
   private int endOfUescape(int from) {

@@ -2,7 +2,6 @@ package dev.hindsight.internal.lexer;
 
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.base.Ascii;
 import java.util.List;
 
 /** A dotted name, each part folded and unquoted as PostgreSQL does it. */
@@ -28,28 +27,12 @@ public record Name(List<String> parts) {
 
   /** Whether PostgreSQL would keep the whole of this name. */
   public static boolean fits(String part) {
-    return truncate(part).length() == part.length();
+    return NameRules.UTF8.truncate(part).length() == part.length();
   }
 
   /** Appends an ASCII suffix, shortening the stem rather than the suffix if that is too long. */
   public static String withSuffix(String stem, String suffix) {
-    return truncate(suffix + stem).substring(suffix.length()) + suffix;
-  }
-
-  static String fold(String word) {
-    return truncate(Ascii.toLowerCase(word));
-  }
-
-  static String truncate(String part) {
-    int bytes = 0;
-    for (int i = 0; i < part.length(); i += Character.charCount(part.codePointAt(i))) {
-      int c = part.codePointAt(i);
-      bytes += c < 0x80 ? 1 : c < 0x800 ? 2 : c < 0x10000 ? 3 : 4;
-      if (bytes > MAX_BYTES) {
-        return part.substring(0, i);
-      }
-    }
-    return part;
+    return NameRules.UTF8.withSuffix(stem, suffix);
   }
 
   /** The name as SQL, quoted where it must be. */

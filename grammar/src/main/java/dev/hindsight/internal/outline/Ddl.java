@@ -41,8 +41,9 @@ public record Ddl(
       ddl.read(tokens, tokens.all(), true);
       return ddl;
     }
+    Dialect dialect = Dialect.POSTGRES.withNames(tokens.dialect().names());
     for (int i = 0; i < tokens.size(); i++) {
-      tokens.string(i).ifPresent(body -> ddl.readBlock(Tokens.of(body, Dialect.POSTGRES)));
+      tokens.string(i).ifPresent(body -> ddl.readBlock(Tokens.of(body, dialect)));
     }
     return ddl;
   }

@@ -11,6 +11,7 @@ import dev.hindsight.internal.catalog.TrackedTable;
 import dev.hindsight.internal.catalog.VersionColumns;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.lexer.Dialect;
+import dev.hindsight.internal.lexer.NameRules;
 import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.Outline;
@@ -19,7 +20,11 @@ import dev.hindsight.internal.outline.TableReference;
 import dev.hindsight.internal.recorder.Template;
 import dev.hindsight.internal.splice.Splice;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -46,6 +51,7 @@ public final class KeyedDiff {
   private final List<Column> compared;
   private final Function<Column, String> newValue;
   private final List<KeyPart> key;
+  private final NameRules names;
 
   /**
    * @param compared the columns in which a difference counts
@@ -61,6 +67,7 @@ public final class KeyedDiff {
     this.columns = columns;
     this.compared = compared;
     this.newValue = newValue;
+    this.names = dialect.names();
     this.key =
         keyParts(table, dialect).stream()
             .map(
@@ -167,14 +174,40 @@ public final class KeyedDiff {
                         + Quote.literal(column.name())
                         + " END")
             .collect(joining(", ", "array_remove(ARRAY[", "]::text[], NULL) AS changed_columns")));
+    Map<String, String> stems = stems();
     for (Column column : columns) {
       if (!isKey(column)) {
-        list.add(
-            "hindsight_old." + column.quoted() + " AS " + Quote.identifier("old_" + column.name()));
-        list.add(newValue.apply(column) + " AS " + Quote.identifier("new_" + column.name()));
+        String stem = stems.getOrDefault(column.name(), column.name());
+        list.add("hindsight_old." + column.quoted() + " AS " + Quote.identifier("old_" + stem));
+        list.add(newValue.apply(column) + " AS " + Quote.identifier("new_" + stem));
       }
     }
     return String.join(",\n  ", list);
+  }
+
+  /**
+   * For each column, what follows old_ and new_. The prefix can cut a long name to that of another
+   * column, and the later one then ends in a number.
+   */
+  private Map<String, String> stems() {
+    Map<String, String> stems = new HashMap<>();
+    Set<String> taken = new HashSet<>(table.keyColumns());
+    for (String name : table.columns()) {
+      if (table.keyColumns().contains(name)) {
+        continue;
+      }
+      String stem = stem(name, "");
+      for (int n = 2; taken.contains("old_" + stem) || taken.contains("new_" + stem); n++) {
+        stem = stem(name, "_" + n);
+      }
+      taken.add("old_" + stem);
+      stems.put(name, stem);
+    }
+    return stems;
+  }
+
+  private String stem(String name, String suffix) {
+    return names.withSuffix("old_" + name, suffix).substring("old_".length());
   }
 
   /** A select list of the key of a row whose columns are in scope. */

@@ -43,7 +43,7 @@ ${define guessed}'hindsight.guessed_${id}'${end}
 ${define settings_with}
 SET search_path = ${path} SET TimeZone = ${time_zone} SET DateStyle = 'ISO, MDY'
 ${if needs_text_settings}
-SET IntervalStyle = postgres SET extra_float_digits = 1 SET bytea_output = hex
+SET IntervalStyle = postgres SET extra_float_digits = 1 SET bytea_output = hex SET array_nulls = on
 ${end}
 ${end}
 ${define catalog_path}pg_catalog, pg_temp${end}

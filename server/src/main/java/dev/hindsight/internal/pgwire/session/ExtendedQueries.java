@@ -56,7 +56,7 @@ final class ExtendedQueries {
       pipeline.needWorker();
     }
     String text = settings.encoding().decode(parse.text());
-    Outline outline = Outlines.ofParse(text, settings.dialect());
+    Outline outline = Outlines.ofParse(text, request.dialectFor(text));
     if (outline.command().isPresent()) {
       ByteBuf sql = settings.encoding().encode(request.describe(outline).orElse(""));
       sendParse(parse, outline, sql, null);

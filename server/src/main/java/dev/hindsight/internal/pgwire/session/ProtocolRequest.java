@@ -3,6 +3,7 @@ package dev.hindsight.internal.pgwire.session;
 import dev.hindsight.internal.catalog.Database.Work;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.lexer.Dialect;
 import dev.hindsight.internal.outline.CommandTag;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.outline.StatementKind;
@@ -53,6 +54,10 @@ final class ProtocolRequest {
     this.names = names;
     this.session = new Session(backend);
     this.request = session.startRequest();
+  }
+
+  Dialect dialectFor(String text) throws SQLException {
+    return settings.dialectFor(text, backend);
   }
 
   Plan plan(Outline outline) throws SQLException {

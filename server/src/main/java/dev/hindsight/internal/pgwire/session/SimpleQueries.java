@@ -1,6 +1,7 @@
 package dev.hindsight.internal.pgwire.session;
 
 import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.lexer.Dialect;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.outline.StatementKind;
@@ -58,14 +59,15 @@ final class SimpleQueries {
       pipeline.needWorker();
     }
     String text = settings.encoding().decode(query.text());
-    Outline alike = recent.like(text, settings.dialect());
+    Dialect dialect = request.dialectFor(text);
+    Outline alike = recent.like(text, dialect);
     if (alike != null) {
       Plan plan = request.plan(alike);
       if (plan.passesThrough()) {
         return asWritten(plan, query);
       }
     }
-    List<Outline> outlines = Outlines.ofQuery(text, settings.dialect());
+    List<Outline> outlines = Outlines.ofQuery(text, dialect);
     if (outlines.size() == 1) {
       if (alike == null) {
         recent.add(outlines.get(0));

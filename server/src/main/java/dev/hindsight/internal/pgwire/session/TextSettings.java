@@ -1,13 +1,18 @@
 package dev.hindsight.internal.pgwire.session;
 
+import com.google.common.base.CharMatcher;
+import dev.hindsight.internal.catalog.NameRulesLoader;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Dialect;
+import dev.hindsight.internal.lexer.NameRules;
 import dev.hindsight.internal.lexer.Token;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.outline.StatementKind;
 import dev.hindsight.internal.pgwire.message.Encoding;
+import dev.hindsight.internal.session.Backend;
+import java.sql.SQLException;
 import java.util.Locale;
 import java.util.Set;
 
@@ -20,14 +25,23 @@ public final class TextSettings {
   private String server = Encoding.UTF8.name();
   private volatile Encoding encoding = Encoding.UTF8;
   private volatile Dialect dialect = Dialect.POSTGRES;
+  private volatile boolean lacksLetters;
 
   /** Takes a ParameterStatus. */
   public synchronized void report(String name, String value) {
     switch (name) {
       case "client_encoding" -> client = value;
-      case "server_encoding" -> server = value;
+      case "server_encoding" -> {
+        // A pooler may report it again.
+        if (!server.equals(value)) {
+          server = value;
+          // The port reads each byte of an SQL_ASCII database as a character of LATIN1.
+          dialect = dialect.withNames(NameRules.of(value.equals("SQL_ASCII") ? "LATIN1" : value));
+          lacksLetters = NameRules.of(value).isSingleByte();
+        }
+      }
       case "standard_conforming_strings" ->
-          dialect = Dialect.POSTGRES.withStandardStrings(value.equals("on"));
+          dialect = dialect.withStandardStrings(value.equals("on"));
       default -> {
         return;
       }
@@ -43,9 +57,24 @@ public final class TextSettings {
     return dialect;
   }
 
+  /** For a client's text. The first that goes beyond ASCII may need the database's own rules. */
+  Dialect dialectFor(String text, Backend backend) throws SQLException {
+    if (lacksLetters
+        && backend.state() != Backend.State.FAILED
+        && !CharMatcher.ascii().matchesAllOf(text)) {
+      learn(NameRulesLoader.load(backend));
+    }
+    return dialect;
+  }
+
+  private synchronized void learn(NameRules rules) {
+    dialect = dialect.withNames(rules);
+    lacksLetters = false;
+  }
+
   /** Refuses to send a text again if its strings could now end elsewhere. */
   void checkReadsAlike(String text, Dialect writtenIn) throws HindsightException {
-    if (!writtenIn.equals(dialect) && text.contains("\\")) {
+    if (writtenIn.standardStrings() != dialect.standardStrings() && text.contains("\\")) {
       throw Problem.NOT_SUPPORTED.because(
           "standard_conforming_strings has changed since this statement with a backslash was sent",
           "Change the setting by itself, and then send or prepare the statement.");

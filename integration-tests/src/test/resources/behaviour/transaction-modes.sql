@@ -24,9 +24,11 @@ COMMIT;
 BEGIN; UPDATE t SET v = 3; SET transaction_read_only = 1;
 > count 1
 COMMIT;
+-- The statement that writes can do it too, unless a trigger has yet to capture its keys.
 UPDATE t SET v = 4 RETURNING set_config('transaction_read_only', 'on', true);
-> set_config
-> on
+proxy> set_config
+proxy> on
+trigger> error 25006: cannot execute INSERT in a read-only transaction
 BEGIN; UPDATE t SET v = -1; SELECT seal(true);
 > count 1
 > seal
@@ -34,6 +36,15 @@ BEGIN; UPDATE t SET v = -1; SELECT seal(true);
 UPDATE t SET v = -2;
 > error 25006: cannot execute UPDATE in a read-only transaction
 ROLLBACK;
+CREATE FUNCTION idle() RETURNS void LANGUAGE plpgsql AS 'BEGIN IF false THEN DELETE FROM t; END IF; END';
+BEGIN; UPDATE t SET v = 40; SELECT seal(true), idle();
+> count 1
+> seal | idle
+>  |
+SELECT idle();
+> idle
+>
+COMMIT;
 -- One that stays writable has one version.
 BEGIN; UPDATE t SET v = -3; SELECT seal(false); UPDATE t SET v = 5;
 > count 1
@@ -47,7 +58,8 @@ SELECT v FROM t_snapshot ORDER BY dbt_valid_from;
 > 1
 > 2
 > 3
-> 4
+proxy> 4
+> 40
 > 5
 
 -- Setting the time takes no snapshot.

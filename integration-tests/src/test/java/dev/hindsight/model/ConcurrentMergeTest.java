@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Unlike UPDATE and DELETE, MERGE in some releases of PostgreSQL follows a concurrent update above
@@ -69,6 +70,29 @@ class ConcurrentMergeTest {
 
     assertThat(Sql.rows(direct, "SELECT id, v FROM account")).containsExactly("1|1");
     assertThat(HistoryAudit.ofVersions(direct).transactions()).isEqualTo(before + 1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"DELETE", "UPDATE SET id = 2"})
+  void withTriggersADirectOneFailsToo(String action) throws Exception {
+    try (TestDatabase own = new TestDatabase()) {
+      Connection first = own.direct();
+      Connection second = own.direct();
+      Sql.run(
+          own.connect(),
+          "CREATE TABLE t (id int PRIMARY KEY, v int); INSERT INTO t VALUES (1, 0)",
+          "ALTER TABLE t ADD SYSTEM VERSIONING WITH (capture = 'trigger')");
+      Sql.run(second, "SET default_transaction_isolation = 'repeatable read'");
+      Sql.run(first, "BEGIN", "UPDATE t SET v = 1");
+      String merge = "MERGE INTO t USING (SELECT) s ON true WHEN MATCHED THEN " + action;
+      Future<?> merging =
+          Threads.inBackground(() -> assertState("40001", () -> Sql.run(second, merge)));
+      Await.blocked(own.direct(), 1);
+      Sql.run(first, "COMMIT");
+      merging.get();
+
+      assertThat(Sql.rows(first, "TABLE t")).containsExactly("1|1");
+    }
   }
 
   /** Leaves an update of the only row open, and gives the number of transactions before it. */

@@ -160,6 +160,24 @@ class RouteCostTest {
     connection.commit();
   }
 
+  @Test
+  void aTransactionWithManyKeysStopsReadingThemAtEachSavepoint() throws SQLException {
+    Connection connection = database.connect();
+    Sql.run(
+        connection,
+        "CREATE TABLE long_keys (id text PRIMARY KEY); ALTER TABLE long_keys ADD SYSTEM VERSIONING",
+        "BEGIN; SELECT may_write()",
+        "INSERT INTO long_keys SELECT repeat('x', 10000) || g FROM generate_series(1, 100) g",
+        "SAVEPOINT s;".repeat(60),
+        "DELETE FROM long_keys; ROLLBACK TO s");
+    Statement commit = connection.createStatement();
+    commit.execute("COMMIT");
+
+    assertThat(commit.getWarnings().getMessage())
+        .contains("long_keys", "a rollback to a savepoint");
+    assertThat(Sql.value(connection, "SELECT count(*) FROM long_keys_snapshot")).isEqualTo("100");
+  }
+
   /** The writes must insert the id that they are given. */
   private void assertRecordsAFewRows(Connection connection, IntFunction<Writes> writes)
       throws Exception {

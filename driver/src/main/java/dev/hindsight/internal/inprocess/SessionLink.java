@@ -3,7 +3,6 @@ package dev.hindsight.internal.inprocess;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.hindsight.internal.catalog.Database.Work;
-import dev.hindsight.internal.catalog.NameRulesLoader;
 import dev.hindsight.internal.lexer.Dialect;
 import dev.hindsight.internal.lexer.NameRules;
 import dev.hindsight.internal.outline.Outline;
@@ -55,9 +54,7 @@ final class SessionLink {
   void learnNameRules() throws SQLException {
     NameRules rules =
         NameRules.of(requireNonNullElse(raw.getParameterStatus("server_encoding"), "UTF8"));
-    dialect =
-        dialect.withNames(
-            rules.isSingleByte() ? NameRulesLoader.load(backend.withoutBegin()) : rules);
+    dialect = dialect.withNames(rules.isSingleByte() ? session.nameRules() : rules);
   }
 
   Script script(String sql, boolean prepared, boolean escapes) throws SQLException {

@@ -55,8 +55,8 @@ final class Slots {
         .with("key_name", Quote.literal(layout.keyName()))
         .with("source_key", layout.keyOn("s."))
         .with("history_key", layout.keyOn("h."))
-        .with("source_key_text", keyText(layout.eachKey(", ", (term, k) -> asText(term, "s."))))
-        .with("history_key_text", keyText(layout.eachKey(", ", (term, k) -> asText(term, "h."))))
+        .with("source_key_text", keyText(layout.eachKey(", ", (term, k) -> asText(term.on("s.")))))
+        .with("history_key_text", keyText(layout.eachKey(", ", (term, k) -> asText(term.on("h.")))))
         .with("key_text", keyText(layout.eachKey(", ", (term, k) -> asText("k." + k))))
         .with("source_has_key", layout.sourceHasKey())
         .with("history_has_key", layout.historyHasKey())
@@ -271,12 +271,6 @@ final class Slots {
 
   private static String alias(String field) {
     return "\"hindsight " + field + '"';
-  }
-
-  /** An expression names its collation, and PostgreSQL refuses two such in one call. */
-  private static String asText(Term term, String prefix) {
-    boolean named = term instanceof Term.Computed && !term.value().collation().isEmpty();
-    return asText(term.on(prefix)) + (named ? " COLLATE \"default\"" : "");
   }
 
   private static String asText(String value) {

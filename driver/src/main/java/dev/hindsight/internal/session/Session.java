@@ -1,6 +1,8 @@
 package dev.hindsight.internal.session;
 
 import dev.hindsight.internal.catalog.Catalog;
+import dev.hindsight.internal.catalog.NameRulesLoader;
+import dev.hindsight.internal.lexer.NameRules;
 import dev.hindsight.internal.outline.KeyLookup;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.plan.Plan;
@@ -60,6 +62,11 @@ public final class Session {
     catalog.databaseFacts();
     // A key does not hold in the past.
     return catalog.asOf().isEmpty() && catalog.uniqueKeys(lookup.table()).limitToOneRow(lookup);
+  }
+
+  /** Asks the database how it reads names. The transaction must not have failed. */
+  public NameRules nameRules() throws SQLException {
+    return NameRulesLoader.load(backend.withoutBegin());
   }
 
   Plan plan(Outline outline, ReplyNeeds needs) throws SQLException {

@@ -53,12 +53,14 @@ BEGIN
   END IF;
 END $$;
 
-CREATE OR REPLACE FUNCTION hindsight.merged_blindly() RETURNS boolean LANGUAGE sql
-RETURN pg_catalog.current_setting('hindsight.merged', true) = 'true'
-  -- Later releases raise the failure themselves.
+-- Whether a MERGE can write a row that its snapshot does not see. Later releases fail to serialize instead.
+CREATE OR REPLACE FUNCTION hindsight.merge_can_be_blind() RETURNS boolean LANGUAGE sql
+RETURN pg_catalog.current_setting('transaction_isolation') IN ('repeatable read', 'serializable')
   AND pg_catalog.current_setting('server_version_num')::integer
-        <@ '{[150000,150018), [160000,160014), [170000,170010), [180000,180004)}'::int4multirange
-  AND pg_catalog.current_setting('transaction_isolation') IN ('repeatable read', 'serializable');
+        <@ '{[150000,150018), [160000,160014), [170000,170010), [180000,180004)}'::int4multirange;
+
+CREATE OR REPLACE FUNCTION hindsight.merged_blindly() RETURNS boolean LANGUAGE sql
+RETURN pg_catalog.current_setting('hindsight.merged', true) = 'true' AND hindsight.merge_can_be_blind();
 
 CREATE OR REPLACE FUNCTION hindsight.start_counter_check() RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$

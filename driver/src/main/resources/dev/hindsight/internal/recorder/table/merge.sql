@@ -1,6 +1,6 @@
 --- In some releases MERGE follows another's update where it should fail to serialize, and writes a row that its
 --- snapshot cannot see. The old row then stays in view under a captured key, and locking it raises that failure.
---- This is for lock_keys_N, where the table is not compared whole.
+--- This is for lock_keys_N, where the table is not compared whole. A trigger cannot tell that a MERGE has run.
 
 ${define old_row}
 ${source} AS s WHERE ${source_has_key}${in_partitions} AND s.xmax <> '0' FOR SHARE OF s SKIP LOCKED
@@ -9,7 +9,7 @@ ${end}
 ${define check_merged_keys}
 ${if revision_two}
 ${if not is_view}
-IF NOT whole AND hindsight.merged_blindly() THEN
+IF NOT whole AND hindsight.${if by_trigger}merge_can_be_blind${else}merged_blindly${end}() THEN
   DECLARE
     keys hindsight.key_${id}[];
   BEGIN

@@ -57,7 +57,10 @@ final class ProtocolRequest {
   }
 
   Dialect dialectFor(String text) throws SQLException {
-    return settings.dialectFor(text, backend);
+    if (settings.lacksRulesFor(text) && backend.state() != State.FAILED) {
+      settings.learn(session.nameRules());
+    }
+    return settings.dialect();
   }
 
   Plan plan(Outline outline) throws SQLException {

@@ -1,7 +1,6 @@
 package dev.hindsight.internal.pgwire.session;
 
 import com.google.common.base.CharMatcher;
-import dev.hindsight.internal.catalog.NameRulesLoader;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Dialect;
@@ -11,8 +10,6 @@ import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.outline.StatementKind;
 import dev.hindsight.internal.pgwire.message.Encoding;
-import dev.hindsight.internal.session.Backend;
-import java.sql.SQLException;
 import java.util.Locale;
 import java.util.Set;
 
@@ -57,17 +54,12 @@ public final class TextSettings {
     return dialect;
   }
 
-  /** For a client's text. The first that goes beyond ASCII may need the database's own rules. */
-  Dialect dialectFor(String text, Backend backend) throws SQLException {
-    if (lacksLetters
-        && backend.state() != Backend.State.FAILED
-        && !CharMatcher.ascii().matchesAllOf(text)) {
-      learn(NameRulesLoader.load(backend));
-    }
-    return dialect;
+  /** Whether the text may hold a letter of which only the database knows how it is folded. */
+  boolean lacksRulesFor(String text) {
+    return lacksLetters && !CharMatcher.ascii().matchesAllOf(text);
   }
 
-  private synchronized void learn(NameRules rules) {
+  synchronized void learn(NameRules rules) {
     dialect = dialect.withNames(rules);
     lacksLetters = false;
   }

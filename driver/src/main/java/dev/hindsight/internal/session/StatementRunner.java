@@ -16,7 +16,7 @@ import java.util.Optional;
 
 /** Carries out the duties of a plan, before and after the front end sends its SQL. */
 final class StatementRunner {
-  private static final String READ_ONLY = "current_setting('transaction_read_only')::boolean";
+  static final String READ_ONLY = "current_setting('transaction_read_only')::boolean";
 
   private final Session session;
   private final Backend backend;

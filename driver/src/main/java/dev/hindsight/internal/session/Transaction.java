@@ -105,7 +105,10 @@ final class Transaction implements CommitDuties {
     defers |= plan.defers();
     prepares = plan.outline().tag() == CommandTag.PREPARE_TRANSACTION;
     firedTriggers |= plan.firesTriggers();
-    recordedEarly &= !plan.writesHistory();
+    if (recordedEarly && plan.writesHistory()) {
+      // Releasing a savepoint can have made it writable again.
+      recordedEarly = backend.holds(StatementRunner.READ_ONLY);
+    }
     counterCheck.expect(plan);
   }
 

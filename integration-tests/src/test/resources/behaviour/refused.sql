@@ -50,10 +50,6 @@ WITH gone AS (DELETE FROM t RETURNING DISTINCT id) TABLE gone;
 WITH gone AS (DELETE FROM t RETURNING id FROM (SELECT) s) TABLE gone;
 > error 42601: syntax error at or near "FROM"
 >   Position: 42
-WITH gone AS (DELETE FROM t RETURNING elsewhere.t.*) TABLE gone;
-> error 42P01: invalid reference to FROM-clause entry for table "t"
->   Detail: There is an entry for table "t", but it cannot be referenced from this part of the query.
->   Position: 39
 
 -- WHERE takes less than parentheses do.
 UPDATE t SET id = -id WHERE SELECT true;

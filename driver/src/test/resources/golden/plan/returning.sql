@@ -61,3 +61,6 @@ WITH gone AS (DELETE FROM plans RETURNING *) SELECT * FROM gone;
 WITH gone AS (DELETE FROM plans USING notes WHERE plans.id = plan_id RETURNING *) SELECT count(*) FROM gone;
 > sends it unchanged
 > row-counter check, because of: a write whose RETURNING * has no room for keys
+
+-- This star is not the table's, and PostgreSQL must get to say so.
+WITH gone AS (DELETE FROM plans RETURNING elsewhere.plans.*) TABLE gone;

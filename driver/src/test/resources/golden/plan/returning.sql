@@ -64,3 +64,5 @@ WITH gone AS (DELETE FROM plans USING notes WHERE plans.id = plan_id RETURNING *
 
 -- This star is not the table's, and PostgreSQL must get to say so.
 WITH gone AS (DELETE FROM plans RETURNING elsewhere.plans.*) TABLE gone;
+> sends it unchanged
+> row-counter check, because of: a write whose RETURNING * has no room for keys

@@ -111,8 +111,8 @@ class CopyFromTest {
         CREATE SERVER here FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '127.0.0.1', port '%s', dbname '%s');
         CREATE USER MAPPING FOR PUBLIC SERVER here OPTIONS (user 'postgres');
         CREATE TABLE t (id int NOT NULL) PARTITION BY RANGE (id);
-        CREATE FOREIGN TABLE far PARTITION OF t DEFAULT SERVER here OPTIONS (table_name 'stored');
-        ALTER TABLE t ADD SYSTEM VERSIONING WITH (unique_key = 'id')"""
+        ALTER TABLE t ADD SYSTEM VERSIONING WITH (unique_key = 'id');
+        CREATE FOREIGN TABLE far PARTITION OF t DEFAULT SERVER here OPTIONS (table_name 'stored')"""
             .formatted(Postgres.port(), database.name()));
 
     copy(connection, "COPY t FROM STDIN", "1\n");

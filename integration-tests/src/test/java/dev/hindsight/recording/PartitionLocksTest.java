@@ -18,6 +18,7 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * A commit locks only the partitions that its keys can be in. Another transaction holds the others
@@ -131,6 +132,38 @@ class PartitionLocksTest {
 
     assertThat(Sql.value(plain, "SELECT hindsight.confirmed_%s()".formatted(id))).isEqualTo(rows);
     Sql.run(plain, "SELECT hindsight.record_%s(false); COMMIT".formatted(id));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"proxy", "trigger"})
+  void twoTransactionsThatTruncateDifferentPartitionsBothCommit(String capture)
+      throws SQLException {
+    Sql.run(
+        writer,
+        """
+        CREATE TABLE %1$s (id int PRIMARY KEY, v int) PARTITION BY HASH (id);
+        CREATE TABLE %1$s_0 PARTITION OF %1$s FOR VALUES WITH (MODULUS 2, REMAINDER 0);
+        CREATE TABLE %1$s_1 PARTITION OF %1$s FOR VALUES WITH (MODULUS 2, REMAINDER 1);
+        INSERT INTO %1$s SELECT generate_series(1, 300), 0;
+        ALTER TABLE %1$s ADD SYSTEM VERSIONING WITH (capture = '%1$s')"""
+            .formatted(capture));
+    Connection other = database.connect();
+    Sql.run(other, "BEGIN", "TRUNCATE " + capture + "_1");
+    Sql.run(
+        writer,
+        "BEGIN",
+        "TRUNCATE " + capture + "_0",
+        "INSERT INTO " + capture + " VALUES (1, 0), (2, 2)",
+        "COMMIT");
+    Sql.run(other, "COMMIT");
+
+    assertThat(
+            Sql.rows(
+                direct,
+                "SELECT id, v FROM "
+                    + capture
+                    + "_snapshot WHERE dbt_valid_to IS NULL ORDER BY id"))
+        .containsExactly("1|0", "2|2");
   }
 
   private void holdOthers() throws SQLException {

@@ -24,6 +24,9 @@ public interface Database {
   /** Passes a warning of Hindsight's own to the client. */
   void warn(String message);
 
+  /** The client has disabled a method of the planner, and later queries should not follow that. */
+  default void ignorePlannerSettings() {}
+
   default Optional<Row> first(String sql, @Nullable Object... parameters) throws SQLException {
     return query(sql, parameters).stream().findFirst();
   }

@@ -1,5 +1,6 @@
 package dev.hindsight.internal.catalog;
 
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.hindsight.internal.catalog.UnlistedTables.Cause;
@@ -10,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * What holds for a whole database. Its names are unqualified.
@@ -87,6 +89,21 @@ public record DatabaseFacts(
   /** The setting that puts a whole connection in the past. */
   public static final String AS_OF = "hindsight.as_of";
 
+  /** The settings by which a client can disable what a query of the catalog needs. */
+  public static final List<String> PLANNER_METHODS =
+      Stream.of(
+              "seqscan",
+              "indexscan",
+              "bitmapscan",
+              "tidscan",
+              "nestloop",
+              "hashjoin",
+              "mergejoin",
+              "sort",
+              "hashagg")
+          .map(method -> "enable_" + method)
+          .toList();
+
   static final String AS_OF_COLUMN =
       "COALESCE(current_setting('" + AS_OF + "', true), '') AS as_of";
 
@@ -102,11 +119,14 @@ public record DatabaseFacts(
                 WHERE n.nspname = 'hindsight' AND c.relname = 'format' AND has_table_privilege(c.oid, 'SELECT')) AS numbered,
         EXISTS (SELECT FROM pg_catalog.pg_proc WHERE %s) AS declared,
         current_setting('restrict_nonsystem_relation_kind', true) ~* 'view' AS restricted,
-        current_database() AS database_name,
+        current_database() AS database_name, 'off' IN (%s) AS planner_limited,
         clock_timestamp() - now() > interval '%s ms' AS old, %s AS frozen, %s"""
           .formatted(
               StoredSchema.COLUMN,
               UnlistedTables.IS_DECLARATION,
+              PLANNER_METHODS.stream()
+                  .map(name -> "current_setting('" + name + "')")
+                  .collect(joining(", ")),
               Catalog.MAX_AGE.toMillis(),
               FROZEN,
               AS_OF_COLUMN);
@@ -156,6 +176,9 @@ public record DatabaseFacts(
 
   public static DatabaseFacts load(Database database) throws SQLException {
     Row state = database.query(STATE).get(0);
+    if (state.flag("planner_limited")) {
+      database.ignorePlannerSettings();
+    }
     StoredSchema schema = StoredSchema.of(state);
     StoredFormat format = schema.format();
     boolean forbidden = state.flag("forbidden");

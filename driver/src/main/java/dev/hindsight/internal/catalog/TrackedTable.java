@@ -49,7 +49,11 @@ public record TrackedTable(
     /** Its history table was made by somebody else, and keeps its own grants. */
     ADOPTED,
     /** Its history has yet to copy a change of grants or policies. */
-    ACCESS_CHANGED
+    ACCESS_CHANGED,
+    /** Some of its rows are in a foreign table. */
+    PARTLY_FOREIGN,
+    /** Citus has moved its rows into shards, so nothing records it. */
+    DISTRIBUTED
   }
 
   /** In format 1, a restore can give a dropped table's oid to any other. */
@@ -155,18 +159,20 @@ public record TrackedTable(
   /** The select list that {@link #of} reads, over {@code hindsight.tracking t}. */
   public static String fields(StoredSchema schema) {
     return schema
-        .names()
-        .apply(FIELDS)
-        .formatted(
-            BINDING,
-            StoredSchema.FIRST_GENERATION_OF_FORMAT_TWO,
-            schema.generation(),
-            StoredFormat.column("declaration", "NULL::oid"),
-            schema.names(),
-            StoredNames.FORMAT_ONE.apply("locks_only"),
-            schema.hasRevisionTwo()
-                ? "CASE WHEN hindsight.has_triggers(t.id) THEN hindsight.trigger_state(t.id) END"
-                : "NULL");
+            .names()
+            .apply(FIELDS)
+            .formatted(
+                BINDING,
+                StoredSchema.FIRST_GENERATION_OF_FORMAT_TWO,
+                schema.generation(),
+                StoredFormat.column("declaration", "NULL::oid"),
+                schema.names(),
+                StoredNames.FORMAT_ONE.apply("locks_only"),
+                schema.hasRevisionTwo()
+                    ? "CASE WHEN hindsight.has_triggers(t.id) THEN hindsight.trigger_state(t.id) END"
+                    : "NULL")
+        + ", %s AS is_partly_foreign, %s AS is_distributed\n"
+            .formatted(RemoteRows.hasForeignPart("t.source"), RemoteRows.isDistributed("t.source"));
   }
 
   /** A name is empty where its table has been dropped. */
@@ -193,7 +199,7 @@ public record TrackedTable(
         row.list("wall_time_columns"),
         versions,
         binding,
-        binding == Binding.UNPROVEN
+        binding == Binding.UNPROVEN || row.flag("is_distributed")
             ? SchemaMatch.BROKEN
             : SchemaMatch.valueOf(Ascii.toUpperCase(row.text("schema_match"))),
         Functions.valueOf(Ascii.toUpperCase(row.text("functions_state"))),
@@ -218,6 +224,23 @@ public record TrackedTable(
 
   public boolean accessChanged() {
     return traits.contains(Trait.ACCESS_CHANGED);
+  }
+
+  public boolean isDistributed() {
+    return traits.contains(Trait.DISTRIBUTED);
+  }
+
+  /** What to tell a writer, if rows of the table have come to live on other servers. */
+  public Optional<String> remoteWarning() {
+    if (isDistributed()) {
+      return Optional.of(
+          source + " is not recorded, because Citus keeps its rows on other servers");
+    }
+    return traits.contains(Trait.PARTLY_FOREIGN)
+        ? Optional.of(
+            source
+                + " has rows in a foreign table, whose changes may have no version until a SNAPSHOT")
+        : Optional.empty();
   }
 
   public Options options() {
@@ -290,6 +313,9 @@ public record TrackedTable(
 
   public void requireWorking() throws HindsightException {
     requireAttached();
+    if (isDistributed()) {
+      throw Problem.WRONG_STATE.because(remoteWarning().orElseThrow(), RemoteRows.REMEDY);
+    }
     if (schemaMatch == SchemaMatch.BROKEN) {
       throw Problem.WRONG_STATE.because(
           source + " was altered directly, and no longer matches its history",

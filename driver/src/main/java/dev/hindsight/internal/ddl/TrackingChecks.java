@@ -3,6 +3,7 @@ package dev.hindsight.internal.ddl;
 import dev.hindsight.internal.catalog.Column;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Option;
+import dev.hindsight.internal.catalog.RemoteRows;
 import dev.hindsight.internal.catalog.Row;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Dialect;
@@ -102,6 +103,18 @@ final class TrackingChecks {
     this.database = database;
     this.layout = layout;
     this.template = new Template().with("source", layout.source()).with("key", layout.keyOn("s."));
+  }
+
+  /** Refuses a table whose rows can change, and commit, without this database. */
+  static void requireLocalRows(Database database, LockedTable source) throws SQLException {
+    boolean distributed = database.holds(RemoteRows.isDistributed("?::oid"), source.oid());
+    if (distributed || database.holds(RemoteRows.hasForeignPart("?::oid"), source.oid())) {
+      throw Problem.NOT_SUPPORTED.because(
+          source.name()
+              + " cannot have system versioning, because its rows live on other servers: "
+              + (distributed ? "Citus distributes it" : "a part of it is a foreign table"),
+          RemoteRows.REMEDY);
+    }
   }
 
   /** Names a NULL or duplicate key at the statement, rather than at the commit. */

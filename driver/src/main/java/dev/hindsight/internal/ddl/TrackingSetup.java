@@ -95,6 +95,9 @@ final class TrackingSetup {
   Result track(Request request) throws SQLException {
     LockedTable source = request.source();
     String historyOwner = requireHistoryOwner(source);
+    if (request.occasion() == Occasion.ADD) {
+      TrackingChecks.requireLocalRows(database, source);
+    }
     if (source.columns().size() > MAX_COLUMNS) {
       throw Problem.TOO_MANY_COLUMNS.because(
           source.name()

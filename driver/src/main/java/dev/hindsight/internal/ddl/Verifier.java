@@ -40,6 +40,8 @@ public final class Verifier {
 
   private static final String MISMATCH = "changed around Hindsight, and not repaired";
 
+  private static final String REMOTE = "rows that live on other servers";
+
   /** A history with no rows at all hides nothing: each row of its table is a finding. */
   private static final String EMPTIED_OR_EDITED =
       """
@@ -131,7 +133,8 @@ public final class Verifier {
     for (TrackedTable table : tables(names)) {
       String name = Quote.literal(table.source().toString());
       if (table.schemaMatch() == SchemaMatch.BROKEN) {
-        queries.add("SELECT %s, %s, NULL, 1".formatted(name, Quote.literal(MISMATCH)));
+        String finding = table.isDistributed() ? REMOTE : MISMATCH;
+        queries.add("SELECT %s, %s, NULL, 1".formatted(name, Quote.literal(finding)));
         continue;
       }
       queries.add(
@@ -145,6 +148,9 @@ public final class Verifier {
                               && table.triggers() != TrackedTable.TriggerState.BROKEN
                           ? ""
                           : " UNION SELECT " + Quote.literal(MISMATCH) + ", NULL")
+                      + (table.remoteWarning().isPresent()
+                          ? " UNION SELECT " + Quote.literal(REMOTE) + ", NULL"
+                          : "")
                       + (format == StoredFormat.TWO ? EMPTIED_OR_EDITED.formatted(table.id()) : ""))
               .with("most", KEYS_OF_A_KIND)
               .fill(FINDINGS));

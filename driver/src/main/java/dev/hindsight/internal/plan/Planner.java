@@ -204,6 +204,7 @@ public final class Planner {
                   warnings.add(
                       "%s is the history of %s, whose past a write to it can make wrong"
                           .formatted(table.name(), source)));
+      table.tracking().flatMap(TrackedTable::remoteWarning).ifPresent(warnings::add);
       table
           .tracking()
           .filter(TrackedTable::isDetached)
@@ -215,7 +216,9 @@ public final class Planner {
     }
     for (Name name : outline.temporalTables()) {
       TrackedTable table = facts.history(name);
-      if (table.schemaMatch() != TrackedTable.SchemaMatch.EXACT) {
+      if (table.isDistributed()) {
+        table.remoteWarning().ifPresent(warnings::add);
+      } else if (table.schemaMatch() != TrackedTable.SchemaMatch.EXACT) {
         warnings.add(
             "%s was altered directly, and its history may be behind until its owner runs: %s"
                 .formatted(table.source(), table.repairCommand()));

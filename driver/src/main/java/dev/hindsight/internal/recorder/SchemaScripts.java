@@ -3,6 +3,7 @@ package dev.hindsight.internal.recorder;
 import static java.util.stream.Collectors.joining;
 
 import dev.hindsight.internal.catalog.DatabaseFacts;
+import dev.hindsight.internal.catalog.RemoteRows;
 import dev.hindsight.internal.catalog.StoredNames;
 import dev.hindsight.internal.catalog.StoredSchema;
 import dev.hindsight.internal.lexer.Quote;
@@ -40,6 +41,7 @@ public final class SchemaScripts {
   private static final Template SLOTS =
       new Template()
           .with("swap_window", DatabaseFacts.SWAP_WINDOW)
+          .with("distributed", RemoteRows.isDistributed("t.source"))
           .with("revision", StoredSchema.REVISION)
           .with("old_parameter", Quote.literal(StoredNames.FORMAT_ONE.apply("locks_only")))
           .with(
@@ -61,6 +63,7 @@ public final class SchemaScripts {
     scripts.add(script("upgrade/forward-old-names", SLOTS));
     scripts.add(contents());
     scripts.add(script("schema/grants", SLOTS));
+    scripts.add(script("schema/planner-settings", SLOTS));
     return scripts;
   }
 

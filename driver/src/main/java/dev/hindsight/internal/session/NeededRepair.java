@@ -66,7 +66,7 @@ sealed interface NeededRepair {
   }
 
   private static Optional<NeededRepair> of(TrackedTable table, boolean needsFunctions) {
-    if (table.binding() == TrackedTable.Binding.UNPROVEN) {
+    if (table.binding() == TrackedTable.Binding.UNPROVEN || table.isDistributed()) {
       return Optional.empty();
     }
     if (needsFunctions) {

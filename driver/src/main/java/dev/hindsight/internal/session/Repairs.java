@@ -51,9 +51,9 @@ final class Repairs {
 
   private boolean snapshotFollows;
 
-  Repairs(Backend backend, Catalog catalog, CatchUp catchUp) {
+  Repairs(Backend backend, Database database, Catalog catalog, CatchUp catchUp) {
     this.backend = backend;
-    this.database = backend.withoutBegin();
+    this.database = database;
     this.catalog = catalog;
     this.catchUp = catchUp;
   }

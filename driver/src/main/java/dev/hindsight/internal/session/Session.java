@@ -3,6 +3,7 @@ package dev.hindsight.internal.session;
 import dev.hindsight.internal.catalog.Catalog;
 import dev.hindsight.internal.catalog.NameRulesLoader;
 import dev.hindsight.internal.lexer.NameRules;
+import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.outline.KeyLookup;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.plan.Plan;
@@ -19,6 +20,7 @@ public final class Session {
   private final Backend backend;
   private final Catalog catalog;
   private final CatalogExpiry expiry;
+  private final PlannerSettings plannerSettings;
   private final CatchUp catchUp;
   private final Repairs repairs;
   private final RepairingPlanner planner;
@@ -30,10 +32,11 @@ public final class Session {
 
   public Session(Backend backend) {
     this.backend = backend;
-    this.catalog = new Catalog(backend.withoutBegin());
+    this.plannerSettings = new PlannerSettings(backend);
+    this.catalog = new Catalog(forCatalog(backend.withoutBegin()));
     this.expiry = new CatalogExpiry(catalog);
     this.catchUp = new CatchUp(backend, catalog);
-    this.repairs = new Repairs(backend, catalog, catchUp);
+    this.repairs = new Repairs(backend, forCatalog(backend.withoutBegin()), catalog, catchUp);
     this.planner = new RepairingPlanner(backend, catalog, repairs, catchUp);
     this.commitBarrier = new CommitBarrier(backend, catalog);
     this.prepared = new PreparedStatements(backend, planner);
@@ -71,6 +74,11 @@ public final class Session {
 
   Plan plan(Outline outline, ReplyNeeds needs) throws SQLException {
     return restore.includes(outline) ? restore.plan(outline, needs) : planner.plan(outline, needs);
+  }
+
+  /** The same connection, for work that mostly reads the catalog. */
+  Database forCatalog(Database database) {
+    return plannerSettings.ignoredBy(database);
   }
 
   Backend backend() {

@@ -42,7 +42,7 @@ final class SnapshotStatement {
   SnapshotStatement(Backend backend, Session session) {
     this.backend = backend;
     this.session = session;
-    this.verifier = new Verifier(backend);
+    this.verifier = new Verifier(session.forCatalog(backend));
   }
 
   /**

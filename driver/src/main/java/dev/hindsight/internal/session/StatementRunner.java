@@ -2,6 +2,8 @@ package dev.hindsight.internal.session;
 
 import dev.hindsight.internal.catalog.Database.Work;
 import dev.hindsight.internal.catalog.DatabaseFacts;
+import dev.hindsight.internal.catalog.StoredFormat;
+import dev.hindsight.internal.catalog.StoredSchema;
 import dev.hindsight.internal.ddl.Migrations;
 import dev.hindsight.internal.outline.CommandTag;
 import dev.hindsight.internal.outline.Outline;
@@ -127,7 +129,7 @@ final class StatementRunner {
             backend.state() == State.OPEN ? transaction.losingSettings(send) : send.run();
         case MIGRATION, ROUTINE, ROWS, CREATE ->
             checked && plan.migrates() ? migrate(plan.outline(), send) : send.run();
-        case TRUNCATE -> checked ? truncate(send) : send.run();
+        case TRUNCATE -> checked ? truncate(plan.outline(), send) : send.run();
         case BEGIN -> {
           implicit.handOver();
           yield send.run();
@@ -186,7 +188,21 @@ final class StatementRunner {
     }
   }
 
-  private <T> T truncate(Work<T> send) throws SQLException {
+  private <T> T truncate(Outline outline, Work<T> send) throws SQLException {
+    StoredSchema schema = session.catalog().schema();
+    Optional<PartitionTruncate> partitions =
+        schema.format() == StoredFormat.TWO && schema.hasRevisionTwo()
+            ? PartitionTruncate.of(session.forCatalog(backend), outline)
+            : Optional.empty();
+    if (partitions.isPresent()) {
+      Work<T> capturing =
+          () -> {
+            partitions.get().captureKeys(session.transaction());
+            return send.run();
+          };
+      // The keys explain all that it does, so the row-counter check starts again after it.
+      return session.transaction().counterCheck().savepoint(() -> implicit.atomically(capturing));
+    }
     return implicit.atomically(
         () -> {
           T result = send.run();
@@ -197,6 +213,8 @@ final class StatementRunner {
 
   private <T> T migrate(Outline outline, Work<T> send) throws SQLException {
     return changeTracking(
-        () -> new Migrations(backend, session.transaction()).around(outline.tokens(), send));
+        () ->
+            new Migrations(session.forCatalog(backend), session.transaction())
+                .around(outline.tokens(), send));
   }
 }

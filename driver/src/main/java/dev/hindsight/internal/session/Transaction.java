@@ -99,9 +99,13 @@ final class Transaction implements CommitDuties {
     }
   }
 
+  void expectKeys(int id) {
+    whole.putIfAbsent(id, false);
+  }
+
   /** Call it before the plan's SQL is sent: a statement that fails may still have written. */
   void expect(Plan plan) throws SQLException {
-    plan.captured().forEach(id -> whole.putIfAbsent(id, false));
+    plan.captured().forEach(this::expectKeys);
     defers |= plan.defers();
     prepares = plan.outline().tag() == CommandTag.PREPARE_TRANSACTION;
     firedTriggers |= plan.firesTriggers();

@@ -66,7 +66,8 @@ final class UtilityCommands {
       return Optional.of(new SnapshotStatement(backend, session).run(snapshot));
     }
     if (command instanceof UtilityCommand.Verify verify) {
-      return Optional.of(new Verifier(backend.withoutBegin()).findings(verify.tables()));
+      return Optional.of(
+          new Verifier(session.forCatalog(backend.withoutBegin())).findings(verify.tables()));
     }
     if (command instanceof UtilityCommand.Show) {
       return Optional.of(VersioningCommands.show(backend.withoutBegin()));
@@ -85,7 +86,8 @@ final class UtilityCommands {
           if (!unlisted.names().isEmpty()) {
             new SharedSchema(backend).install();
           }
-          alteration.run(new VersioningCommands(backend, session.transaction()));
+          alteration.run(
+              new VersioningCommands(session.forCatalog(backend), session.transaction()));
           return true;
         });
   }

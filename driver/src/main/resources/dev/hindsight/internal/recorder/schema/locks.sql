@@ -131,7 +131,8 @@ BEGIN
 END $$;
 
 -- Takes a writer's lock on a table, if it still has this name.
-CREATE OR REPLACE FUNCTION hindsight.await_migrations(source text) RETURNS void LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION hindsight.await_migrations(source text) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   IF (SELECT relkind IN ('r', 'p') FROM pg_catalog.pg_class WHERE oid = pg_catalog.to_regclass(source)) THEN
     EXECUTE pg_catalog.format('LOCK TABLE %s IN ROW EXCLUSIVE MODE', source::regclass);

@@ -1,6 +1,3 @@
---- These read a few rows of the catalog, whatever the caller's planner settings are.
-${define catalog_reader}SET search_path = pg_catalog, pg_temp SET jit = off SET enable_indexscan = on${end}
-
 -- Users' functions often name things without a schema, and PostgreSQL runs them, or reads them, whenever it plans a
 -- query of a table that uses one. Hindsight's functions start with pg_catalog alone on their search_path, and take
 -- the owner's path only for such a table. A writer's own path never counts.
@@ -8,7 +5,7 @@ ${define catalog_reader}SET search_path = pg_catalog, pg_temp SET jit = off SET 
 -- Whether a query of the one relation, or a write to the other, reaches a function that looks names up by the path.
 -- Either may be NULL. Declared IMMUTABLE so that it runs when its caller is planned, which a change of either causes.
 CREATE OR REPLACE FUNCTION hindsight.needs_path_when_planned(queried regclass, written regclass) RETURNS boolean
-LANGUAGE plpgsql IMMUTABLE ${catalog_reader} SET plan_cache_mode = force_generic_plan AS $$
+LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
   RETURN EXISTS (
     WITH RECURSIVE reached (catalog, object, runs) AS (
@@ -48,7 +45,7 @@ END $$;
 
 -- The schemas that a tracking's path_N names.
 CREATE OR REPLACE FUNCTION hindsight.stored_path(tracking_id integer) RETURNS text[]
-LANGUAGE plpgsql STABLE ${catalog_reader} AS $$
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   RETURN ARRAY(
     SELECT name FROM pg_proc, regexp_matches(substring(proconfig[1] FROM '=(.*)'), '(?:"[^"]*")+|[^, ]+', 'g') AS word,
@@ -61,7 +58,7 @@ END $$;
 -- may create objects in it. The schema's owner counts among them, because it can replace whatever is there.
 CREATE OR REPLACE FUNCTION hindsight.path_schemas(tracking_id integer, source regclass)
 RETURNS TABLE (schema regnamespace, trusted oid[], is_open boolean)
-LANGUAGE plpgsql STABLE ${catalog_reader} AS $$
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   RETURN QUERY
   SELECT n.oid::regnamespace, owners, EXISTS (
@@ -74,14 +71,14 @@ BEGIN
 END $$;
 
 CREATE OR REPLACE FUNCTION hindsight.acts_as_any(member oid, roles oid[]) RETURNS boolean
-LANGUAGE plpgsql STABLE ${catalog_reader} AS $$
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   RETURN EXISTS (SELECT FROM unnest(roles) AS role WHERE pg_has_role(member, role, 'MEMBER'));
 END $$;
 
 -- A function or an operator that another role has put into a schema, under the name of one that is on the path.
 CREATE OR REPLACE FUNCTION hindsight.impostor(schema regnamespace, trusted oid[], path oid[]) RETURNS text
-LANGUAGE plpgsql STABLE ${catalog_reader} SET plan_cache_mode = force_generic_plan AS $$
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
   RETURN (
     SELECT pg_describe_object(d.classid, d.objid, 0)
@@ -101,7 +98,7 @@ END $$;
 -- The search_path for the functions that a tracked table uses. It leaves out a schema with an impostor. If it is
 -- to be kept, it gives NULL instead, and also where one could appear.
 CREATE OR REPLACE FUNCTION hindsight.owners_path(tracking_id integer, source regclass, kept boolean) RETURNS text
-LANGUAGE plpgsql STABLE ${catalog_reader} AS $$
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   searched oid[] := ARRAY(SELECT schema FROM hindsight.path_schemas(tracking_id, source)) || 'pg_catalog'::regnamespace;
   path text := 'pg_catalog';
@@ -131,7 +128,7 @@ END $$;
 
 -- The search_path for a function that queries one of a tracking's relations by dynamic SQL.
 CREATE OR REPLACE FUNCTION hindsight.relation_path(tracking_id integer, relation regclass) RETURNS text
-LANGUAGE plpgsql STABLE ${catalog_reader} AS $$
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   IF NOT hindsight.needs_path_when_planned(relation, NULL) THEN
     RETURN current_setting('search_path');

@@ -8,6 +8,8 @@ CREATE TABLE IF NOT EXISTS hindsight.purge_horizons (
   installation text NOT NULL DEFAULT ''
 );
 ALTER TABLE hindsight.purge_horizons REPLICA IDENTITY FULL;
+-- Each query of the past reads this table. Under enable_seqscan = off, one that had to scan it would be compiled.
+CREATE INDEX IF NOT EXISTS purge_horizons_all ON hindsight.purge_horizons (history_oid, installation, history, before);
 
 -- Users' views depend on this.
 CREATE OR REPLACE VIEW hindsight.purges AS

@@ -1,3 +1,5 @@
+---   distributed   whether Citus has moved the rows of t.source into shards
+
 --- How far above this transaction's id that of a concurrent one can be. Any higher is from another cluster.
 ${define concurrent_ids}100000${end}
 
@@ -30,6 +32,7 @@ BEGIN
             AND (c.relforcerowsecurity OR NOT pg_has_role(definer.oid, c.relowner, 'USAGE')))
         OR (e.binding = 'replaced' AND (t.is_view <> (c.relkind IN ('v', 'm'))
                                         OR t.key_index <> hindsight.key_index(t.source, t.key_columns)))
+        OR ${distributed}
         -- pg_restore --clean can leave a table's functions in part.
         OR (SELECT count(*) FROM pg_proc WHERE proname = hindsight.object_name('capture_', t.id)
               AND pronamespace = 'hindsight'::regnamespace AND proargtypes[0] = 'text'::regtype) <> 1

@@ -15,3 +15,24 @@ SELECT k1 FROM hindsight.key_locks_1 ORDER BY 1;
 > k1
 > lately gone
 > live
+
+-- It stays for as long as an older snapshot could write the key again, unaware that its version has gone.
+\connect old
+BEGIN ISOLATION LEVEL REPEATABLE READ;
+SELECT count(*) FROM t;
+> count
+> 1
+\connect main
+DELETE FROM t;
+> count 1
+DELETE HISTORY FROM t BEFORE SYSTEM_TIME now();
+> count 2
+\connect old
+INSERT INTO t VALUES ('live');
+> count 1
+COMMIT;
+> error 40001: could not serialize access due to concurrent update
+\connect main
+DELETE HISTORY FROM t BEFORE SYSTEM_TIME now();
+SELECT k1 FROM hindsight.key_locks_1;
+> k1

@@ -407,8 +407,7 @@ BEGIN
      AND to_regclass('public.accounts') IS NOT NULL AND to_regclass('public.accounts_snapshot') IS NOT NULL THEN
     IF (CASE WHEN hindsight.ready_when_planned(1, 'public.accounts', 'public.accounts_snapshot') = 'unique'
                   AND NOT hindsight.needs_path_when_planned('public.accounts', 'public.accounts_snapshot')
-                  AND hindsight.last_part('hindsight.written_1') = 0
-                  AND hindsight.wrote_all('1')
+                  AND hindsight.wrote_first_part('1')
              THEN hindsight.try_fast_path('public.accounts') AND hindsight.lock_commit_in_progress('public.accounts') END) THEN
       IF instant IS NULL THEN
         instant := hindsight.clock();
@@ -633,6 +632,8 @@ AS $body$
 #variable_conflict use_variable
 DECLARE
   removed bigint;
+  own_id bigint;
+  oldest_id bigint;
 BEGIN
   IF horizon IS NULL THEN
     RAISE null_value_not_allowed USING
@@ -651,10 +652,15 @@ BEGIN
     SELECT h.ctid FROM public.accounts_snapshot AS h WHERE h.dbt_valid_to < horizon LIMIT batch)));
   GET DIAGNOSTICS removed = ROW_COUNT;
   IF batch IS NULL OR removed < batch THEN
-    -- A key that has no version left must not stay behind in its lock. One that is being recorded is passed over.
+    -- A key that has no version left must not stay behind in its lock. One that is being recorded is passed over,
+    -- and so is one whose change another's snapshot does not show: the lock must still fail that transaction.
+    own_id := pg_current_xact_id()::text;
+    oldest_id := own_id - greatest(0, (SELECT max(age(a.backend_xmin)) FROM pg_stat_activity AS a
+                                       WHERE a.datname = current_database() AND a.usesysid IS NOT NULL AND a.pid <> pg_backend_pid()));
     DELETE FROM hindsight.key_locks_1 WHERE ctid = ANY (ARRAY(
       SELECT k.ctid FROM hindsight.key_locks_1 AS k
-      WHERE k.writer <> pg_current_xact_id() AND NOT EXISTS (SELECT FROM public.accounts_snapshot AS h WHERE h.id = k.k1)
+      WHERE k.writer::text::bigint NOT BETWEEN oldest_id AND own_id + 100000
+        AND NOT EXISTS (SELECT FROM public.accounts_snapshot AS h WHERE h.id = k.k1)
       FOR UPDATE SKIP LOCKED));
   END IF;
   PERFORM hindsight.update_coverage(1, NULL, true);

@@ -19,9 +19,11 @@ import dev.hindsight.internal.recorder.Term;
 import dev.hindsight.internal.splice.Splice;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Resolves the options that hold columns or expressions against a table. */
@@ -132,23 +134,24 @@ final class TermResolver {
                 inputs.stream().map(Column::quoted).collect(joining(", ")),
                 source.name()));
     Column value = Column.of(database, table).get(0);
-    boolean callsUsers =
-        StoredSchema.of(database).hasRevisionTwo() && callsUsers(table, expression);
-    boolean immutable = true;
+    Set<Term.Computed.Trait> traits = EnumSet.noneOf(Term.Computed.Trait.class);
+    if (StoredSchema.of(database).hasRevisionTwo() && callsUsers(table, expression)) {
+      traits.add(Term.Computed.Trait.CALLS_USERS);
+    }
     try {
       // An index would ask the same, but from PostgreSQL 17 on without the search_path.
       database.execute(
           "ALTER TABLE %s ADD \"hindsight test\" boolean GENERATED ALWAYS AS ((%s) IS NULL) STORED"
               .formatted(table, expression));
+      traits.add(Term.Computed.Trait.IMMUTABLE);
     } catch (SQLException e) {
       if (!Problem.NOT_IMMUTABLE.matches(e)) {
         throw e;
       }
-      immutable = false;
     }
     String function = TableObjects.termFunction(id, ++computed);
     return new Term.Computed(
-        function, Optional.empty(), expression, inputs, value, immutable, callsUsers);
+        function, Optional.empty(), expression, inputs, value, Set.copyOf(traits));
   }
 
   private boolean callsUsers(String probe, String expression) throws SQLException {

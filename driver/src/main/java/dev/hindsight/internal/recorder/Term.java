@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.hindsight.internal.catalog.Column;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** A value that an option takes from a row: a column, or an expression over columns. */
 public sealed interface Term {
@@ -55,8 +56,6 @@ public sealed interface Term {
    *
    * @param function the one in the schema {@code hindsight}
    * @param indexed a copy for the history's index, which lasts as long as the index is right
-   * @param immutable whether its result depends on no setting
-   * @param callsUsers whether it calls a function that looks names up by the search_path
    */
   record Computed(
       String function,
@@ -64,9 +63,26 @@ public sealed interface Term {
       String expression,
       List<Column> inputs,
       Column value,
-      boolean immutable,
-      boolean callsUsers)
+      Set<Trait> traits)
       implements Term {
+
+    /** What may be true of an expression. */
+    public enum Trait {
+      /** Its result depends on no setting. */
+      IMMUTABLE,
+      /** It calls a function that looks names up by the search_path. */
+      CALLS_USERS
+    }
+
+    public boolean immutable() {
+      return traits.contains(Trait.IMMUTABLE);
+    }
+
+    @Override
+    public boolean callsUsers() {
+      return traits.contains(Trait.CALLS_USERS);
+    }
+
     @Override
     public String on(String prefix) {
       String call =
@@ -77,7 +93,7 @@ public sealed interface Term {
     }
 
     public Computed withIndexed(Optional<String> copy) {
-      return new Computed(function, copy, expression, inputs, value, immutable, callsUsers);
+      return new Computed(function, copy, expression, inputs, value, traits);
     }
   }
 }

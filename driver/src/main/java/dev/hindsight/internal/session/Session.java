@@ -1,9 +1,9 @@
 package dev.hindsight.internal.session;
 
 import dev.hindsight.internal.catalog.Catalog;
+import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.NameRulesLoader;
 import dev.hindsight.internal.lexer.NameRules;
-import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.outline.KeyLookup;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.plan.Plan;

@@ -17,6 +17,7 @@ import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.recorder.TableLayout.KeyIndex;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.assertj.core.util.diff.Delta;
@@ -56,8 +57,7 @@ class TableObjectsTest {
                 "lower(email)",
                 List.of(EMAIL),
                 column("term", "text"),
-                /* immutable= */ true,
-                /* callsUsers= */ false));
+                Set.of(Term.Computed.Trait.IMMUTABLE)));
     table.keyIndex = KeyIndex.NONE;
     table.set(Option.UNIQUE_KEY, "lower(email)");
     checkDifferences("expression-key");
@@ -73,8 +73,7 @@ class TableObjectsTest {
                 "plain(email)",
                 List.of(EMAIL),
                 column("term", "text"),
-                /* immutable= */ true,
-                /* callsUsers= */ true));
+                Set.of(Term.Computed.Trait.IMMUTABLE, Term.Computed.Trait.CALLS_USERS)));
     table.keyIndex = KeyIndex.NONE;
     table.set(Option.UNIQUE_KEY, "plain(email)");
     checkDifferences("users-function");
@@ -124,8 +123,7 @@ class TableObjectsTest {
                     "seen::date",
                     List.of(SEEN),
                     column("term", "date"),
-                    /* immutable= */ false,
-                    /* callsUsers= */ false)));
+                    Set.of())));
     checkDifferences("check-cols");
   }
 

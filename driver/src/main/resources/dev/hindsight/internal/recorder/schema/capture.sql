@@ -62,6 +62,16 @@ RETURN hindsight.has_captured_keys('hindsight.written_' || id) AND NOT hindsight
       IN ('', pg_catalog.current_setting('hindsight.written_' || id || '_0', true))
   AND coalesce(pg_catalog.current_setting('hindsight.seen_' || id || '_parts', true), '') = '';
 
+-- The same where part 0 is known to have keys, and whether no other part has. Each call costs time on every commit.
+CREATE OR REPLACE FUNCTION hindsight.wrote_first_part(id text) RETURNS boolean LANGUAGE sql
+RETURN greatest(
+  pg_catalog.current_setting('hindsight.written_' || id || '_parts', true),
+  pg_catalog.current_setting('hindsight.guessed_' || id || '_0', true),
+  pg_catalog.current_setting('hindsight.seen_' || id || '_parts', true),
+  nullif(pg_catalog.current_setting('hindsight.seen_' || id || '_0', true),
+         pg_catalog.current_setting('hindsight.written_' || id || '_0', true)),
+  '' COLLATE "C") = '';
+
 -- Makes hindsight.wrote_all false, and so keeps a table's recorder off the fast path, at no cost to other commits.
 -- The list 'seen' has the same keys as before, but looks as if it had spilled.
 CREATE OR REPLACE FUNCTION hindsight.leave_fast_path(tracking_id integer) RETURNS text LANGUAGE sql

@@ -93,9 +93,11 @@ BEGIN
     IF (CASE WHEN ${planned_match} = 'unique'
                   ${if revision_two}
                   AND NOT ${needs_owners_path}
-                  ${end}
+                  AND hindsight.wrote_first_part('${id}')
+                  ${else}
                   AND hindsight.last_part(${written}) = 0
                   AND ${wrote_all}
+                  ${end}
              THEN hindsight.try_fast_path(${source_text}) AND hindsight.lock_commit_in_progress(${source_text}) END) THEN
       ${read_clock};
 

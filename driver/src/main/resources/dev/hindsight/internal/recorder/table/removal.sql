@@ -4,6 +4,9 @@
 ---   no_dropped_values   for each column that the source has dropped: AND it is NULL in h
 ${use common}
 
+--- How far above this transaction's id that of a concurrent one can be. Any higher came with a restore.
+${define concurrent_ids}100000${end}
+
 --- An open version stays only if it holds nothing that its live row does not.
 ${define erasable}
 ${history_has_key} AND NOT (
@@ -21,6 +24,8 @@ AS $body$
 #variable_conflict use_variable
 DECLARE
   removed bigint;
+  own_id bigint;
+  oldest_id bigint;
 BEGIN
   IF horizon IS NULL THEN
     RAISE null_value_not_allowed USING
@@ -41,10 +46,15 @@ BEGIN
     SELECT h.ctid FROM ${history} AS h WHERE ${closed} < ${horizon} LIMIT batch)));
   GET DIAGNOSTICS removed = ROW_COUNT;
   IF batch IS NULL OR removed < batch THEN
-    -- A key that has no version left must not stay behind in its lock. One that is being recorded is passed over.
+    -- A key that has no version left must not stay behind in its lock. One that is being recorded is passed over,
+    -- and so is one whose change another's snapshot does not show: the lock must still fail that transaction.
+    own_id := pg_current_xact_id()::text;
+    oldest_id := own_id - greatest(0, (SELECT max(age(a.backend_xmin)) FROM pg_stat_activity AS a
+                                       WHERE a.datname = current_database() AND a.usesysid IS NOT NULL AND a.pid <> pg_backend_pid()));
     DELETE FROM hindsight.key_locks_${id} WHERE ctid = ANY (ARRAY(
       SELECT k.ctid FROM hindsight.key_locks_${id} AS k
-      WHERE k.writer <> pg_current_xact_id() AND NOT EXISTS (SELECT FROM ${history} AS h WHERE ${history_has_key})
+      WHERE k.writer::text::bigint NOT BETWEEN oldest_id AND own_id + ${concurrent_ids}
+        AND NOT EXISTS (SELECT FROM ${history} AS h WHERE ${history_has_key})
       FOR UPDATE SKIP LOCKED));
   END IF;
   ${if not format_one}

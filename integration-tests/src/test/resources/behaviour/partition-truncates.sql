@@ -1,4 +1,4 @@
--- In proxy mode, TRUNCATE of a partition captures that partition's keys where it can.
+-- TRUNCATE of a partition captures that partition's keys where it can.
 CREATE TABLE t (id int PRIMARY KEY, v int) PARTITION BY RANGE (id);
 CREATE TABLE low PARTITION OF t FOR VALUES FROM (0) TO (10);
 CREATE TABLE high PARTITION OF t FOR VALUES FROM (10) TO (30) PARTITION BY RANGE (id);
@@ -6,7 +6,7 @@ CREATE TABLE teens (v int, id int NOT NULL); ALTER TABLE high ATTACH PARTITION t
 CREATE TABLE untracked ();
 INSERT INTO t VALUES (1, 0), (2, 0), (11, 0);
 > count 3
-ALTER TABLE t ADD SYSTEM VERSIONING WITH (capture = 'proxy');
+ALTER TABLE t ADD SYSTEM VERSIONING;
 CREATE VIEW open AS SELECT id, v FROM t_snapshot WHERE dbt_valid_to IS NULL ORDER BY id;
 TRUNCATE high, untracked;
 TABLE open;

@@ -88,6 +88,7 @@ class PartitionLocksTest {
           UPDATE ranged SET id = 2001 WHERE id = 16
           UPDATE ranged SET v = v + 1 WHERE id BETWEEN 0 AND 999 OR id BETWEEN 2000 AND 2999
           UPDATE hashed_a SET v = 1
+          INSERT INTO hashed SELECT g, 0 FROM generate_series(1000, 4000) g WHERE satisfies_hash_partition('hashed'::regclass, 2, 1, g)
           INSERT INTO listed VALUES (1, 'no', 0), (2, 'se', 0)
           INSERT INTO monthly VALUES (2026, 1, 1), (2026, 2, 1), (2026, 2, 2)
           INSERT INTO loose VALUES (1, 0), (2, 0)
@@ -95,6 +96,13 @@ class PartitionLocksTest {
   void aWriteDoesNotWaitForOtherPartitions(String write) throws SQLException {
     holdOthers();
     Sql.run(writer, write);
+  }
+
+  @Test
+  void aLargeWriteToEveryPartitionIsRecordedToo() throws SQLException {
+    Sql.run(writer, "INSERT INTO hashed SELECT generate_series(5001, 7000), 0");
+    assertThat(Sql.value(direct, "SELECT count(*) FROM hashed_snapshot WHERE id > 5000"))
+        .isEqualTo("2000");
   }
 
   @Test

@@ -14,10 +14,11 @@ public final class RemoteRows {
   /** SQL for whether a partition or a child of the table, at any depth, is a foreign table. */
   public static String hasForeignPart(String table) {
     return """
-        EXISTS (WITH RECURSIVE above (oid) AS (
-                  SELECT inhparent FROM pg_catalog.pg_foreign_table JOIN pg_catalog.pg_inherits ON inhrelid = ftrelid
-                  UNION SELECT inhparent FROM above JOIN pg_catalog.pg_inherits ON inhrelid = above.oid)
-                SELECT FROM above WHERE above.oid = %s)"""
+        %s = ANY (ARRAY(
+          WITH RECURSIVE above (oid) AS (
+            SELECT inhparent FROM pg_catalog.pg_foreign_table JOIN pg_catalog.pg_inherits ON inhrelid = ftrelid
+            UNION SELECT inhparent FROM above JOIN pg_catalog.pg_inherits ON inhrelid = above.oid)
+          TABLE above))"""
         .formatted(table);
   }
 

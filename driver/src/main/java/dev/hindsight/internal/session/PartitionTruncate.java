@@ -108,8 +108,14 @@ final class PartitionTruncate {
     }
   }
 
+  /**
+   * Beside many partitions the query looks so dear that PostgreSQL would compile it for seconds.
+   */
   private static List<Row> emptied(Database database, List<Name> named) throws SQLException {
-    return database.query(EMPTIED, named.stream().map(Name::toString).toList());
+    return database.tentatively(
+        () ->
+            database.query(
+                "SET LOCAL jit = off; " + EMPTIED, named.stream().map(Name::toString).toList()));
   }
 
   private static Set<Integer> covering(List<Row> emptied) {

@@ -99,7 +99,7 @@ ${end}
 ${end}
 
 --- How many keys a statement looks up in their own partitions. Planning costs keys times partitions, and without
---- an index each statement scans them. Only a whole comparison has more, and it holds every partition already.
+--- an index each statement scans them. A batch has more only where every partition is locked already.
 ${define pruned_batch_size}${if indexed}100${else}5000${end}${end}
 
 --- Follows source_has_key where k is one of the array "keys", in a function that declares key_values. It changes no

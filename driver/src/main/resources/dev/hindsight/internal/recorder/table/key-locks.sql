@@ -41,6 +41,17 @@ CREATE FUNCTION hindsight.split_${id}(keys hindsight.key_${id}[]) RETURNS SETOF 
 SET plan_cache_mode = force_generic_plan
 LANGUAGE plpgsql AS $body$
 BEGIN
+  -- A large write to a table that is partitioned by hash has locked every partition already.
+  IF cardinality(keys) > 10 * ${pruned_batch_size} THEN
+    IF NOT EXISTS (
+      WITH RECURSIVE part (relation) AS (
+        SELECT ${source_text}::regclass::oid UNION SELECT inhrelid FROM part JOIN pg_inherits ON inhparent = relation)
+      TABLE part EXCEPT SELECT relation FROM pg_locks WHERE pid = pg_backend_pid()
+    ) THEN
+      RETURN NEXT keys;
+      RETURN;
+    END IF;
+  END IF;
   RETURN QUERY
   SELECT array_agg(ROW(${fields})::hindsight.key_${id})
   FROM (

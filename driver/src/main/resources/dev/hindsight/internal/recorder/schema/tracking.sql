@@ -168,7 +168,8 @@ DECLARE
 BEGIN
   -- Nearly always there is none, which counting shows sooner.
   IF only_id IS NULL AND (
-    SELECT count(*) = (SELECT count(*) FROM hindsight.periods WHERE ended_at IS NULL OR awaits_successor)
+    SELECT count(*) = (SELECT count(*) FROM hindsight.periods
+                       WHERE ended_at IS NULL OR (awaits_successor AND pg_table_is_visible(history) IS NOT NULL))
        AND count(*) FILTER (WHERE renamed_at > now() - ${swap_window}) = 0
        AND count(declaration) = (SELECT count(*) FROM pg_proc WHERE proname > 'hindsight_tracks_' AND proname < 'hindsight_tracks`')
     FROM hindsight.intact_periods)
@@ -194,9 +195,10 @@ BEGIN
     WHERE p.id = coalesce(only_id, p.id) AND p.ended_at IS NULL
       AND p.installation <> (SELECT hindsight.installation())
     UNION ALL
-    -- The last period of a dropped table.
+    -- The last period of a dropped table, while its history is there.
     SELECT 4, 'dropped', p, NULL, NULL FROM hindsight.periods p
     WHERE coalesce(only_id, -1) < 0 AND p.awaits_successor AND p.installation = (SELECT hindsight.installation())
+      AND pg_table_is_visible(p.history) IS NOT NULL
     ORDER BY rank, declaration DESC
   LOOP
     period := candidate.stored;

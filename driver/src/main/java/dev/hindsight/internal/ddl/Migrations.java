@@ -137,6 +137,10 @@ public final class Migrations {
     if (schema.format() == StoredFormat.TWO) {
       reportEdits(schema, ddl);
       replacements.followFormerNames(schema);
+      if (CommandTag.of(statement) == CommandTag.REASSIGN) {
+        // The former owner's right to create functions would keep it from being dropped.
+        database.query("SELECT hindsight.dismiss()");
+      }
       triggers.follow(statement, withIntactTriggers, duties);
     }
     return result;
@@ -286,6 +290,8 @@ public final class Migrations {
     if (period.sourceDropped()) {
       if (tracking.repairable()) {
         replacements.endWithSource(period);
+      } else if (!wasStale && period.hasNothingLeft()) {
+        replacements.endWithOwner(period);
       }
       return;
     }

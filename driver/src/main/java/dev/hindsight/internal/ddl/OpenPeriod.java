@@ -89,6 +89,13 @@ record OpenPeriod(TrackedTable tracking, Row row, boolean replaced) {
     return tracking.history().parts().isEmpty();
   }
 
+  /** Whether its table, its history and its recording functions are all gone. */
+  boolean hasNothingLeft() {
+    return sourceDropped()
+        && historyDropped()
+        && tracking.functions() == TrackedTable.Functions.MISSING;
+  }
+
   String historyOid() {
     return row.text("history_oid");
   }

@@ -140,6 +140,13 @@ final class TableReplacements {
             .formatted(tracking.history(), Quote.literal(tracking.history().toString())));
   }
 
+  /** DROP OWNED leaves only the period, which would otherwise claim the next table of its name. */
+  void endWithOwner(OpenPeriod period) throws SQLException {
+    database.query(
+        "UPDATE hindsight.own_tracking SET ended_at = clock_timestamp() WHERE id = ?::int AND ended_at IS NULL",
+        period.id());
+  }
+
   /** Ends the tracking of tables that were dropped directly, at a time that nobody knows. */
   void forgetDropped(PeriodStore periods, Optional<LockedTable> added) throws SQLException {
     String dropped = "NOT EXISTS (SELECT FROM pg_catalog.pg_class WHERE oid = t.source)";

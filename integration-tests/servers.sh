@@ -50,15 +50,21 @@ free_port() {
   python3 -c 'import socket; s = socket.create_server(("127.0.0.1", 0)); print(s.getsockname()[1])'
 }
 
-# Its arguments are PostgreSQL's. Sets $direct to the port.
-start_postgres() {
-  need initdb pg_ctl python3
-  direct=$(free_port)
+create_cluster() {
+  need initdb
   echo "$PGPASSWORD" >password
   chmod a+r password
   "${unprivileged[@]}" initdb --pgdata data --username postgres --pwfile password \
     --auth scram-sha-256 --encoding UTF8 --locale C --no-sync >initdb.log
-  "${unprivileged[@]}" pg_ctl --pgdata data --log postgres.log --silent --wait start \
+}
+
+# Its arguments are PostgreSQL's. Sets $direct to the port.
+start_postgres() {
+  need pg_ctl python3
+  [ -d data ] || create_cluster
+  direct=$(free_port)
+  # With PGPORT, a connection that the server makes without naming a port comes back to it.
+  PGPORT=$direct "${unprivileged[@]}" pg_ctl --pgdata data --log postgres.log --silent --wait start \
     -o "-p $direct -c listen_addresses=127.0.0.1 -c unix_socket_directories='' $*"
 }
 

@@ -6,7 +6,7 @@ work=$(mktemp -d)
 children=()
 unset "${!PG@}"
 export PGHOST=127.0.0.1 PGUSER=postgres PGDATABASE=postgres PGPASSWORD=secret PGSSLMODE=disable
-PATH=$(printf '%s\n' /usr/lib/postgresql/*/bin | sort -V | tail -n 1):$PATH:/usr/sbin
+PATH=${POSTGRES_BIN:-$(printf '%s\n' /usr/lib/postgresql/*/bin | sort -V | tail -n 1)}:$PATH:/usr/sbin
 
 # PostgreSQL and PgBouncer refuse to run as root.
 unprivileged=()

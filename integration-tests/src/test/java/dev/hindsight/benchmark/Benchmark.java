@@ -7,7 +7,16 @@ import java.util.List;
 /** Runs on a PostgreSQL at the port given: the parts named after it, or all. */
 public final class Benchmark {
   private static final List<String> PARTS =
-      List.of("writes", "bulk", "growth", "untracked", "as-of", "snapshot", "thin");
+      List.of(
+          "writes",
+          "bulk",
+          "growth",
+          "capture",
+          "routes",
+          "untracked",
+          "as-of",
+          "snapshot",
+          "thin");
 
   private Benchmark() {}
 
@@ -22,11 +31,12 @@ public final class Benchmark {
         Site site = new Site(port, "benchmark");
         Sql.run(
             admin, "DROP DATABASE IF EXISTS benchmark WITH (FORCE)", "CREATE DATABASE benchmark");
-        Sql.run(site.direct("public"), "CREATE EXTENSION periods CASCADE");
         switch (part) {
           case "writes" -> new Writes(site).small();
           case "bulk" -> new Writes(site).bulk();
           case "growth" -> new Writes(site).growth();
+          case "capture" -> new CaptureModes(site).run();
+          case "routes" -> new Routes(site).run();
           case "untracked" -> new Reads(site).untracked();
           case "as-of" -> new Reads(site).timeTravel();
           case "snapshot" -> new Reads(site).snapshot();

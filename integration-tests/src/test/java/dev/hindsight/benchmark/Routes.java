@@ -1,0 +1,131 @@
+package dev.hindsight.benchmark;
+
+import dev.hindsight.testing.Sql;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Random;
+import java.util.function.IntFunction;
+
+/** A write of one row by each route, on a large table as a multiple of the same on a small one. */
+final class Routes {
+  private static final int SMALL = 10_000;
+  private static final int LARGE = 1_000_000;
+
+  private static final String ROUTES =
+      """
+      CREATE VIEW v AS SELECT * FROM t;
+      CREATE TABLE inbox (id int);
+      CREATE RULE forward AS ON INSERT TO inbox DO INSTEAD UPDATE t SET n = n + 1 WHERE id = NEW.id;
+      CREATE FUNCTION bump(int) RETURNS int LANGUAGE sql AS 'UPDATE t SET n = n + 1 WHERE id = $1 RETURNING n';
+      CREATE FUNCTION note(int) RETURNS int LANGUAGE sql AS 'INSERT INTO notes VALUES ($1) RETURNING id';
+      CREATE PROCEDURE bump_and_commit(int) LANGUAGE plpgsql AS 'BEGIN PERFORM bump($1); COMMIT; END';
+      CREATE TABLE likes (id int);
+      CREATE FUNCTION count_like() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM bump(NEW.id); RETURN NULL; END';
+      CREATE TRIGGER count_like AFTER INSERT ON likes FOR EACH ROW EXECUTE FUNCTION count_like();
+      CREATE TABLE parents (id int PRIMARY KEY);
+      INSERT INTO parents VALUES (0);
+      ALTER TABLE t ADD parent int REFERENCES parents ON UPDATE CASCADE;
+      CREATE INDEX ON t (parent);
+      UPDATE t SET parent = 0 WHERE id = 1;
+      CREATE TABLE p (id int PRIMARY KEY, n int) PARTITION BY RANGE (id);
+      CREATE TABLE p_old PARTITION OF p FOR VALUES FROM (1) TO (MAXVALUE);
+      INSERT INTO p SELECT id, n FROM t;
+      ALTER TABLE p ADD SYSTEM VERSIONING WITH (capture = '%s');
+      CREATE TABLE p_new PARTITION OF p FOR VALUES FROM (MINVALUE) TO (1);
+      INSERT INTO p VALUES (0, 0)""";
+
+  private static final String MERGE =
+      "MERGE INTO t USING (VALUES (%s)) AS s (id) ON t.id = s.id WHEN MATCHED THEN UPDATE SET n = n + 1";
+  private static final String SAVEPOINT =
+      "BEGIN; SELECT note(1); SAVEPOINT s; UPDATE t SET n = 0 WHERE id = %s; ROLLBACK TO s; UPDATE t SET n = n + 1 WHERE id = %1$s; COMMIT";
+
+  private record Table(Connection connection, int rows) {}
+
+  private interface Route {
+    void write(Connection connection, int key) throws Exception;
+  }
+
+  private final Site site;
+  private final Random random = new Random(1);
+  private int copied;
+
+  Routes(Site site) {
+    this.site = site;
+  }
+
+  void run() throws Exception {
+    List<Table> tables = List.of(table("trigger", SMALL), table("trigger", LARGE));
+    race(tables, "Trigger mode, MERGE", sql(MERGE::formatted));
+    race(tables, "Trigger mode, COPY", this::copy);
+    race(tables, "Trigger mode, a view", sql("UPDATE v SET n = n + 1 WHERE id = %s"::formatted));
+    race(tables, "Trigger mode, a rule", sql("INSERT INTO inbox VALUES (%s)"::formatted));
+    race(tables, "Trigger mode, a function", sql("SELECT bump(%s)"::formatted));
+    race(tables, "Trigger mode, a trigger", sql("INSERT INTO likes VALUES (%s)"::formatted));
+    race(
+        tables,
+        "Trigger mode, a procedure that commits",
+        sql("CALL bump_and_commit(%s)"::formatted));
+    race(tables, "Trigger mode, a cascade", sql(key -> "UPDATE parents SET id = id + 1"));
+    race(tables, "Trigger mode, a partition made later", sql(key -> "UPDATE p_new SET n = n + 1"));
+    race(
+        tables,
+        "Trigger mode, the replica role",
+        sql(
+            "BEGIN; SET LOCAL session_replication_role = replica; UPDATE t SET n = n + 1 WHERE id = %s; COMMIT"
+                ::formatted));
+    race(tables, "Trigger mode, a rollback to a savepoint", sql(SAVEPOINT::formatted));
+    race(
+        tables,
+        "Trigger mode, TRUNCATE of a partition",
+        sql("BEGIN; TRUNCATE p_new; INSERT INTO p VALUES (0, %s); COMMIT"::formatted));
+
+    tables = List.of(table("proxy", SMALL), table("proxy", LARGE));
+    race(tables, "Proxy mode, COPY", this::copy);
+    race(tables, "Proxy mode, a rollback to a savepoint", sql(SAVEPOINT::formatted));
+    if (tables.get(0).connection().getMetaData().getDatabaseMajorVersion() >= 17) {
+      race(tables, "Proxy mode, MERGE", sql(MERGE::formatted));
+    }
+  }
+
+  private Table table(String capture, int rows) throws SQLException {
+    String schema = "routes_" + capture + "_" + rows;
+    Connection connection =
+        capture.equals("trigger")
+            ? CaptureModes.withTriggers(site, schema, rows)
+            : HistoryMethod.HINDSIGHT.table(site, schema, rows);
+    Sql.run(
+        connection,
+        "CREATE TABLE notes (id int)",
+        ROUTES.formatted(capture),
+        "VACUUM ANALYZE",
+        "CHECKPOINT");
+    return new Table(connection, rows);
+  }
+
+  private void race(List<Table> tables, String title, Route route) throws Exception {
+    Race race = new Race(title, 7, 200);
+    for (Table table : tables) {
+      race.add(
+          "%,d rows".formatted(table.rows()),
+          () -> route.write(table.connection(), 1 + random.nextInt(table.rows())));
+    }
+    race.run();
+  }
+
+  private void copy(Connection connection, int unusedKey) throws Exception {
+    Workloads.copyIn(connection, - ++copied + "\tcopied\tactive\t1\t0\n");
+  }
+
+  private static Route sql(IntFunction<String> text) {
+    return (connection, key) -> {
+      try (Statement statement = connection.createStatement()) {
+        statement.execute(text.apply(key));
+        if (statement.getWarnings() != null) {
+          throw statement.getWarnings();
+        }
+      }
+    };
+  }
+}

@@ -122,10 +122,13 @@ class BehaviourTest {
             .isGreaterThanOrEqualTo(Integer.parseInt(needs.group(1)));
       }
       CaptureMode mode = CaptureMode.chosen();
-      String transcript = new ScriptRunner(database, frontEnd, mode).play(script);
-
+      ScriptRunner runner = new ScriptRunner(database, frontEnd, mode);
       Path saved = Files.createDirectories(TRANSCRIPTS.resolve(frontEnd.name())).resolve(name);
-      Files.writeString(saved, transcript);
+      try {
+        runner.play(script);
+      } finally {
+        Files.writeString(saved, runner.transcript());
+      }
       assertThat(saved).hasContent(mode.expected(script));
       Invariants.check(database.direct());
     }

@@ -79,6 +79,11 @@ final class ScriptRunner {
     return transcript.toString();
   }
 
+  /** What has been played so far. */
+  String transcript() {
+    return transcript.toString();
+  }
+
   private void directive(String line) throws SQLException {
     List<String> words = Splitter.on(' ').splitToList(line);
     switch (words.get(0)) {

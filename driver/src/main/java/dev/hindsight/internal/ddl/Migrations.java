@@ -335,6 +335,7 @@ public final class Migrations {
         wasStale || period.tracking().mayHaveMissedWrites() || valuesMayHaveChanged(change);
     if (valuesChanged) {
       database.query("SELECT hindsight.require_current(?::int)", period.id());
+      database.query(RecorderCalls.rewritten(change.source().oid(), !wasStale && givesValues(change)));
     }
     PeriodStore periods = PeriodStore.open(database);
     TableLayout layout = new TrackingSetup(database, periods).follow(change, List.of());
@@ -369,6 +370,14 @@ public final class Migrations {
       }
     }
     return false;
+  }
+
+  /** Whether it gives the rows values of its own, by a USING or by a new column's default. */
+  private static boolean givesValues(TableChanges change) {
+    List<Integer> numbers = change.period().columnNumbers();
+    return change.typeChanges().stream().anyMatch(type -> type.using().isPresent())
+        || change.source().columns().stream()
+            .anyMatch(column -> column.filled() && !numbers.contains(column.number()));
   }
 
   private void rejectLoss(TableChanges change) throws SQLException {

@@ -1,5 +1,6 @@
 package dev.hindsight.internal.ddl;
 
+import dev.hindsight.internal.recorder.RecorderCalls;
 import dev.hindsight.internal.catalog.CommonErrors;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.DatabaseFacts;
@@ -138,6 +139,9 @@ public final class VersioningCommands {
     TrackingChecks checks = new TrackingChecks(database, layout);
     checks.requireKeys();
     checks.damage().forEach(database::warn);
+    if (options.tracksActor() && database.holds("NOT EXISTS (SELECT FROM " + layout.history() + ")")) {
+      database.query(RecorderCalls.rewritten(source.oid(), true));
+    }
     duties.compareWhole(layout.id());
     if (source.isView()) {
       return;

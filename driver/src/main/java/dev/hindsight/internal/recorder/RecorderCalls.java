@@ -45,6 +45,16 @@ public final class RecorderCalls {
         .formatted(table.id(), key);
   }
 
+  /**
+   * Tells the commit whether this transaction has given all rows of a table their values, or has at
+   * most rewritten them as they were. The rows themselves do not show that.
+   */
+  public static String rewritten(String sourceOid, boolean givenValues) {
+    String setting = "'hindsight.rewritten_" + sourceOid + "'";
+    return "SELECT set_config(%s, '%s', true) WHERE current_setting(%1$s, true) IS DISTINCT FROM 'all'"
+        .formatted(setting, givenValues ? "all" : "none");
+  }
+
   /** Makes the history copy its source's present grants and policies. */
   public static String share(int id) {
     return "SELECT hindsight.share_" + id + "()";
@@ -116,7 +126,7 @@ public final class RecorderCalls {
   /** Records the tables now, unless triggers have captured keys that must share their instant. */
   public static String recordUnlessQueued(SortedMap<Integer, Boolean> tables) {
     int first = tables.firstKey();
-    return "SELECT CASE WHEN hindsight.has_captured_keys('hindsight.places') THEN %s ELSE %s END"
+    return "SELECT CASE WHEN pg_catalog.current_setting('hindsight.queued', true) = 'true' THEN %s ELSE %s END"
         .formatted(
             queue(tables, false),
             tables.size() == 1

@@ -36,6 +36,8 @@ public final class SchemaScripts {
           "triggers",
           "queue",
           "at-commit",
+          "replica",
+          "authors",
           "adopted");
 
   private static final Template SLOTS =

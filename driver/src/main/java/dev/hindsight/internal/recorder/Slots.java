@@ -46,6 +46,7 @@ final class Slots {
         .with("history_text", Quote.literal(layout.history().toString()))
         .with("format_one", layout.format() == StoredFormat.ONE)
         .with("revision_two", layout.schema().hasRevisionTwo())
+        .with("signs", layout.signs())
         .with("by_trigger", layout.hasTriggers())
         .with("time_zone", Quote.literal(layout.options().timeZone()))
         .with("owners_path", layout.surroundings().searchPath())
@@ -127,6 +128,10 @@ final class Slots {
         .with("text_varies", !keyTypesMatch(STEADY_TEXT));
   }
 
+  Template authors() {
+    return common.with("is_view", layout.isView());
+  }
+
   Template keyLocks() {
     return common
         .with("typed_fields", typedFields())
@@ -173,8 +178,7 @@ final class Slots {
         .with("by_timestamp", layout.options().byTimestamp())
         .with("marks_deletes", versions.marksDeletes())
         .with("writes_deletion_records", layout.options().writesDeletionRecords())
-        .with("tracks_actor", layout.options().tracksActor())
-        .with("closed_by", versions.closedBy());
+        .with("tracks_actor", layout.options().tracksActor());
   }
 
   Template verify() {

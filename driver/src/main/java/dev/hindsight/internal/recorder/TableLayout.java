@@ -64,6 +64,11 @@ public record TableLayout(
     return capturedBy == CapturedBy.TRIGGERS;
   }
 
+  /** Earlier revisions sign all that a commit records with the author at that moment. */
+  boolean signs() {
+    return options().tracksActor() && schema.hasRevisionTwo();
+  }
+
   StoredFormat format() {
     return schema.format();
   }

@@ -41,6 +41,9 @@ public final class TableObjects {
     add.accept("capture", slots.capture());
     add.accept("key-locks", slots.keyLocks());
     add.accept("versions", slots.versions());
+    if (layout.signs()) {
+      add.accept("authors", slots.authors());
+    }
     add.accept("record", slots.record());
     add.accept("verify", slots.verify());
     add.accept("removal", slots.removal());

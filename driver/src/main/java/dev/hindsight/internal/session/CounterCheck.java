@@ -43,7 +43,8 @@ final class CounterCheck {
       "SELECT hindsight.settle_counts(?::text, ?::boolean) AS work";
   private static final String UNCAPTURED =
       """
-      SELECT id, (pg_identify_object('pg_catalog.pg_class'::regclass, source, 0)).identity AS source, replaced, cause
+      SELECT id, (pg_identify_object('pg_catalog.pg_class'::regclass, source, 0)).identity AS source, replaced, cause,
+             hindsight.has_triggers(id)
       FROM hindsight.uncaptured_tables(?::boolean, ?::text)""";
   private static final String UNCAPTURED_BEFORE_REVISION_TWO =
       "SELECT * FROM hindsight.uncaptured_writes(?::boolean), (SELECT ?::text AS cause) AS given";
@@ -238,7 +239,7 @@ final class CounterCheck {
       if (table.flag("replaced")) {
         rejectBlindTruncate();
       }
-      if (!Boolean.TRUE.equals(whole.put(table.integer("id"), true))) {
+      if (!Boolean.TRUE.equals(whole.put(table.integer("id"), true)) && !table.flag("has_triggers")) {
         backend.warn(
             "%s was compared whole, because the keys that changed are not known after %s. %s"
                 .formatted(

@@ -27,7 +27,10 @@ final class SnapshotStatement {
 
   /** Whoever runs it did not make the changes, and the versions should say so. */
   private static final String NAME_ACTOR =
-      "SELECT set_config('hindsight.actor', COALESCE(hindsight.actor(), 'SNAPSHOT'), true)";
+      "SELECT set_config('hindsight.finder', 'SNAPSHOT', true)";
+
+  /** The same for the functions of an earlier revision. */
+  private static final String REPLACE_ACTOR = "SET LOCAL hindsight.actor = 'SNAPSHOT'";
 
   /** Like building an index, it is maintenance, and may use that much memory for its join. */
   private static final String MORE_MEMORY =
@@ -140,6 +143,7 @@ final class SnapshotStatement {
       }
     } else {
       counts = verifier.drift(table);
+      backend.query(NAME_ACTOR);
       session.transaction().compareWhole(table.id());
     }
     applyRetention(table);
@@ -170,7 +174,7 @@ final class SnapshotStatement {
   private List<String> recordIn(String isolation, TrackedTable table) throws SQLException {
     try {
       backend.execute(
-          "BEGIN ISOLATION LEVEL " + isolation + "; " + NAME_ACTOR + "; " + MORE_MEMORY);
+          "BEGIN ISOLATION LEVEL " + isolation + "; " + String.join("; ", NAME_ACTOR, REPLACE_ACTOR, MORE_MEMORY));
       List<String> counts =
           backend
               .query(

@@ -1,20 +1,19 @@
 --- Another deferred trigger that also wants to be last would keep the rounds going for ever.
 ${define last_round}100${end}
 
---- What each update of a row notes: its new place, and whether another command has written since the last one.
-${define note_round}
-concat(
-  hindsight.capture_key('hindsight.places', '"' || ctid::text || '"'),
-  CASE WHEN (cmin::text::bigint - 1)::text IS DISTINCT FROM current_setting('hindsight.last_command', true)
-       THEN set_config('hindsight.last_write', cmin::text, true) END,
-  set_config('hindsight.last_command', cmin::text, true))
+--- A row is found by its place, however small the queue was when the plan was made.
+${define by_place}SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET enable_tidscan = on${end}
+
+${define is_preparing}
+(current_setting('max_prepared_transactions') <> '0' AND right(current_query(), 500) ~* 'prepare[[:space:]]+transaction')
 ${end}
 
 -- Recording inside COMMIT, after every other deferred trigger.
 
 -- Records all that is in the queue, at one instant.
 CREATE OR REPLACE FUNCTION hindsight.record_queue(only_owner oid) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off AS $$
+LANGUAGE plpgsql ${by_place}
+SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
   places CONSTANT tid[] := hindsight.places();
   ids integer[];
@@ -29,77 +28,119 @@ BEGIN
 
   -- The proxy has made this check just before the COMMIT, so it is needed only if something has written since.
   IF counter_check AND only_owner IS NULL AND current_setting('hindsight.last_write', true) <> '' THEN
-    FOR missed IN SELECT * FROM hindsight.uncaptured_writes(true) u WHERE u.id <> ALL (coalesce(wholes, '{}')) LOOP
-      RAISE WARNING '% was compared whole, because the keys that changed are not known after a deferred trigger. To record such writes by their keys, run: ALTER TABLE % SET SYSTEM VERSIONING (capture = ''trigger'')',
-        missed.source, missed.source;
+    FOR missed IN
+      SELECT * FROM hindsight.uncaptured_tables(true, 'a deferred trigger') u WHERE u.id <> ALL (coalesce(wholes, '{}'))
+    LOOP
+      IF NOT hindsight.has_triggers(missed.id) THEN
+        RAISE WARNING USING MESSAGE = format(
+          '%s was compared whole, because the keys that changed are not known after %s. '
+          'To capture keys by trigger, run: ALTER TABLE %1$s SET SYSTEM VERSIONING (capture = ''trigger'')',
+          missed.source, missed.cause);
+        wholes := wholes || missed.id;
+      END IF;
       ids := ids || missed.id;
-      wholes := wholes || missed.id;
     END LOOP;
   END IF;
 
   -- Whoever closes the fast path would wait for as long as this transaction stays prepared, whatever its keys are.
-  IF current_setting('max_prepared_transactions') <> '0' AND right(current_query(), 500) ~* 'prepare[[:space:]]+transaction' THEN
+  IF ${is_preparing} THEN
     PERFORM hindsight.leave_fast_path(id) FROM unnest(ids) AS id WHERE id > 0;
   END IF;
 
-  PERFORM hindsight.record_commit(ids, wholes);
+  PERFORM set_config('hindsight.only_place', '', true), hindsight.record_commit(ids, wholes);
   -- What is left are the proxy's rows, and those of trackings that have ended.
   DELETE FROM hindsight.own_queue q
   WHERE q.place = ANY (places) AND (only_owner IS NULL OR q.tracking_id = ANY (ids));
 END $$;
 
+-- Notes a row's new place, and whether another command has written since the last row moved. PostgreSQL numbers only
+-- the commands that write. Gives the number of the first command after the last such write.
+CREATE OR REPLACE FUNCTION hindsight.note_round(place tid, command bigint) RETURNS bigint
+LANGUAGE plpgsql AS $$
+DECLARE
+  unused text := pg_catalog.concat(
+    hindsight.capture_key('hindsight.places', pg_catalog.format('"%s"', place)),
+    CASE WHEN (command - 1)::text IS DISTINCT FROM pg_catalog.current_setting('hindsight.last_command', true)
+         THEN pg_catalog.set_config('hindsight.last_write', command::text, true) END,
+    pg_catalog.set_config('hindsight.last_command', command::text, true));
+BEGIN
+  RETURN coalesce(nullif(pg_catalog.current_setting('hindsight.last_write', true), ''), '0');
+END $$;
+
 -- The deferred trigger of each row in the queue. It queues itself again, round after round, until a whole round has
 -- passed in which nothing else wrote. Only a write can queue a trigger, so no other is left then, and it records.
 --
--- Every row goes round, so a writer that clears the settings here can only delay the recording, or split it.
+-- Every row goes round, so a writer that clears the settings here can only split the recording, and never prevent it.
 CREATE OR REPLACE FUNCTION hindsight.at_commit() RETURNS trigger
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off AS $$
+LANGUAGE plpgsql ${by_place} AS $$
 DECLARE
-  place tid := hindsight.latest_place(NEW.ctid);
-  -- PostgreSQL counts only the commands that write. An append hides the one that queued this round.
-  queued_by bigint := CASE WHEN place = NEW.ctid THEN NEW.cmin::text::bigint ELSE -1 END;
-  next_round integer := NEW.round + 1;
+  place tid := NEW.ctid;
+  command cid;
+  queued_by bigint;
+  next_round integer := 1;
   only_owner oid;
   unused text;
 BEGIN
   IF current_setting('transaction_read_only') = 'on' THEN
-    IF EXISTS (SELECT FROM hindsight.queue WHERE ctid = place) THEN
+    IF EXISTS (SELECT FROM hindsight.queue WHERE ctid = (SELECT hindsight.latest_place(place))) THEN
       RAISE read_only_sql_transaction USING
         MESSAGE = 'the transaction was made read-only after it wrote a tracked table, so its versions cannot be written',
         HINT = 'Commit the writes first, and make the next transaction read-only.';
     END IF;
     RETURN NULL;
-  END IF;
-
-  IF pg_trigger_depth() > 1 THEN
+  ELSIF pg_trigger_depth() > 1 THEN
     -- It has fired inside the statement that queued it, so this is SET CONSTRAINTS ... IMMEDIATE and no commit.
+    IF current_setting('hindsight.at_once', true) = 'true' THEN
+      PERFORM hindsight.record_at_once(NEW.tracking_id, hindsight.latest_place(place));
+      RETURN NULL;
+    END IF;
     SET CONSTRAINTS hindsight.at_commit DEFERRED;
     next_round := 0;
-  ELSIF NEW.round > 0 AND NEW.round_at = statement_timestamp() THEN
-    UPDATE hindsight.queue SET round_at = NULL WHERE ctid = place
-    RETURNING ctid, ${note_round}
-    INTO place, unused;
+  ELSIF NEW.round = 0 OR NEW.round_at IS DISTINCT FROM statement_timestamp() THEN
+    unused := set_config('hindsight.rows', CASE WHEN current_setting('hindsight.rows', true) <> '' THEN 'several' ELSE 'one' END, true);
+  ELSE
+    queued_by := NEW.cmin;
+    next_round := NEW.round + 1;
+    UPDATE hindsight.queue SET round_at = NULL WHERE ctid = place RETURNING ctid, cmin INTO place, command;
     IF NOT FOUND THEN
-      RETURN NULL;
-    END IF;
-    -- From PostgreSQL 18 on, a write in a SECURITY DEFINER function leaves this trigger running as that function's
-    -- owner. It must not call another owner's functions on the writer's behalf, and leaves those to their own rows.
-    IF current_user <> hindsight.role() THEN
-      SELECT hindsight.history_owner(NEW.tracking_id) INTO only_owner FROM hindsight.queue q
-      WHERE q.ctid = ANY (ARRAY(SELECT unnest(hindsight.places())))
-        AND hindsight.history_owner(q.tracking_id) IS DISTINCT FROM hindsight.history_owner(NEW.tracking_id);
-    END IF;
-    IF NEW.round >= ${last_round} OR (
-      only_owner IS NULL AND queued_by >= coalesce(nullif(current_setting('hindsight.last_write', true), ''), '0')::bigint
-    ) THEN
-      PERFORM hindsight.record_queue(only_owner);
-      RETURN NULL;
+      place := NEW.ctid;
+    ELSIF hindsight.note_round(place, command::text::bigint) <= queued_by OR next_round > ${last_round} THEN
+      IF current_setting('hindsight.rows', true) = 'one' AND NEW.tracking_id IS NOT NULL
+         AND ${is_preparing} IS NOT TRUE THEN
+        -- The usual commit, with no query to find its rows.
+        unused := set_config('hindsight.only_place', place::text, true);
+        EXECUTE format('SELECT hindsight.record_%s($1, NULL, false)', NEW.tracking_id) USING NEW.whole;
+        IF current_setting('hindsight.only_place') <> '' THEN
+          DELETE FROM hindsight.own_queue q WHERE q.place = ANY (ARRAY[current_setting('hindsight.only_place')::tid]);
+        END IF;
+        RETURN NULL;
+      END IF;
+      -- From PostgreSQL 18 on, a write in a SECURITY DEFINER function leaves this trigger running as that function's
+      -- owner. It must not call another owner's functions on the writer's behalf, and lets another row go first.
+      IF current_user <> hindsight.role() THEN
+        SELECT hindsight.history_owner(NEW.tracking_id) INTO only_owner FROM hindsight.queue q
+        WHERE q.ctid = ANY (ARRAY(SELECT unnest(hindsight.places())))
+          AND hindsight.history_owner(q.tracking_id) IS DISTINCT FROM hindsight.history_owner(NEW.tracking_id);
+      END IF;
+      IF only_owner IS NULL OR next_round > ${last_round} THEN
+        PERFORM hindsight.record_queue(only_owner);
+        RETURN NULL;
+      END IF;
     END IF;
   END IF;
 
-  UPDATE hindsight.queue SET round = next_round, round_at = statement_timestamp() WHERE ctid = place
-  RETURNING ${note_round}
-  INTO unused;
+  LOOP
+    unused := place;
+    UPDATE hindsight.queue SET round = next_round, round_at = statement_timestamp() WHERE ctid = place
+    RETURNING ctid, cmin INTO place, command;
+    EXIT WHEN FOUND;
+    -- Either it has taken more keys since, or it has been recorded.
+    place := hindsight.latest_place(unused::tid);
+    IF place = unused::tid THEN
+      RETURN NULL;
+    END IF;
+  END LOOP;
+  unused := hindsight.note_round(place, command::text::bigint);
   RETURN NULL;
 END $$;
 
@@ -108,12 +149,17 @@ SELECT hindsight.create_commit_trigger();
 -- For the proxy: has these tables recorded inside the COMMIT, together with whatever triggers have captured.
 CREATE OR REPLACE FUNCTION hindsight.record_at_commit(ids integer[], whole integer[], counter_check boolean) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  id integer;
+  place tid;
 BEGIN
   -- A transaction that has not written has no deferred triggers.
   IF counter_check AND pg_current_xact_id_if_assigned() IS NOT NULL AND current_setting('transaction_read_only') = 'off' THEN
-    PERFORM hindsight.enqueue(NULL, NULL, false);
+    place := hindsight.enqueue(NULL, NULL, false);
   END IF;
-  PERFORM hindsight.enqueue(id, NULL, id = ANY (whole)) FROM unnest(ids) AS id;
+  FOREACH id IN ARRAY ids LOOP
+    place := hindsight.enqueue(id, NULL, id = ANY (whole));
+  END LOOP;
   PERFORM set_config('hindsight.last_write', '', true);
 END $$;
 

@@ -39,13 +39,17 @@ RETURN pg_catalog.set_config(list || '_0', pg_catalog.concat(
        ELSE pg_catalog.current_setting(list || '_0', true) END,
   ',', key), true) IS NOT NULL;
 
--- Empties a list.
-CREATE OR REPLACE FUNCTION hindsight.forget_keys(list text) RETURNS void
+CREATE OR REPLACE FUNCTION hindsight.forget_parts(list text) RETURNS text
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-  PERFORM set_config(list || '_' || part, '', true) FROM generate_series(0, hindsight.last_part(list)) AS part;
-  PERFORM set_config(list || '_parts', '', true);
+  PERFORM set_config(list || '_' || part, '', true) FROM generate_series(1, hindsight.last_part(list)) AS part;
+  RETURN set_config(list || '_parts', '', true);
 END $$;
+
+-- Empties a list.
+CREATE OR REPLACE FUNCTION hindsight.forget_keys(list text) RETURNS text LANGUAGE sql
+RETURN pg_catalog.set_config(
+  list || '_0', CASE WHEN pg_catalog.current_setting(list || '_parts', true) <> '' THEN hindsight.forget_parts(list) ELSE '' END, true);
 
 -- Whether the last call in this transaction had the same key.
 CREATE OR REPLACE FUNCTION hindsight.repeats(key text) RETURNS boolean LANGUAGE sql

@@ -69,7 +69,7 @@ BEGIN
     PERFORM set_config('hindsight.baseline',
       coalesce(jsonb_object_agg(a.source::oid, jsonb_build_array(a.uncaptured, a.files)), '{}')::text, true)
     FROM hindsight.row_counters() a;
-    PERFORM set_config('hindsight.history_baseline', hindsight.history_writes()::text, true);
+    PERFORM set_config('hindsight.history_baseline', hindsight.history_writes()::text, true), hindsight.start_counting_rows();
   END IF;
 END $$;
 
@@ -119,7 +119,10 @@ BEGIN
   WHERE (settled -> key IS NOT NULL
          OR (expected OR baseline IS NOT NULL)
             AND (baseline -> key IS DISTINCT FROM jsonb_build_array(a.uncaptured, a.files) OR a.source::oid = ANY (uncounted)))
-    AND NOT hindsight.has_triggers(a.id);
+    -- Triggers capture every key, unless they or their table were altered directly.
+    AND CASE WHEN NOT hindsight.has_triggers(a.id) THEN true
+             WHEN settled -> key IS NULL AND baseline -> key = jsonb_build_array(a.uncaptured, a.files) THEN false
+             ELSE hindsight.schema_match(a.id) <> 'exact' OR hindsight.trigger_state(a.id) = 'broken' END;
 END $$;
 
 -- The same without the causes.

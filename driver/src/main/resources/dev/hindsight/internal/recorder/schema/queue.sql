@@ -1,5 +1,5 @@
 --- A row takes further keys until it holds this many bytes, because each append copies it.
-${define row_size}400${end}
+${define row_size}1000${end}
 
 -- The commit queue: what open transactions have yet to record. A transaction sees only its own rows, and deletes
 -- them before it commits. Triggers keep their captured keys here, where a writer cannot clear them as it can a setting.
@@ -45,29 +45,29 @@ BEGIN
   RETURN EXISTS (SELECT FROM pg_trigger WHERE tgrelid = queue AND tgname = 'at_commit' AND tgenabled = 'A');
 END $$;
 
--- Adds a row, and gives its place. It runs with its caller's rights, because from PostgreSQL 18 on a deferred
+-- Adds a row, and gives its place. It runs with its caller's rights and search_path, because from PostgreSQL 18 on a deferred
 -- trigger runs as the role that queued it.
 CREATE OR REPLACE FUNCTION hindsight.enqueue(tracking_id integer, keys text, whole boolean) RETURNS tid
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql AS $$
 DECLARE
   place tid;
+  command cid;
   unused text;
 BEGIN
   IF NOT hindsight.fires_at_commit('hindsight.queue') THEN
     PERFORM hindsight.create_commit_trigger();
   END IF;
   INSERT INTO hindsight.queue (tracking_id, keys, whole) VALUES (tracking_id, keys, whole)
-  RETURNING ctid, concat(
-    hindsight.capture_key('hindsight.places', '"' || ctid::text || '"'),
-    CASE WHEN enqueue.keys IS NULL THEN set_config('hindsight.last_command', cmin::text, true)
-         ELSE set_config('hindsight.last_row_' || enqueue.tracking_id, ctid::text, true) END)
-  INTO place, unused;
+  RETURNING ctid, cmin INTO place, command;
+  unused := concat(set_config('hindsight.queued', 'true', true),
+                   CASE WHEN keys IS NULL THEN set_config('hindsight.last_command', command::text, true)
+                        ELSE set_config('hindsight.last_row_' || tracking_id, place::text, true) END);
   RETURN place;
 END $$;
 
 -- Adds keys to the table's last row, if that has room and the same author. The setting is only a hint.
 CREATE OR REPLACE FUNCTION hindsight.append_keys(tracking_id integer, keys text, place tid) RETURNS boolean
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off AS $$
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET enable_tidscan = on AS $$
 DECLARE
   unused text;
 BEGIN
@@ -92,35 +92,57 @@ BEGIN
   RETURN pg_catalog.currtid2('hindsight.queue', place);
 END $$;
 
--- The places of this transaction's rows, as they were added and as hindsight.at_commit found them. Some are out of date.
+-- The places of this transaction's rows, as hindsight.at_commit has found them. Some are out of date.
 CREATE OR REPLACE FUNCTION hindsight.places() RETURNS tid[]
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
+  IF hindsight.last_part('hindsight.places') <= 0 THEN
+    RETURN hindsight.captured_keys('hindsight.places', 0);
+  END IF;
   RETURN ARRAY(SELECT unnest(hindsight.captured_keys('hindsight.places', part)::tid[])
-               FROM generate_series(0, greatest(hindsight.last_part('hindsight.places'), 0)) AS part);
+               FROM generate_series(0, hindsight.last_part('hindsight.places')) AS part);
 END $$;
 
--- For record_N: makes a table's queued keys its list 'written'. Gives whether the table must be compared whole.
-CREATE OR REPLACE FUNCTION hindsight.dequeue_keys(tracking_id integer, keep boolean) RETURNS boolean
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off AS $$
+--- Adds the keys of the row "queued" to the list.
+${define load}
+whole := whole OR queued.whole;
+IF queued.keys <> '' AND (NOT signed OR hindsight.sign_keys(list, queued.role, queued.actor)) THEN
+  unused := hindsight.capture_key(list, queued.keys);
+END IF;
+${end}
+
+-- For record_N, whose search_path it has: makes a table's queued keys its list 'written', with their authors if
+-- they are to be signed. Gives whether the table must be compared whole.
+CREATE OR REPLACE FUNCTION hindsight.dequeue_keys(id integer, signed boolean, keep boolean) RETURNS boolean
+LANGUAGE plpgsql SET enable_seqscan = off AS $$
 DECLARE
-  list CONSTANT text := 'hindsight.written_' || tracking_id;
-  places CONSTANT tid[] := hindsight.places();
+  list CONSTANT text := 'hindsight.written_' || id;
+  only_place CONSTANT tid := nullif(current_setting('hindsight.only_place', true), '');
+  places tid[];
   queued record;
   whole boolean := false;
+  unused text := concat(hindsight.forget_keys(list), CASE WHEN signed THEN hindsight.forget_keys(list || '_authors') END,
+                        set_config('hindsight.only_place', '', true));
 BEGIN
-  PERFORM hindsight.forget_keys(list);
-  FOR queued IN
-    SELECT q.* FROM hindsight.own_queue q
-    WHERE q.place = ANY (places) AND q.tracking_id = dequeue_keys.tracking_id ORDER BY q.captured_at
-  LOOP
-    whole := whole OR queued.whole;
-    IF queued.keys <> '' THEN
-      PERFORM hindsight.capture_key(list, queued.keys);
+  IF only_place IS NOT NULL AND NOT keep THEN
+    DELETE FROM hindsight.own_queue q WHERE q.place = only_place AND q.tracking_id = id
+    RETURNING q.keys, q.whole, q.role, q.actor INTO queued;
+    IF FOUND THEN
+      ${load}
+      RETURN whole;
     END IF;
+    -- It is the row of a tracking that has ended, and that forwards to this one.
+    unused := set_config('hindsight.only_place', only_place::text, true);
+  END IF;
+  places := hindsight.places() || only_place;
+  FOR queued IN
+    SELECT q.keys, q.whole, q.role, q.actor FROM hindsight.own_queue q
+    WHERE q.place = ANY (places) AND q.tracking_id = id ORDER BY q.captured_at
+  LOOP
+    ${load}
   END LOOP;
   IF FOUND AND NOT keep THEN
-    DELETE FROM hindsight.own_queue q WHERE q.place = ANY (places) AND q.tracking_id = dequeue_keys.tracking_id;
+    DELETE FROM hindsight.own_queue q WHERE q.place = ANY (places) AND q.tracking_id = id;
   END IF;
   RETURN whole;
 END $$;

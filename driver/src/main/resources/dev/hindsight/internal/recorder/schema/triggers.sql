@@ -121,9 +121,9 @@ BEGIN
   RETURN hindsight.trigger_state(tracking_id) IS NOT DISTINCT FROM 'intact';
 END $$;
 
--- For record_N. Puts the triggers right, and captures what they have missed: the rows of a partition that is new, or
--- else the whole table. Inside a COMMIT it waits for no lock, and leaves to a later one what it cannot do.
-CREATE OR REPLACE FUNCTION hindsight.repair_triggers(tracking_id integer, compared_anyway boolean) RETURNS void
+-- For record_N. Puts the triggers right, captures the rows of new partitions, and gives whether the table must be
+-- compared whole. Inside a COMMIT it waits for no lock, and leaves to a later one what it cannot do.
+CREATE OR REPLACE FUNCTION hindsight.repair_triggers(tracking_id integer, compared_anyway boolean) RETURNS boolean
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   state text := hindsight.trigger_state(tracking_id);
@@ -136,7 +136,7 @@ DECLARE
   whole boolean;
 BEGIN
   IF state IS NULL OR state = 'intact' OR hindsight.schema_match(tracking_id) <> 'exact' THEN
-    RETURN;
+    RETURN false;
   END IF;
   -- An old snapshot would not show what was written before the triggers came back.
   IF current_setting('transaction_isolation') IN ('repeatable read', 'serializable') THEN
@@ -145,9 +145,9 @@ BEGIN
         'the triggers of %s were disabled or dropped, or it has lost a partition, so it may lack versions until: SNAPSHOT %1$s',
         (hindsight.entry(tracking_id)).period.source::regclass);
     END IF;
-    RETURN;
+    RETURN false;
   ELSIF NOT hindsight.lock_period(tracking_id) THEN
-    RETURN;
+    RETURN false;
   END IF;
 
   t := (hindsight.entry(tracking_id)).period;
@@ -186,6 +186,7 @@ BEGIN
   IF whole AND NOT compared_anyway THEN
     RAISE WARNING '% was compared whole, because its triggers were disabled or dropped, or its partitions have changed',
       t.source::regclass;
-    PERFORM hindsight.enqueue(tracking_id, '', true);
   END IF;
+  -- A commit of several tables calls record_N again, which must compare too.
+  RETURN set_config('hindsight.whole_' || tracking_id, whole::text, true);
 END $$;

@@ -23,7 +23,8 @@ ${if text_varies}
 ${pinned_settings}
 ${end}
 ${end}
-RETURN hindsight.capture_key(
+RETURN ${if signs}hindsight.sign_keys('hindsight.' || $1 || '_${id}', hindsight.role(), hindsight.actor())
+  AND ${end}hindsight.capture_key(
   'hindsight.' || $1 || '_${id}',
   ${if needs_quoting}
   btrim(ARRAY[ROW(${input_key})::hindsight.key_${id}]::text, '{}')

@@ -11,6 +11,7 @@
 ---   format_one                  whether the database has format 1
 ---   revision_two                whether it has format 2's shared functions of revision 2 or later
 ---   by_trigger                  whether triggers capture its keys
+---   signs                       whether each version is signed by the author of its own change. See authors.sql.
 ---   time_zone                   the table's, as a string constant
 ---   owners_path                 the search_path under which its owner had it tracked, after pg_catalog
 ---   key_calls_users             whether the key calls a function that looks names up by the search_path

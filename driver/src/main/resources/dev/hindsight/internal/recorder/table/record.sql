@@ -5,7 +5,13 @@
 ${use write-versions}
 
 --- An expression of its own must find both tables before another may name them.
-${define tables_exist}to_regclass(${source_text}) IS NOT NULL AND to_regclass(${history_text}) IS NOT NULL${end}
+${define find_tables}to_regclass(${source_text}) IS NOT NULL AND to_regclass(${history_text}) IS NOT NULL${end}
+${define tables_exist}${if by_trigger}tables_exist${else}${find_tables}${end}${end}
+
+--- The keys that triggers have captured can be those of rows which the writer may not read.
+${define hide_keys}
+unused := concat(hindsight.forget_keys(${written}), CASE WHEN NOT locks_only THEN hindsight.forget_keys(${guessed}) END);
+${end}
 
 --- Evaluated when this function is planned: 'unique', 'exact', or NULL if the commit must look for itself.
 ${define planned_match}
@@ -64,15 +70,25 @@ DECLARE
   keys_locked boolean;
   history_checked boolean;
   comparison_due boolean;
+  ${if by_trigger}
+  tables_exist boolean := ${find_tables};
+  unused text;
+  ${end}
+  ${if signs}
+  author_role text;
+  author_actor text;
+  ${end}
 BEGIN
   ${if by_trigger}
-  IF instant IS NULL AND ${tables_exist} THEN
+  IF instant IS NOT NULL THEN
+    whole := whole OR current_setting('hindsight.whole_${id}', true) IS NOT DISTINCT FROM 'true';
+  ELSIF tables_exist THEN
     IF whole OR NOT hindsight.triggers_intact_when_planned(${id}, ${source_text})
        OR current_setting('hindsight.check_triggers_${id}', true) = 'true' THEN
-      PERFORM hindsight.repair_triggers(${id}, whole);
+      whole := hindsight.repair_triggers(${id}, whole) OR whole;
     END IF;
   END IF;
-  whole := hindsight.dequeue_keys(${id}, locks_only) OR whole;
+  whole := hindsight.dequeue_keys(${id}, signed => ${if signs}true${else}false${end}, keep => locks_only) OR whole;
   ${if not enum_labels}
   keys := ${first_keys};
   ${end}
@@ -100,6 +116,13 @@ BEGIN
                   ${end}
              THEN hindsight.try_fast_path(${source_text}) AND hindsight.lock_commit_in_progress(${source_text}) END) THEN
       ${read_clock};
+      ${if signs}
+      author_role := hindsight.captured_role(current_setting('hindsight.written_${id}_role', true));
+      author_actor := coalesce(nullif(current_setting('hindsight.written_${id}_actor', true), ''), hindsight.actor());
+      ${end}
+      ${if by_trigger}
+      unused := set_config('hindsight.written_${id}_0', '', true);
+      ${end}
 
       ${write_versions}
       ${if by_timestamp}
@@ -121,6 +144,9 @@ BEGIN
   IF whole THEN
     -- A migration that is under way replaces this function, which then forwards.
     PERFORM hindsight.await_migrations(${source_text});
+    ${if by_trigger}
+    tables_exist := ${find_tables};
+    ${end}
     IF to_regclass('hindsight.key_locks_${id}') IS NULL THEN
       IF EXISTS (SELECT FROM hindsight.tracking AS t WHERE t.id = ${id} AND t.ended_at IS NOT NULL) THEN
         RETURN hindsight.record_${id}(whole, instant, locks_only);
@@ -156,12 +182,18 @@ BEGIN
   IF keys_locked THEN
     schema_match := hindsight.lock_keys_${id}(whole, schema_match, instant IS NULL, locks_only);
     IF schema_match IS NULL THEN
+      ${if by_trigger}
+      ${hide_keys}
+      ${end}
       RETURN NULL;
     END IF;
   END IF;
 
   -- 3. Tell readers that a commit is in progress, and only then read the clock.
   IF locks_only OR NOT hindsight.lock_commit_in_progress(${source_text}) THEN
+    ${if by_trigger}
+    ${hide_keys}
+    ${end}
     RETURN ARRAY[${source_text}::regclass::oid::bigint];
   END IF;
   ${read_clock};
@@ -180,11 +212,17 @@ BEGIN
       WHERE keyless);
   END IF;
   ${end}
+  ${if signs}
+  counts := hindsight.signed_versions_${id}(
+    whole, ${if enum_labels}NOT hindsight.labels_changed('${id}', NULL)${else}true${end}, instant::${time_type}, keys_locked, schema_match <> 'unique');
+  ${end}
   IF keys_locked THEN
+    ${if not signs}
     FOR keys IN SELECT * FROM hindsight.batches_${id}(whole) LOOP
       counts := hindsight.versions_${id}(
         keys, instant::${time_type}, keys_locked => true, check_keys => schema_match <> 'unique', counts => counts);
     END LOOP;
+    ${end}
     IF whole THEN
       PERFORM hindsight.require_keys_${id}();
     END IF;
@@ -198,6 +236,7 @@ BEGIN
       PERFORM hindsight.update_coverage(${id}, CASE WHEN whole THEN instant END, false);
     END IF;
     ${end}
+  ${if not signs}
   ELSE
     FOR part IN 0..hindsight.last_part(${written}) LOOP
       ${if pruned}
@@ -210,9 +249,13 @@ BEGIN
         instant::${time_type}, keys_locked => false, check_keys => false, counts => counts);
       ${end}
     END LOOP;
+  ${end}
   END IF;
   ${if by_timestamp}
   ${warn_of_stale_rows}
+  ${end}
+  ${if by_trigger}
+  ${hide_keys}
   ${end}
   RETURN counts[:${deleted_rows}];
 END

@@ -45,7 +45,7 @@ $body$;
 GRANT EXECUTE ON FUNCTION hindsight.capture_all_${id} TO PUBLIC;
 
 CREATE OR REPLACE FUNCTION ${trigger_function}() RETURNS trigger
-LANGUAGE plpgsql SET jit = off
+LANGUAGE plpgsql
 ${text_settings}
 AS $body$
 DECLARE
@@ -56,6 +56,13 @@ BEGIN
     -- It fails, like all that follows, if the table was altered directly or its tracking is not in this database.
     tracking regproc := 'hindsight.capture_all_${id}';
   BEGIN
+    IF current_setting('session_replication_role') = 'replica' THEN
+      IF hindsight.is_subscribed(${history_text}) THEN
+        RETURN NULL;
+      END IF;
+      PERFORM hindsight.check_deferring();
+    END IF;
+
     IF TG_LEVEL = 'STATEMENT' AND TG_OP = 'UPDATE' THEN
       SELECT ${first_keys rows=new},
              ${first_keys rows=old}

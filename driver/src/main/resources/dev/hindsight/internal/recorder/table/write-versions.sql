@@ -19,7 +19,6 @@
 ---   marks_deletes           whether the history has dbt_is_deleted
 ---   writes_deletion_records whether hard_deletes is 'new_record'
 ---   tracks_actor            whether track_actor is on
----   closed_by               the assignments that say who closes a version, each after a comma
 ${use common}
 
 --- The places in the array "counts". A stale row has changed, and its updated_at has not advanced.
@@ -70,7 +69,10 @@ ${define deleted_at}GREATEST(${clock}, ${after_start})${end}
 ${define insert_into_history}
 INSERT INTO ${history} (${columns}, ${dbt_columns}${if tracks_actor}, hindsight_opened_role, hindsight_opened_actor${end})
 ${end}
-${define actor_values}${if tracks_actor}, hindsight.role(), hindsight.actor()${end}${end}
+${define role}${if signs}author_role${else}hindsight.role()${end}${end}
+${define actor}${if signs}author_actor${else}hindsight.actor()${end}${end}
+${define actor_values}${if tracks_actor}, ${role}, ${actor}${end}${end}
+${define closed_by}${if tracks_actor}, hindsight_closed_role = ${role}, hindsight_closed_actor = ${actor}${end}${end}
 ${define insert_version}
 ${insert_into_history}
 SELECT ${row_values},

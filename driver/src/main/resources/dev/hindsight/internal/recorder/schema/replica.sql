@@ -1,0 +1,41 @@
+-- What triggers do in the replica role, in which logical replication applies its changes.
+
+-- Whether a subscription fills the history too. Its versions then come with the rows, and none may be made here.
+CREATE OR REPLACE FUNCTION hindsight.is_subscribed(history_name text) RETURNS boolean
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN EXISTS (SELECT FROM pg_subscription_rel WHERE srrelid = hindsight.relation(history_name));
+END $$;
+
+-- From PostgreSQL 16 on, a subscription writes as each table's owner, and may defer no trigger unless it has
+-- run_as_owner. Its rows are then recorded one by one. This finds that out, by another command that is refused too.
+CREATE OR REPLACE FUNCTION hindsight.check_deferring() RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  IF current_setting('hindsight.at_once', true) IS DISTINCT FROM 'false' THEN
+    EXECUTE 'CLOSE "hindsight has no such cursor"';
+  END IF;
+EXCEPTION
+  WHEN invalid_cursor_name THEN
+    PERFORM set_config('hindsight.at_once', 'false', true);
+  WHEN insufficient_privilege THEN
+    PERFORM set_config('hindsight.at_once', 'true', true);
+    SET CONSTRAINTS hindsight.at_commit IMMEDIATE;
+END $$;
+
+-- Records one row of the queue, at the instant of the transaction's first.
+CREATE OR REPLACE FUNCTION hindsight.record_at_once(tracking_id integer, place tid) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  call CONSTANT text := format('SELECT hindsight.record_%s(false, $1, $2)', tracking_id);
+  sources bigint[];
+  instant timestamptz;
+BEGIN
+  PERFORM set_config('hindsight.only_place', place::text, true);
+  EXECUTE call INTO sources USING instant, true;
+  PERFORM hindsight.lock_commit_in_progress(unnest(sources)::oid);
+  instant := to_timestamp(0) + interval '1 microsecond' * set_config('hindsight.instant', coalesce(
+    nullif(current_setting('hindsight.instant', true), ''), (extract(epoch FROM hindsight.clock()) * 1e6)::bigint::text), true)::bigint;
+  PERFORM set_config('hindsight.only_place', place::text, true);
+  EXECUTE call USING instant, false;
+END $$;

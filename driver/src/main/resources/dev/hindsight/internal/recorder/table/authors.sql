@@ -1,0 +1,103 @@
+--- Writes the versions of a table with track_actor, each signed by whoever made its change. Captured keys have
+--- their authors. Any other change is signed only if it can be shown to be this transaction's.
+--- These functions run with their caller's rights, and so serve record_N alone.
+---
+---   is_view   whether the source is a view, whose rows show no writer
+${use common}
+
+${define in_batches}${if pruned}hindsight.split_${id}(${array})${else}${array}${end}${end}
+${define listed_keys}listed.keys::hindsight.key_${id}[]${end}
+${define rewritten}current_setting('hindsight.rewritten_' || ${source_text}::regclass::oid, true)${end}
+
+--- ADD and a migration say that they have given 'all' rows their values, or have rewritten them and changed 'none'.
+${define is_own}CASE ${rewritten} WHEN 'all' THEN true WHEN 'none' THEN false ELSE ${if is_view}false${else}hindsight.is_own_row(s.xmin)${end} END${end}
+
+-- Whether this transaction has deleted all the rows that are gone. If so, they and its new rows add up to what
+-- PostgreSQL has counted. If not, nothing shows which of them another has deleted.
+CREATE FUNCTION hindsight.deleted_all_${id}() RETURNS boolean
+${scan_plans}
+LANGUAGE plpgsql AS $body$
+#variable_conflict use_variable
+DECLARE
+  gained_before bigint := nullif(current_setting('hindsight.rows_gained', true), '')::jsonb ->> ${source_text}::regclass::oid::text;
+BEGIN
+  RETURN gained_before IS NOT NULL AND hindsight.rows_gained(${source_text}) - gained_before = (
+    SELECT count(*) FILTER (WHERE s.own AND NOT h.live) - count(*) FILTER (WHERE s.own IS NULL AND h.live)
+    FROM hindsight.key_locks_${id} AS k
+    LEFT JOIN LATERAL (SELECT ${is_own} FROM ${source} AS s WHERE ${source_has_key}${fence}) AS s (own) ON true
+    CROSS JOIN LATERAL (SELECT EXISTS (SELECT FROM ${history} AS h WHERE ${history_has_key} AND ${live})) AS h (live)
+    WHERE k.writer = pg_current_xact_id());
+END
+$body$;
+
+-- Parts keys into those whose rows this transaction has written, and the others.
+CREATE FUNCTION hindsight.own_keys_${id}(keys hindsight.key_${id}[], deleted_all boolean,
+                                    OUT own hindsight.key_${id}[], OUT others hindsight.key_${id}[])
+${batch_plans}
+LANGUAGE plpgsql AS $body$
+#variable_conflict use_variable
+${if pruned}
+DECLARE
+  ${key_values}
+${end}
+BEGIN
+  SELECT array_agg(ROW(k.*)::hindsight.key_${id}) FILTER (WHERE coalesce(s.is_own, deleted_all)),
+         array_agg(ROW(k.*)::hindsight.key_${id}) FILTER (WHERE NOT coalesce(s.is_own, deleted_all))
+  INTO own, others
+  FROM unnest(keys) AS k
+  LEFT JOIN LATERAL (SELECT ${is_own} FROM ${source} AS s WHERE ${source_has_key}${in_partitions}${fence}) AS s (is_own) ON true;
+END
+$body$;
+
+-- by_keys   whether the captured keys can still be read
+CREATE FUNCTION hindsight.signed_versions_${id}(
+  whole boolean, by_keys boolean, clock ${time_type}, keys_locked boolean, check_keys boolean
+) RETURNS bigint[]
+LANGUAGE plpgsql AS $body$
+#variable_conflict use_variable
+DECLARE
+  counts bigint[] := '{0,0,0,0}';
+  -- SNAPSHOT gives its name to what it finds.
+  finder CONSTANT text := nullif(current_setting('hindsight.finder', true), '');
+  deleted_all CONSTANT boolean := CASE WHEN whole THEN hindsight.deleted_all_${id}() END;
+  list text;
+  listed record;
+  keys hindsight.key_${id}[];
+  others hindsight.key_${id}[];
+BEGIN
+  -- A key that comes again finds its version written, so its last writer signs it.
+  FOREACH list IN ARRAY CASE WHEN NOT by_keys THEN '{}' WHEN keys_locked THEN ARRAY[${written}, ${guessed}, ${seen}]
+                             ELSE ARRAY[${written}] END LOOP
+    FOR listed IN SELECT * FROM hindsight.signed_keys(list) LOOP
+      FOR keys IN SELECT ${in_batches array=listed_keys} LOOP
+        others := NULL;
+        IF list = ${guessed} THEN
+          SELECT * INTO keys, others FROM hindsight.own_keys_${id}(keys, deleted_all => true);
+        ELSIF list = ${seen} THEN
+          keys := (SELECT hindsight.vacated_${id}(keys));
+        END IF;
+        IF keys IS NOT NULL THEN
+          counts := hindsight.versions_${id}(keys, clock, keys_locked, check_keys, counts, listed.role, listed.actor);
+        END IF;
+        IF others IS NOT NULL AND NOT whole THEN
+          counts := hindsight.versions_${id}(others, clock, keys_locked, check_keys, counts, NULL, NULL);
+        END IF;
+      END LOOP;
+    END LOOP;
+  END LOOP;
+
+  IF whole THEN
+    FOR keys IN SELECT * FROM hindsight.batches_${id}(true) LOOP
+      SELECT * INTO keys, others FROM hindsight.own_keys_${id}(keys, deleted_all);
+      IF keys IS NOT NULL THEN
+        counts := hindsight.versions_${id}(keys, clock, keys_locked, check_keys, counts, hindsight.role(), hindsight.actor());
+      END IF;
+      IF others IS NOT NULL THEN
+        counts := hindsight.versions_${id}(
+          others, clock, keys_locked, check_keys, counts, CASE WHEN finder IS NOT NULL THEN hindsight.role() END, finder);
+      END IF;
+    END LOOP;
+  END IF;
+  RETURN counts;
+END
+$body$;

@@ -7,7 +7,7 @@ CREATE TABLE t (id int PRIMARY KEY, v int); CREATE TABLE "U u" (a text, b int, v
 INSERT INTO t VALUES (1, 10), (2, 20), (3, 30); INSERT INTO "U u" VALUES ('x', 1, 1);
 > count 3
 > count 1
-ALTER TABLE t ADD SYSTEM VERSIONING WITH (track_actor = true); ALTER TABLE "U u" ADD SYSTEM VERSIONING WITH (unique_key = 'a, b', hard_deletes = 'ignore');
+ALTER TABLE t ADD SYSTEM VERSIONING WITH (capture = 'proxy', track_actor = true); ALTER TABLE "U u" ADD SYSTEM VERSIONING WITH (capture = 'proxy', unique_key = 'a, b', hard_deletes = 'ignore');
 > warning: no index of public."U u" covers (a, b), so each commit that writes it scans it
 \direct
 UPDATE t SET v = 11 WHERE id = 1; DELETE FROM t WHERE id = 2; INSERT INTO t VALUES (4, 40), (5, 50); UPDATE "U u" SET b = 2;

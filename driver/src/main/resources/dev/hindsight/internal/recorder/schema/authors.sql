@@ -79,7 +79,7 @@ CREATE OR REPLACE FUNCTION hindsight.is_own_row(row_xmin xid) RETURNS boolean
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   own CONSTANT bigint := pg_current_xact_id()::text;
-  later_by CONSTANT integer := (row_xmin::text::bigint - own)::bit(32);
+  later_by CONSTANT integer := (row_xmin::text::bigint - own)::bit(32)::integer;
 BEGIN
   IF later_by <= 0 THEN
     RETURN later_by = 0;

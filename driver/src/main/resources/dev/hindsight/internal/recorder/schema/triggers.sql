@@ -121,6 +121,18 @@ BEGIN
   RETURN hindsight.trigger_state(tracking_id) IS NOT DISTINCT FROM 'intact';
 END $$;
 
+-- For a commit that cannot record, because the table was altered directly. If that is undone, the functions match
+-- again, and only this entry, which stands for no relation, shows that the table must be compared.
+CREATE OR REPLACE FUNCTION hindsight.note_missed_writes(tracking_id integer) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  IF (CASE WHEN hindsight.schema_match(tracking_id) = 'broken' AND hindsight.trigger_state(tracking_id) <> 'broken'
+           THEN hindsight.lock_period(tracking_id) END) THEN
+    UPDATE hindsight.own_tracking SET trigger_states = coalesce(trigger_states, '{}') || '{"0": "missed"}'
+    WHERE id = tracking_id AND ended_at IS NULL;
+  END IF;
+END $$;
+
 -- For record_N. Puts the triggers right, captures the rows of new partitions, and gives whether the table must be
 -- compared whole. Inside a COMMIT it waits for no lock, and leaves to a later one what it cannot do.
 CREATE OR REPLACE FUNCTION hindsight.repair_triggers(tracking_id integer, compared_anyway boolean) RETURNS boolean
@@ -142,7 +154,7 @@ BEGIN
   IF current_setting('transaction_isolation') IN ('repeatable read', 'serializable') THEN
     IF state = 'broken' AND NOT compared_anyway THEN
       RAISE WARNING USING MESSAGE = format(
-        'the triggers of %s were disabled or dropped, or it has lost a partition, so it may lack versions until: SNAPSHOT %1$s',
+        '%s or its triggers were altered, so it may lack versions until: SNAPSHOT %1$s',
         (hindsight.entry(tracking_id)).period.source::regclass);
     END IF;
     RETURN false;
@@ -184,7 +196,7 @@ BEGIN
     EXECUTE format('ALTER FUNCTION hindsight.record_%s COST 100', tracking_id);
   END IF;
   IF whole AND NOT compared_anyway THEN
-    RAISE WARNING '% was compared whole, because its triggers were disabled or dropped, or its partitions have changed',
+    RAISE WARNING '% was compared whole, because it or its triggers were altered, and they may have missed writes',
       t.source::regclass;
   END IF;
   -- A commit of several tables calls record_N again, which must compare too.

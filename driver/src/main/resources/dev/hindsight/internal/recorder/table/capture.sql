@@ -23,13 +23,13 @@ ${if text_varies}
 ${pinned_settings}
 ${end}
 ${end}
-RETURN ${if signs}hindsight.sign_keys('hindsight.' || $1 || '_${id}', hindsight.role(), hindsight.actor())
-  AND ${end}hindsight.capture_key(
+RETURN ${if signs}CASE WHEN hindsight.sign_keys('hindsight.' || $1 || '_${id}', hindsight.role(), hindsight.actor())
+THEN ${end}hindsight.capture_key(
   'hindsight.' || $1 || '_${id}',
   ${if needs_quoting}
   btrim(ARRAY[ROW(${input_key})::hindsight.key_${id}]::text, '{}')
   ${else}
   concat('"(', ${input_key_commas}, ')"')
   ${end}
-)${if enum_labels} AND hindsight.labels_changed('${id}', ${enum_labels}) IS NOT NULL${end};
+)${if signs} END${end}${if enum_labels} AND hindsight.labels_changed('${id}', ${enum_labels}) IS NOT NULL${end};
 GRANT EXECUTE ON FUNCTION hindsight.capture_${id} TO PUBLIC;

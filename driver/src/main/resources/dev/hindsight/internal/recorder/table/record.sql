@@ -183,6 +183,7 @@ BEGIN
     schema_match := hindsight.lock_keys_${id}(whole, schema_match, instant IS NULL, locks_only);
     IF schema_match IS NULL THEN
       ${if by_trigger}
+      PERFORM hindsight.note_missed_writes(${id});
       ${hide_keys}
       ${end}
       RETURN NULL;

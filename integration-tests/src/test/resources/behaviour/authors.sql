@@ -1,0 +1,85 @@
+-- Each version is signed by whoever made its change, and by nobody else.
+CREATE TABLE t (id int PRIMARY KEY, v text); GRANT ALL ON t TO ann, bob;
+CREATE TABLE child (id int PRIMARY KEY, parent int REFERENCES t ON DELETE CASCADE, v text); GRANT ALL ON child TO ann, bob;
+INSERT INTO t SELECT n, 'a' FROM generate_series(1, 9) AS n;
+INSERT INTO child VALUES (1, 3, 'a'), (2, 4, 'a');
+ALTER TABLE t ADD SYSTEM VERSIONING WITH (track_actor = true);
+ALTER TABLE child ADD SYSTEM VERSIONING WITH (track_actor = true);
+CREATE VIEW changes AS
+SELECT dbt_valid_from AS at, id, '+' || v AS change, hindsight_opened_role AS role, hindsight_opened_actor AS actor FROM t_snapshot
+UNION ALL
+SELECT dbt_valid_to, id, '-' || v, hindsight_closed_role, hindsight_closed_actor FROM t_snapshot WHERE dbt_valid_to IS NOT NULL;
+CREATE FUNCTION run(text) RETURNS void LANGUAGE plpgsql AS 'BEGIN EXECUTE ''WITH one AS (SELECT) '' || $1; END';
+
+-- Several authors in one transaction. A row's last writer signs it.
+\mark several
+BEGIN;
+SET LOCAL hindsight.actor = 'first'; UPDATE t SET v = 'x' WHERE id IN (1, 2); DELETE FROM t WHERE id = 3;
+SET LOCAL ROLE ann; SET LOCAL hindsight.actor = 'a "second", {odd} one'; UPDATE t SET v = 'b' WHERE id = 2;
+SAVEPOINT s; SET LOCAL hindsight.actor = 'undone'; UPDATE t SET v = 'y' WHERE id = 2; ROLLBACK TO s;
+DELETE FROM t WHERE id = 4; UPDATE t SET id = 10 WHERE id = 5;
+SET LOCAL ROLE bob; SET LOCAL hindsight.actor = ''; UPDATE t SET v = 'b' WHERE id = 6;
+RESET ROLE; SET LOCAL hindsight.actor = 'wrote nothing';
+COMMIT;
+SELECT id, change, role, actor FROM changes WHERE at > :several ORDER BY id, change DESC;
+SELECT id, hindsight_closed_role, hindsight_closed_actor FROM child_snapshot ORDER BY id;
+
+-- An actor that is named only after the writes stands for them. A role cannot be forged.
+\mark late
+\connect ann ann
+BEGIN; UPDATE t SET v = 'c' WHERE id = 1; SET LOCAL hindsight.actor = 'late'; COMMIT;
+\quiet
+BEGIN; UPDATE t SET v = 'c' WHERE id = 2; SELECT set_config('hindsight.written_1_role', 'bob', true); COMMIT;
+\connect main
+SELECT id, change, role, actor FROM changes WHERE at > :late AND change = '+c' ORDER BY id;
+
+-- More keys than one part of a list holds, with an author for each hundred.
+\mark many
+BEGIN;
+SET LOCAL hindsight.actor = '1'; INSERT INTO t SELECT n, 'a' FROM generate_series(100, 399) AS n;
+SET LOCAL hindsight.actor = '2'; UPDATE t SET v = 'b' WHERE id >= 200;
+SET LOCAL hindsight.actor = '3'; UPDATE t SET v = 'c' WHERE id >= 300;
+COMMIT;
+SELECT actor, change, min(id), max(id), count(*) FROM changes WHERE at > :many GROUP BY 1, 2 ORDER BY 1;
+
+-- A whole comparison signs only the rows that its transaction wrote, in a subtransaction too.
+\mark whole
+\direct
+UPDATE t SET v = 'direct' WHERE id = 1; INSERT INTO t VALUES (11, 'direct');
+\connect main
+\quiet
+BEGIN; SET LOCAL hindsight.actor = 'ann'; SAVEPOINT s; SELECT run('UPDATE t SET v = ''d'' WHERE id = 9'); SELECT run('DELETE FROM t WHERE id = 8'); COMMIT;
+SELECT id, change, role, actor FROM changes WHERE at > :whole ORDER BY id, change DESC;
+
+-- If another has deleted a row too, nothing shows which was whose.
+\mark deletes
+\direct
+DELETE FROM t WHERE id = 7;
+\connect main
+\quiet
+BEGIN; SET LOCAL hindsight.actor = 'ann'; SELECT run('DELETE FROM t WHERE id = 6'); COMMIT;
+SELECT id, change, role, actor FROM changes WHERE at > :deletes ORDER BY id, change DESC;
+
+-- Nor does SNAPSHOT sign with the session's actor, or a migration that only rewrites the rows.
+DROP VIEW changes; DELETE FROM t WHERE id >= 100;
+\mark found
+SET hindsight.actor = 'ann';
+\direct
+UPDATE t SET v = 'snapshot' WHERE id = 1;
+\connect main
+\quiet
+SNAPSHOT t;
+\direct
+UPDATE t SET v = 'rewritten' WHERE id = 1;
+\connect main
+ALTER TABLE t ALTER v TYPE varchar(20);
+ALTER TABLE t ADD n int DEFAULT 1;
+SELECT v, n, hindsight_opened_role, hindsight_opened_actor FROM t_snapshot WHERE dbt_valid_from > :found AND id = 1 ORDER BY dbt_valid_from;
+
+-- TRUNCATE.
+\mark truncated
+\direct
+DELETE FROM t WHERE id = 1;
+\connect main
+TRUNCATE t, child;
+SELECT id, hindsight_closed_actor FROM t_snapshot WHERE dbt_valid_to > :truncated ORDER BY id;

@@ -1,0 +1,91 @@
+-- One transaction has one instant, whatever its deferred triggers and SET CONSTRAINTS do.
+DO $$ BEGIN EXECUTE format('GRANT CREATE ON DATABASE %I TO owner', current_database()); END $$;
+GRANT CREATE ON SCHEMA public TO owner, other_owner;
+\connect own owner
+CREATE TABLE a (id int PRIMARY KEY, v int);
+CREATE TABLE b (id int PRIMARY KEY, v int);
+INSERT INTO a VALUES (1, 0), (2, 0); INSERT INTO b VALUES (1, 0);
+ALTER TABLE a ADD SYSTEM VERSIONING;
+ALTER TABLE b ADD SYSTEM VERSIONING WITH (capture = 'trigger');
+CREATE FUNCTION set_b(int) RETURNS void LANGUAGE sql SECURITY DEFINER AS 'UPDATE b SET v = $1';
+\connect other other_owner
+CREATE TABLE c (id int PRIMARY KEY, v int); INSERT INTO c VALUES (1, 0);
+ALTER TABLE c ADD SYSTEM VERSIONING WITH (capture = 'trigger');
+\connect main
+CREATE VIEW commits AS
+SELECT dbt_valid_from AS at, string_agg(concat(name, id, '=', v), ' ' ORDER BY name, id) AS versions
+FROM (SELECT 'a' AS name, * FROM a_snapshot UNION ALL SELECT 'b', * FROM b_snapshot UNION ALL SELECT 'c', * FROM c_snapshot) AS v
+GROUP BY 1;
+
+-- Tables of both modes, and of two owners.
+\mark mixed
+BEGIN; UPDATE a SET v = 1 WHERE id = 1; UPDATE b SET v = 1; UPDATE c SET v = 1; COMMIT;
+BEGIN; UPDATE b SET v = 2; UPDATE a SET v = 2; COMMIT;
+WITH other AS (UPDATE b SET v = 3) UPDATE a SET v = 3 WHERE id = 1;
+\direct
+\quiet
+BEGIN; SELECT set_b(4); UPDATE c SET v = 4; COMMIT;
+\connect main
+SELECT versions FROM commits WHERE at > :mixed ORDER BY at;
+
+-- SET CONSTRAINTS, before, between and after the writes, and twice in a row.
+\mark constraints
+BEGIN;
+SET CONSTRAINTS ALL IMMEDIATE;
+UPDATE b SET v = -1; UPDATE a SET v = 5 WHERE id = 1; UPDATE c SET v = -1;
+SET CONSTRAINTS ALL IMMEDIATE;
+SET CONSTRAINTS ALL IMMEDIATE;
+SAVEPOINT s; SET CONSTRAINTS ALL IMMEDIATE; ROLLBACK TO s;
+UPDATE b SET v = 5;
+SET CONSTRAINTS ALL DEFERRED;
+UPDATE c SET v = 5;
+SET CONSTRAINTS ALL IMMEDIATE;
+COMMIT;
+\direct
+DO $$ BEGIN
+  UPDATE b SET v = -1; UPDATE c SET v = -1; SET CONSTRAINTS ALL IMMEDIATE; SET CONSTRAINTS ALL IMMEDIATE; UPDATE b
+  SET v = 6; UPDATE c SET v = 6; END $$;
+\connect main
+SELECT versions FROM commits WHERE at > :constraints ORDER BY at;
+
+-- A chain of deferred triggers, which defers itself again, writes nothing tracked on the way, and writes at its end.
+CREATE TABLE chain (n int, v int);
+CREATE FUNCTION step() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN SET CONSTRAINTS ALL DEFERRED; IF NEW.n > 0 THEN
+  INSERT INTO chain VALUES (NEW.n - 1, NEW.v); ELSE UPDATE a SET v = NEW.v WHERE id = 2; UPDATE b SET v = NEW.v; END
+  IF; RETURN NULL; END $$;
+CREATE CONSTRAINT TRIGGER step AFTER INSERT ON chain INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION step();
+\mark chained
+BEGIN; UPDATE a SET v = 7 WHERE id = 1; UPDATE b SET v = -1; INSERT INTO chain VALUES (4, 7); UPDATE c SET v = 7; COMMIT;
+INSERT INTO chain VALUES (1, 8);
+SELECT versions FROM commits WHERE at > :chained ORDER BY at;
+
+-- A deferred trigger may insert a child before its parent, as in any COMMIT.
+CREATE TABLE parents (id int PRIMARY KEY);
+CREATE TABLE children (id int PRIMARY KEY, parent int REFERENCES parents INITIALLY DEFERRED);
+CREATE TABLE births (id int, has_parent boolean);
+CREATE FUNCTION bear() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN INSERT INTO children VALUES (NEW.id, NEW.id); INSERT
+  INTO parents SELECT NEW.id WHERE NEW.has_parent; RETURN NULL; END $$;
+CREATE CONSTRAINT TRIGGER bear AFTER INSERT ON births INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION bear();
+\mark born
+BEGIN; UPDATE a SET v = 9 WHERE id = 1; INSERT INTO births VALUES (1, true); COMMIT;
+BEGIN; UPDATE a SET v = -1 WHERE id = 1; INSERT INTO births VALUES (2, false);
+COMMIT;
+SELECT versions FROM commits WHERE at > :born ORDER BY at;
+
+-- A transaction that becomes read-only is recorded just before. Directly, that cannot be done, and it fails.
+\mark frozen
+BEGIN; UPDATE b SET v = -1; UPDATE b SET v = 10; UPDATE a SET v = 10 WHERE id = 1; SET TRANSACTION READ ONLY; COMMIT;
+BEGIN; UPDATE c SET v = 11; SET TRANSACTION READ ONLY; COMMIT;
+\direct
+BEGIN; UPDATE b SET v = -1; SET TRANSACTION READ ONLY;
+COMMIT;
+\connect main
+SELECT versions FROM commits WHERE at > :frozen ORDER BY at;
+SELECT count(*) AS left_in_queue FROM hindsight.queue;
+
+-- statement_timeout is for the client's statements, and not for the recording.
+CREATE FUNCTION no_timeout() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(1.2); RETURN NULL; END';
+CREATE TRIGGER slow AFTER INSERT ON a_snapshot EXECUTE FUNCTION no_timeout();
+BEGIN; UPDATE a SET v = 12 WHERE id = 1; SET LOCAL statement_timeout = '1s'; COMMIT;
+SHOW statement_timeout;
+SELECT v FROM a FOR SYSTEM_TIME AS OF now() WHERE id = 1;

@@ -1,0 +1,152 @@
+-- What triggers can miss, and how it is noticed and caught up.
+DO $$ BEGIN EXECUTE format('GRANT CREATE ON DATABASE %I TO owner', current_database()); END $$;
+GRANT CREATE ON SCHEMA public TO owner;
+\connect own owner
+CREATE TABLE t (id int PRIMARY KEY, v text);
+INSERT INTO t VALUES (1, 'a'), (2, 'a'), (3, 'a');
+ALTER TABLE t ADD SYSTEM VERSIONING WITH (capture = 'trigger', track_actor = true);
+GRANT ALL ON t TO writer;
+CREATE VIEW open_versions AS
+SELECT string_agg(concat(id, v, ' by ' || hindsight_opened_actor), ', ' ORDER BY id) AS open FROM t_snapshot WHERE dbt_valid_to IS NULL;
+CREATE VIEW firing AS
+SELECT tgrelid::regclass::text AS relation, string_agg(tgenabled::text, '' ORDER BY tgname) AS firing FROM pg_trigger
+WHERE tgname LIKE 'hindsight%' GROUP BY 1 ORDER BY 1;
+
+-- A fixture loader. The next commit, by any role, puts the triggers right and catches up without signing.
+\direct
+ALTER TABLE t DISABLE TRIGGER ALL; UPDATE t SET v = 'b' WHERE id = 1; ALTER TABLE t ENABLE TRIGGER ALL;
+\connect main
+VERIFY SYSTEM VERSIONING;
+\direct
+BEGIN; SET LOCAL ROLE writer; SET LOCAL hindsight.actor = 'ann'; UPDATE t SET v = 'b' WHERE id = 2; COMMIT;
+TABLE open_versions;
+TABLE firing;
+UPDATE t SET v = 'c' WHERE id = 2;
+
+-- One trigger, put back just as it was. An old snapshot cannot catch up, and says so.
+ALTER TABLE t DISABLE TRIGGER hindsight_delete; DELETE FROM t WHERE id = 3; ALTER TABLE t ENABLE TRIGGER hindsight_delete;
+BEGIN ISOLATION LEVEL REPEATABLE READ; UPDATE t SET v = 'd' WHERE id = 2; COMMIT;
+TABLE open_versions;
+\connect own owner
+SNAPSHOT t;
+TABLE open_versions;
+VERIFY SYSTEM VERSIONING;
+
+-- Dropped triggers. A write through Hindsight is recorded all the same, also inside a transaction.
+\direct
+DROP TRIGGER hindsight_insert ON t; DROP TRIGGER hindsight_update ON t; INSERT INTO t VALUES (4, 'a');
+\connect writer writer
+BEGIN; UPDATE t SET v = 'e' WHERE id = 2; COMMIT;
+\direct
+TABLE open_versions;
+DROP TRIGGER hindsight_update ON t;
+\connect indirect writer
+DO $$ BEGIN UPDATE t SET v = 'f' WHERE id = 2; END $$;
+\direct
+TABLE open_versions;
+TABLE firing;
+
+-- Without their function, it takes the owner.
+SET client_min_messages = warning; DROP FUNCTION hindsight_writes_t CASCADE; RESET client_min_messages; UPDATE t SET v = 'b' WHERE id = 4;
+\connect repairs owner
+UPDATE t SET v = 'g' WHERE id = 2;
+TABLE open_versions;
+TABLE firing;
+
+-- Through Hindsight they cannot be switched off, so nothing is missed and nothing is compared.
+ALTER TABLE t DISABLE TRIGGER ALL;
+DROP TRIGGER hindsight_update ON t;
+\direct
+UPDATE t SET v = 'h' WHERE id = 2;
+TABLE open_versions;
+\connect repairs owner
+ALTER TABLE t ENABLE TRIGGER ALL;
+DO $$ BEGIN ALTER TABLE t DISABLE TRIGGER USER; UPDATE t SET v = 'i' WHERE id = 2; END $$;
+TABLE open_versions;
+TABLE firing;
+
+-- The queue's own trigger comes back too.
+\direct
+ALTER TABLE hindsight.queue DISABLE TRIGGER ALL;
+UPDATE t SET v = 'j' WHERE id = 2;
+TABLE open_versions;
+
+-- No direct schema change fails a write.
+ALTER TABLE t ADD w int;
+UPDATE t SET v = 'k', w = 1 WHERE id = 2;
+TABLE open_versions;
+ALTER TABLE t RENAME id TO code;
+UPDATE t SET v = 'l' WHERE code = 2;
+ALTER TABLE t RENAME code TO id;
+ALTER TABLE t ALTER id TYPE text;
+INSERT INTO t VALUES ('five', 'a');
+DELETE FROM t WHERE id = 'five';
+ALTER TABLE t ALTER id TYPE int USING id::int;
+ALTER TABLE t RENAME TO u;
+INSERT INTO u VALUES (5, 'a');
+TRUNCATE u;
+INSERT INTO u VALUES (6, 'a');
+\connect after_rename owner
+UPDATE u SET v = 'b';
+SELECT id, v FROM u FOR SYSTEM_TIME AS OF now();
+SELECT proname FROM pg_proc WHERE proname LIKE 'hindsight\_writes%';
+
+-- A change that is undone again leaves the functions right, and the history behind.
+\direct
+ALTER TABLE u RENAME v TO x;
+UPDATE u SET x = 'c';
+ALTER TABLE u RENAME x TO v;
+INSERT INTO u VALUES (7, 'a');
+SELECT id, v FROM t_snapshot WHERE dbt_valid_to IS NULL ORDER BY id;
+DROP VIEW open_versions;
+
+-- Partitions that are made later inherit one trigger, and get the others at their first commit.
+\connect own owner
+CREATE TABLE p (id int PRIMARY KEY, v text) PARTITION BY RANGE (id);
+CREATE TABLE p0 PARTITION OF p FOR VALUES FROM (0) TO (10);
+CREATE TABLE p9 PARTITION OF p FOR VALUES FROM (90) TO (100) PARTITION BY RANGE (id);
+ALTER TABLE p ADD SYSTEM VERSIONING WITH (capture = 'trigger', track_actor = true);
+CREATE VIEW open_versions AS
+SELECT string_agg(concat(id, v, ' by ' || hindsight_opened_actor), ', ' ORDER BY id) AS open FROM p_snapshot WHERE dbt_valid_to IS NULL;
+\direct
+SET ROLE owner;
+INSERT INTO p0 VALUES (1, 'a'), (2, 'a');
+CREATE TABLE p1 PARTITION OF p FOR VALUES FROM (10) TO (20);
+INSERT INTO p1 VALUES (10, 'a');
+UPDATE p SET id = 11 WHERE id = 1;
+CREATE TABLE p90 PARTITION OF p9 FOR VALUES FROM (90) TO (95);
+INSERT INTO p90 VALUES (90, 'a');
+TABLE open_versions;
+TRUNCATE p1, p90;
+TABLE open_versions;
+SELECT * FROM firing WHERE relation LIKE 'p%';
+
+-- One that is attached brings its rows, and one that is detached takes them away.
+CREATE TABLE p2 (v text, id int NOT NULL); INSERT INTO p2 VALUES ('a', 20);
+ALTER TABLE p ATTACH PARTITION p2 FOR VALUES FROM (20) TO (30);
+BEGIN; SET LOCAL hindsight.actor = 'ann'; UPDATE p SET v = 'b' WHERE id = 2; COMMIT;
+TABLE open_versions;
+ALTER TABLE p DETACH PARTITION p2;
+UPDATE p2 SET id = 3;
+TRUNCATE p2;
+TABLE open_versions;
+
+-- A tracked table below a parent that is not, whose statements fire none of its statement triggers.
+\connect own owner
+CREATE TABLE top (id int NOT NULL, v text) PARTITION BY RANGE (id);
+CREATE TABLE part (id int PRIMARY KEY, v text);
+ALTER TABLE part ADD SYSTEM VERSIONING WITH (capture = 'trigger');
+ALTER TABLE top ATTACH PARTITION part DEFAULT;
+\direct
+INSERT INTO top VALUES (1, 'a');
+SELECT id, v FROM part_snapshot;
+
+-- Without the schema hindsight, writes go on, and the owner's next statement brings it back.
+RESET ROLE;
+DROP SCHEMA hindsight CASCADE;
+INSERT INTO u VALUES (8, 'a');
+\connect rebuilds owner
+SNAPSHOT;
+\direct
+INSERT INTO u VALUES (9, 'a');
+SELECT id, v FROM t_snapshot WHERE dbt_valid_to IS NULL ORDER BY id;

@@ -37,13 +37,15 @@ final class ModelClient {
   private static final Set<String> CONTENTION = Set.of("23505", "23503", "40P01");
 
   private final Role role;
+  private final Capture capture;
   private final Random random;
   private final Journal journal;
   private final Consumer<String> trace;
   private final RandomWrites writes;
   private int isolation = TRANSACTION_READ_COMMITTED;
 
-  ModelClient(Role role, long seed, Journal journal, Consumer<String> trace) {
+  ModelClient(Role role, Capture capture, long seed, Journal journal, Consumer<String> trace) {
+    this.capture = capture;
     this.role = role;
     this.random = new Random(seed);
     this.journal = journal;
@@ -146,7 +148,7 @@ final class ModelClient {
 
   private void change(Connection connection) throws SQLException {
     if (role == Role.MIGRATOR && random.nextInt(3) == 0) {
-      for (String sql : RandomMigrations.next(connection, random)) {
+      for (String sql : RandomMigrations.next(connection, random, capture)) {
         run(connection, sql);
       }
     } else {

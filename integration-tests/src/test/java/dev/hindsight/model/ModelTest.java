@@ -1,5 +1,6 @@
 package dev.hindsight.model;
 
+import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.model.ModelClient.Role;
@@ -20,15 +21,16 @@ import org.junit.jupiter.params.provider.MethodSource;
  * -Dmodel.steps} each client's transactions.
  */
 class ModelTest {
-  /** Four rounds give each front end a turn at the migrations. */
+  /** A seed picks the capture modes and the migrator's front end, so six rounds have all of each. */
   static LongStream seeds() {
     long first = Long.getLong("model.seed", 1);
-    return LongStream.range(first, first + Integer.getInteger("model.rounds", 4));
+    return LongStream.range(first, first + Integer.getInteger("model.rounds", 6));
   }
 
-  @Test
-  void theHistoryOfAShortRunIsWhatCommittedAtEveryInstant() {
-    check(1, 10);
+  @ParameterizedTest(name = "seed {0}")
+  @ValueSource(longs = {0, 1})
+  void theHistoryOfAShortRunIsWhatCommittedAtEveryInstant(long seed) {
+    check(seed, 10);
   }
 
   @Tag("slow")
@@ -52,10 +54,14 @@ class ModelTest {
   private static void runAndAudit(long seed, int steps) throws Exception {
     try (TestDatabase database = new TestDatabase()) {
       Connection direct = database.direct();
-      Table.createAll(direct, database.connect());
+      Capture capture = Capture.values()[Math.floorMod(seed, Capture.values().length)];
+      Table.createAll(direct, database.connect(), capture);
       FrontEnd[] frontEnds = FrontEnd.values();
       Journal journal = new Journal();
-      try (Workload workload = new Workload(seed, journal)) {
+      try (Workload workload = new Workload(seed, journal).with(capture)) {
+        for (int i = 0; capture == Capture.TRIGGER && i < 2; i++) {
+          workload.start(Role.WRITER, direct.getMetaData().getURL());
+        }
         for (FrontEnd frontEnd : frontEnds) {
           workload.start(Role.WRITER, frontEnd.url(database.name()));
         }

@@ -13,7 +13,7 @@ final class RandomMigrations {
   private RandomMigrations() {}
 
   /** The statements of one, to be run in the open transaction. */
-  static List<String> next(Connection connection, Random random) throws SQLException {
+  static List<String> next(Connection connection, Random random, Capture capture) throws SQLException {
     Table table = Table.any(random);
     String alter = "ALTER TABLE " + table + " ";
     List<String> added =
@@ -22,6 +22,9 @@ final class RandomMigrations {
             "SELECT attname FROM pg_attribute WHERE attrelid = '%s'::regclass AND attnum > 0 AND attname LIKE 'x%%' ORDER BY attnum"
                 .formatted(table));
     int number = random.nextInt(Integer.MAX_VALUE);
+    if (capture == Capture.MIXED && number % 3 == 0) {
+      return List.of(alter + "SET SYSTEM VERSIONING (" + capture.anyOption(random) + ")");
+    }
     if (added.isEmpty()) {
       String add = alter + "ADD x" + number + " int";
       return random.nextBoolean()
@@ -35,7 +38,7 @@ final class RandomMigrations {
           List.of(alter + "RENAME " + column + " TO " + Table.identity(column) + "_" + number);
       case 2 ->
           List.of(alter + "ALTER " + column + " TYPE " + (number % 2 == 0 ? "int" : "bigint"));
-      case 3 -> List.of(alter + "SET SYSTEM VERSIONING (strategy = 'check')");
+      case 3 -> List.of(alter + "SET SYSTEM VERSIONING (" + capture.anyOption(random) + ")");
       default ->
           List.of("UPDATE " + table + " SET " + column + " = id WHERE id % 3 = " + number % 3);
     };

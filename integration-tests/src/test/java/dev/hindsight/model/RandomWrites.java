@@ -54,6 +54,7 @@ final class RandomWrites {
       DO $$BEGIN UPDATE @ SET v = #v WHERE id = #k; DELETE FROM label WHERE id = #v AND v = #v; END$$
       DO $$BEGIN UPDATE @ SET id = #k WHERE id = #k; PERFORM 1 / #v; EXCEPTION WHEN division_by_zero THEN NULL; END$$
       UPDATE @ SET v = #v WHERE id = #k; DELETE FROM @ WHERE id = #k
+      UPDATE @ SET v = #v WHERE id = #k; SET CONSTRAINTS ALL IMMEDIATE; UPDATE @ SET v = v + 1 WHERE id = #k
       """
           .lines()
           .toList();

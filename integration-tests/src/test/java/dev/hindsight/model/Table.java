@@ -26,9 +26,9 @@ enum Table {
       "name, id",
       "name text, id int, v int, account int REFERENCES account ON UPDATE SET NULL ON DELETE SET NULL,"
           + " PRIMARY KEY (name, id)",
-      "WITH (hard_deletes = 'new_record')"),
+      "hard_deletes = 'new_record'"),
   /** Has no constraint, so only Hindsight keeps its key unique. */
-  SLOT("id", "id int NOT NULL, v int", "WITH (unique_key = 'id')"),
+  SLOT("id", "id int NOT NULL, v int", "unique_key = 'id'"),
   /** Is partitioned by its key, so a key change can move a row, and has a trigger that writes. */
   READING("id", "id int PRIMARY KEY, v int", ""),
   /** One row for each transaction whose outcome a client has written down. */
@@ -64,6 +64,10 @@ enum Table {
 
   /** Makes and tracks them all, and starts the log of what commits from then on. */
   static void createAll(Connection direct, Connection hindsight) throws SQLException {
+    createAll(direct, hindsight, Capture.PROXY);
+  }
+
+  static void createAll(Connection direct, Connection hindsight, Capture capture) throws SQLException {
     for (Table table : values()) {
       Sql.run(
           direct,
@@ -86,7 +90,7 @@ enum Table {
         "ALTER DATABASE " + direct.getCatalog() + " SET deadlock_timeout = '10ms'");
     Sql.run(hindsight, "BEGIN");
     for (Table table : values()) {
-      Sql.run(hindsight, "ALTER TABLE " + table + " ADD SYSTEM VERSIONING " + table.options);
+      Sql.run(hindsight, "ALTER TABLE " + table + " ADD SYSTEM VERSIONING " + capture.with(table, table.options));
     }
     Sql.run(hindsight, "COMMIT");
     CommitLog.start(direct);

@@ -38,6 +38,7 @@ final class Workload implements AutoCloseable {
   private final List<Running> clients = new ArrayList<>();
   private final Queue<String> trace = new ConcurrentLinkedQueue<>();
   private final AtomicInteger lostConnections = new AtomicInteger();
+  private Capture capture = Capture.PROXY;
   private volatile boolean faultsExpected;
   private volatile boolean stopped;
 
@@ -53,12 +54,18 @@ final class Workload implements AutoCloseable {
     return this;
   }
 
+  /** Tells the clients that start from now on how the tables are tracked. */
+  Workload with(Capture tables) {
+    capture = tables;
+    return this;
+  }
+
   void start(Role role, String url) {
     String name = " client " + clients.size() + ": ";
     trace.add(Instant.now() + name + role + " on " + url);
     ModelClient client =
         new ModelClient(
-            role, seeds.nextLong(), journal, line -> trace.add(Instant.now() + name + line));
+            role, capture, seeds.nextLong(), journal, line -> trace.add(Instant.now() + name + line));
     AtomicInteger steps = new AtomicInteger();
     clients.add(new Running(Threads.inBackground(() -> run(client, url, steps)), steps));
   }

@@ -1,5 +1,6 @@
 package dev.hindsight.operations;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.testing.Expect;
@@ -65,6 +66,7 @@ final class Shop {
           "ALTER TABLE members ADD SYSTEM VERSIONING WITH (unique_key = 'concat(first, ''$'', number)', hard_deletes = 'new_record')",
           "ALTER TABLE notes ADD SYSTEM VERSIONING",
           "ALTER TABLE sales ADD SYSTEM VERSIONING WITH (unique_key = 'id')",
+          captureByTrigger(),
           "GRANT USAGE ON SCHEMA shop TO " + CLERK,
           "GRANT ALL ON accounts, members, notes, sales, untracked TO " + CLERK,
           "CREATE TABLE moments AS SELECT 'purged' AS name, now() AS at",
@@ -77,6 +79,16 @@ final class Shop {
           "UPDATE sales SET amount = amount + 1");
     }
     return database;
+  }
+
+  /** Two of the tables have triggers, unless {@code -Dcapture} gives all the same mode. */
+  private static String captureByTrigger() {
+    String chosen = System.getProperty("capture", "");
+    List<String> tables =
+        chosen.isEmpty() ? List.of("members", "sales") : chosen.equals("trigger") ? TABLES : List.of();
+    return tables.stream()
+        .map(table -> "ALTER TABLE " + table + " SET SYSTEM VERSIONING (capture = 'trigger');")
+        .collect(joining());
   }
 
   static List<String> declarations(Connection connection) throws SQLException {

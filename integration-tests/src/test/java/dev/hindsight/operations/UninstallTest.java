@@ -21,6 +21,7 @@ class UninstallTest {
   private static final String LEFTOVERS =
       """
       SELECT proname FROM pg_proc WHERE oid >= 16384
+      UNION ALL SELECT tgname FROM pg_trigger
       UNION ALL SELECT nspname FROM pg_namespace WHERE nspname = 'hindsight'
       UNION ALL SELECT polname FROM pg_policy WHERE polrelid <> 'shop.notes'::regclass
       UNION ALL SELECT indexrelid::regclass::text FROM pg_index

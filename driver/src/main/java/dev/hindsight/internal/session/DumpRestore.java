@@ -152,6 +152,10 @@ final class DumpRestore {
         end();
         underWay = true;
         pastCleaning = false;
+        if (backend.state() != State.FAILED) {
+          // Triggers would otherwise leave the dump's rows unrecorded.
+          backend.withoutBegin().execute("SET hindsight.follows_restore = true");
+        }
       }
       checksNoBodies = tokens.is(1, "check_function_bodies", "=", "false");
     }

@@ -121,16 +121,25 @@ BEGIN
   RETURN hindsight.trigger_state(tracking_id) IS NOT DISTINCT FROM 'intact';
 END $$;
 
--- For a commit that cannot record, because the table was altered directly. If that is undone, the functions match
--- again, and only this entry, which stands for no relation, shows that the table must be compared.
+-- For a commit that does not record. This entry, which stands for no relation, has a later one compare the table.
 CREATE OR REPLACE FUNCTION hindsight.note_missed_writes(tracking_id integer) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-  IF (CASE WHEN hindsight.schema_match(tracking_id) = 'broken' AND hindsight.trigger_state(tracking_id) <> 'broken'
-           THEN hindsight.lock_period(tracking_id) END) THEN
+  IF (CASE WHEN hindsight.trigger_state(tracking_id) <> 'broken' THEN hindsight.lock_period(tracking_id) END) THEN
     UPDATE hindsight.own_tracking SET trigger_states = coalesce(trigger_states, '{}') || '{"0": "missed"}'
     WHERE id = tracking_id AND ended_at IS NULL;
+    EXECUTE format('ALTER FUNCTION hindsight.record_%s COST 100', tracking_id);
   END IF;
+END $$;
+
+-- Whether the owner is loading a data-only dump directly, as its settings show. The history's rows may be still to
+-- come, and must not land on top of versions that were made here. Hindsight sees to that itself where it is in between.
+CREATE OR REPLACE FUNCTION hindsight.is_restoring(tracking_id integer, history regclass) RETURNS boolean
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN current_setting('client_min_messages') = 'warning'
+    AND current_setting('hindsight.follows_restore', true) IS DISTINCT FROM 'true'
+    AND pg_has_role(hindsight.role(), hindsight.history_owner(tracking_id), 'USAGE') AND hindsight.is_empty(history);
 END $$;
 
 -- For record_N. Puts the triggers right, captures the rows of new partitions, and gives whether the table must be

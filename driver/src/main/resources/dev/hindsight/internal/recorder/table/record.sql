@@ -80,6 +80,13 @@ DECLARE
   ${end}
 BEGIN
   ${if by_trigger}
+  IF NOT whole AND tables_exist AND current_setting('check_function_bodies') = 'off' THEN
+    IF hindsight.is_restoring(${id}, ${history_text}) THEN
+      PERFORM hindsight.dequeue_keys(${id}, signed => false, keep => false), hindsight.note_missed_writes(${id});
+      ${hide_keys}
+      RETURN NULL;
+    END IF;
+  END IF;
   IF instant IS NOT NULL THEN
     whole := whole OR current_setting('hindsight.whole_${id}', true) IS NOT DISTINCT FROM 'true';
   ELSIF tables_exist THEN
@@ -183,7 +190,8 @@ BEGIN
     schema_match := hindsight.lock_keys_${id}(whole, schema_match, instant IS NULL, locks_only);
     IF schema_match IS NULL THEN
       ${if by_trigger}
-      PERFORM hindsight.note_missed_writes(${id});
+      -- If a direct change is undone, the functions match again, and nothing else shows that this write is missing.
+      PERFORM hindsight.note_missed_writes(${id}) WHERE hindsight.schema_match(${id}) = 'broken';
       ${hide_keys}
       ${end}
       RETURN NULL;

@@ -51,11 +51,11 @@ AS $body$
 DECLARE
   keys text;
   old_keys text;
+  tracking regproc;
 BEGIN
-  DECLARE
-    -- It fails, like all that follows, if the table was altered directly or its tracking is not in this database.
-    tracking regproc := 'hindsight.capture_all_${id}';
   BEGIN
+    -- This fails if the tracking is not in this database, and what follows can fail if the table was altered directly.
+    tracking := 'hindsight.capture_all_${id}'::regproc;
     IF current_setting('session_replication_role') = 'replica' THEN
       IF hindsight.is_subscribed(${history_text}) THEN
         RETURN NULL;

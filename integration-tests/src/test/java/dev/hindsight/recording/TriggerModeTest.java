@@ -1,0 +1,167 @@
+package dev.hindsight.recording;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hindsight.testing.Await;
+import dev.hindsight.testing.FrontEnd;
+import dev.hindsight.testing.Invariants;
+import dev.hindsight.testing.Sql;
+import dev.hindsight.testing.TestDatabase;
+import dev.hindsight.testing.Threads;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** What {@code capture = 'trigger'} does beside other transactions. */
+class TriggerModeTest {
+  private static final String VERSIONS =
+      "SELECT v FROM t_snapshot WHERE id = %s ORDER BY dbt_valid_from";
+
+  @AutoClose private final TestDatabase database = new TestDatabase();
+  private Connection owner;
+
+  @BeforeEach
+  void track() throws SQLException {
+    owner = database.connect();
+    Sql.run(
+        owner,
+        "CREATE TABLE t (id int PRIMARY KEY, v int)",
+        "INSERT INTO t SELECT n, 0 FROM generate_series(0, 3) AS n",
+        "ALTER TABLE t ADD SYSTEM VERSIONING WITH (capture = 'trigger')");
+  }
+
+  @Test
+  void aDirectTransactionThatBeganFirstAndCommitsLastHasTheLaterInstant() throws SQLException {
+    Connection early = database.direct();
+    Sql.run(early, "BEGIN", "UPDATE t SET v = 1 WHERE id = 0");
+    Sql.run(database.direct(), "UPDATE t SET v = 2 WHERE id = 1");
+    Sql.run(early, "UPDATE t SET v = v + 1 WHERE id = 1", "COMMIT");
+
+    assertThat(
+            Sql.rows(
+                owner,
+                "SELECT string_agg(id || '=' || v, ' ' ORDER BY id) FROM t_snapshot WHERE v > 0 GROUP BY dbt_valid_from ORDER BY dbt_valid_from"))
+        .containsExactly("1=2", "0=1 1=3");
+  }
+
+  @Test
+  void aWriteThatWaitsWhileTheTableGoesBackToTheProxyKeepsItsOwnVersion() throws Exception {
+    Connection writer = database.connect();
+    Sql.run(writer, "UPDATE t SET v = 1 WHERE id = 0");
+    Sql.run(owner, "BEGIN", "ALTER TABLE t SET SYSTEM VERSIONING (capture = 'proxy')");
+    Connection watcher = database.direct();
+    Future<?> waiting =
+        Threads.inBackground(
+            () -> {
+              Sql.run(writer, "BEGIN", "UPDATE t SET v = 2 WHERE id = 0", "COMMIT");
+              return null;
+            });
+    Await.until(
+        "the write waits for the table",
+        () -> !Sql.rows(watcher, "SELECT FROM pg_locks WHERE relation = 't'::regclass AND NOT granted").isEmpty());
+    Sql.run(owner, "COMMIT");
+    waiting.get();
+    Sql.run(writer, "UPDATE t SET v = 3 WHERE id = 0");
+
+    assertThat(Sql.rows(owner, VERSIONS.formatted(0))).containsExactly("0", "1", "2", "3");
+    assertThat(Sql.rows(owner, "SELECT tgname FROM pg_trigger WHERE tgrelid = 't'::regclass")).isEmpty();
+  }
+
+  @Tag("slow")
+  @Test
+  void noVersionIsLostWhileTheModeChangesUnderWritersOfEveryFrontEnd() throws Exception {
+    AtomicBoolean stopped = new AtomicBoolean();
+    List<AtomicInteger> commits = new ArrayList<>();
+    List<Future<?>> writers = new ArrayList<>();
+    for (FrontEnd frontEnd : FrontEnd.values()) {
+      Connection writer = database.connect(frontEnd);
+      AtomicInteger count = new AtomicInteger();
+      commits.add(count);
+      writers.add(
+          Threads.inBackground(
+              () -> {
+                while (!stopped.get()) {
+                  Sql.run(writer, "UPDATE t SET v = v + 1 WHERE id = " + frontEnd.ordinal());
+                  count.incrementAndGet();
+                }
+                return null;
+              }));
+    }
+    try {
+      for (String mode : List.of("proxy", "trigger", "proxy", "trigger")) {
+        List<Integer> before = commits.stream().map(AtomicInteger::get).toList();
+        Await.until(
+            "every writer has committed again",
+            () -> writers.stream().anyMatch(Future::isDone) || isAhead(commits, before));
+        Sql.run(owner, "ALTER TABLE t SET SYSTEM VERSIONING (capture = '" + mode + "')");
+      }
+    } finally {
+      stopped.set(true);
+    }
+
+    for (int id = 0; id < writers.size(); id++) {
+      writers.get(id).get();
+      assertThat(Sql.rows(owner, VERSIONS.formatted(id))).hasSize(commits.get(id).get() + 1);
+    }
+    Invariants.check(database.direct());
+  }
+
+  @Test
+  void aNewPartitionThatOthersAreWritingGetsItsTriggersLaterAndMakesNobodyWait() throws SQLException {
+    Sql.run(
+        owner,
+        "CREATE TABLE p (id int PRIMARY KEY) PARTITION BY RANGE (id)",
+        "ALTER TABLE p ADD SYSTEM VERSIONING WITH (capture = 'trigger')");
+    Connection first = database.direct();
+    Connection second = database.direct();
+    String triggers = "SELECT count(*) FROM pg_trigger WHERE tgrelid = 'later'::regclass";
+    Sql.run(first, "CREATE TABLE later PARTITION OF p DEFAULT", "BEGIN", "INSERT INTO later VALUES (1)");
+
+    Sql.run(second, "SET lock_timeout = '10s'", "INSERT INTO later VALUES (2)");
+    assertThat(Sql.value(second, triggers)).isEqualTo("1");
+    Sql.run(first, "COMMIT");
+    assertThat(Sql.value(second, triggers)).isEqualTo("5");
+
+    Sql.run(second, "TRUNCATE later");
+    assertThat(Sql.rows(second, "SELECT id FROM p_snapshot WHERE dbt_valid_to IS NOT NULL ORDER BY id"))
+        .containsExactly("1", "2");
+  }
+
+  @Test
+  void serializableWritersOfDifferentTablesDoNotMeetInTheQueue() throws SQLException {
+    Sql.run(
+        owner,
+        "CREATE TABLE u (id int PRIMARY KEY)",
+        "ALTER TABLE u ADD SYSTEM VERSIONING WITH (capture = 'trigger')");
+    Connection reader = database.direct();
+    Sql.run(reader, "BEGIN ISOLATION LEVEL SERIALIZABLE", "TABLE t");
+    Sql.run(
+        database.direct(),
+        "BEGIN ISOLATION LEVEL SERIALIZABLE",
+        "UPDATE t SET v = 1 WHERE id = 0",
+        "UPDATE t SET v = 1 WHERE id = 1",
+        "COMMIT");
+
+    // It comes first in the serial order, so it fails if the other has read what it now writes.
+    Sql.run(reader, "INSERT INTO u VALUES (1)", "COMMIT");
+
+    assertThat(Sql.rows(owner, "SELECT id FROM u_snapshot")).containsExactly("1");
+  }
+
+  private static boolean isAhead(List<AtomicInteger> counts, List<Integer> before) {
+    for (int i = 0; i < counts.size(); i++) {
+      if (counts.get(i).get() < before.get(i) + 3) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

@@ -2,7 +2,9 @@
 CREATE TABLE t (id int PRIMARY KEY, v text); GRANT ALL ON t TO ann, bob;
 CREATE TABLE child (id int PRIMARY KEY, parent int REFERENCES t ON DELETE CASCADE, v text); GRANT ALL ON child TO ann, bob;
 INSERT INTO t SELECT n, 'a' FROM generate_series(1, 9) AS n;
+> count 9
 INSERT INTO child VALUES (1, 3, 'a'), (2, 4, 'a');
+> count 2
 ALTER TABLE t ADD SYSTEM VERSIONING WITH (track_actor = true);
 ALTER TABLE child ADD SYSTEM VERSIONING WITH (track_actor = true);
 CREATE VIEW changes AS
@@ -15,71 +17,135 @@ CREATE FUNCTION run(text) RETURNS void LANGUAGE plpgsql AS 'BEGIN EXECUTE ''WITH
 \mark several
 BEGIN;
 SET LOCAL hindsight.actor = 'first'; UPDATE t SET v = 'x' WHERE id IN (1, 2); DELETE FROM t WHERE id = 3;
+> count 2
+> count 1
 SET LOCAL ROLE ann; SET LOCAL hindsight.actor = 'a "second", {odd} one'; UPDATE t SET v = 'b' WHERE id = 2;
+> count 1
 SAVEPOINT s; SET LOCAL hindsight.actor = 'undone'; UPDATE t SET v = 'y' WHERE id = 2; ROLLBACK TO s;
+> count 1
 DELETE FROM t WHERE id = 4; UPDATE t SET id = 10 WHERE id = 5;
+> count 1
+> count 1
 SET LOCAL ROLE bob; SET LOCAL hindsight.actor = ''; UPDATE t SET v = 'b' WHERE id = 6;
+> count 1
 RESET ROLE; SET LOCAL hindsight.actor = 'wrote nothing';
 COMMIT;
 SELECT id, change, role, actor FROM changes WHERE at > :several ORDER BY id, change DESC;
+> id | change | role | actor
+> 1 | -a | postgres | first
+> 1 | +x | postgres | first
+> 2 | -a | ann | a "second", {odd} one
+> 2 | +b | ann | a "second", {odd} one
+> 3 | -a | postgres | first
+> 4 | -a | ann | a "second", {odd} one
+> 5 | -a | ann | a "second", {odd} one
+> 6 | -a | bob | NULL
+> 6 | +b | bob | NULL
+> 10 | +a | ann | a "second", {odd} one
 SELECT id, hindsight_closed_role, hindsight_closed_actor FROM child_snapshot ORDER BY id;
+> id | hindsight_closed_role | hindsight_closed_actor
+> 1 | postgres | first
+> 2 | ann | a "second", {odd} one
 
 -- An actor that is named only after the writes stands for them. A role cannot be forged.
 \mark late
 \connect ann ann
 BEGIN; UPDATE t SET v = 'c' WHERE id = 1; SET LOCAL hindsight.actor = 'late'; COMMIT;
+> count 1
 \quiet
 BEGIN; UPDATE t SET v = 'c' WHERE id = 2; SELECT set_config('hindsight.written_1_role', 'bob', true); COMMIT;
+> count 1
 \connect main
 SELECT id, change, role, actor FROM changes WHERE at > :late AND change = '+c' ORDER BY id;
+> id | change | role | actor
+> 1 | +c | ann | late
+> 2 | +c | ann | NULL
 
 -- More keys than one part of a list holds, with an author for each hundred.
 \mark many
 BEGIN;
 SET LOCAL hindsight.actor = '1'; INSERT INTO t SELECT n, 'a' FROM generate_series(100, 399) AS n;
+> count 300
 SET LOCAL hindsight.actor = '2'; UPDATE t SET v = 'b' WHERE id >= 200;
+> count 200
 SET LOCAL hindsight.actor = '3'; UPDATE t SET v = 'c' WHERE id >= 300;
+> count 100
 COMMIT;
 SELECT actor, change, min(id), max(id), count(*) FROM changes WHERE at > :many GROUP BY 1, 2 ORDER BY 1;
+> actor | change | min | max | count
+> 1 | +a | 100 | 199 | 100
+> 2 | +b | 200 | 299 | 100
+> 3 | +c | 300 | 399 | 100
 
 -- A whole comparison signs only the rows that its transaction wrote, in a subtransaction too.
 \mark whole
 \direct
 UPDATE t SET v = 'direct' WHERE id = 1; INSERT INTO t VALUES (11, 'direct');
+> count 1
+> count 1
 \connect main
 \quiet
 BEGIN; SET LOCAL hindsight.actor = 'ann'; SAVEPOINT s; SELECT run('UPDATE t SET v = ''d'' WHERE id = 9'); SELECT run('DELETE FROM t WHERE id = 8'); COMMIT;
+> warning: public.t was compared whole, because the keys that changed are not known after run. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
 SELECT id, change, role, actor FROM changes WHERE at > :whole ORDER BY id, change DESC;
+> id | change | role | actor
+> 1 | -c | NULL | NULL
+> 1 | +direct | NULL | NULL
+> 8 | -a | postgres | ann
+> 9 | -a | postgres | ann
+> 9 | +d | postgres | ann
+> 11 | +direct | NULL | NULL
 
 -- If another has deleted a row too, nothing shows which was whose.
 \mark deletes
 \direct
 DELETE FROM t WHERE id = 7;
+> count 1
 \connect main
 \quiet
 BEGIN; SET LOCAL hindsight.actor = 'ann'; SELECT run('DELETE FROM t WHERE id = 6'); COMMIT;
+> warning: public.t was compared whole, because the keys that changed are not known after run. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
 SELECT id, change, role, actor FROM changes WHERE at > :deletes ORDER BY id, change DESC;
+> id | change | role | actor
+> 6 | -b | NULL | NULL
+> 7 | -a | NULL | NULL
 
 -- Nor does SNAPSHOT sign with the session's actor, or a migration that only rewrites the rows.
 DROP VIEW changes; DELETE FROM t WHERE id >= 100;
+> count 300
 \mark found
 SET hindsight.actor = 'ann';
 \direct
 UPDATE t SET v = 'snapshot' WHERE id = 1;
+> count 1
 \connect main
 \quiet
 SNAPSHOT t;
 \direct
 UPDATE t SET v = 'rewritten' WHERE id = 1;
+> count 1
 \connect main
 ALTER TABLE t ALTER v TYPE varchar(20);
 ALTER TABLE t ADD n int DEFAULT 1;
 SELECT v, n, hindsight_opened_role, hindsight_opened_actor FROM t_snapshot WHERE dbt_valid_from > :found AND id = 1 ORDER BY dbt_valid_from;
+> v | n | hindsight_opened_role | hindsight_opened_actor
+> snapshot | NULL | postgres | SNAPSHOT
+> rewritten | NULL | NULL | NULL
+> rewritten | 1 | postgres | ann
 
 -- TRUNCATE.
 \mark truncated
 \direct
 DELETE FROM t WHERE id = 1;
+> count 1
 \connect main
 TRUNCATE t, child;
+> warning: public.child was compared whole, because the keys that changed are not known after TRUNCATE. To capture keys by trigger, run: ALTER TABLE public.child SET SYSTEM VERSIONING (capture = 'trigger')
+> warning: public.t was compared whole, because the keys that changed are not known after TRUNCATE. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
 SELECT id, hindsight_closed_actor FROM t_snapshot WHERE dbt_valid_to > :truncated ORDER BY id;
+> id | hindsight_closed_actor
+> 1 | NULL
+> 2 | NULL
+> 9 | NULL
+> 10 | NULL
+> 11 | NULL

@@ -5,11 +5,14 @@ GRANT CREATE ON SCHEMA public TO owner, other_owner;
 CREATE TABLE a (id int PRIMARY KEY, v int);
 CREATE TABLE b (id int PRIMARY KEY, v int);
 INSERT INTO a VALUES (1, 0), (2, 0); INSERT INTO b VALUES (1, 0);
+> count 2
+> count 1
 ALTER TABLE a ADD SYSTEM VERSIONING;
 ALTER TABLE b ADD SYSTEM VERSIONING WITH (capture = 'trigger');
 CREATE FUNCTION set_b(int) RETURNS void LANGUAGE sql SECURITY DEFINER AS 'UPDATE b SET v = $1';
 \connect other other_owner
 CREATE TABLE c (id int PRIMARY KEY, v int); INSERT INTO c VALUES (1, 0);
+> count 1
 ALTER TABLE c ADD SYSTEM VERSIONING WITH (capture = 'trigger');
 \connect main
 CREATE VIEW commits AS
@@ -20,25 +23,42 @@ GROUP BY 1;
 -- Tables of both modes, and of two owners.
 \mark mixed
 BEGIN; UPDATE a SET v = 1 WHERE id = 1; UPDATE b SET v = 1; UPDATE c SET v = 1; COMMIT;
+> count 1
+> count 1
+> count 1
 BEGIN; UPDATE b SET v = 2; UPDATE a SET v = 2; COMMIT;
+> count 1
+> count 2
 WITH other AS (UPDATE b SET v = 3) UPDATE a SET v = 3 WHERE id = 1;
+> count 1
 \direct
 \quiet
 BEGIN; SELECT set_b(4); UPDATE c SET v = 4; COMMIT;
+> count 1
 \connect main
 SELECT versions FROM commits WHERE at > :mixed ORDER BY at;
+> versions
+> a1=1 b1=1 c1=1
+> a1=2 a2=2 b1=2
+> a1=3 b1=3
+> b1=4 c1=4
 
 -- SET CONSTRAINTS, before, between and after the writes, and twice in a row.
 \mark constraints
 BEGIN;
 SET CONSTRAINTS ALL IMMEDIATE;
 UPDATE b SET v = -1; UPDATE a SET v = 5 WHERE id = 1; UPDATE c SET v = -1;
+> count 1
+> count 1
+> count 1
 SET CONSTRAINTS ALL IMMEDIATE;
 SET CONSTRAINTS ALL IMMEDIATE;
 SAVEPOINT s; SET CONSTRAINTS ALL IMMEDIATE; ROLLBACK TO s;
 UPDATE b SET v = 5;
+> count 1
 SET CONSTRAINTS ALL DEFERRED;
 UPDATE c SET v = 5;
+> count 1
 SET CONSTRAINTS ALL IMMEDIATE;
 COMMIT;
 \direct
@@ -47,6 +67,9 @@ DO $$ BEGIN
   SET v = 6; UPDATE c SET v = 6; END $$;
 \connect main
 SELECT versions FROM commits WHERE at > :constraints ORDER BY at;
+> versions
+> a1=5 b1=5 c1=5
+> b1=6 c1=6
 
 -- A chain of deferred triggers, which defers itself again, writes nothing tracked on the way, and writes at its end.
 CREATE TABLE chain (n int, v int);
@@ -56,8 +79,18 @@ CREATE FUNCTION step() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN SET CONSTRAI
 CREATE CONSTRAINT TRIGGER step AFTER INSERT ON chain INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION step();
 \mark chained
 BEGIN; UPDATE a SET v = 7 WHERE id = 1; UPDATE b SET v = -1; INSERT INTO chain VALUES (4, 7); UPDATE c SET v = 7; COMMIT;
+> count 1
+> count 1
+> count 1
+> count 1
+> warning: public.a was compared whole, because the keys that changed are not known after a deferred trigger. To capture keys by trigger, run: ALTER TABLE public.a SET SYSTEM VERSIONING (capture = 'trigger')
 INSERT INTO chain VALUES (1, 8);
+> count 1
+> warning: public.a was compared whole, because the keys that changed are not known after a deferred trigger. To capture keys by trigger, run: ALTER TABLE public.a SET SYSTEM VERSIONING (capture = 'trigger')
 SELECT versions FROM commits WHERE at > :chained ORDER BY at;
+> versions
+> a1=7 a2=7 b1=7 c1=7
+> a2=8 b1=8
 
 -- A deferred trigger may insert a child before its parent, as in any COMMIT.
 CREATE TABLE parents (id int PRIMARY KEY);
@@ -68,24 +101,49 @@ CREATE FUNCTION bear() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN INSERT INTO 
 CREATE CONSTRAINT TRIGGER bear AFTER INSERT ON births INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION bear();
 \mark born
 BEGIN; UPDATE a SET v = 9 WHERE id = 1; INSERT INTO births VALUES (1, true); COMMIT;
+> count 1
+> count 1
 BEGIN; UPDATE a SET v = -1 WHERE id = 1; INSERT INTO births VALUES (2, false);
+> count 1
+> count 1
 COMMIT;
+> error 23503: insert or update on table "children" violates foreign key constraint "children_parent_fkey"
+>   Detail: Key (parent)=(2) is not present in table "parents".
 SELECT versions FROM commits WHERE at > :born ORDER BY at;
+> versions
+> a1=9
 
 -- A transaction that becomes read-only is recorded just before. Directly, that cannot be done, and it fails.
 \mark frozen
 BEGIN; UPDATE b SET v = -1; UPDATE b SET v = 10; UPDATE a SET v = 10 WHERE id = 1; SET TRANSACTION READ ONLY; COMMIT;
+> count 1
+> count 1
+> count 1
 BEGIN; UPDATE c SET v = 11; SET TRANSACTION READ ONLY; COMMIT;
+> count 1
 \direct
 BEGIN; UPDATE b SET v = -1; SET TRANSACTION READ ONLY;
+> count 1
 COMMIT;
+> error 25006: the transaction was made read-only after it wrote a tracked table, so its versions cannot be written
+>   Hint: Commit the writes first, and make the next transaction read-only.
 \connect main
 SELECT versions FROM commits WHERE at > :frozen ORDER BY at;
+> versions
+> a1=10 b1=10
+> c1=11
 SELECT count(*) AS left_in_queue FROM hindsight.queue;
+> left_in_queue
+> 0
 
 -- statement_timeout is for the client's statements, and not for the recording.
 CREATE FUNCTION no_timeout() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(1.2); RETURN NULL; END';
 CREATE TRIGGER slow AFTER INSERT ON a_snapshot EXECUTE FUNCTION no_timeout();
 BEGIN; UPDATE a SET v = 12 WHERE id = 1; SET LOCAL statement_timeout = '1s'; COMMIT;
+> count 1
 SHOW statement_timeout;
+> statement_timeout
+> 0
 SELECT v FROM a FOR SYSTEM_TIME AS OF now() WHERE id = 1;
+> v
+> 12

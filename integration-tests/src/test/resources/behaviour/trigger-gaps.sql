@@ -4,6 +4,7 @@ GRANT CREATE ON SCHEMA public TO owner;
 \connect own owner
 CREATE TABLE t (id int PRIMARY KEY, v text);
 INSERT INTO t VALUES (1, 'a'), (2, 'a'), (3, 'a');
+> count 3
 ALTER TABLE t ADD SYSTEM VERSIONING WITH (capture = 'trigger', track_actor = true);
 GRANT ALL ON t TO writer;
 CREATE VIEW open_versions AS
@@ -15,89 +16,166 @@ WHERE tgname LIKE 'hindsight%' GROUP BY 1 ORDER BY 1;
 -- A fixture loader. The next commit, by any role, puts the triggers right and catches up without signing.
 \direct
 ALTER TABLE t DISABLE TRIGGER ALL; UPDATE t SET v = 'b' WHERE id = 1; ALTER TABLE t ENABLE TRIGGER ALL;
+> count 1
 \connect main
 VERIFY SYSTEM VERSIONING;
+> table_name | finding | key | total
+> public.t | changed around Hindsight, and not repaired | NULL | 1
+> public.t | row that differs from its open version | 1 | 1
 \direct
 BEGIN; SET LOCAL ROLE writer; SET LOCAL hindsight.actor = 'ann'; UPDATE t SET v = 'b' WHERE id = 2; COMMIT;
+> count 1
+> warning: public.t was compared whole, because it or its triggers were altered, and they may have missed writes
 TABLE open_versions;
+> open
+> 1b, 2b by ann, 3a
 TABLE firing;
+> relation | firing
+> t | OORARO
 UPDATE t SET v = 'c' WHERE id = 2;
+> count 1
 
 -- One trigger, put back just as it was. An old snapshot cannot catch up, and says so.
 ALTER TABLE t DISABLE TRIGGER hindsight_delete; DELETE FROM t WHERE id = 3; ALTER TABLE t ENABLE TRIGGER hindsight_delete;
+> count 1
 BEGIN ISOLATION LEVEL REPEATABLE READ; UPDATE t SET v = 'd' WHERE id = 2; COMMIT;
+> count 1
+> warning: public.t or its triggers were altered, so it may lack versions until: SNAPSHOT public.t
 TABLE open_versions;
+> open
+> 1b, 2d, 3a
 \connect own owner
 SNAPSHOT t;
+> table_name | inserted | changed | deleted
+> public.t | 0 | 0 | 1
+> warning: public.t was compared whole, because it or its triggers were altered, and they may have missed writes
 TABLE open_versions;
+> open
+> 1b, 2d
 VERIFY SYSTEM VERSIONING;
+> table_name | finding | key | total
+> public.t | sound | NULL | 0
 
 -- Dropped triggers. A write through Hindsight is recorded all the same, also inside a transaction.
 \direct
 DROP TRIGGER hindsight_insert ON t; DROP TRIGGER hindsight_update ON t; INSERT INTO t VALUES (4, 'a');
+> count 1
 \connect writer writer
 BEGIN; UPDATE t SET v = 'e' WHERE id = 2; COMMIT;
+> count 1
+> warning: public.t was compared whole, because it or its triggers were altered, and they may have missed writes
 \direct
 TABLE open_versions;
+> open
+> 1b, 2e, 4a
 DROP TRIGGER hindsight_update ON t;
 \connect indirect writer
 DO $$ BEGIN UPDATE t SET v = 'f' WHERE id = 2; END $$;
 \direct
 TABLE open_versions;
+> open
+> 1b, 2f, 4a
 TABLE firing;
+> relation | firing
+> t | OORARO
 
 -- Without their function, it takes the owner.
 SET client_min_messages = warning; DROP FUNCTION hindsight_writes_t CASCADE; RESET client_min_messages; UPDATE t SET v = 'b' WHERE id = 4;
+> count 1
 \connect repairs owner
 UPDATE t SET v = 'g' WHERE id = 2;
+> count 1
 TABLE open_versions;
+> open
+> 1b, 2g, 4b
 TABLE firing;
+> relation | firing
+> t | OORARO
 
 -- Through Hindsight they cannot be switched off, so nothing is missed and nothing is compared.
 ALTER TABLE t DISABLE TRIGGER ALL;
+> warning: Hindsight's triggers on t go on firing. To remove them, run: ALTER TABLE t SET SYSTEM VERSIONING (capture = 'proxy')
 DROP TRIGGER hindsight_update ON t;
+> warning: Hindsight's triggers on t go on firing. To remove them, run: ALTER TABLE t SET SYSTEM VERSIONING (capture = 'proxy')
 \direct
 UPDATE t SET v = 'h' WHERE id = 2;
+> count 1
 TABLE open_versions;
+> open
+> 1b, 2h, 4b
 \connect repairs owner
 ALTER TABLE t ENABLE TRIGGER ALL;
 DO $$ BEGIN ALTER TABLE t DISABLE TRIGGER USER; UPDATE t SET v = 'i' WHERE id = 2; END $$;
 TABLE open_versions;
+> open
+> 1b, 2i, 4b
 TABLE firing;
+> relation | firing
+> t | OORARO
 
 -- The queue's own trigger comes back too.
 \direct
 ALTER TABLE hindsight.queue DISABLE TRIGGER ALL;
 UPDATE t SET v = 'j' WHERE id = 2;
+> count 1
 TABLE open_versions;
+> open
+> 1b, 2j, 4b
 
 -- No direct schema change fails a write.
 ALTER TABLE t ADD w int;
 UPDATE t SET v = 'k', w = 1 WHERE id = 2;
+> count 1
+> warning: public.t was altered directly, and may be recorded only in part until its owner runs: ALTER TABLE public.t SET SYSTEM VERSIONING (strategy = 'check')
 TABLE open_versions;
+> open
+> 1b, 2k, 4b
 ALTER TABLE t RENAME id TO code;
 UPDATE t SET v = 'l' WHERE code = 2;
+> count 1
+> warning: public.t was altered directly, and is not recorded until its owner runs: ALTER TABLE public.t SET SYSTEM VERSIONING (strategy = 'check')
 ALTER TABLE t RENAME code TO id;
 ALTER TABLE t ALTER id TYPE text;
 INSERT INTO t VALUES ('five', 'a');
+> count 1
+> warning: public.t was altered directly, and is not recorded until its owner runs: ALTER TABLE public.t SET SYSTEM VERSIONING (strategy = 'check')
 DELETE FROM t WHERE id = 'five';
+> count 1
+> warning: public.t was altered directly, and is not recorded until its owner runs: ALTER TABLE public.t SET SYSTEM VERSIONING (strategy = 'check')
 ALTER TABLE t ALTER id TYPE int USING id::int;
 ALTER TABLE t RENAME TO u;
 INSERT INTO u VALUES (5, 'a');
+> count 1
+> warning: public.t was altered directly, and is not recorded until its owner runs: ALTER TABLE public.u SET SYSTEM VERSIONING (strategy = 'check')
 TRUNCATE u;
+> warning: public.t was altered directly, and is not recorded until its owner runs: ALTER TABLE public.u SET SYSTEM VERSIONING (strategy = 'check')
 INSERT INTO u VALUES (6, 'a');
+> count 1
+> warning: public.t was altered directly, and is not recorded until its owner runs: ALTER TABLE public.u SET SYSTEM VERSIONING (strategy = 'check')
 \connect after_rename owner
 UPDATE u SET v = 'b';
+> count 1
 SELECT id, v FROM u FOR SYSTEM_TIME AS OF now();
+> id | v
+> 6 | b
 SELECT proname FROM pg_proc WHERE proname LIKE 'hindsight\_writes%';
+> proname
+> hindsight_writes_u
 
 -- A change that is undone again leaves the functions right, and the history behind.
 \direct
 ALTER TABLE u RENAME v TO x;
 UPDATE u SET x = 'c';
+> count 1
+> warning: public.u was altered directly, and is not recorded until its owner runs: ALTER TABLE public.u SET SYSTEM VERSIONING (strategy = 'check')
 ALTER TABLE u RENAME x TO v;
 INSERT INTO u VALUES (7, 'a');
+> count 1
+> warning: public.u was compared whole, because it or its triggers were altered, and they may have missed writes
 SELECT id, v FROM t_snapshot WHERE dbt_valid_to IS NULL ORDER BY id;
+> id | v
+> 6 | c
+> 7 | a
 DROP VIEW open_versions;
 
 -- Partitions that are made later inherit one trigger, and get the others at their first commit.
@@ -111,25 +189,47 @@ SELECT string_agg(concat(id, v, ' by ' || hindsight_opened_actor), ', ' ORDER BY
 \direct
 SET ROLE owner;
 INSERT INTO p0 VALUES (1, 'a'), (2, 'a');
+> count 2
 CREATE TABLE p1 PARTITION OF p FOR VALUES FROM (10) TO (20);
 INSERT INTO p1 VALUES (10, 'a');
+> count 1
 UPDATE p SET id = 11 WHERE id = 1;
+> count 1
 CREATE TABLE p90 PARTITION OF p9 FOR VALUES FROM (90) TO (95);
 INSERT INTO p90 VALUES (90, 'a');
+> count 1
 TABLE open_versions;
+> open
+> 2a, 10a, 11a, 90a
 TRUNCATE p1, p90;
 TABLE open_versions;
+> open
+> 2a
 SELECT * FROM firing WHERE relation LIKE 'p%';
+> relation | firing
+> p | OOAARO
+> p0 | OORARO
+> p1 | OORARO
+> p9 | OOAARO
+> p90 | OORARO
 
 -- One that is attached brings its rows, and one that is detached takes them away.
 CREATE TABLE p2 (v text, id int NOT NULL); INSERT INTO p2 VALUES ('a', 20);
+> count 1
 ALTER TABLE p ATTACH PARTITION p2 FOR VALUES FROM (20) TO (30);
 BEGIN; SET LOCAL hindsight.actor = 'ann'; UPDATE p SET v = 'b' WHERE id = 2; COMMIT;
+> count 1
 TABLE open_versions;
+> open
+> 2b by ann, 20a
 ALTER TABLE p DETACH PARTITION p2;
 UPDATE p2 SET id = 3;
+> count 1
+> warning: public.p was compared whole, because it or its triggers were altered, and they may have missed writes
 TRUNCATE p2;
 TABLE open_versions;
+> open
+> 2b by ann
 
 -- A tracked table below a parent that is not, whose statements fire none of its statement triggers.
 \connect own owner
@@ -137,16 +237,31 @@ CREATE TABLE top (id int NOT NULL, v text) PARTITION BY RANGE (id);
 CREATE TABLE part (id int PRIMARY KEY, v text);
 ALTER TABLE part ADD SYSTEM VERSIONING WITH (capture = 'trigger');
 ALTER TABLE top ATTACH PARTITION part DEFAULT;
+> warning: public.part was compared whole, because it or its triggers were altered, and they may have missed writes
 \direct
 INSERT INTO top VALUES (1, 'a');
+> count 1
 SELECT id, v FROM part_snapshot;
+> id | v
+> 1 | a
 
 -- Without the schema hindsight, writes go on, and the owner's next statement brings it back.
 RESET ROLE;
-DROP SCHEMA hindsight CASCADE;
+BEGIN; SET LOCAL client_min_messages = warning; DROP SCHEMA hindsight CASCADE; COMMIT;
 INSERT INTO u VALUES (8, 'a');
+> count 1
+> warning: public.u was restored or replaced directly, and is not recorded until its owner runs: SNAPSHOT public.u
 \connect rebuilds owner
 SNAPSHOT;
+> table_name | inserted | changed | deleted
+> public.p | 0 | 0 | 0
+> public.u | 1 | 0 | 0
 \direct
 INSERT INTO u VALUES (9, 'a');
+> count 1
 SELECT id, v FROM t_snapshot WHERE dbt_valid_to IS NULL ORDER BY id;
+> id | v
+> 6 | c
+> 7 | a
+> 8 | a
+> 9 | a

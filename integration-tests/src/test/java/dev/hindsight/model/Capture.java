@@ -14,7 +14,8 @@ enum Capture {
   /** What follows ADD SYSTEM VERSIONING for a table with these other options. */
   String with(Table table, String options) {
     boolean triggers = this == TRIGGER || (this == MIXED && table.ordinal() % 2 == 1);
-    String all = !triggers ? options : "capture = 'trigger'" + (options.isEmpty() ? "" : ", " + options);
+    String all =
+        !triggers ? options : "capture = 'trigger'" + (options.isEmpty() ? "" : ", " + options);
     return all.isEmpty() ? "" : "WITH (" + all + ")";
   }
 

@@ -1,6 +1,5 @@
 package dev.hindsight.model;
 
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.model.ModelClient.Role;
@@ -11,9 +10,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Random transactions through every front end at once, held against the model. For the long test,
@@ -21,7 +20,9 @@ import org.junit.jupiter.params.provider.MethodSource;
  * -Dmodel.steps} each client's transactions.
  */
 class ModelTest {
-  /** A seed picks the capture modes and the migrator's front end, so six rounds have all of each. */
+  /**
+   * A seed picks the capture modes and the migrator's front end, so six rounds have all of each.
+   */
   static LongStream seeds() {
     long first = Long.getLong("model.seed", 1);
     return LongStream.range(first, first + Integer.getInteger("model.rounds", 6));

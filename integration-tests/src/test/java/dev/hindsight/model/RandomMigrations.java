@@ -13,7 +13,8 @@ final class RandomMigrations {
   private RandomMigrations() {}
 
   /** The statements of one, to be run in the open transaction. */
-  static List<String> next(Connection connection, Random random, Capture capture) throws SQLException {
+  static List<String> next(Connection connection, Random random, Capture capture)
+      throws SQLException {
     Table table = Table.any(random);
     String alter = "ALTER TABLE " + table + " ";
     List<String> added =

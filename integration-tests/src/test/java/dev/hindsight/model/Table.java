@@ -67,7 +67,8 @@ enum Table {
     createAll(direct, hindsight, Capture.PROXY);
   }
 
-  static void createAll(Connection direct, Connection hindsight, Capture capture) throws SQLException {
+  static void createAll(Connection direct, Connection hindsight, Capture capture)
+      throws SQLException {
     for (Table table : values()) {
       Sql.run(
           direct,
@@ -90,7 +91,9 @@ enum Table {
         "ALTER DATABASE " + direct.getCatalog() + " SET deadlock_timeout = '10ms'");
     Sql.run(hindsight, "BEGIN");
     for (Table table : values()) {
-      Sql.run(hindsight, "ALTER TABLE " + table + " ADD SYSTEM VERSIONING " + capture.with(table, table.options));
+      Sql.run(
+          hindsight,
+          "ALTER TABLE " + table + " ADD SYSTEM VERSIONING " + capture.with(table, table.options));
     }
     Sql.run(hindsight, "COMMIT");
     CommitLog.start(direct);

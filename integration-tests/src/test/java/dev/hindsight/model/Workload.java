@@ -65,7 +65,11 @@ final class Workload implements AutoCloseable {
     trace.add(Instant.now() + name + role + " on " + url);
     ModelClient client =
         new ModelClient(
-            role, capture, seeds.nextLong(), journal, line -> trace.add(Instant.now() + name + line));
+            role,
+            capture,
+            seeds.nextLong(),
+            journal,
+            line -> trace.add(Instant.now() + name + line));
     AtomicInteger steps = new AtomicInteger();
     clients.add(new Running(Threads.inBackground(() -> run(client, url, steps)), steps));
   }

@@ -230,7 +230,9 @@ class DumpTest {
   @Test
   void aHistoryIsNotLoadedOnTopOfAnother() throws Exception {
     restore("", Target.DIRECT, OWNER);
-    Sql.run(copy.connect(), "TRUNCATE shop.accounts, shop.members, shop.notes, shop.sales");
+    Sql.run(
+        copy.connect(),
+        "TRUNCATE shop.accounts, shop.members, shop.notes, shop.sales, shop.visits");
     List<String> before = Shop.versions(copy.direct());
 
     Program.Result result =
@@ -248,7 +250,7 @@ class DumpTest {
 
     Sql.run(
         copy.direct(),
-        "TRUNCATE shop.accounts_snapshot, shop.members_snapshot, shop.notes_snapshot, shop.sales_snapshot, shop.moments");
+        "TRUNCATE shop.accounts_snapshot, shop.members_snapshot, shop.notes_snapshot, shop.sales_snapshot, shop.visits_snapshot, shop.moments");
     restore("--data-only", Target.PORT, OWNER);
     Shop.assertWhole(copy, shop, OWNER);
   }
@@ -352,7 +354,10 @@ class DumpTest {
     assertThat(Shop.declarations(owner))
         .extracting(row -> row.substring(0, row.indexOf("_snapshot")))
         .containsExactly(
-            "shop.ledger|shop.accounts", "shop.members|shop.members", "shop.notes|shop.notes");
+            "shop.ledger|shop.accounts",
+            "shop.members|shop.members",
+            "shop.notes|shop.notes",
+            "shop.visits|shop.visits");
     assertThat(
             Sql.rows(
                 owner, "SELECT balance FROM ledger FOR SYSTEM_TIME ALL WHERE id = 1 ORDER BY 1"))

@@ -17,7 +17,8 @@ final class Shop {
   static final String CLERK = "shop_clerk";
   static final String BUYER = "shop_buyer";
 
-  private static final List<String> TABLES = List.of("accounts", "members", "notes", "sales");
+  private static final List<String> TABLES =
+      List.of("accounts", "members", "notes", "sales", "visits");
 
   static {
     try (TestDatabase database = new TestDatabase()) {
@@ -57,6 +58,10 @@ final class Shop {
           "CREATE TABLE sales (id int, amount int) PARTITION BY RANGE (id)",
           "CREATE TABLE sales_a PARTITION OF sales FOR VALUES FROM (0) TO (10)",
           "CREATE TABLE sales_z PARTITION OF sales DEFAULT",
+          "CREATE TABLE visits (id int, guests int) PARTITION BY RANGE (id)",
+          "CREATE TABLE visits_a PARTITION OF visits FOR VALUES FROM (0) TO (10)",
+          "CREATE TABLE visits_z PARTITION OF visits DEFAULT",
+          "INSERT INTO visits VALUES (1, 5), (11, 6)",
           "CREATE TABLE untracked (i int, type serial)",
           "INSERT INTO accounts VALUES (0, 1, 9, '{}'), (0, 2, 20, NULL)",
           "INSERT INTO members VALUES ('ann', 1, 1)",
@@ -66,6 +71,7 @@ final class Shop {
           "ALTER TABLE members ADD SYSTEM VERSIONING WITH (unique_key = 'concat(first, ''$'', number)', hard_deletes = 'new_record')",
           "ALTER TABLE notes ADD SYSTEM VERSIONING",
           "ALTER TABLE sales ADD SYSTEM VERSIONING WITH (unique_key = 'id')",
+          "ALTER TABLE visits ADD SYSTEM VERSIONING WITH (unique_key = 'id')",
           captureByTrigger(),
           "GRANT USAGE ON SCHEMA shop TO " + CLERK,
           "GRANT ALL ON accounts, members, notes, sales, untracked TO " + CLERK,
@@ -76,17 +82,16 @@ final class Shop {
           "ALTER TABLE accounts DROP dropped",
           "UPDATE accounts SET balance = 11 WHERE id = 1",
           "UPDATE members SET level = 2",
+          "UPDATE visits SET guests = guests + 1",
           "UPDATE sales SET amount = amount + 1");
     }
     return database;
   }
 
-  /** Two of the tables have triggers, unless {@code -Dcapture} gives all the same mode. */
+  /** One table always has triggers, and with {@code -Dcapture=trigger} all have. */
   private static String captureByTrigger() {
-    String chosen = System.getProperty("capture", "");
-    List<String> tables =
-        chosen.isEmpty() ? List.of("members", "sales") : chosen.equals("trigger") ? TABLES : List.of();
-    return tables.stream()
+    return TABLES.stream()
+        .filter(table -> table.equals("visits") || "trigger".equals(System.getProperty("capture")))
         .map(table -> "ALTER TABLE " + table + " SET SYSTEM VERSIONING (capture = 'trigger');")
         .collect(joining());
   }
@@ -139,7 +144,13 @@ final class Shop {
         "INSERT INTO members VALUES ('bo', 7, 7)",
         "INSERT INTO notes VALUES (7, 'another')",
         "INSERT INTO sales VALUES (7, 7)",
+        "INSERT INTO visits VALUES (7, 7)",
         "INSERT INTO untracked VALUES (7)");
+    Sql.run(
+        copy.direct("user=" + ownerRole),
+        "UPDATE shop.visits SET guests = 8",
+        "INSERT INTO shop.visits_z VALUES (12, 1)",
+        "TRUNCATE shop.visits_a");
     try (Connection source = original.connect()) {
       assertThat(declarations(owner)).isEqualTo(declarations(source));
     }

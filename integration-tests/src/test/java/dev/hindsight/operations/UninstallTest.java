@@ -77,7 +77,7 @@ class UninstallTest {
             "--url",
             FrontEnd.IN_PROCESS.url(shop.name()));
     assertThat(refused.code()).isEqualTo(2);
-    assertThat(Sql.value(direct, HISTORIES)).isEqualTo("4");
+    assertThat(Sql.value(direct, HISTORIES)).isEqualTo("5");
 
     assertThat(uninstall(FrontEnd.IN_PROCESS, "--drop-history").code()).isZero();
     assertThat(Sql.rows(direct, LEFTOVERS)).isEmpty();

@@ -54,7 +54,8 @@ class TriggerCostTest {
         ALTER TABLE t ADD SYSTEM VERSIONING WITH (capture = 'trigger', track_actor = true)"""
             .formatted(ROWS),
         "ANALYZE");
-    Sql.run(connections.get(1), "CREATE TABLE later PARTITION OF t FOR VALUES FROM (MINVALUE) TO (1)");
+    Sql.run(
+        connections.get(1), "CREATE TABLE later PARTITION OF t FOR VALUES FROM (MINVALUE) TO (1)");
   }
 
   @AfterAll
@@ -81,7 +82,9 @@ class TriggerCostTest {
         "SET LOCAL session_replication_role = replica; SELECT bump(13)"
       })
   void aRouteReadsAFewRowsThroughHindsightAndDirectly(String sql) throws SQLException {
-    assumeThat(sql.startsWith("MERGE") && connections.get(1).getMetaData().getDatabaseMajorVersion() < 15)
+    assumeThat(
+            sql.startsWith("MERGE")
+                && connections.get(1).getMetaData().getDatabaseMajorVersion() < 15)
         .isFalse();
     for (Connection connection : connections) {
       long versions = Long.parseLong(Sql.value(connection, VERSIONS));

@@ -66,13 +66,17 @@ class TriggerModeTest {
             });
     Await.until(
         "the write waits for the table",
-        () -> !Sql.rows(watcher, "SELECT FROM pg_locks WHERE relation = 't'::regclass AND NOT granted").isEmpty());
+        () ->
+            !Sql.rows(
+                    watcher, "SELECT FROM pg_locks WHERE relation = 't'::regclass AND NOT granted")
+                .isEmpty());
     Sql.run(owner, "COMMIT");
     waiting.get();
     Sql.run(writer, "UPDATE t SET v = 3 WHERE id = 0");
 
     assertThat(Sql.rows(owner, VERSIONS.formatted(0))).containsExactly("0", "1", "2", "3");
-    assertThat(Sql.rows(owner, "SELECT tgname FROM pg_trigger WHERE tgrelid = 't'::regclass")).isEmpty();
+    assertThat(Sql.rows(owner, "SELECT tgname FROM pg_trigger WHERE tgrelid = 't'::regclass"))
+        .isEmpty();
   }
 
   @Tag("slow")
@@ -115,7 +119,8 @@ class TriggerModeTest {
   }
 
   @Test
-  void aNewPartitionThatOthersAreWritingGetsItsTriggersLaterAndMakesNobodyWait() throws SQLException {
+  void aNewPartitionThatOthersAreWritingGetsItsTriggersLaterAndMakesNobodyWait()
+      throws SQLException {
     Sql.run(
         owner,
         "CREATE TABLE p (id int PRIMARY KEY) PARTITION BY RANGE (id)",
@@ -123,15 +128,21 @@ class TriggerModeTest {
     Connection first = database.direct();
     Connection second = database.direct();
     String triggers = "SELECT count(*) FROM pg_trigger WHERE tgrelid = 'later'::regclass";
-    Sql.run(first, "CREATE TABLE later PARTITION OF p DEFAULT", "BEGIN", "INSERT INTO later VALUES (1)");
+    Sql.run(
+        first,
+        "CREATE TABLE later PARTITION OF p DEFAULT",
+        "BEGIN",
+        "INSERT INTO later VALUES (1)");
 
     Sql.run(second, "SET lock_timeout = '10s'", "INSERT INTO later VALUES (2)");
     assertThat(Sql.value(second, triggers)).isEqualTo("1");
     Sql.run(first, "COMMIT");
-    assertThat(Sql.value(second, triggers)).isEqualTo("5");
+    assertThat(Sql.value(second, triggers)).isEqualTo("6");
 
     Sql.run(second, "TRUNCATE later");
-    assertThat(Sql.rows(second, "SELECT id FROM p_snapshot WHERE dbt_valid_to IS NOT NULL ORDER BY id"))
+    assertThat(
+            Sql.rows(
+                second, "SELECT id FROM p_snapshot WHERE dbt_valid_to IS NOT NULL ORDER BY id"))
         .containsExactly("1", "2");
   }
 

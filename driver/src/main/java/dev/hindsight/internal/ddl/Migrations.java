@@ -335,7 +335,8 @@ public final class Migrations {
         wasStale || period.tracking().mayHaveMissedWrites() || valuesMayHaveChanged(change);
     if (valuesChanged) {
       database.query("SELECT hindsight.require_current(?::int)", period.id());
-      database.query(RecorderCalls.rewritten(change.source().oid(), !wasStale && givesValues(change)));
+      database.query(
+          RecorderCalls.rewritten(change.source().oid(), !wasStale && givesValues(change)));
     }
     PeriodStore periods = PeriodStore.open(database);
     TableLayout layout = new TrackingSetup(database, periods).follow(change, List.of());

@@ -1,6 +1,5 @@
 package dev.hindsight.internal.ddl;
 
-import dev.hindsight.internal.recorder.RecorderCalls;
 import dev.hindsight.internal.catalog.CommonErrors;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.DatabaseFacts;
@@ -9,6 +8,7 @@ import dev.hindsight.internal.catalog.Options;
 import dev.hindsight.internal.catalog.Row;
 import dev.hindsight.internal.ddl.TrackingSetup.Occasion;
 import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.recorder.RecorderCalls;
 import dev.hindsight.internal.recorder.TableLayout;
 import dev.hindsight.internal.recorder.Term;
 import dev.hindsight.internal.syntax.UtilityCommand;
@@ -139,7 +139,8 @@ public final class VersioningCommands {
     TrackingChecks checks = new TrackingChecks(database, layout);
     checks.requireKeys();
     checks.damage().forEach(database::warn);
-    if (options.tracksActor() && database.holds("NOT EXISTS (SELECT FROM " + layout.history() + ")")) {
+    if (options.tracksActor()
+        && database.holds("NOT EXISTS (SELECT FROM " + layout.history() + ")")) {
       database.query(RecorderCalls.rewritten(source.oid(), true));
     }
     duties.compareWhole(layout.id());

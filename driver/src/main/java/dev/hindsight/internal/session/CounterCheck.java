@@ -239,7 +239,8 @@ final class CounterCheck {
       if (table.flag("replaced")) {
         rejectBlindTruncate();
       }
-      if (!Boolean.TRUE.equals(whole.put(table.integer("id"), true)) && !table.flag("has_triggers")) {
+      if (!Boolean.TRUE.equals(whole.put(table.integer("id"), true))
+          && !table.flag("has_triggers")) {
         backend.warn(
             "%s was compared whole, because the keys that changed are not known after %s. %s"
                 .formatted(

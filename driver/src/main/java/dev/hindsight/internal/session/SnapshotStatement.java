@@ -174,7 +174,10 @@ final class SnapshotStatement {
   private List<String> recordIn(String isolation, TrackedTable table) throws SQLException {
     try {
       backend.execute(
-          "BEGIN ISOLATION LEVEL " + isolation + "; " + String.join("; ", NAME_ACTOR, REPLACE_ACTOR, MORE_MEMORY));
+          "BEGIN ISOLATION LEVEL "
+              + isolation
+              + "; "
+              + String.join("; ", NAME_ACTOR, REPLACE_ACTOR, MORE_MEMORY));
       List<String> counts =
           backend
               .query(

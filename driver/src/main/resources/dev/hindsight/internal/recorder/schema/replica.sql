@@ -23,19 +23,23 @@ EXCEPTION
     SET CONSTRAINTS hindsight.at_commit IMMEDIATE;
 END $$;
 
--- Records one row of the queue, at the instant of the transaction's first.
+-- Records one row of the queue, at the instant of the transaction's first. The subscription undoes all settings after
+-- each row, so a cursor keeps that instant.
 CREATE OR REPLACE FUNCTION hindsight.record_at_once(tracking_id integer, place tid) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   call CONSTANT text := format('SELECT hindsight.record_%s(false, $1, $2)', tracking_id);
   sources bigint[];
   instant timestamptz;
+  keeper refcursor := 'hindsight instant';
 BEGIN
   PERFORM set_config('hindsight.only_place', place::text, true);
   EXECUTE call INTO sources USING instant, true;
   PERFORM hindsight.lock_commit_in_progress(unnest(sources)::oid);
-  instant := to_timestamp(0) + interval '1 microsecond' * set_config('hindsight.instant', coalesce(
-    nullif(current_setting('hindsight.instant', true), ''), (extract(epoch FROM hindsight.clock()) * 1e6)::bigint::text), true)::bigint;
+  IF NOT EXISTS (SELECT FROM pg_cursors WHERE name = keeper::text) THEN
+    OPEN keeper SCROLL FOR EXECUTE 'SELECT $1' USING hindsight.clock();
+  END IF;
+  FETCH FIRST FROM keeper INTO instant;
   PERFORM set_config('hindsight.only_place', place::text, true);
   EXECUTE call USING instant, false;
 END $$;

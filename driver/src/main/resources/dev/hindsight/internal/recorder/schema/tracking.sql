@@ -141,7 +141,11 @@ BEGIN
 
   period.source := coalesce(own_source, 0);
   period.history := coalesce(history, 0);
-  IF named IS NOT DISTINCT FROM own_source OR NOT hindsight.may_succeed(named, own_source, period.key_columns)
+  IF named IS NOT DISTINCT FROM own_source
+     -- A partition takes no other table's place, but can be tracked by itself.
+     OR NOT (hindsight.may_succeed(named, own_source, period.key_columns)
+             OR binding = 'restored' AND EXISTS (SELECT FROM pg_class WHERE oid = named AND relispartition AND relkind IN ('r', 'p'))
+                AND NOT EXISTS (SELECT FROM hindsight.open_periods p WHERE named IN (p.source, p.history)))
      OR (binding <> 'restored' AND hindsight.is_declared_again(source_name)) THEN
     RETURN;
   END IF;

@@ -1,8 +1,9 @@
--- The triggers of a table with capture = 'trigger'. The table and each of its partitions and children has five:
+-- The triggers of a table with capture = 'trigger'. The table and each of its partitions and children has six:
 --   hindsight_insert, hindsight_update, hindsight_delete   capture a statement's keys from its transition tables
 --   hindsight_row        captures them row by row where those do not fire: in the replica role, on a partition
 --                        that has just inherited it, and below a parent that is not tracked
 --   hindsight_truncate   captures the keys of all rows before they go
+--   hindsight_truncated  serves a subscription that may defer no trigger. See hindsight.check_deferring.
 
 -- Their function stands beside the table, so that a dump of that schema alone restores.
 CREATE OR REPLACE FUNCTION hindsight.trigger_function_name(source_name text) RETURNS name
@@ -46,7 +47,7 @@ BEGIN
     EXCEPT SELECT m.oid FROM member m
   )
   SELECT c.oid::regclass, wanted.firing, concat_ws(' ', wanted.firing, found.versions),
-         found.firings IS NOT DISTINCT FROM 'OO' || wanted.firing::text || 'AO'
+         found.firings IS NOT DISTINCT FROM 'OO' || wanted.firing::text || 'ARO'
   FROM (SELECT m.oid, max(m.depth) AS depth FROM member m GROUP BY m.oid) m,
        LATERAL (SELECT oid, relkind FROM pg_class WHERE oid = m.oid AND relkind IN ('r', 'p') LIMIT 1) c,
        LATERAL (SELECT CASE WHEN c.relkind = 'p' OR EXISTS (SELECT FROM parent) THEN 'A' ELSE 'R' END::"char") AS wanted (firing),
@@ -54,7 +55,8 @@ BEGIN
                        string_agg(g.tgenabled::text, '' ORDER BY g.tgname) AS firings
                 FROM pg_trigger g
                 WHERE g.tgrelid = c.oid AND g.tgname IN (
-                  'hindsight_delete', 'hindsight_insert', 'hindsight_row', 'hindsight_truncate', 'hindsight_update')) AS found
+                  'hindsight_delete', 'hindsight_insert', 'hindsight_row', 'hindsight_truncate', 'hindsight_truncated',
+                  'hindsight_update')) AS found
   ORDER BY m.depth, c.oid;
 END $$;
 
@@ -71,7 +73,9 @@ BEGIN
     CREATE OR REPLACE TRIGGER hindsight_update AFTER UPDATE ON %1$s REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows EXECUTE FUNCTION %2$s;
     CREATE OR REPLACE TRIGGER hindsight_delete AFTER DELETE ON %1$s REFERENCING OLD TABLE AS old_rows EXECUTE FUNCTION %2$s;
     CREATE OR REPLACE TRIGGER hindsight_truncate BEFORE TRUNCATE ON %1$s EXECUTE FUNCTION %2$s;
-    ALTER TABLE ONLY %1$s ENABLE ALWAYS TRIGGER hindsight_truncate, ENABLE %3$s TRIGGER hindsight_row$triggers$,
+    CREATE OR REPLACE TRIGGER hindsight_truncated AFTER TRUNCATE ON %1$s EXECUTE FUNCTION %2$s;
+    ALTER TABLE ONLY %1$s ENABLE ALWAYS TRIGGER hindsight_truncate, ENABLE REPLICA TRIGGER hindsight_truncated,
+      ENABLE %3$s TRIGGER hindsight_row$triggers$,
     relation, function, CASE row_firing WHEN 'A' THEN 'ALWAYS' ELSE 'REPLICA' END);
 END $$;
 

@@ -78,6 +78,11 @@ BEGIN
       keys := ${first_keys rows=new};
     ELSIF TG_OP = 'DELETE' THEN
       keys := ${first_keys rows=old};
+    ELSIF current_setting('session_replication_role') = 'replica' AND current_setting('hindsight.at_once', true) = 'true' THEN
+      -- Keys would be recorded while their rows are still there.
+      PERFORM hindsight.enqueue(${id}, '', true) WHERE TG_WHEN = 'AFTER';
+    ELSIF TG_WHEN = 'AFTER' THEN
+      RETURN NULL;
     ELSIF current_setting('transaction_isolation') IN ('repeatable read', 'serializable') THEN
       -- It removes rows that were committed after the snapshot, whose versions this transaction cannot see.
       RAISE feature_not_supported USING

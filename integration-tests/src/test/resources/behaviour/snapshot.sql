@@ -164,7 +164,8 @@ DELETE FROM pairs WHERE a = 'x';
 \connect main
 SNAPSHOT pairs;
 > table_name | inserted | changed | deleted
-> public.pairs | 0 | 0 | 1
+proxy> public.pairs | 0 | 0 | 1
+trigger> public.pairs | 0 | 0 | 0
 TRUNCATE pairs;
 > warning: public.pairs was compared whole, because the keys that changed are not known after TRUNCATE. To capture keys by trigger, run: ALTER TABLE public.pairs SET SYSTEM VERSIONING (capture = 'trigger')
 SELECT count(*) AS versions, count(dbt_valid_to) AS closed FROM pairs_snapshot;

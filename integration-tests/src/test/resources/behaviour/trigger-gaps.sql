@@ -31,7 +31,7 @@ TABLE open_versions;
 > 1b, 2b by ann, 3a
 TABLE firing;
 > relation | firing
-> t | OORARO
+> t | OORAAO
 UPDATE t SET v = 'c' WHERE id = 2;
 > count 1
 
@@ -77,7 +77,7 @@ TABLE open_versions;
 > 1b, 2f, 4a
 TABLE firing;
 > relation | firing
-> t | OORARO
+> t | OORAAO
 
 -- Without their function, it takes the owner.
 SET client_min_messages = warning; DROP FUNCTION hindsight_writes_t CASCADE; RESET client_min_messages; UPDATE t SET v = 'b' WHERE id = 4;
@@ -90,7 +90,7 @@ TABLE open_versions;
 > 1b, 2g, 4b
 TABLE firing;
 > relation | firing
-> t | OORARO
+> t | OORAAO
 
 -- Through Hindsight they cannot be switched off, so nothing is missed and nothing is compared.
 ALTER TABLE t DISABLE TRIGGER ALL;
@@ -111,7 +111,7 @@ TABLE open_versions;
 > 1b, 2i, 4b
 TABLE firing;
 > relation | firing
-> t | OORARO
+> t | OORAAO
 
 -- The queue's own trigger comes back too.
 \direct
@@ -207,11 +207,11 @@ TABLE open_versions;
 > 2a
 SELECT * FROM firing WHERE relation LIKE 'p%';
 > relation | firing
-> p | OOAARO
-> p0 | OORARO
-> p1 | OORARO
-> p9 | OOAARO
-> p90 | OORARO
+> p | AAA
+> p0 | AAA
+> p1 | AAA
+> p9 | AAA
+> p90 | AAA
 
 -- One that is attached brings its rows, and one that is detached takes them away.
 CREATE TABLE p2 (v text, id int NOT NULL); INSERT INTO p2 VALUES ('a', 20);
@@ -255,6 +255,7 @@ INSERT INTO u VALUES (8, 'a');
 SNAPSHOT;
 > table_name | inserted | changed | deleted
 > public.p | 0 | 0 | 0
+> public.part | 0 | 0 | 0
 > public.u | 1 | 0 | 0
 \direct
 INSERT INTO u VALUES (9, 'a');

@@ -137,7 +137,7 @@ class TriggerModeTest {
     Sql.run(second, "SET lock_timeout = '10s'", "INSERT INTO later VALUES (2)");
     assertThat(Sql.value(second, triggers)).isEqualTo("1");
     Sql.run(first, "COMMIT");
-    assertThat(Sql.value(second, triggers)).isEqualTo("6");
+    assertThat(Sql.value(second, triggers)).isEqualTo("3");
 
     Sql.run(second, "TRUNCATE later");
     assertThat(

@@ -124,7 +124,6 @@ final class Slots {
         .with("row_key", layout.eachKey(", ", (term, k) -> term.byOwnFunction("s.")))
         .with("new_key", layout.eachKey(", ", (term, k) -> term.byOwnFunction("NEW.")))
         .with("old_key", layout.eachKey(", ", (term, k) -> term.byOwnFunction("OLD.")))
-        .with("table_name", Quote.literal(layout.source().last()))
         .with("text_varies", !keyTypesMatch(STEADY_TEXT));
   }
 

@@ -106,6 +106,15 @@ class TableObjectsTest {
   }
 
   @Test
+  void keysThatTriggersCapture() {
+    table.set(Option.CAPTURE, "trigger");
+    checkDifferences("triggers");
+    Golden.check(
+        "recorder/trigger-function.sql",
+        TableObjects.forTriggers(table.build(), "public.hindsight_writes_accounts"));
+  }
+
+  @Test
   void theTimestampStrategy() {
     table.set(Option.STRATEGY, "timestamp");
     table.updatedAt = Optional.of(new Term.Plain(SEEN));

@@ -1,9 +1,11 @@
--- The triggers of a table with capture = 'trigger'. The table and each of its partitions and children has six:
+-- The triggers of a table with capture = 'trigger', and of each of its partitions and children:
 --   hindsight_insert, hindsight_update, hindsight_delete   capture a statement's keys from its transition tables
---   hindsight_row        captures them row by row where those do not fire: in the replica role, on a partition
---                        that has just inherited it, and below a parent that is not tracked
---   hindsight_truncate   captures the keys of all rows before they go
---   hindsight_truncated  serves a subscription that may defer no trigger. See hindsight.check_deferring.
+--   hindsight_row         captures them row by row where those do not fire, which is in the replica role
+--   hindsight_truncate    captures the keys of all rows before they go
+--   hindsight_truncated   has the table compared whole where that cannot be done
+--
+-- A partition, and a table below a parent that is not tracked, has no statement triggers, and its row trigger always
+-- fires. A new partition inherits only that one, and a row that MERGE moves is in no transition table.
 
 -- Their function stands beside the table, so that a dump of that schema alone restores.
 CREATE OR REPLACE FUNCTION hindsight.trigger_function_name(source_name text) RETURNS name
@@ -47,10 +49,10 @@ BEGIN
     EXCEPT SELECT m.oid FROM member m
   )
   SELECT c.oid::regclass, wanted.firing, concat_ws(' ', wanted.firing, found.versions),
-         found.firings IS NOT DISTINCT FROM 'OO' || wanted.firing::text || 'ARO'
+         coalesce(found.firings ~ CASE wanted.firing WHEN 'A' THEN '^(OO)?AAAO?$' ELSE '^OORAAO$' END, false)
   FROM (SELECT m.oid, max(m.depth) AS depth FROM member m GROUP BY m.oid) m,
-       LATERAL (SELECT oid, relkind FROM pg_class WHERE oid = m.oid AND relkind IN ('r', 'p') LIMIT 1) c,
-       LATERAL (SELECT CASE WHEN c.relkind = 'p' OR EXISTS (SELECT FROM parent) THEN 'A' ELSE 'R' END::"char") AS wanted (firing),
+       LATERAL (SELECT oid, relkind, relispartition FROM pg_class WHERE oid = m.oid AND relkind IN ('r', 'p') LIMIT 1) c,
+       LATERAL (SELECT CASE WHEN c.relkind = 'p' OR c.relispartition OR EXISTS (SELECT FROM parent) THEN 'A' ELSE 'R' END::"char") AS wanted (firing),
        LATERAL (SELECT string_agg(g.xmin::text, ' ' ORDER BY g.tgname) AS versions,
                        string_agg(g.tgenabled::text, '' ORDER BY g.tgname) AS firings
                 FROM pg_trigger g
@@ -68,13 +70,17 @@ BEGIN
     EXECUTE format('CREATE OR REPLACE TRIGGER hindsight_row AFTER INSERT OR UPDATE OR DELETE ON %s FOR EACH ROW EXECUTE FUNCTION %s',
                    relation, function);
   END IF;
+  IF row_firing = 'R' THEN
+    EXECUTE format($triggers$
+      CREATE OR REPLACE TRIGGER hindsight_insert AFTER INSERT ON %1$s REFERENCING NEW TABLE AS new_rows EXECUTE FUNCTION %2$s;
+      CREATE OR REPLACE TRIGGER hindsight_update AFTER UPDATE ON %1$s REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows EXECUTE FUNCTION %2$s;
+      CREATE OR REPLACE TRIGGER hindsight_delete AFTER DELETE ON %1$s REFERENCING OLD TABLE AS old_rows EXECUTE FUNCTION %2$s$triggers$,
+      relation, function);
+  END IF;
   EXECUTE format($triggers$
-    CREATE OR REPLACE TRIGGER hindsight_insert AFTER INSERT ON %1$s REFERENCING NEW TABLE AS new_rows EXECUTE FUNCTION %2$s;
-    CREATE OR REPLACE TRIGGER hindsight_update AFTER UPDATE ON %1$s REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows EXECUTE FUNCTION %2$s;
-    CREATE OR REPLACE TRIGGER hindsight_delete AFTER DELETE ON %1$s REFERENCING OLD TABLE AS old_rows EXECUTE FUNCTION %2$s;
     CREATE OR REPLACE TRIGGER hindsight_truncate BEFORE TRUNCATE ON %1$s EXECUTE FUNCTION %2$s;
     CREATE OR REPLACE TRIGGER hindsight_truncated AFTER TRUNCATE ON %1$s EXECUTE FUNCTION %2$s;
-    ALTER TABLE ONLY %1$s ENABLE ALWAYS TRIGGER hindsight_truncate, ENABLE REPLICA TRIGGER hindsight_truncated,
+    ALTER TABLE ONLY %1$s ENABLE ALWAYS TRIGGER hindsight_truncate, ENABLE ALWAYS TRIGGER hindsight_truncated,
       ENABLE %3$s TRIGGER hindsight_row$triggers$,
     relation, function, CASE row_firing WHEN 'A' THEN 'ALWAYS' ELSE 'REPLICA' END);
 END $$;
@@ -123,6 +129,25 @@ CREATE OR REPLACE FUNCTION hindsight.triggers_intact_when_planned(tracking_id in
 LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
   RETURN hindsight.trigger_state(tracking_id) IS NOT DISTINCT FROM 'intact';
+END $$;
+
+-- For a partition's row trigger. Asks the commit to repair the triggers if this partition has yet to get the others.
+CREATE OR REPLACE FUNCTION hindsight.check_partition(tracking_id integer, partition oid) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off AS $$
+BEGIN
+  PERFORM set_config('hindsight.check_triggers_' || tracking_id, 'true', true)
+  WHERE NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = partition AND tgname = 'hindsight_truncate');
+  PERFORM set_config('hindsight.checked_partition', partition::text, true);
+END $$;
+
+-- Whether a TRUNCATE can queue its keys before its rows go. It cannot if they would be recorded at once, or if it
+-- empties the queue too, as a cleaner of test databases does.
+CREATE OR REPLACE FUNCTION hindsight.queues_before_truncate() RETURNS boolean
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN (current_setting('session_replication_role') = 'replica' AND current_setting('hindsight.at_once', true) = 'true') IS NOT TRUE
+    AND NOT EXISTS (SELECT FROM pg_locks
+                    WHERE pid = pg_backend_pid() AND relation = 'hindsight.queue'::regclass AND mode = 'AccessExclusiveLock');
 END $$;
 
 -- For a commit that does not record. This entry, which stands for no relation, has a later one compare the table.

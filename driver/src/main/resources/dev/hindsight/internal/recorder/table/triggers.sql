@@ -2,7 +2,6 @@
 ---
 ---   trigger_function             its name
 ---   row_key, new_key, old_key    the key's parts on s, on NEW and on OLD
----   table_name                   the source's, without its schema, as a string constant
 ---   text_varies                  whether the text of a part of the key depends on settings
 ${use common}
 
@@ -70,26 +69,22 @@ BEGIN
     ELSIF TG_LEVEL = 'ROW' THEN
       keys := CASE WHEN TG_OP <> 'DELETE' THEN btrim(ARRAY[ROW(${new_key})::hindsight.key_${id}]::text, '{}') END;
       old_keys := CASE WHEN TG_OP <> 'INSERT' THEN btrim(ARRAY[ROW(${old_key})::hindsight.key_${id}]::text, '{}') END;
-      IF current_setting('session_replication_role') <> 'replica' AND TG_TABLE_NAME <> ${table_name} THEN
-        -- This may be a partition that has yet to get the other triggers.
-        PERFORM set_config('hindsight.check_triggers_${id}', 'true', true);
+      IF current_setting('hindsight.checked_partition', true) IS DISTINCT FROM TG_RELID::text THEN
+        PERFORM hindsight.check_partition(${id}, TG_RELID);
       END IF;
     ELSIF TG_OP = 'INSERT' THEN
       keys := ${first_keys rows=new};
     ELSIF TG_OP = 'DELETE' THEN
       keys := ${first_keys rows=old};
-    ELSIF current_setting('session_replication_role') = 'replica' AND current_setting('hindsight.at_once', true) = 'true' THEN
-      -- Keys would be recorded while their rows are still there.
-      PERFORM hindsight.enqueue(${id}, '', true) WHERE TG_WHEN = 'AFTER';
-    ELSIF TG_WHEN = 'AFTER' THEN
-      RETURN NULL;
     ELSIF current_setting('transaction_isolation') IN ('repeatable read', 'serializable') THEN
       -- It removes rows that were committed after the snapshot, whose versions this transaction cannot see.
       RAISE feature_not_supported USING
         MESSAGE = format('TRUNCATE of the tracked table %s cannot be recorded above READ COMMITTED', ${source_text}),
         HINT = 'Use DELETE, or truncate it in autocommit or a READ COMMITTED transaction.';
+    ELSIF TG_WHEN = 'BEFORE' THEN
+      PERFORM hindsight.capture_all_${id}(TG_RELID) WHERE hindsight.queues_before_truncate();
     ELSE
-      PERFORM hindsight.capture_all_${id}(TG_RELID);
+      PERFORM hindsight.enqueue(${id}, '', true) WHERE NOT hindsight.queues_before_truncate();
     END IF;
     ${if enum_labels}
     PERFORM hindsight.labels_changed('${id}', ${enum_labels});

@@ -190,9 +190,9 @@ final class StatementRunner {
 
   private <T> T truncate(Outline outline, Work<T> send) throws SQLException {
     StoredSchema schema = session.catalog().schema();
-    Optional<PartitionTruncate> partitions =
+    Optional<TruncateCapture> partitions =
         schema.format() == StoredFormat.TWO && schema.hasRevisionTwo()
-            ? PartitionTruncate.of(session.forCatalog(backend), outline)
+            ? TruncateCapture.of(session.forCatalog(backend), outline)
             : Optional.empty();
     if (partitions.isPresent()) {
       Work<T> capturing =

@@ -11,16 +11,24 @@ END $$;
 -- run_as_owner. Its rows are then recorded one by one. This finds that out, by another command that is refused too.
 CREATE OR REPLACE FUNCTION hindsight.check_deferring() RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  at_once boolean;
 BEGIN
-  IF current_setting('hindsight.at_once', true) IS DISTINCT FROM 'false' THEN
-    EXECUTE 'CLOSE "hindsight has no such cursor"';
+  IF current_setting('hindsight.at_once', true) = 'false' THEN
+    RETURN;
   END IF;
-EXCEPTION
-  WHEN invalid_cursor_name THEN
-    PERFORM set_config('hindsight.at_once', 'false', true);
-  WHEN insufficient_privilege THEN
-    PERFORM set_config('hindsight.at_once', 'true', true);
+  BEGIN
+    EXECUTE 'CLOSE "hindsight has no such cursor"';
+  EXCEPTION
+    WHEN insufficient_privilege THEN
+      at_once := true;
+    WHEN invalid_cursor_name THEN
+      at_once := EXISTS (SELECT FROM pg_cursors WHERE name = 'hindsight instant');
+  END;
+  PERFORM set_config('hindsight.at_once', at_once::text, true);
+  IF at_once THEN
     SET CONSTRAINTS hindsight.at_commit IMMEDIATE;
+  END IF;
 END $$;
 
 -- Records one row of the queue, at the instant of the transaction's first. The subscription undoes all settings after

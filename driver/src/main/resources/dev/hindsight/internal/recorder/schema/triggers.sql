@@ -140,12 +140,12 @@ BEGIN
   PERFORM set_config('hindsight.checked_partition', partition::text, true);
 END $$;
 
--- Whether a TRUNCATE can queue its keys before its rows go. It cannot if they would be recorded at once, or if it
--- empties the queue too, as a cleaner of test databases does.
+-- Whether a TRUNCATE can queue its keys before its rows go. It cannot in the replica role, where they might be
+-- recorded at once, or if it empties the queue too, as a cleaner of test databases does.
 CREATE OR REPLACE FUNCTION hindsight.queues_before_truncate() RETURNS boolean
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-  RETURN (current_setting('session_replication_role') = 'replica' AND current_setting('hindsight.at_once', true) = 'true') IS NOT TRUE
+  RETURN current_setting('session_replication_role') <> 'replica'
     AND NOT EXISTS (SELECT FROM pg_locks
                     WHERE pid = pg_backend_pid() AND relation = 'hindsight.queue'::regclass AND mode = 'AccessExclusiveLock');
 END $$;

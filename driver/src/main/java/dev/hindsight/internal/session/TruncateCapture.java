@@ -24,8 +24,9 @@ import java.util.stream.IntStream;
 /**
  * A TRUNCATE that empties some partitions of tracked tables, and does nothing else to any. Their
  * keys are captured before the rows go, so the commit neither reads nor locks the other partitions.
+ * So are those of a whole table with track_actor, which shows the rows that this transaction removed.
  */
-final class PartitionTruncate {
+final class TruncateCapture {
   /**
    * A row for each relation that is emptied and each tracking that covers it. It is plain if this
    * role can empty it, that runs no trigger, and this role can read keys that name the partition.
@@ -42,9 +43,9 @@ final class PartitionTruncate {
       SELECT c.oid::regclass::text AS name, c.relkind = 'r' AS has_rows, covering.id,
              c.relkind IN ('r', 'p') AND NOT %s AND has_table_privilege(c.oid, 'TRUNCATE')
              AND NOT EXISTS (SELECT FROM pg_catalog.pg_trigger WHERE tgrelid = c.oid AND tgtype & 32 <> 0) -- on TRUNCATE
-             AND (covering.id IS NULL OR c.relispartition AND covering.by_key AND %s) AS plain
+             AND (covering.id IS NULL OR (c.relispartition AND covering.by_key OR covering.signed) AND %s) AS plain
       FROM emptied LEFT JOIN pg_catalog.pg_class c USING (oid) LEFT JOIN (
-        SELECT part, t.id, t.key_is_plain AND t.source NOT IN (TABLE emptied) AND NOT EXISTS (
+        SELECT part, t.id, t.options ->> 'track_actor' = 'true' AS signed, t.key_is_plain AND t.source NOT IN (TABLE emptied) AND NOT EXISTS (
                  SELECT FROM pg_catalog.pg_partitioned_table, unnest(partattrs::int2[]) AS number
                  WHERE partrelid = ANY (below) AND number NOT IN (
                    SELECT attnum FROM pg_catalog.pg_attribute WHERE attrelid = partrelid AND attname = ANY (t.key_columns))) AS by_key
@@ -57,14 +58,14 @@ final class PartitionTruncate {
   private final List<Name> named;
   private final Set<Integer> ids;
 
-  private PartitionTruncate(Database database, List<Name> named, Set<Integer> ids) {
+  private TruncateCapture(Database database, List<Name> named, Set<Integer> ids) {
     this.database = database;
     this.named = named;
     this.ids = ids;
   }
 
   /** None if the TRUNCATE is of another kind, which is left to the row-counter check. */
-  static Optional<PartitionTruncate> of(Database database, Outline outline) throws SQLException {
+  static Optional<TruncateCapture> of(Database database, Outline outline) throws SQLException {
     Tokens tokens = outline.tokens();
     if (IntStream.range(0, tokens.size())
         .anyMatch(i -> tokens.is(i, "cascade") || tokens.is(i, "only"))) {
@@ -75,7 +76,7 @@ final class PartitionTruncate {
     return !ids.isEmpty()
             && emptied.stream().allMatch(part -> part.flag("plain"))
             && working(database, ids).size() == ids.size()
-        ? Optional.of(new PartitionTruncate(database, outline.targets(), ids))
+        ? Optional.of(new TruncateCapture(database, outline.targets(), ids))
         : Optional.empty();
   }
 

@@ -35,7 +35,8 @@ UPDATE t SET v = 'c';
 \connect writer
 SELECT hindsight.record_1(true, locks_only => true) = ARRAY['t'::regclass::oid::bigint] AS locked, hindsight.record_1(true, '2001-01-01');
 > locked | record_1
-> t | {0,1,0}
+proxy> t | {0,1,0}
+trigger> t | {0,0,0}
 \connect owner
 SELECT v, dbt_valid_from > now() - interval '1 hour' AS recent FROM t_snapshot ORDER BY dbt_valid_from;
 > v | recent

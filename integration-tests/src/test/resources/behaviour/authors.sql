@@ -89,12 +89,15 @@ BEGIN; SET LOCAL hindsight.actor = 'ann'; SAVEPOINT s; SELECT run('UPDATE t SET 
 > warning: public.t was compared whole, because the keys that changed are not known after run. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
 SELECT id, change, role, actor FROM changes WHERE at > :whole ORDER BY id, change DESC;
 > id | change | role | actor
-> 1 | -c | NULL | NULL
-> 1 | +direct | NULL | NULL
+proxy> 1 | -c | NULL | NULL
+proxy> 1 | +direct | NULL | NULL
+trigger> 1 | -c | postgres | NULL
+trigger> 1 | +direct | postgres | NULL
 > 8 | -a | postgres | ann
 > 9 | -a | postgres | ann
 > 9 | +d | postgres | ann
-> 11 | +direct | NULL | NULL
+proxy> 11 | +direct | NULL | NULL
+trigger> 11 | +direct | postgres | NULL
 
 -- If another has deleted a row too, nothing shows which was whose.
 \mark deletes
@@ -107,8 +110,10 @@ BEGIN; SET LOCAL hindsight.actor = 'ann'; SELECT run('DELETE FROM t WHERE id = 6
 > warning: public.t was compared whole, because the keys that changed are not known after run. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
 SELECT id, change, role, actor FROM changes WHERE at > :deletes ORDER BY id, change DESC;
 > id | change | role | actor
-> 6 | -b | NULL | NULL
-> 7 | -a | NULL | NULL
+proxy> 6 | -b | NULL | NULL
+proxy> 7 | -a | NULL | NULL
+trigger> 6 | -b | postgres | ann
+trigger> 7 | -a | postgres | NULL
 
 -- Nor does SNAPSHOT sign with the session's actor, or a migration that only rewrites the rows.
 DROP VIEW changes; DELETE FROM t WHERE id >= 100;
@@ -129,8 +134,10 @@ ALTER TABLE t ALTER v TYPE varchar(20);
 ALTER TABLE t ADD n int DEFAULT 1;
 SELECT v, n, hindsight_opened_role, hindsight_opened_actor FROM t_snapshot WHERE dbt_valid_from > :found AND id = 1 ORDER BY dbt_valid_from;
 > v | n | hindsight_opened_role | hindsight_opened_actor
-> snapshot | NULL | postgres | SNAPSHOT
-> rewritten | NULL | NULL | NULL
+proxy> snapshot | NULL | postgres | SNAPSHOT
+proxy> rewritten | NULL | NULL | NULL
+trigger> snapshot | NULL | postgres | NULL
+trigger> rewritten | NULL | postgres | NULL
 > rewritten | 1 | postgres | ann
 
 -- TRUNCATE.
@@ -140,12 +147,10 @@ DELETE FROM t WHERE id = 1;
 > count 1
 \connect main
 TRUNCATE t, child;
-> warning: public.child was compared whole, because the keys that changed are not known after TRUNCATE. To capture keys by trigger, run: ALTER TABLE public.child SET SYSTEM VERSIONING (capture = 'trigger')
-> warning: public.t was compared whole, because the keys that changed are not known after TRUNCATE. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
 SELECT id, hindsight_closed_actor FROM t_snapshot WHERE dbt_valid_to > :truncated ORDER BY id;
 > id | hindsight_closed_actor
 > 1 | NULL
-> 2 | NULL
-> 9 | NULL
-> 10 | NULL
-> 11 | NULL
+> 2 | ann
+> 9 | ann
+> 10 | ann
+> 11 | ann

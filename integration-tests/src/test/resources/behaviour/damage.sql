@@ -163,8 +163,9 @@ SET client_min_messages = warning; DROP FUNCTION hindsight.schema_match; DROP TA
 CREATE TEMPORARY TABLE other (i int); INSERT INTO other VALUES (1); DROP TABLE other;
 > count 1
 UPDATE t SET v = 3;
-> count 1
-> warning: t has a history, and is not recorded until its owner runs SNAPSHOT
+proxy> count 1
+proxy> warning: t has a history, and is not recorded until its owner runs SNAPSHOT
+trigger> error 42704: type "hindsight.periods" does not exist
 SELECT * FROM t FOR SYSTEM_TIME ALL;
 > error 55000: t is tracked, but the schema hindsight is missing or incomplete
 >   Hint: If a restore is under way, wait for its end. Otherwise have the table's owner run SNAPSHOT, with the right to create that schema.
@@ -182,8 +183,10 @@ SELECT v FROM t FOR SYSTEM_TIME ALL ORDER BY dbt_valid_from;
 CREATE FUNCTION hindsight_tracks_nothing() RETURNS text LANGUAGE sql AS $$ SELECT '{"id": }' $$;
 SHOW SYSTEM VERSIONING;
 > table_name | history_table | unique_key | strategy | updated_at | check_cols | hard_deletes | other_options
-> public.e | public.e_snapshot | id | check | NULL | all | invalidate | {}
-> public.t | public.t_snapshot | id | check | NULL | all | invalidate | {}
+proxy> public.e | public.e_snapshot | id | check | NULL | all | invalidate | {}
+proxy> public.t | public.t_snapshot | id | check | NULL | all | invalidate | {}
+trigger> public.e | public.e_snapshot | id | check | NULL | all | invalidate | {"capture": "trigger"}
+trigger> public.t | public.t_snapshot | id | check | NULL | all | invalidate | {"capture": "trigger"}
 DROP FUNCTION hindsight_tracks_nothing;
 
 -- A role that owned a tracked table is free once the table and its history are gone.

@@ -8,14 +8,17 @@ WITH u AS (UPDATE t SET v = 11 WHERE id = 1 RETURNING *) SELECT w() FROM u;
 > 21
 > warning: public.t was compared whole, because the keys that changed are not known after w. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
 CREATE MATERIALIZED VIEW m AS SELECT w();
-> count 1
+proxy> count 1
+trigger> error 42501: cannot fire deferred trigger within security-restricted operation
 > warning: public.t was compared whole, because the keys that changed are not known after w. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
 REFRESH MATERIALIZED VIEW m;
+trigger> error 42P01: relation "m" does not exist
 > warning: public.t was compared whole, because the keys that changed are not known after REFRESH. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
 CREATE FUNCTION by_default(a int DEFAULT w()) RETURNS int LANGUAGE sql AS 'SELECT a';
 SELECT by_default();
 > by_default
-> 24
+proxy> 24
+trigger> 22
 > warning: public.t was compared whole, because the keys that changed are not known after by_default. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
 CREATE DOMAIN filled AS int DEFAULT w(); CREATE TABLE s (a int, b filled); GRANT ALL ON s TO ann;
 INSERT INTO s (a) VALUES (1);
@@ -24,7 +27,8 @@ INSERT INTO s (a) VALUES (1);
 CREATE FUNCTION step(int, int) RETURNS int LANGUAGE sql AS 'SELECT w()'; CREATE AGGREGATE fold (int) (sfunc = step, stype = int);
 SELECT fold(a) FROM s;
 > fold
-> 26
+proxy> 26
+trigger> 24
 > warning: public.t was compared whole, because the keys that changed are not known after fold. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
 SELECT query_to_xml('SELECT w()', true, true, '') IS NOT NULL AS ran;
 > ran
@@ -44,7 +48,8 @@ CREATE SEQUENCE q;
 DROP EVENT TRIGGER logged;
 SELECT string_agg(v::text, ' ' ORDER BY v) FROM t FOR SYSTEM_TIME ALL WHERE id = 2;
 > string_agg
-> 20 21 22 23 24 25 26 27 28 29
+proxy> 20 21 22 23 24 25 26 27 28 29
+trigger> 20 21 22 23 24 25 26 27
 DECLARE c CURSOR WITH HOLD FOR SELECT w();
 > error 0A000: a cursor WITH HOLD runs its query inside COMMIT, too late to record what w may write
 >   Hint: Leave WITH HOLD out, or select into a temporary table first.

@@ -88,7 +88,8 @@ SELECT code, w FROM moved.u FOR SYSTEM_TIME AS OF now() ORDER BY code;
 > 2 | NULL
 SHOW SYSTEM VERSIONING;
 > table_name | history_table | unique_key | strategy | updated_at | check_cols | hard_deletes | other_options
-> moved.u | public.u_history | code | check | NULL | all | invalidate | {}
+proxy> moved.u | public.u_history | code | check | NULL | all | invalidate | {}
+trigger> moved.u | public.u_history | code | check | NULL | all | invalidate | {"capture": "trigger"}
 
 -- What would break tracking is refused.
 ALTER TABLE moved.u DROP code;

@@ -121,7 +121,8 @@ SELECT (SELECT count(*) FROM d FOR SYSTEM_TIME AS OF :gone) AS between, (SELECT 
 SHOW SYSTEM VERSIONING;
 > table_name | history_table | unique_key | strategy | updated_at | check_cols | hard_deletes | other_options
 > public.d | public.d_snapshot | id | check | NULL | all | invalidate | {"retention": "1 year"}
-> public.m | public.m_snapshot | id | check | NULL | all | invalidate | {}
+proxy> public.m | public.m_snapshot | id | check | NULL | all | invalidate | {}
+trigger> public.m | public.m_snapshot | id | check | NULL | all | invalidate | {"capture": "trigger"}
 
 -- A drop that is rolled back to a savepoint closes nothing.
 BEGIN; SAVEPOINT s; DROP TABLE d; ROLLBACK TO s; COMMIT;

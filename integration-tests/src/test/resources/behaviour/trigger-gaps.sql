@@ -225,8 +225,10 @@ TABLE open_versions;
 ALTER TABLE p DETACH PARTITION p2;
 UPDATE p2 SET id = 3;
 > count 1
-> warning: public.p was compared whole, because it or its triggers were altered, and they may have missed writes
 TRUNCATE p2;
+UPDATE p SET v = v;
+> count 1
+> warning: public.p was compared whole, because it or its triggers were altered, and they may have missed writes
 TABLE open_versions;
 > open
 > 2b by ann

@@ -15,6 +15,9 @@ enum CaptureMode {
   TRIGGER;
 
   private static final Pattern OUTPUT = Pattern.compile("(proxy|trigger)?(>.*)");
+  private static final Pattern RECOMMENDS =
+      Pattern.compile(
+          "> warning: (?:public\\.(\\w+) )?(?=.*compared whole).*capture = 'trigger'.*");
   private static final Pattern ADD =
       Pattern.compile(
           "(?is)ALTER TABLE (?:IF EXISTS )?(?<table>[^;]+?)\\s+ADD SYSTEM VERSIONING"
@@ -32,7 +35,7 @@ enum CaptureMode {
   String expected(String script) {
     return script
         .lines()
-        .filter(this::expects)
+        .filter(line -> expects(line, script))
         .map(line -> OUTPUT.matcher(line).replaceAll("$2") + "\n")
         .collect(joining());
   }
@@ -56,15 +59,26 @@ enum CaptureMode {
             });
   }
 
-  private boolean expects(String line) {
+  private boolean expects(String line, String script) {
     Matcher output = OUTPUT.matcher(line);
     if (!output.matches()) {
       return true;
     }
     // A warning that recommends triggers must not come where they are in use.
     return output.group(1) == null
-        ? this == PROXY || !line.matches("> warning: .*compared whole.*capture = 'trigger'.*")
+        ? this == PROXY || !recommendsTriggers(line, script)
         : output.group(1).equalsIgnoreCase(name());
+  }
+
+  /** Whether it is such a warning, about a table that the script leaves to this mode. */
+  private static boolean recommendsTriggers(String line, String script) {
+    Matcher warning = RECOMMENDS.matcher(line);
+    return warning.matches()
+        && !(warning.group(1) != null
+            && Pattern.compile(
+                    "TABLE " + Pattern.quote(warning.group(1)) + " ADD [^;]*capture = 'proxy'")
+                .matcher(script)
+                .find());
   }
 
   private static boolean isView(String name, String script) {

@@ -24,7 +24,8 @@ import java.util.stream.IntStream;
 /**
  * A TRUNCATE that empties some partitions of tracked tables, and does nothing else to any. Their
  * keys are captured before the rows go, so the commit neither reads nor locks the other partitions.
- * So are those of a whole table with track_actor, which shows the rows that this transaction removed.
+ * So are those of a whole table with track_actor, which shows the rows that this transaction
+ * removed.
  */
 final class TruncateCapture {
   /**
@@ -41,6 +42,7 @@ final class TruncateCapture {
         UNION ALL SELECT part, inhparent, below || inhparent FROM above JOIN pg_catalog.pg_inherits ON inhrelid = oid
       )
       SELECT c.oid::regclass::text AS name, c.relkind = 'r' AS has_rows, covering.id,
+             c.relispartition AND covering.by_key AS by_key,
              c.relkind IN ('r', 'p') AND NOT %s AND has_table_privilege(c.oid, 'TRUNCATE')
              AND NOT EXISTS (SELECT FROM pg_catalog.pg_trigger WHERE tgrelid = c.oid AND tgtype & 32 <> 0) -- on TRUNCATE
              AND (covering.id IS NULL OR (c.relispartition AND covering.by_key OR covering.signed) AND %s) AS plain
@@ -96,6 +98,11 @@ final class TruncateCapture {
     List<String> captures = new ArrayList<>();
     for (TrackedTable table : tables) {
       transaction.expectKeys(table.id());
+      if (emptied.stream()
+          .anyMatch(part -> covering(List.of(part)).contains(table.id()) && !part.flag("by_key"))) {
+        // Rows that were deleted directly are to be closed too.
+        transaction.compareWhole(table.id());
+      }
       String capture =
           RecorderCalls.capture(table, KeyList.WRITTEN, column -> "s." + Quote.identifier(column));
       emptied.stream()

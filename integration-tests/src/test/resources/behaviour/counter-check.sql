@@ -90,7 +90,7 @@ BEGIN; INSERT INTO queue VALUES (1); SAVEPOINT s; SELECT idle(); ROLLBACK TO s;
 > idle
 > NULL
 COMMIT;
-> warning: public.u was compared whole, because the keys that changed are not known after a deferred trigger. To record such writes by their keys, run: ALTER TABLE public.u SET SYSTEM VERSIONING (capture = 'trigger')
+> warning: public.u was compared whole, because the keys that changed are not known after a deferred trigger. To capture keys by trigger, run: ALTER TABLE public.u SET SYSTEM VERSIONING (capture = 'trigger')
 SELECT t.v AS t, u.v AS u FROM t FOR SYSTEM_TIME AS OF now() JOIN u FOR SYSTEM_TIME AS OF now() USING (id);
 > t | u
 > 4 | 3

@@ -36,7 +36,7 @@ UPDATE t SET v = 'c' WHERE id = 2;
 > count 1
 
 -- One trigger, put back just as it was. An old snapshot cannot catch up, and says so.
-ALTER TABLE t DISABLE TRIGGER hindsight_delete; DELETE FROM t WHERE id = 3; ALTER TABLE t ENABLE TRIGGER hindsight_delete;
+ALTER TABLE t DISABLE TRIGGER hindsight_delete_ce90f31b; DELETE FROM t WHERE id = 3; ALTER TABLE t ENABLE TRIGGER hindsight_delete_ce90f31b;
 > count 1
 BEGIN ISOLATION LEVEL REPEATABLE READ; UPDATE t SET v = 'd' WHERE id = 2; COMMIT;
 > count 1
@@ -58,7 +58,7 @@ VERIFY SYSTEM VERSIONING;
 
 -- Dropped triggers. A write through Hindsight is recorded all the same, also inside a transaction.
 \direct
-DROP TRIGGER hindsight_insert ON t; DROP TRIGGER hindsight_update ON t; INSERT INTO t VALUES (4, 'a');
+DROP TRIGGER hindsight_insert_ce90f31b ON t; DROP TRIGGER hindsight_update_ce90f31b ON t; INSERT INTO t VALUES (4, 'a');
 > count 1
 \connect writer writer
 BEGIN; UPDATE t SET v = 'e' WHERE id = 2; COMMIT;
@@ -68,7 +68,7 @@ BEGIN; UPDATE t SET v = 'e' WHERE id = 2; COMMIT;
 TABLE open_versions;
 > open
 > 1b, 2e, 4a
-DROP TRIGGER hindsight_update ON t;
+DROP TRIGGER hindsight_update_ce90f31b ON t;
 \connect indirect writer
 DO $$ BEGIN UPDATE t SET v = 'f' WHERE id = 2; END $$;
 \direct
@@ -95,7 +95,7 @@ TABLE firing;
 -- Through Hindsight they cannot be switched off, so nothing is missed and nothing is compared.
 ALTER TABLE t DISABLE TRIGGER ALL;
 > warning: Hindsight's triggers on t go on firing. To remove them, run: ALTER TABLE t SET SYSTEM VERSIONING (capture = 'proxy')
-DROP TRIGGER hindsight_update ON t;
+DROP TRIGGER hindsight_update_ce90f31b ON t;
 > warning: Hindsight's triggers on t go on firing. To remove them, run: ALTER TABLE t SET SYSTEM VERSIONING (capture = 'proxy')
 \direct
 UPDATE t SET v = 'h' WHERE id = 2;
@@ -246,6 +246,39 @@ INSERT INTO top VALUES (1, 'a');
 SELECT id, v FROM part_snapshot;
 > id | v
 > 1 | a
+
+-- A tracked table that comes below another keeps its own triggers, and both record it.
+\connect own owner
+CREATE TABLE p3 (id int PRIMARY KEY, v text); ALTER TABLE p3 ADD SYSTEM VERSIONING WITH (capture = 'trigger');
+ALTER TABLE p ATTACH PARTITION p3 FOR VALUES FROM (30) TO (40);
+> warning: public.p3 was compared whole, because it or its triggers were altered, and they may have missed writes
+CREATE TABLE elder (id int PRIMARY KEY); ALTER TABLE elder ADD SYSTEM VERSIONING WITH (capture = 'trigger');
+CREATE TABLE heir (id int PRIMARY KEY); ALTER TABLE heir ADD SYSTEM VERSIONING WITH (capture = 'trigger');
+ALTER TABLE heir INHERIT elder;
+> warning: public.heir was compared whole, because it or its triggers were altered, and they may have missed writes
+\direct
+INSERT INTO p3 VALUES (30, 'a'); INSERT INTO heir VALUES (1); UPDATE elder SET id = 2;
+> count 1
+> count 1
+> count 1
+\connect own owner
+VERIFY SYSTEM VERSIONING p, p3, elder, heir;
+> table_name | finding | key | total
+> public.p | sound | NULL | 0
+> public.p3 | sound | NULL | 0
+> public.elder | sound | NULL | 0
+> public.heir | sound | NULL | 0
+
+-- Triggers that are switched off while a partition has yet to get its own come back at the commit.
+CREATE TABLE p4 PARTITION OF p FOR VALUES FROM (40) TO (50);
+ALTER TABLE p DISABLE TRIGGER ALL;
+> warning: public.p was compared whole, because it or its triggers were altered, and they may have missed writes
+SELECT * FROM firing WHERE relation IN ('p', 'p4');
+> relation | firing
+> p | AAA
+> p4 | AAA
+ALTER TABLE p3 DROP SYSTEM VERSIONING; ALTER TABLE heir DROP SYSTEM VERSIONING; ALTER TABLE elder DROP SYSTEM VERSIONING;
+\direct
 
 -- Without the schema hindsight, writes go on, and the owner's next statement brings it back.
 RESET ROLE;

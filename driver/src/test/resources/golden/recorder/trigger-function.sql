@@ -48,7 +48,7 @@ BEGIN
       keys := CASE WHEN TG_OP <> 'DELETE' THEN btrim(ARRAY[ROW(NEW.id)::hindsight.key_1]::text, '{}') END;
       old_keys := CASE WHEN TG_OP <> 'INSERT' THEN btrim(ARRAY[ROW(OLD.id)::hindsight.key_1]::text, '{}') END;
       IF current_setting('hindsight.checked_partition', true) IS DISTINCT FROM TG_RELID::text THEN
-        PERFORM hindsight.check_partition(1, TG_RELID);
+        PERFORM hindsight.check_partition(1, TG_RELID, TG_NAME);
       END IF;
     ELSIF TG_OP = 'INSERT' THEN
       keys := btrim(ARRAY(SELECT ROW(s.id)::hindsight.key_1 FROM new_rows AS s LIMIT 10000)::text, '{}');

@@ -12,7 +12,7 @@ public final class Benchmark {
           "bulk",
           "growth",
           "capture",
-          "routes",
+          "write-paths",
           "untracked",
           "as-of",
           "snapshot",
@@ -36,7 +36,7 @@ public final class Benchmark {
           case "bulk" -> new Writes(site).bulk();
           case "growth" -> new Writes(site).growth();
           case "capture" -> new CaptureModes(site).run();
-          case "routes" -> new Routes(site).run();
+          case "write-paths" -> new WritePaths(site).run();
           case "untracked" -> new Reads(site).untracked();
           case "as-of" -> new Reads(site).timeTravel();
           case "snapshot" -> new Reads(site).snapshot();

@@ -46,7 +46,7 @@ final class RelationLoader {
             SELECT * FROM open WHERE source IN (TABLE above UNION TABLE below)
           ), triggers AS (
             SELECT * FROM pg_catalog.pg_trigger WHERE tgrelid = ANY (ARRAY(TABLE below))
-              AND tgname NOT IN ('hindsight_insert', 'hindsight_update', 'hindsight_delete', 'hindsight_row', 'hindsight_truncate', 'hindsight_truncated')
+              AND tgname !~ '^hindsight_[a-z]+_[0-9a-f]{8}$'
           ), parts(catalog, oid) AS (
             SELECT tableoid, oid FROM pg_catalog.pg_attrdef WHERE adrelid = ANY (ARRAY(TABLE below))
             UNION ALL

@@ -37,7 +37,7 @@ record LockedTable(
              c.reloptions::text ~ 'security_(barrier|invoker)=(t|on|y|1)' AS guards_rows,
              EXISTS (SELECT FROM pg_catalog.pg_constraint WHERE conrelid = c.oid AND contype = 'f'
                      AND (confdeltype NOT IN ('a', 'r') OR confupdtype NOT IN ('a', 'r'))) AS is_cascaded_to,
-             EXISTS (SELECT FROM pg_catalog.pg_trigger WHERE tgrelid = c.oid AND tgname = 'hindsight_row') AS has_triggers
+             EXISTS (SELECT FROM pg_catalog.pg_trigger WHERE tgrelid = c.oid AND starts_with(tgname, 'hindsight_row_')) AS has_triggers
       FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
       WHERE c.oid = to_regclass(?)
       """;

@@ -102,7 +102,7 @@ public final class Migrations {
     Ddl ddl = Ddl.of(statement);
     List<OpenPeriod> stale = stale(schema, statement);
     Triggers triggers = new Triggers(database);
-    Set<Integer> withIntactTriggers = triggers.intact(schema);
+    Map<Integer, String> triggerStates = triggers.states(schema);
     DependencyGuard guard = DependencyGuard.before(database, duties, ddl);
     T result = run.run();
     schema = StoredSchema.of(database);
@@ -141,7 +141,7 @@ public final class Migrations {
         // The former owner's right to create functions would keep it from being dropped.
         database.query("SELECT hindsight.dismiss()");
       }
-      triggers.follow(statement, withIntactTriggers, duties);
+      triggers.follow(statement, triggerStates, duties);
     }
     return result;
   }

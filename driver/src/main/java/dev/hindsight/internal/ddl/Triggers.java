@@ -1,5 +1,7 @@
 package dev.hindsight.internal.ddl;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Row;
 import dev.hindsight.internal.catalog.StoredSchema;
@@ -10,9 +12,8 @@ import dev.hindsight.internal.outline.CommandTag;
 import dev.hindsight.internal.recorder.TableLayout;
 import dev.hindsight.internal.recorder.TableObjects;
 import java.sql.SQLException;
-import java.util.HashSet;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
@@ -37,13 +38,13 @@ final class Triggers {
       SELECT oid::regprocedure::text AS name FROM pg_catalog.pg_proc
       WHERE oid IN (SELECT hindsight.trigger_function(?::int, ?)::oid
                     UNION SELECT tgfoid FROM pg_catalog.pg_trigger
-                    WHERE tgrelid = to_regclass(?) AND tgname = 'hindsight_row' AND tgparentid = 0)
-        AND starts_with(proname, 'hindsight_writes_') AND oid IS DISTINCT FROM to_regproc(?)
+                    WHERE tgrelid = to_regclass(?) )
+        AND proname = hindsight.trigger_function_name(?) AND oid IS DISTINCT FROM to_regproc(?)
       """;
 
   private static final String STATES =
       """
-      SELECT id, source::regclass::text, hindsight.trigger_state(id) = 'intact' AS intact
+      SELECT id, source::regclass::text, hindsight.trigger_state(id) AS state
       FROM hindsight.intact_periods WHERE hindsight.has_triggers(id)""";
 
   private final Database database;
@@ -91,6 +92,7 @@ final class Triggers {
             period.id(),
             period.row().text("source_name"),
             period.sourceDropped() ? null : table.source(),
+            period.row().text("source_name"),
             kept.orElse(null))) {
       dropWithTriggers(function.text("name"));
     }
@@ -121,32 +123,30 @@ final class Triggers {
     database.query("SELECT hindsight.start_triggers(?::int)", id);
   }
 
-  /** The ids of the tables whose triggers have missed nothing so far. */
-  Set<Integer> intact(StoredSchema schema) throws SQLException {
-    Set<Integer> ids = new HashSet<>();
-    if (schema.hasRevisionTwo()) {
-      database.query(STATES).stream()
-          .filter(table -> table.flag("intact"))
-          .forEach(table -> ids.add(table.integer("id")));
-    }
-    return ids;
+  /** By tracking id, as {@code hindsight.trigger_state} gives them. */
+  Map<Integer, String> states(StoredSchema schema) throws SQLException {
+    return schema.hasRevisionTwo()
+        ? database.query(STATES).stream()
+            .collect(toMap(table -> table.integer("id"), table -> table.text("state")))
+        : Map.of();
   }
 
   /**
    * After DDL. Triggers that it has only switched or dropped are put back before anybody can write.
    * After any other change, the commit looks for what they have missed.
    */
-  void follow(Tokens statement, Set<Integer> intactBefore, CommitDuties duties)
+  void follow(Tokens statement, Map<Integer, String> before, CommitDuties duties)
       throws SQLException {
-    if (intactBefore.isEmpty()) {
+    if (before.isEmpty()) {
       return;
     }
     for (Row table : database.query(STATES)) {
       int id = table.integer("id");
-      if (table.flag("intact") || !intactBefore.contains(id)) {
+      String state = table.text("state");
+      if (state.equals("intact") || state.equals(before.getOrDefault(id, state))) {
         continue;
       }
-      if (!touchesOnlyTriggers(statement)) {
+      if (!touchesOnlyTriggers(statement) || !"intact".equals(before.get(id))) {
         duties.repairTriggers(id);
         continue;
       }

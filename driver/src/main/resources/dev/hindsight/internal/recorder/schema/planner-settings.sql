@@ -1,7 +1,7 @@
---- These read no table, and a commit may call them. Each setting costs time on every call.
+--- These read no table, or have settings of their own, and a commit may call them. Each setting costs time on every call.
 ${define without_queries}
-'advance_clock', 'enqueue', 'forget_keys', 'is_given_ahead', 'labels_changed', 'places', 'record_at_commit', 'spill_keys',
-'take_turn', 'wall_time'
+'advance_clock', 'append_keys', 'at_commit', 'captured_role', 'change_author', 'check_deferring', 'forget_parts',
+'is_given_ahead', 'is_own_row', 'labels_changed', 'places', 'record_at_commit', 'spill_keys', 'take_turn', 'wall_time'
 ${end}
 
 -- No shared function's plans may depend on its caller's planner settings. Before PostgreSQL 18, a plan that needs a

@@ -4,6 +4,8 @@
 --   hindsight_truncate    captures the keys of all rows before they go
 --   hindsight_truncated   has the table compared whole where that cannot be done
 --
+-- Each name ends in eight digits, because a table can come to have the triggers of a tracked parent beside its own.
+--
 -- A partition, and a table below a parent that is not tracked, has no statement triggers, and its row trigger always
 -- fires. A new partition inherits only that one, and a row that MERGE moves is in no transition table.
 
@@ -35,7 +37,7 @@ $$;
 
 -- A table and all below it, parents first. The state changes whenever one of its triggers is altered, even if that is
 -- put back. It is complete if they are as hindsight.create_triggers makes them.
-CREATE OR REPLACE FUNCTION hindsight.trigger_states(source regclass)
+CREATE OR REPLACE FUNCTION hindsight.trigger_states(source regclass, function oid)
 RETURNS TABLE (relation regclass, row_firing "char", state text, complete boolean)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET jit = off AS $$
 BEGIN
@@ -56,33 +58,37 @@ BEGIN
        LATERAL (SELECT string_agg(g.xmin::text, ' ' ORDER BY g.tgname) AS versions,
                        string_agg(g.tgenabled::text, '' ORDER BY g.tgname) AS firings
                 FROM pg_trigger g
-                WHERE g.tgrelid = c.oid AND g.tgname IN (
-                  'hindsight_delete', 'hindsight_insert', 'hindsight_row', 'hindsight_truncate', 'hindsight_truncated',
-                  'hindsight_update')) AS found
+                WHERE g.tgrelid = c.oid AND g.tgfoid = function) AS found
   ORDER BY m.depth, c.oid;
 END $$;
 
 -- Gives one relation its triggers, or makes them again. The row trigger of a partition is its parent's.
 CREATE OR REPLACE FUNCTION hindsight.create_triggers(relation regclass, row_firing "char", function regprocedure) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  -- The function's name can have changed since the first of them was made.
+  digits CONSTANT text := coalesce(
+    (SELECT right(tgname, 8) FROM pg_trigger WHERE tgfoid = function AND tgname ~ '^hindsight_[a-z]+_[0-9a-f]{8}$' LIMIT 1),
+    left(encode(sha256(textsend(function::text)), 'hex'), 8));
 BEGIN
-  IF NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = relation AND tgname = 'hindsight_row' AND tgfoid = function) THEN
-    EXECUTE format('CREATE OR REPLACE TRIGGER hindsight_row AFTER INSERT OR UPDATE OR DELETE ON %s FOR EACH ROW EXECUTE FUNCTION %s',
-                   relation, function);
+  IF NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = relation AND tgname = 'hindsight_row_' || digits AND tgfoid = function) THEN
+    EXECUTE format(
+      'CREATE OR REPLACE TRIGGER hindsight_row_%3$s AFTER INSERT OR UPDATE OR DELETE ON %1$s FOR EACH ROW EXECUTE FUNCTION %2$s',
+      relation, function, digits);
   END IF;
   IF row_firing = 'R' THEN
     EXECUTE format($triggers$
-      CREATE OR REPLACE TRIGGER hindsight_insert AFTER INSERT ON %1$s REFERENCING NEW TABLE AS new_rows EXECUTE FUNCTION %2$s;
-      CREATE OR REPLACE TRIGGER hindsight_update AFTER UPDATE ON %1$s REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows EXECUTE FUNCTION %2$s;
-      CREATE OR REPLACE TRIGGER hindsight_delete AFTER DELETE ON %1$s REFERENCING OLD TABLE AS old_rows EXECUTE FUNCTION %2$s$triggers$,
-      relation, function);
+      CREATE OR REPLACE TRIGGER hindsight_insert_%3$s AFTER INSERT ON %1$s REFERENCING NEW TABLE AS new_rows EXECUTE FUNCTION %2$s;
+      CREATE OR REPLACE TRIGGER hindsight_update_%3$s AFTER UPDATE ON %1$s REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows EXECUTE FUNCTION %2$s;
+      CREATE OR REPLACE TRIGGER hindsight_delete_%3$s AFTER DELETE ON %1$s REFERENCING OLD TABLE AS old_rows EXECUTE FUNCTION %2$s$triggers$,
+      relation, function, digits);
   END IF;
   EXECUTE format($triggers$
-    CREATE OR REPLACE TRIGGER hindsight_truncate BEFORE TRUNCATE ON %1$s EXECUTE FUNCTION %2$s;
-    CREATE OR REPLACE TRIGGER hindsight_truncated AFTER TRUNCATE ON %1$s EXECUTE FUNCTION %2$s;
-    ALTER TABLE ONLY %1$s ENABLE ALWAYS TRIGGER hindsight_truncate, ENABLE ALWAYS TRIGGER hindsight_truncated,
-      ENABLE %3$s TRIGGER hindsight_row$triggers$,
-    relation, function, CASE row_firing WHEN 'A' THEN 'ALWAYS' ELSE 'REPLICA' END);
+    CREATE OR REPLACE TRIGGER hindsight_truncate_%3$s BEFORE TRUNCATE ON %1$s EXECUTE FUNCTION %2$s;
+    CREATE OR REPLACE TRIGGER hindsight_truncated_%3$s AFTER TRUNCATE ON %1$s EXECUTE FUNCTION %2$s;
+    ALTER TABLE ONLY %1$s ENABLE ALWAYS TRIGGER hindsight_truncate_%3$s, ENABLE ALWAYS TRIGGER hindsight_truncated_%3$s,
+      ENABLE %4$s TRIGGER hindsight_row_%3$s$triggers$,
+    relation, function, digits, CASE row_firing WHEN 'A' THEN 'ALWAYS' ELSE 'REPLICA' END);
 END $$;
 
 -- For a new period, whose table is locked: makes all of its triggers, and remembers their states.
@@ -91,7 +97,7 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   t hindsight.periods := (hindsight.entry(tracking_id)).period;
   function regprocedure := hindsight.trigger_function(tracking_id, t.source_name);
-  members oid[] := ARRAY(SELECT relation FROM hindsight.trigger_states(t.source));
+  members oid[] := ARRAY(SELECT relation FROM hindsight.trigger_states(t.source, function));
   stray record;
 BEGIN
   -- Those of a partition that was detached, or of the table that had this one's name.
@@ -99,10 +105,9 @@ BEGIN
     EXECUTE format('DROP TRIGGER %I ON %s', stray.tgname, stray.tgrelid);
   END LOOP;
   PERFORM hindsight.create_triggers(s.relation, s.row_firing, function)
-  FROM hindsight.trigger_states(t.source) s
-  WHERE NOT s.complete OR EXISTS (SELECT FROM pg_trigger WHERE tgrelid = s.relation AND tgname = 'hindsight_row' AND tgfoid <> function);
+  FROM hindsight.trigger_states(t.source, function) s WHERE NOT s.complete;
   UPDATE hindsight.own_tracking
-  SET trigger_states = (SELECT jsonb_object_agg(relation::oid, state) FROM hindsight.trigger_states(t.source))
+  SET trigger_states = (SELECT jsonb_object_agg(relation::oid, state) FROM hindsight.trigger_states(t.source, function))
   WHERE id = tracking_id AND ended_at IS NULL;
 END $$;
 
@@ -112,16 +117,18 @@ CREATE OR REPLACE FUNCTION hindsight.trigger_state(tracking_id integer) RETURNS 
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   t hindsight.periods := (hindsight.entry(tracking_id)).period;
+  function oid;
 BEGIN
   IF t.id IS NULL OR NOT hindsight.has_triggers(tracking_id) THEN
     RETURN NULL;
   END IF;
+  function := hindsight.trigger_function(tracking_id, t.source_name);
   RETURN (
     SELECT CASE WHEN NOT coalesce(jsonb_object_agg(s.relation::oid, s.state), '{}') @> t.trigger_states
                   OR bool_or(NOT s.complete AND coalesce(t.trigger_states ? s.relation::oid::text, true)) THEN 'broken'
                 WHEN jsonb_object_agg(s.relation::oid, s.state) = t.trigger_states THEN 'intact'
                 ELSE 'behind' END
-    FROM hindsight.trigger_states(t.source) s);
+    FROM hindsight.trigger_states(t.source, function) s);
 END $$;
 
 -- Like hindsight.match_when_planned, it runs when its caller is planned.
@@ -132,11 +139,11 @@ BEGIN
 END $$;
 
 -- For a partition's row trigger. Asks the commit to repair the triggers if this partition has yet to get the others.
-CREATE OR REPLACE FUNCTION hindsight.check_partition(tracking_id integer, partition oid) RETURNS void
+CREATE OR REPLACE FUNCTION hindsight.check_partition(tracking_id integer, partition oid, row_trigger name) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off AS $$
 BEGIN
   PERFORM set_config('hindsight.check_triggers_' || tracking_id, 'true', true)
-  WHERE NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = partition AND tgname = 'hindsight_truncate');
+  WHERE NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = partition AND tgname = replace(row_trigger, '_row_', '_truncate_')::name);
   PERFORM set_config('hindsight.checked_partition', partition::text, true);
 END $$;
 
@@ -202,8 +209,8 @@ BEGIN
 
   t := (hindsight.entry(tracking_id)).period;
   function := hindsight.trigger_function(tracking_id, t.source_name);
-  whole := NOT (SELECT jsonb_object_agg(s.relation::oid, s.state) FROM hindsight.trigger_states(t.source) s) @> coalesce(t.trigger_states, '{}');
-  FOR member IN SELECT * FROM hindsight.trigger_states(t.source) LOOP
+  whole := NOT (SELECT jsonb_object_agg(s.relation::oid, s.state) FROM hindsight.trigger_states(t.source, function) s) @> coalesce(t.trigger_states, '{}');
+  FOR member IN SELECT * FROM hindsight.trigger_states(t.source, function) LOOP
     is_new := (t.trigger_states ? member.relation::oid::text) IS FALSE;
     BEGIN
       IF NOT member.complete THEN
@@ -227,7 +234,7 @@ BEGIN
     END;
   END LOOP;
 
-  states := (SELECT jsonb_object_agg(s.relation::oid, s.state) FROM hindsight.trigger_states(t.source) s) - unrepaired;
+  states := (SELECT jsonb_object_agg(s.relation::oid, s.state) FROM hindsight.trigger_states(t.source, function) s) - unrepaired;
   IF states IS DISTINCT FROM t.trigger_states THEN
     UPDATE hindsight.own_tracking SET trigger_states = states WHERE id = tracking_id AND ended_at IS NULL;
     -- Every session then plans it again, and with it hindsight.triggers_intact_when_planned.

@@ -70,7 +70,7 @@ BEGIN
       keys := CASE WHEN TG_OP <> 'DELETE' THEN btrim(ARRAY[ROW(${new_key})::hindsight.key_${id}]::text, '{}') END;
       old_keys := CASE WHEN TG_OP <> 'INSERT' THEN btrim(ARRAY[ROW(${old_key})::hindsight.key_${id}]::text, '{}') END;
       IF current_setting('hindsight.checked_partition', true) IS DISTINCT FROM TG_RELID::text THEN
-        PERFORM hindsight.check_partition(${id}, TG_RELID);
+        PERFORM hindsight.check_partition(${id}, TG_RELID, TG_NAME);
       END IF;
     ELSIF TG_OP = 'INSERT' THEN
       keys := ${first_keys rows=new};

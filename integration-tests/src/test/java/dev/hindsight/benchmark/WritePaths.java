@@ -9,7 +9,7 @@ import java.util.Random;
 import java.util.function.IntFunction;
 
 /** A write of one row by each route, on a large table as a multiple of the same on a small one. */
-final class Routes {
+final class WritePaths {
   private static final int SMALL = 10_000;
   private static final int LARGE = 1_000_000;
 
@@ -51,7 +51,7 @@ final class Routes {
   private final Random random = new Random(1);
   private int copied;
 
-  Routes(Site site) {
+  WritePaths(Site site) {
     this.site = site;
   }
 

@@ -270,13 +270,31 @@ VERIFY SYSTEM VERSIONING p, p3, elder, heir;
 > public.heir | sound | NULL | 0
 
 -- Triggers that are switched off while a partition has yet to get its own come back at the commit.
+\direct
 CREATE TABLE p4 PARTITION OF p FOR VALUES FROM (40) TO (50);
+\connect own owner
 ALTER TABLE p DISABLE TRIGGER ALL;
 > warning: public.p was compared whole, because it or its triggers were altered, and they may have missed writes
 SELECT * FROM firing WHERE relation IN ('p', 'p4');
 > relation | firing
 > p | AAA
 > p4 | AAA
+
+-- A child that is made through Hindsight gets its triggers at once, and a partition that is attached beside a new
+-- one has its rows recorded at once.
+CREATE TABLE younger () INHERITS (elder); CREATE TABLE youngest () INHERITS (younger);
+\direct
+INSERT INTO youngest VALUES (3);
+> count 1
+CREATE TABLE p5 PARTITION OF p FOR VALUES FROM (50) TO (60);
+CREATE TABLE p6 (LIKE p); INSERT INTO p6 VALUES (60, 'a');
+> count 1
+\connect own owner
+ALTER TABLE p ATTACH PARTITION p6 FOR VALUES FROM (60) TO (70);
+SELECT id FROM elder_snapshot WHERE id = 3 UNION ALL SELECT id FROM p_snapshot WHERE id = 60;
+> id
+> 3
+> 60
 ALTER TABLE p3 DROP SYSTEM VERSIONING; ALTER TABLE heir DROP SYSTEM VERSIONING; ALTER TABLE elder DROP SYSTEM VERSIONING;
 \direct
 

@@ -12,10 +12,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -29,14 +29,16 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Plays the scripts of the behaviour suite in process. {@code -Dbehaviour} picks others by script
- * and front end, as {@code -Dbehaviour='erasure.*THIN'} does, and {@code -Dcapture=trigger} gives
- * their tables triggers. See {@link ScriptRunner}.
+ * Plays the scripts of the behaviour suite in process and in proxy mode. {@code -Dbehaviour} picks
+ * others by script, front end and capture mode, as {@code -Dbehaviour='erasure.*THIN TRIGGER'}
+ * does. See {@link ScriptRunner}.
  */
 @Execution(ExecutionMode.CONCURRENT)
 class BehaviourTest {
   static final Path SCRIPTS = Path.of("src/test/resources/behaviour");
   private static final Path TRANSCRIPTS = Path.of("target/behaviour");
+
+  private static final String USUAL = "IN_PROCESS PROXY";
 
   /** A script that starts with this is skipped on older releases. */
   private static final Pattern NEEDS = Pattern.compile("-- Needs PostgreSQL (\\d+)");
@@ -47,14 +49,22 @@ class BehaviourTest {
           "adopted.sql",
           "bulk-writes.sql",
           "conversions.sql",
+          "counter-check.sql",
           "damage.sql",
           "hidden-write-paths.sql",
           "key-swaps.sql",
           "keys-and-values.sql",
+          "merge-keys.sql",
           "names.sql",
+          "odd-keys.sql",
+          "partition-truncates.sql",
           "pitfalls.sql",
           "rebuilds.sql",
-          "successors.sql");
+          "remote-rows.sql",
+          "routine-words.sql",
+          "successors.sql",
+          "trigger-gaps.sql",
+          "users-functions.sql");
 
   /** Roles belong to the whole cluster, so scripts share these. */
   @BeforeAll
@@ -74,20 +84,18 @@ class BehaviourTest {
 
   static Stream<Arguments> chosen() throws IOException {
     String choice = System.getProperty("behaviour");
-    return choice == null
-        ? runs((name, frontEnd) -> frontEnd == FrontEnd.IN_PROCESS && !SLOW.contains(name))
-        : runs((name, frontEnd) -> Pattern.compile(choice).matcher(name + " " + frontEnd).find());
+    return choice == null ? runs(USUAL, name -> !SLOW.contains(name)) : runs(choice, name -> true);
   }
 
   static Stream<Arguments> slow() throws IOException {
-    return runs((name, frontEnd) -> frontEnd == FrontEnd.IN_PROCESS && SLOW.contains(name));
+    return runs(USUAL, SLOW::contains);
   }
 
-  @ParameterizedTest(name = "{0} {1}")
+  @ParameterizedTest(name = "{0} {1} {2}")
   @MethodSource("chosen")
-  void aScriptGivesItsExpectedOutputAndLeavesASoundHistory(String name, FrontEnd frontEnd)
-      throws Exception {
-    play(name, frontEnd);
+  void aScriptGivesItsExpectedOutputAndLeavesASoundHistory(
+      String name, FrontEnd frontEnd, CaptureMode mode) throws Exception {
+    play(name, frontEnd, mode);
   }
 
   @Tag("slow")
@@ -95,23 +103,30 @@ class BehaviourTest {
       named = "behaviour",
       matches = ".*",
       disabledReason = "It chooses among all scripts")
-  @ParameterizedTest(name = "{0} {1}")
+  @ParameterizedTest(name = "{0} {1} {2}")
   @MethodSource("slow")
-  void aLongScriptGivesItsExpectedOutputAndLeavesASoundHistory(String name, FrontEnd frontEnd)
-      throws Exception {
-    play(name, frontEnd);
+  void aLongScriptGivesItsExpectedOutputAndLeavesASoundHistory(
+      String name, FrontEnd frontEnd, CaptureMode mode) throws Exception {
+    play(name, frontEnd, mode);
   }
 
-  private static Stream<Arguments> runs(BiPredicate<String, FrontEnd> wanted) throws IOException {
-    return scriptNames().stream()
-        .flatMap(
-            name ->
-                Arrays.stream(FrontEnd.values())
-                    .filter(frontEnd -> wanted.test(name, frontEnd))
-                    .map(frontEnd -> Arguments.of(name, frontEnd)));
+  private static Stream<Arguments> runs(String choice, Predicate<String> script)
+      throws IOException {
+    Predicate<String> wanted = Pattern.compile(choice).asPredicate();
+    List<Arguments> runs = new ArrayList<>();
+    for (String name : scriptNames()) {
+      for (FrontEnd frontEnd : FrontEnd.values()) {
+        for (CaptureMode mode : CaptureMode.values()) {
+          if (script.test(name) && wanted.test(name + " " + frontEnd + " " + mode)) {
+            runs.add(Arguments.of(name, frontEnd, mode));
+          }
+        }
+      }
+    }
+    return runs.stream();
   }
 
-  private static void play(String name, FrontEnd frontEnd) throws Exception {
+  private static void play(String name, FrontEnd frontEnd, CaptureMode mode) throws Exception {
     String script = Files.readString(SCRIPTS.resolve(name));
     Pgjdbc.assumeItCanSend(script, frontEnd);
     try (TestDatabase database = new TestDatabase()) {
@@ -121,9 +136,9 @@ class BehaviourTest {
             .as("the release of PostgreSQL")
             .isGreaterThanOrEqualTo(Integer.parseInt(needs.group(1)));
       }
-      CaptureMode mode = CaptureMode.chosen();
       ScriptRunner runner = new ScriptRunner(database, frontEnd, mode);
-      Path saved = Files.createDirectories(TRANSCRIPTS.resolve(frontEnd.name())).resolve(name);
+      Path saved =
+          Files.createDirectories(TRANSCRIPTS.resolve(frontEnd + "-" + mode)).resolve(name);
       try {
         runner.play(script);
       } finally {

@@ -2,7 +2,6 @@ package dev.hindsight.behaviour;
 
 import static java.util.stream.Collectors.joining;
 
-import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -22,10 +21,6 @@ enum CaptureMode {
       Pattern.compile(
           "(?is)ALTER TABLE (?:IF EXISTS )?(?<table>[^;]+?)\\s+ADD SYSTEM VERSIONING"
               + "(?:\\s+WITH \\((?<options>(?:'[^']*'|[^'();])+)\\))?(?=\\s*;)");
-
-  static CaptureMode chosen() {
-    return valueOf(System.getProperty("capture", "proxy").toUpperCase(Locale.ROOT));
-  }
 
   static boolean isOutput(String line) {
     return OUTPUT.matcher(line).matches();

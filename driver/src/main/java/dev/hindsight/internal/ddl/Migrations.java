@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
  * Carries changes of tables over to their histories. It compares each table with what its functions
@@ -143,6 +144,21 @@ public final class Migrations {
       }
       triggers.follow(statement, triggerStates, duties);
     }
+    return result;
+  }
+
+  /** Whether a CREATE makes a partition or an inheritance child, which may need triggers. */
+  public static boolean addsChild(Tokens statement) {
+    return IntStream.range(0, statement.size())
+        .anyMatch(i -> statement.is(i, "partition", "of") || statement.is(i, "inherits", "("));
+  }
+
+  /** Runs such a CREATE, which changes nothing else about any tracked table. */
+  public <T> T aroundNewChild(Tokens statement, Database.Work<T> run) throws SQLException {
+    Triggers triggers = new Triggers(database);
+    Map<Integer, String> before = triggers.states(StoredSchema.of(database));
+    T result = run.run();
+    triggers.follow(statement, before, duties);
     return result;
   }
 

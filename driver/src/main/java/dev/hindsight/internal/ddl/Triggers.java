@@ -143,7 +143,11 @@ final class Triggers {
     for (Row table : database.query(STATES)) {
       int id = table.integer("id");
       String state = table.text("state");
-      if (state.equals("intact") || state.equals(before.getOrDefault(id, state))) {
+      // What was broken already is not this statement's to compare.
+      if (state.equals("intact")
+          || (state.equals("broken")
+              && !"intact".equals(before.get(id))
+              && !"behind".equals(before.get(id)))) {
         continue;
       }
       if (!touchesOnlyTriggers(statement) || !"intact".equals(before.get(id))) {

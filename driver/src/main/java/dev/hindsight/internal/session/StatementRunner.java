@@ -98,7 +98,10 @@ final class StatementRunner {
 
   private <T> T inTransaction(Plan plan, Work<T> asPlanned) throws SQLException {
     StatementKind kind = plan.outline().kind();
-    if (kind != StatementKind.BEGIN && (implicit.isShared() || plan.needsBlock())) {
+    boolean addsChild = kind == StatementKind.CREATE && mayNeedTriggers(plan.outline());
+    if (addsChild) {
+      implicit.beginForDdl();
+    } else if (kind != StatementKind.BEGIN && (implicit.isShared() || plan.needsBlock())) {
       if (kind == StatementKind.TRUNCATE
           || kind == StatementKind.MIGRATION
           || (kind == StatementKind.CREATE && plan.migrates())) {
@@ -127,8 +130,12 @@ final class StatementRunner {
         case COMMIT, ROLLBACK -> implicit.end(kind, send);
         case RESET_ALL ->
             backend.state() == State.OPEN ? transaction.losingSettings(send) : send.run();
-        case MIGRATION, ROUTINE, ROWS, CREATE ->
-            checked && plan.migrates() ? migrate(plan.outline(), send) : send.run();
+        case MIGRATION, ROUTINE, ROWS, CREATE -> {
+          if (checked && plan.migrates()) {
+            yield migrate(plan.outline(), send);
+          }
+          yield addsChild ? migrations().aroundNewChild(plan.outline().tokens(), send) : send.run();
+        }
         case TRUNCATE -> checked ? truncate(plan.outline(), send) : send.run();
         case BEGIN -> {
           implicit.handOver();
@@ -212,9 +219,17 @@ final class StatementRunner {
   }
 
   private <T> T migrate(Outline outline, Work<T> send) throws SQLException {
-    return changeTracking(
-        () ->
-            new Migrations(session.forCatalog(backend), session.transaction())
-                .around(outline.tokens(), send));
+    return changeTracking(() -> migrations().around(outline.tokens(), send));
+  }
+
+  private Migrations migrations() {
+    return new Migrations(session.forCatalog(backend), session.transaction());
+  }
+
+  private boolean mayNeedTriggers(Outline create) throws SQLException {
+    return Migrations.addsChild(create.tokens())
+        && backend.state() != State.FAILED
+        && !session.restore().includes(create)
+        && !session.catalog().databaseFacts().withTriggers().isEmpty();
   }
 }

@@ -61,6 +61,18 @@ SELECT id, change, role, actor FROM changes WHERE at > :late AND change = '+c' O
 > 1 | +c | ann | late
 > 2 | +c | ann | NULL
 
+-- But not if any write had an actor, even in another table.
+INSERT INTO child VALUES (3, NULL, 'a');
+> count 1
+BEGIN; UPDATE child SET v = 'b'; SET LOCAL hindsight.actor = 'bob'; INSERT INTO t VALUES (99, 'a'); COMMIT;
+> count 1
+> count 1
+SELECT hindsight_opened_actor FROM child_snapshot WHERE v = 'b';
+> hindsight_opened_actor
+> NULL
+DELETE FROM t WHERE id = 99;
+> count 1
+
 -- More keys than one part of a list holds, with an author for each hundred.
 \mark many
 BEGIN;

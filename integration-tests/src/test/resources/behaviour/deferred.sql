@@ -31,9 +31,15 @@ BEGIN; UPDATE b SET v = 2; UPDATE a SET v = 2; COMMIT;
 > count 2
 WITH other AS (UPDATE b SET v = 3) UPDATE a SET v = 3 WHERE id = 1;
 > count 1
+BEGIN; UPDATE b SET v = 30; RESET ALL; UPDATE a SET v = 30 WHERE id = 1; COMMIT;
+> count 1
+> count 1
 \direct
 \quiet
 BEGIN; SELECT set_b(4); UPDATE c SET v = 4; COMMIT;
+> count 1
+BEGIN; SET LOCAL ROLE owner; UPDATE b SET v = 40; SET LOCAL ROLE other_owner; UPDATE c SET v = 40; RESET ROLE; COMMIT;
+> count 1
 > count 1
 \connect main
 SELECT versions FROM commits WHERE at > :mixed ORDER BY at;
@@ -41,7 +47,9 @@ SELECT versions FROM commits WHERE at > :mixed ORDER BY at;
 > a1=1 b1=1 c1=1
 > a1=2 a2=2 b1=2
 > a1=3 b1=3
+> a1=30 b1=30
 > b1=4 c1=4
+> b1=40 c1=40
 
 -- SET CONSTRAINTS, before, between and after the writes, and twice in a row.
 \mark constraints
@@ -78,7 +86,7 @@ CREATE FUNCTION step() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN SET CONSTRAI
   IF; RETURN NULL; END $$;
 CREATE CONSTRAINT TRIGGER step AFTER INSERT ON chain INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION step();
 \mark chained
-BEGIN; UPDATE a SET v = 7 WHERE id = 1; UPDATE b SET v = -1; INSERT INTO chain VALUES (4, 7); UPDATE c SET v = 7; COMMIT;
+BEGIN; UPDATE a SET v = 7 WHERE id = 1; UPDATE b SET v = -1; INSERT INTO chain VALUES (150, 7); UPDATE c SET v = 7; COMMIT;
 > count 1
 > count 1
 > count 1

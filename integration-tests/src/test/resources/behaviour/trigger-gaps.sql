@@ -31,7 +31,7 @@ TABLE open_versions;
 > 1b, 2b by ann, 3a
 TABLE firing;
 > relation | firing
-> t | OORAAO
+> t | OOAAAO
 UPDATE t SET v = 'c' WHERE id = 2;
 > count 1
 
@@ -77,7 +77,7 @@ TABLE open_versions;
 > 1b, 2f, 4a
 TABLE firing;
 > relation | firing
-> t | OORAAO
+> t | OOAAAO
 
 -- Without their function, it takes the owner.
 SET client_min_messages = warning; DROP FUNCTION hindsight_writes_t CASCADE; RESET client_min_messages; UPDATE t SET v = 'b' WHERE id = 4;
@@ -90,7 +90,7 @@ TABLE open_versions;
 > 1b, 2g, 4b
 TABLE firing;
 > relation | firing
-> t | OORAAO
+> t | OOAAAO
 
 -- Through Hindsight they cannot be switched off, so nothing is missed and nothing is compared.
 ALTER TABLE t DISABLE TRIGGER ALL;
@@ -111,7 +111,7 @@ TABLE open_versions;
 > 1b, 2i, 4b
 TABLE firing;
 > relation | firing
-> t | OORAAO
+> t | OOAAAO
 
 -- The queue's own trigger comes back too.
 \direct
@@ -213,6 +213,51 @@ SELECT * FROM firing WHERE relation LIKE 'p%';
 > p9 | AAA
 > p90 | AAA
 
+-- Above READ COMMITTED too.
+CREATE TABLE p7 PARTITION OF p FOR VALUES FROM (70) TO (80);
+BEGIN ISOLATION LEVEL SERIALIZABLE; INSERT INTO p VALUES (70, 'a'); COMMIT;
+> count 1
+SELECT * FROM firing WHERE relation = 'p7';
+> relation | firing
+> p7 | AAA
+DELETE FROM p7;
+> count 1
+
+-- A session that is already open notices that one partition's triggers were off.
+ALTER TABLE p0 DISABLE TRIGGER USER; UPDATE p0 SET v = 'z'; ALTER TABLE p0 ENABLE TRIGGER USER;
+> count 1
+INSERT INTO p1 VALUES (12, 'a');
+> count 1
+> warning: public.p was compared whole, because it or its triggers were altered, and they may have missed writes
+TABLE open_versions;
+> open
+> 2z, 12a
+DELETE FROM p1;
+> count 1
+
+-- Another role's partition cannot be given triggers, and its file shows a TRUNCATE.
+RESET ROLE;
+CREATE TABLE p8 (LIKE p); INSERT INTO p8 VALUES (80, 'a'); ALTER TABLE p ATTACH PARTITION p8 FOR VALUES FROM (80) TO (90);
+> count 1
+INSERT INTO p VALUES (81, 'a');
+> count 1
+> warning: public.p8 has another owner than public.p, so a TRUNCATE of it is recorded late, by a whole comparison
+> warning: public.p was compared whole, because it or its triggers were altered, and they may have missed writes
+UPDATE p SET v = 'b' WHERE id = 81;
+> count 1
+TABLE open_versions;
+> open
+> 2z, 80a, 81b
+TRUNCATE p8;
+UPDATE p SET v = 'a';
+> count 1
+> warning: public.p was compared whole, because it or its triggers were altered, and they may have missed writes
+TABLE open_versions;
+> open
+> 2a
+ALTER TABLE p8 OWNER TO owner;
+SET ROLE owner;
+
 -- One that is attached brings its rows, and one that is detached takes them away.
 CREATE TABLE p2 (v text, id int NOT NULL); INSERT INTO p2 VALUES ('a', 20);
 > count 1
@@ -225,13 +270,16 @@ TABLE open_versions;
 ALTER TABLE p DETACH PARTITION p2;
 UPDATE p2 SET id = 3;
 > count 1
-TRUNCATE p2;
+BEGIN ISOLATION LEVEL REPEATABLE READ; TRUNCATE p2; COMMIT;
 UPDATE p SET v = v;
 > count 1
 > warning: public.p was compared whole, because it or its triggers were altered, and they may have missed writes
 TABLE open_versions;
 > open
 > 2b by ann
+
+SELECT * FROM firing WHERE relation = 'p2';
+> relation | firing
 
 -- A tracked table below a parent that is not, whose statements fire none of its statement triggers.
 \connect own owner
@@ -246,6 +294,34 @@ INSERT INTO top VALUES (1, 'a');
 SELECT id, v FROM part_snapshot;
 > id | v
 > 1 | a
+
+-- The same where it is attached directly, and only the parent is written afterwards.
+\connect own owner
+CREATE TABLE old (id int PRIMARY KEY); ALTER TABLE old ADD SYSTEM VERSIONING WITH (capture = 'trigger');
+\direct
+CREATE TABLE new (id int NOT NULL) PARTITION BY RANGE (id); ALTER TABLE new ATTACH PARTITION old DEFAULT;
+INSERT INTO new VALUES (1);
+> count 1
+> warning: public.old was compared whole, because it or its triggers were altered, and they may have missed writes
+UPDATE new SET id = 2;
+> count 1
+SELECT id, dbt_valid_to IS NULL AS open FROM old_snapshot ORDER BY id;
+> id | open
+> 1 | f
+> 2 | t
+
+-- Some of a dump's settings do not make a dump.
+\connect own owner
+ALTER TABLE old DROP SYSTEM VERSIONING;
+CREATE TABLE seeded (id int PRIMARY KEY); ALTER TABLE seeded ADD SYSTEM VERSIONING WITH (capture = 'trigger');
+\direct
+BEGIN; SET LOCAL check_function_bodies = false; SET LOCAL client_min_messages = warning; INSERT INTO public.seeded VALUES (1); COMMIT;
+> count 1
+SELECT id FROM seeded_snapshot;
+> id
+> 1
+\connect own owner
+ALTER TABLE seeded DROP SYSTEM VERSIONING;
 
 -- A tracked table that comes below another keeps its own triggers, and both record it.
 \connect own owner

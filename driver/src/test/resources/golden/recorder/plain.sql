@@ -155,7 +155,8 @@ BEGIN
 
   IF schema_match IS NULL OR schema_match NOT IN ('unique', 'exact') THEN
     schema_match := hindsight.schema_match(1);
-    IF schema_match <> 'exact' AND NOT locks_only THEN
+    IF schema_match <> 'exact' AND NOT locks_only
+       AND NOT EXISTS (SELECT FROM hindsight.tracking AS t WHERE t.id = 1 AND t.source = 0) THEN
       RAISE WARNING USING MESSAGE = format(
         '%s was altered directly, and %s until its owner runs: ALTER TABLE %s %s',
         'public.accounts',

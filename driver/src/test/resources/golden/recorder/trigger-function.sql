@@ -13,13 +13,38 @@ $body1$;
 -- Before a TRUNCATE, whose role need not be able to read the table.
 CREATE FUNCTION hindsight.capture_all_1(relation regclass) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $body$
+DECLARE
+  -- NULL if the tracking is later than this transaction's snapshot.
+  is_part boolean := hindsight.is_part_of(relation, (hindsight.entry(1)).period.source);
 BEGIN
-  IF hindsight.is_part_of(relation, (hindsight.entry(1)).period.source) THEN
+  IF NOT is_part THEN
+    RETURN;
+  ELSIF current_setting('transaction_isolation') IN ('repeatable read', 'serializable') THEN
+    -- It removes rows that were committed after the snapshot, whose versions this transaction cannot see.
+    RAISE feature_not_supported USING
+      MESSAGE = format('TRUNCATE of the tracked table %s cannot be recorded above READ COMMITTED', 'public.accounts'),
+      HINT = 'Use DELETE, or truncate it in autocommit or a READ COMMITTED transaction.';
+  ELSIF is_part AND hindsight.queues_before_truncate() THEN
     PERFORM hindsight.enqueue(1, batch, false) FROM hindsight.keys_1(relation) AS batch;
   END IF;
 END
 $body$;
 GRANT EXECUTE ON FUNCTION hindsight.capture_all_1 TO PUBLIC;
+
+-- For a transaction that is recorded row by row: takes back what it has recorded for these keys so far, so that only
+-- its net effect counts. It runs with its caller's rights.
+CREATE FUNCTION hindsight.undo_versions_1(keys hindsight.key_1[], clock timestamp with time zone) RETURNS void
+LANGUAGE plpgsql AS $body$
+#variable_conflict use_variable
+BEGIN
+  DELETE FROM public.accounts_snapshot AS h USING unnest(keys) AS k
+  WHERE h.id = k.k1 AND COALESCE(h.dbt_valid_to, 'infinity') = 'infinity' AND h.dbt_valid_from = clock AND hindsight.is_own_row(h.xmin);
+  UPDATE public.accounts_snapshot AS h
+  SET dbt_valid_to = NULL::timestamp with time zone
+  FROM unnest(keys) AS k
+  WHERE h.id = k.k1 AND COALESCE(h.dbt_valid_to, 'infinity') = clock AND hindsight.is_own_row(h.xmin);
+END
+$body$;
 
 CREATE OR REPLACE FUNCTION public.hindsight_writes_accounts() RETURNS trigger
 LANGUAGE plpgsql
@@ -47,20 +72,12 @@ BEGIN
     ELSIF TG_LEVEL = 'ROW' THEN
       keys := CASE WHEN TG_OP <> 'DELETE' THEN btrim(ARRAY[ROW(NEW.id)::hindsight.key_1]::text, '{}') END;
       old_keys := CASE WHEN TG_OP <> 'INSERT' THEN btrim(ARRAY[ROW(OLD.id)::hindsight.key_1]::text, '{}') END;
-      IF current_setting('hindsight.checked_partition', true) IS DISTINCT FROM TG_RELID::text THEN
-        PERFORM hindsight.check_partition(1, TG_RELID, TG_NAME);
-      END IF;
     ELSIF TG_OP = 'INSERT' THEN
       keys := btrim(ARRAY(SELECT ROW(s.id)::hindsight.key_1 FROM new_rows AS s LIMIT 10000)::text, '{}');
     ELSIF TG_OP = 'DELETE' THEN
       keys := btrim(ARRAY(SELECT ROW(s.id)::hindsight.key_1 FROM old_rows AS s LIMIT 10000)::text, '{}');
-    ELSIF current_setting('transaction_isolation') IN ('repeatable read', 'serializable') THEN
-      -- It removes rows that were committed after the snapshot, whose versions this transaction cannot see.
-      RAISE feature_not_supported USING
-        MESSAGE = format('TRUNCATE of the tracked table %s cannot be recorded above READ COMMITTED', 'public.accounts'),
-        HINT = 'Use DELETE, or truncate it in autocommit or a READ COMMITTED transaction.';
     ELSIF TG_WHEN = 'BEFORE' THEN
-      PERFORM hindsight.capture_all_1(TG_RELID) WHERE hindsight.queues_before_truncate();
+      PERFORM hindsight.capture_all_1(TG_RELID);
     ELSE
       PERFORM hindsight.enqueue(1, '', true) WHERE NOT hindsight.queues_before_truncate();
     END IF;

@@ -2,18 +2,21 @@ package dev.hindsight.model;
 
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 
 /** The capture modes of a run's tables. */
 enum Capture {
   PROXY,
   /** Some clients then write directly. */
   TRIGGER,
-  /** Every other table starts with triggers, and the migrator moves tables between the modes. */
+  /** Some tables start with triggers, and the migrator moves tables between the modes. */
   MIXED;
+
+  private static final Set<Table> MIXED_TRIGGERS = Set.of(Table.ENTRY, Table.SLOT, Table.RECEIPT);
 
   /** What follows ADD SYSTEM VERSIONING for a table with these other options. */
   String with(Table table, String options) {
-    boolean triggers = this == TRIGGER || (this == MIXED && table.ordinal() % 2 == 1);
+    boolean triggers = this == TRIGGER || (this == MIXED && MIXED_TRIGGERS.contains(table));
     String all =
         !triggers ? options : "capture = 'trigger'" + (options.isEmpty() ? "" : ", " + options);
     return all.isEmpty() ? "" : "WITH (" + all + ")";

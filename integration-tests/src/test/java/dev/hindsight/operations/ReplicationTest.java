@@ -131,6 +131,8 @@ class ReplicationTest {
       Sql.run(
           source,
           "BEGIN; UPDATE a SET id = 3 WHERE id = 1; INSERT INTO b VALUES (1, 2); UPDATE a SET v = 2 WHERE id = 2; COMMIT",
+          // This one changes nothing in the end.
+          "BEGIN; UPDATE a SET v = 7; INSERT INTO b VALUES (9, 9); UPDATE a SET v = 4 - id; DELETE FROM b WHERE id = 9; UPDATE a SET v = v; COMMIT",
           "DELETE FROM a WHERE id = 2",
           "TRUNCATE b");
       Await.until(

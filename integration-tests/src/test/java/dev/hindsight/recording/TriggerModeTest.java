@@ -88,12 +88,13 @@ class TriggerModeTest {
     for (FrontEnd frontEnd : FrontEnd.values()) {
       Connection writer = database.connect(frontEnd);
       AtomicInteger count = new AtomicInteger();
+      int id = commits.size();
       commits.add(count);
       writers.add(
           Threads.inBackground(
               () -> {
                 while (!stopped.get()) {
-                  Sql.run(writer, "UPDATE t SET v = v + 1 WHERE id = " + frontEnd.ordinal());
+                  Sql.run(writer, "UPDATE t SET v = v + 1 WHERE id = " + id);
                   count.incrementAndGet();
                 }
                 return null;
@@ -150,7 +151,7 @@ class TriggerModeTest {
   void serializableWritersOfDifferentTablesDoNotMeetInTheQueue() throws SQLException {
     Sql.run(
         owner,
-        "CREATE TABLE u (id int PRIMARY KEY)",
+        "CREATE TABLE u (id int PRIMARY KEY); INSERT INTO u VALUES (0)",
         "ALTER TABLE u ADD SYSTEM VERSIONING WITH (capture = 'trigger')");
     Connection reader = database.direct();
     Sql.run(reader, "BEGIN ISOLATION LEVEL SERIALIZABLE", "TABLE t");
@@ -164,7 +165,7 @@ class TriggerModeTest {
     // It comes first in the serial order, so it fails if the other has read what it now writes.
     Sql.run(reader, "INSERT INTO u VALUES (1)", "COMMIT");
 
-    assertThat(Sql.rows(owner, "SELECT id FROM u_snapshot")).containsExactly("1");
+    assertThat(Sql.rows(owner, "SELECT id FROM u_snapshot ORDER BY id")).containsExactly("0", "1");
   }
 
   private static boolean isAhead(List<AtomicInteger> counts, List<Integer> before) {

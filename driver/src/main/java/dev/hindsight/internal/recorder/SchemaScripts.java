@@ -34,6 +34,7 @@ public final class SchemaScripts {
           "coverage",
           "declarations",
           "triggers",
+          "trigger-gaps",
           "queue",
           "at-commit",
           "replica",

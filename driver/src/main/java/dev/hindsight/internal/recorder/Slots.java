@@ -119,7 +119,7 @@ final class Slots {
   }
 
   Template triggers(String function) {
-    return common
+    return writeVersions()
         .with("trigger_function", function)
         .with("row_key", layout.eachKey(", ", (term, k) -> term.byOwnFunction("s.")))
         .with("new_key", layout.eachKey(", ", (term, k) -> term.byOwnFunction("NEW.")))

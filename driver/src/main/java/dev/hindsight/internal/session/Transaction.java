@@ -187,7 +187,7 @@ final class Transaction implements CommitDuties {
     findTables();
     // A deferred trigger can write, and a deferred check can wait for a lock or reject a key. Both
     // must come before the clock is read. The queue also keeps a PREPARE off the fast path.
-    if (checks || ((defers || prepares) && !whole.isEmpty())) {
+    if (checks || ((defers || prepares || firedTriggers) && !whole.isEmpty())) {
       counterCheck.resume();
       return counterCheck.beforeRecording() + RecorderCalls.recordAtCommit(whole, checks) + "; ";
     }

@@ -1,5 +1,8 @@
 --- Another deferred trigger that also wants to be last would keep the rounds going for ever.
-${define last_round}100${end}
+${define last_round}10000${end}
+
+--- For how many rounds a row lets another go first.
+${define patience}100${end}
 
 --- A row is found by its place, however small the queue was when the plan was made.
 ${define by_place}SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET enable_tidscan = on${end}
@@ -117,12 +120,12 @@ BEGIN
       END IF;
       -- From PostgreSQL 18 on, a write in a SECURITY DEFINER function leaves this trigger running as that function's
       -- owner. It must not call another owner's functions on the writer's behalf, and lets another row go first.
-      IF current_user <> hindsight.role() THEN
+      IF NOT pg_has_role(session_user, current_user, 'MEMBER') THEN
         SELECT hindsight.history_owner(NEW.tracking_id) INTO only_owner FROM hindsight.queue q
         WHERE q.ctid = ANY (ARRAY(SELECT unnest(hindsight.places())))
           AND hindsight.history_owner(q.tracking_id) IS DISTINCT FROM hindsight.history_owner(NEW.tracking_id);
       END IF;
-      IF only_owner IS NULL OR next_round > ${last_round} THEN
+      IF only_owner IS NULL OR next_round > ${patience} THEN
         PERFORM hindsight.record_queue(only_owner);
         RETURN NULL;
       END IF;

@@ -14,6 +14,7 @@ BEGIN
       part, length(current_setting(list || '_' || part)),
       current_setting(list || '_role', true), current_setting(list || '_actor', true))]::text, '{}'));
   END IF;
+  PERFORM set_config('hindsight.has_actor', 'true', true) WHERE actor IS NOT NULL;
   RETURN num_nulls(set_config(list || '_role', role, true), set_config(list || '_actor', coalesce(actor, ''), true)) = 0;
 END $$;
 
@@ -32,8 +33,12 @@ BEGIN
               ELSE hindsight.role() END;
 END $$;
 
--- A list's keys as array literals, each with its author, and the latest first. An actor that was named only after
--- all of the writes stands for them.
+-- The actor of a list's latest keys. One that was named only after all of a transaction's writes stands for them.
+CREATE OR REPLACE FUNCTION hindsight.captured_actor(list text) RETURNS text LANGUAGE sql
+RETURN CASE WHEN pg_catalog.current_setting('hindsight.has_actor', true) = 'true'
+            THEN nullif(pg_catalog.current_setting(list || '_actor', true), '') ELSE hindsight.actor() END;
+
+-- A list's keys as array literals, each with its author, and the latest first.
 CREATE OR REPLACE FUNCTION hindsight.signed_keys(list text) RETURNS TABLE (keys text, role text, actor text)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -46,8 +51,7 @@ BEGIN
   END IF;
   keys := hindsight.captured_keys(list, 0);
   role := hindsight.captured_role(current_setting(list || '_role', true));
-  actor := coalesce(nullif(current_setting(list || '_actor', true), ''),
-                    CASE WHEN NOT hindsight.has_captured_keys(list || '_authors') THEN hindsight.actor() END);
+  actor := hindsight.captured_actor(list);
   RETURN NEXT;
   IF part = 0 THEN
     RETURN;
@@ -70,7 +74,7 @@ BEGIN
     END LOOP;
     rest := left(rest, (earlier ->> 1)::integer);
     role := hindsight.captured_role(earlier ->> 2);
-    actor := nullif(earlier ->> 3, '');
+    actor := CASE WHEN current_setting('hindsight.has_actor', true) = 'true' THEN nullif(earlier ->> 3, '') ELSE actor END;
   END LOOP;
 END $$;
 

@@ -60,6 +60,8 @@ BEGIN
   INSERT INTO hindsight.queue (tracking_id, keys, whole) VALUES (tracking_id, keys, whole)
   RETURNING ctid, cmin INTO place, command;
   unused := concat(set_config('hindsight.queued', 'true', true),
+                   -- For hindsight.is_restoring, which runs with row security off in any case.
+                   CASE current_setting('row_security') WHEN 'off' THEN set_config('hindsight.without_row_security', 'true', true) END,
                    CASE WHEN keys IS NULL THEN set_config('hindsight.last_command', command::text, true)
                         ELSE set_config('hindsight.last_row_' || tracking_id, place::text, true) END);
   RETURN place;

@@ -1,6 +1,7 @@
 -- The triggers of a table with capture = 'trigger', and of each of its partitions and children:
 --   hindsight_insert, hindsight_update, hindsight_delete   capture a statement's keys from its transition tables
---   hindsight_row         captures them row by row where those do not fire, which is in the replica role
+--   hindsight_row         captures them row by row where those do not fire: in the replica role, and once the table has
+--                         been attached as a partition
 --   hindsight_truncate    captures the keys of all rows before they go
 --   hindsight_truncated   has the table compared whole where that cannot be done
 --
@@ -36,9 +37,11 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
 $$;
 
 -- A table and all below it, parents first. The state changes whenever one of its triggers is altered, even if that is
--- put back. It is complete if they are as hindsight.create_triggers makes them.
+-- put back. It is complete if they are as hindsight.create_triggers makes them. The row trigger is to fire always (A),
+-- or only where its condition holds (R). A partition that has only the row trigger still captures every write but
+-- TRUNCATE, which its file's number shows.
 CREATE OR REPLACE FUNCTION hindsight.trigger_states(source regclass, function oid)
-RETURNS TABLE (relation regclass, row_firing "char", state text, complete boolean)
+RETURNS TABLE (relation regclass, row_firing "char", state text, complete boolean, captures boolean)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET jit = off AS $$
 BEGIN
   RETURN QUERY
@@ -50,13 +53,15 @@ BEGIN
     SELECT i.inhparent FROM member m, LATERAL (SELECT inhparent FROM pg_inherits WHERE inhrelid = m.oid OFFSET 0) i
     EXCEPT SELECT m.oid FROM member m
   )
-  SELECT c.oid::regclass, wanted.firing, concat_ws(' ', wanted.firing, found.versions),
-         coalesce(found.firings ~ CASE wanted.firing WHEN 'A' THEN '^(OO)?AAAO?$' ELSE '^OORAAO$' END, false)
+  SELECT c.oid::regclass, wanted.firing, concat_ws(' ', wanted.firing, found.versions, CASE found.firings WHEN 'A' THEN c.relfilenode END),
+         coalesce(found.firings ~ CASE wanted.firing WHEN 'A' THEN '^(OO)?AAAO?$' ELSE '^OORAAO$' END, false),
+         wanted.firing = 'A' AND found.firings IS NOT DISTINCT FROM 'A'
   FROM (SELECT m.oid, max(m.depth) AS depth FROM member m GROUP BY m.oid) m,
-       LATERAL (SELECT oid, relkind, relispartition FROM pg_class WHERE oid = m.oid AND relkind IN ('r', 'p') LIMIT 1) c,
+       LATERAL (SELECT oid, relkind, relispartition, relfilenode FROM pg_class WHERE oid = m.oid AND relkind IN ('r', 'p') LIMIT 1) c,
        LATERAL (SELECT CASE WHEN c.relkind = 'p' OR c.relispartition OR EXISTS (SELECT FROM parent) THEN 'A' ELSE 'R' END::"char") AS wanted (firing),
        LATERAL (SELECT string_agg(g.xmin::text, ' ' ORDER BY g.tgname) AS versions,
-                       string_agg(g.tgenabled::text, '' ORDER BY g.tgname) AS firings
+                       string_agg(CASE WHEN g.tgqual IS NOT NULL AND g.tgenabled = 'A' THEN 'R' WHEN g.tgenabled = 'R' THEN 'D'
+                                       ELSE g.tgenabled::text END, '' ORDER BY g.tgname) AS firings
                 FROM pg_trigger g
                 WHERE g.tgrelid = c.oid AND g.tgfoid = function) AS found
   ORDER BY m.depth, c.oid;
@@ -71,10 +76,13 @@ DECLARE
     (SELECT right(tgname, 8) FROM pg_trigger WHERE tgfoid = function AND tgname ~ '^hindsight_[a-z]+_[0-9a-f]{8}$' LIMIT 1),
     left(encode(sha256(textsend(function::text)), 'hex'), 8));
 BEGIN
-  IF NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = relation AND tgname = 'hindsight_row_' || digits AND tgfoid = function) THEN
+  IF NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = relation AND tgname = 'hindsight_row_' || digits AND tgfoid = function
+                   AND (tgparentid <> 0 OR (tgqual IS NULL) = (row_firing = 'A'))) THEN
     EXECUTE format(
-      'CREATE OR REPLACE TRIGGER hindsight_row_%3$s AFTER INSERT OR UPDATE OR DELETE ON %1$s FOR EACH ROW EXECUTE FUNCTION %2$s',
-      relation, function, digits);
+      'CREATE OR REPLACE TRIGGER hindsight_row_%3$s AFTER INSERT OR UPDATE OR DELETE ON %1$s FOR EACH ROW %4$s EXECUTE FUNCTION %2$s',
+      relation, function, digits,
+      CASE row_firing WHEN 'R' THEN format(
+        $when$WHEN (current_setting('session_replication_role') = 'replica' OR pg_partition_root(%L) IS NOT NULL)$when$, relation) END);
   END IF;
   IF row_firing = 'R' THEN
     EXECUTE format($triggers$
@@ -87,8 +95,23 @@ BEGIN
     CREATE OR REPLACE TRIGGER hindsight_truncate_%3$s BEFORE TRUNCATE ON %1$s EXECUTE FUNCTION %2$s;
     CREATE OR REPLACE TRIGGER hindsight_truncated_%3$s AFTER TRUNCATE ON %1$s EXECUTE FUNCTION %2$s;
     ALTER TABLE ONLY %1$s ENABLE ALWAYS TRIGGER hindsight_truncate_%3$s, ENABLE ALWAYS TRIGGER hindsight_truncated_%3$s,
-      ENABLE %4$s TRIGGER hindsight_row_%3$s$triggers$,
-    relation, function, digits, CASE row_firing WHEN 'A' THEN 'ALWAYS' ELSE 'REPLICA' END);
+      ENABLE ALWAYS TRIGGER hindsight_row_%3$s$triggers$,
+    relation, function, digits);
+END $$;
+
+-- Those of a partition that was detached, or of the table that had this one's name. They do no harm, so nobody waits.
+CREATE OR REPLACE FUNCTION hindsight.drop_stray_triggers(source regclass, function oid) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  members oid[] := ARRAY(SELECT relation FROM hindsight.trigger_states(source, function));
+  stray record;
+BEGIN
+  FOR stray IN SELECT tgname, tgrelid::regclass FROM pg_trigger WHERE tgfoid = function AND tgrelid <> ALL (members) AND tgparentid = 0 LOOP
+    BEGIN
+      EXECUTE format('LOCK TABLE ONLY %1$s NOWAIT; DROP TRIGGER %2$I ON %1$s', stray.tgrelid, stray.tgname);
+    EXCEPTION WHEN lock_not_available OR insufficient_privilege OR undefined_object OR raise_exception THEN
+    END;
+  END LOOP;
 END $$;
 
 -- For a new period, whose table is locked: makes all of its triggers, and remembers their states.
@@ -97,15 +120,11 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   t hindsight.periods := (hindsight.entry(tracking_id)).period;
   function regprocedure := hindsight.trigger_function(tracking_id, t.source_name);
-  members oid[] := ARRAY(SELECT relation FROM hindsight.trigger_states(t.source, function));
-  stray record;
 BEGIN
-  -- Those of a partition that was detached, or of the table that had this one's name.
-  FOR stray IN SELECT tgname, tgrelid::regclass FROM pg_trigger WHERE tgfoid = function AND tgrelid <> ALL (members) AND tgparentid = 0 LOOP
-    EXECUTE format('DROP TRIGGER %I ON %s', stray.tgname, stray.tgrelid);
-  END LOOP;
+  PERFORM hindsight.drop_stray_triggers(t.source, function);
   PERFORM hindsight.create_triggers(s.relation, s.row_firing, function)
-  FROM hindsight.trigger_states(t.source, function) s WHERE NOT s.complete;
+  FROM hindsight.trigger_states(t.source, function) s
+  WHERE NOT s.complete AND (NOT s.captures OR (SELECT pg_has_role(min(relowner), 'USAGE') FROM pg_class WHERE oid = s.relation));
   UPDATE hindsight.own_tracking
   SET trigger_states = (SELECT jsonb_object_agg(relation::oid, state) FROM hindsight.trigger_states(t.source, function))
   WHERE id = tracking_id AND ended_at IS NULL;
@@ -125,26 +144,19 @@ BEGIN
   function := hindsight.trigger_function(tracking_id, t.source_name);
   RETURN (
     SELECT CASE WHEN NOT coalesce(jsonb_object_agg(s.relation::oid, s.state), '{}') @> t.trigger_states
-                  OR bool_or(NOT s.complete AND coalesce(t.trigger_states ? s.relation::oid::text, true)) THEN 'broken'
+                  OR bool_or(NOT (s.complete OR s.captures) AND coalesce(t.trigger_states ? s.relation::oid::text, true)) THEN 'broken'
                 WHEN jsonb_object_agg(s.relation::oid, s.state) = t.trigger_states THEN 'intact'
                 ELSE 'behind' END
     FROM hindsight.trigger_states(t.source, function) s);
 END $$;
 
--- Like hindsight.match_when_planned, it runs when its caller is planned.
+-- Like hindsight.match_when_planned, it runs when its caller is planned. A change of a partition or child does not
+-- have that planned again, so it is false for a table that has any.
 CREATE OR REPLACE FUNCTION hindsight.triggers_intact_when_planned(tracking_id integer, source regclass) RETURNS boolean
 LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
-  RETURN hindsight.trigger_state(tracking_id) IS NOT DISTINCT FROM 'intact';
-END $$;
-
--- For a partition's row trigger. Asks the commit to repair the triggers if this partition has yet to get the others.
-CREATE OR REPLACE FUNCTION hindsight.check_partition(tracking_id integer, partition oid, row_trigger name) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off AS $$
-BEGIN
-  PERFORM set_config('hindsight.check_triggers_' || tracking_id, 'true', true)
-  WHERE NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = partition AND tgname = replace(row_trigger, '_row_', '_truncate_')::name);
-  PERFORM set_config('hindsight.checked_partition', partition::text, true);
+  RETURN hindsight.trigger_state(tracking_id) IS NOT DISTINCT FROM 'intact'
+    AND NOT EXISTS (SELECT FROM pg_inherits WHERE inhparent = source);
 END $$;
 
 -- Whether a TRUNCATE can queue its keys before its rows go. It cannot in the replica role, where they might be
@@ -155,95 +167,4 @@ BEGIN
   RETURN current_setting('session_replication_role') <> 'replica'
     AND NOT EXISTS (SELECT FROM pg_locks
                     WHERE pid = pg_backend_pid() AND relation = 'hindsight.queue'::regclass AND mode = 'AccessExclusiveLock');
-END $$;
-
--- For a commit that does not record. This entry, which stands for no relation, has a later one compare the table.
-CREATE OR REPLACE FUNCTION hindsight.note_missed_writes(tracking_id integer) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-  IF (CASE WHEN hindsight.trigger_state(tracking_id) <> 'broken' THEN hindsight.lock_period(tracking_id) END) THEN
-    UPDATE hindsight.own_tracking SET trigger_states = coalesce(trigger_states, '{}') || '{"0": "missed"}'
-    WHERE id = tracking_id AND ended_at IS NULL;
-    EXECUTE format('ALTER FUNCTION hindsight.record_%s COST 100', tracking_id);
-  END IF;
-END $$;
-
--- Whether the owner is loading a data-only dump directly, as its settings show. The history's rows may be still to
--- come, and must not land on top of versions that were made here. Hindsight sees to that itself where it is in between.
-CREATE OR REPLACE FUNCTION hindsight.is_restoring(tracking_id integer, history regclass) RETURNS boolean
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-  RETURN current_setting('client_min_messages') = 'warning'
-    AND current_setting('hindsight.follows_restore', true) IS DISTINCT FROM 'true'
-    AND pg_has_role(hindsight.role(), hindsight.history_owner(tracking_id), 'USAGE') AND hindsight.is_empty(history);
-END $$;
-
--- For record_N. Puts the triggers right, captures the rows of new partitions, and gives whether the table must be
--- compared whole. Inside a COMMIT it waits for no lock, and leaves to a later one what it cannot do.
-CREATE OR REPLACE FUNCTION hindsight.repair_triggers(tracking_id integer, compared_anyway boolean) RETURNS boolean
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-  state text := hindsight.trigger_state(tracking_id);
-  t hindsight.periods;
-  function regprocedure;
-  member record;
-  is_new boolean;
-  states jsonb;
-  unrepaired text[] := '{}';
-  whole boolean;
-BEGIN
-  IF state IS NULL OR state = 'intact' OR hindsight.schema_match(tracking_id) <> 'exact' THEN
-    RETURN false;
-  END IF;
-  -- An old snapshot would not show what was written before the triggers came back.
-  IF current_setting('transaction_isolation') IN ('repeatable read', 'serializable') THEN
-    IF state = 'broken' AND NOT compared_anyway THEN
-      RAISE WARNING USING MESSAGE = format(
-        '%s or its triggers were altered, so it may lack versions until: SNAPSHOT %1$s',
-        (hindsight.entry(tracking_id)).period.source::regclass);
-    END IF;
-    RETURN false;
-  ELSIF NOT hindsight.lock_period(tracking_id) THEN
-    RETURN false;
-  END IF;
-
-  t := (hindsight.entry(tracking_id)).period;
-  function := hindsight.trigger_function(tracking_id, t.source_name);
-  whole := NOT (SELECT jsonb_object_agg(s.relation::oid, s.state) FROM hindsight.trigger_states(t.source, function) s) @> coalesce(t.trigger_states, '{}');
-  FOR member IN SELECT * FROM hindsight.trigger_states(t.source, function) LOOP
-    is_new := (t.trigger_states ? member.relation::oid::text) IS FALSE;
-    BEGIN
-      IF NOT member.complete THEN
-        EXECUTE format('LOCK TABLE ONLY %s IN SHARE ROW EXCLUSIVE MODE %s',
-                       member.relation, CASE WHEN pg_trigger_depth() > 0 THEN 'NOWAIT' END);
-        PERFORM hindsight.create_triggers(member.relation, member.row_firing, function);
-        whole := whole OR NOT is_new;
-      END IF;
-      IF is_new AND NOT whole THEN
-        -- A new file shows that it was truncated, perhaps while it had no trigger for that.
-        whole := (pg_relation_filenode(member.relation) <> member.relation::oid) IS TRUE;
-        EXECUTE format('SELECT hindsight.capture_key(%L, batch) FROM hindsight.keys_%s($1) AS batch',
-                       'hindsight.guessed_' || tracking_id, tracking_id) USING member.relation;
-      END IF;
-    EXCEPTION WHEN lock_not_available OR object_in_use OR insufficient_privilege OR raise_exception THEN
-      IF is_new THEN
-        unrepaired := unrepaired || member.relation::oid::text;
-      ELSE
-        RAISE WARNING 'the triggers of % were disabled or dropped, and cannot be made again now: %', member.relation, SQLERRM;
-      END IF;
-    END;
-  END LOOP;
-
-  states := (SELECT jsonb_object_agg(s.relation::oid, s.state) FROM hindsight.trigger_states(t.source, function) s) - unrepaired;
-  IF states IS DISTINCT FROM t.trigger_states THEN
-    UPDATE hindsight.own_tracking SET trigger_states = states WHERE id = tracking_id AND ended_at IS NULL;
-    -- Every session then plans it again, and with it hindsight.triggers_intact_when_planned.
-    EXECUTE format('ALTER FUNCTION hindsight.record_%s COST 100', tracking_id);
-  END IF;
-  IF whole AND NOT compared_anyway THEN
-    RAISE WARNING '% was compared whole, because it or its triggers were altered, and they may have missed writes',
-      t.source::regclass;
-  END IF;
-  -- A commit of several tables calls record_N again, which must compare too.
-  RETURN set_config('hindsight.whole_' || tracking_id, whole::text, true);
 END $$;

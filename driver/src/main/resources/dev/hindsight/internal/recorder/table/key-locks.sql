@@ -199,7 +199,8 @@ BEGIN
 
   IF schema_match IS NULL OR schema_match NOT IN ('unique', 'exact') THEN
     schema_match := hindsight.schema_match(${id});
-    IF schema_match <> 'exact' AND NOT locks_only THEN
+    IF schema_match <> 'exact' AND NOT locks_only
+       AND NOT EXISTS (SELECT FROM hindsight.tracking AS t WHERE t.id = ${id} AND t.source = 0) THEN
       RAISE WARNING USING MESSAGE = format(
         '%s was altered directly, and %s until its owner runs: ALTER TABLE %s %s',
         ${source_text},

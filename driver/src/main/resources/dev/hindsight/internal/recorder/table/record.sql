@@ -82,6 +82,11 @@ BEGIN
   ${if by_trigger}
   IF NOT whole AND tables_exist AND current_setting('check_function_bodies') = 'off' THEN
     IF hindsight.is_restoring(${id}, ${history_text}) THEN
+      IF hindsight.trigger_state(${id}) <> 'broken' THEN
+        RAISE WARNING USING MESSAGE = format(
+          'the rows that this dump loads into %s get no versions, because its history may follow. If it does not, run: SNAPSHOT %1$s',
+          ${source_text});
+      END IF;
       PERFORM hindsight.dequeue_keys(${id}, signed => false, keep => false), hindsight.note_missed_writes(${id});
       ${hide_keys}
       RETURN NULL;
@@ -90,14 +95,18 @@ BEGIN
   IF instant IS NOT NULL THEN
     whole := whole OR current_setting('hindsight.whole_${id}', true) IS NOT DISTINCT FROM 'true';
   ELSIF tables_exist THEN
-    IF whole OR NOT hindsight.triggers_intact_when_planned(${id}, ${source_text})
-       OR current_setting('hindsight.check_triggers_${id}', true) = 'true' THEN
+    IF whole OR NOT hindsight.triggers_intact_when_planned(${id}, ${source_text}) THEN
       whole := hindsight.repair_triggers(${id}, whole) OR whole;
     END IF;
   END IF;
   whole := hindsight.dequeue_keys(${id}, signed => ${if signs}true${else}false${end}, keep => locks_only) OR whole;
   ${if not enum_labels}
   keys := ${first_keys};
+  ${if not updated_at}
+  IF instant IS NOT NULL AND tables_exist AND current_setting('hindsight.at_once', true) = 'true' THEN
+    PERFORM hindsight.undo_versions_${id}(keys, instant::${time_type}) WHERE hindsight.schema_match(${id}) <> 'broken';
+  END IF;
+  ${end}
   ${end}
 
   ${end}
@@ -125,7 +134,7 @@ BEGIN
       ${read_clock};
       ${if signs}
       author_role := hindsight.captured_role(current_setting('hindsight.written_${id}_role', true));
-      author_actor := coalesce(nullif(current_setting('hindsight.written_${id}_actor', true), ''), hindsight.actor());
+      author_actor := hindsight.captured_actor(${written});
       ${end}
       ${if by_trigger}
       unused := set_config('hindsight.written_${id}_0', '', true);

@@ -2,6 +2,7 @@
 ---
 ---   trigger_function             its name
 ---   row_key, new_key, old_key    the key's parts on s, on NEW and on OLD
+---   valid_to, open_end, updated_at   as in write-versions.sql
 ---   text_varies                  whether the text of a part of the key depends on settings
 ${use common}
 
@@ -35,14 +36,41 @@ $body1$;
 -- Before a TRUNCATE, whose role need not be able to read the table.
 CREATE FUNCTION hindsight.capture_all_${id}(relation regclass) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $body$
+DECLARE
+  -- NULL if the tracking is later than this transaction's snapshot.
+  is_part boolean := hindsight.is_part_of(relation, (hindsight.entry(${id})).period.source);
 BEGIN
-  IF hindsight.is_part_of(relation, (hindsight.entry(${id})).period.source) THEN
+  IF NOT is_part THEN
+    RETURN;
+  ELSIF current_setting('transaction_isolation') IN ('repeatable read', 'serializable') THEN
+    -- It removes rows that were committed after the snapshot, whose versions this transaction cannot see.
+    RAISE feature_not_supported USING
+      MESSAGE = format('TRUNCATE of the tracked table %s cannot be recorded above READ COMMITTED', ${source_text}),
+      HINT = 'Use DELETE, or truncate it in autocommit or a READ COMMITTED transaction.';
+  ELSIF is_part AND hindsight.queues_before_truncate() THEN
     PERFORM hindsight.enqueue(${id}, batch, false) FROM hindsight.keys_${id}(relation) AS batch;
   END IF;
 END
 $body$;
 GRANT EXECUTE ON FUNCTION hindsight.capture_all_${id} TO PUBLIC;
 
+${if not updated_at}
+-- For a transaction that is recorded row by row: takes back what it has recorded for these keys so far, so that only
+-- its net effect counts. It runs with its caller's rights.
+CREATE FUNCTION hindsight.undo_versions_${id}(keys hindsight.key_${id}[], clock ${time_type}) RETURNS void
+LANGUAGE plpgsql AS $body$
+#variable_conflict use_variable
+BEGIN
+  DELETE FROM ${history} AS h USING unnest(keys) AS k
+  WHERE ${history_has_key} AND ${open} AND ${starts} = clock AND hindsight.is_own_row(h.xmin);
+  UPDATE ${history} AS h
+  SET ${valid_to} = ${open_end}${if signs}, hindsight_closed_role = NULL, hindsight_closed_actor = NULL${end}
+  FROM unnest(keys) AS k
+  WHERE ${history_has_key} AND ${ends} = clock AND hindsight.is_own_row(h.xmin);
+END
+$body$;
+
+${end}
 CREATE OR REPLACE FUNCTION ${trigger_function}() RETURNS trigger
 LANGUAGE plpgsql
 ${text_settings}
@@ -69,20 +97,12 @@ BEGIN
     ELSIF TG_LEVEL = 'ROW' THEN
       keys := CASE WHEN TG_OP <> 'DELETE' THEN btrim(ARRAY[ROW(${new_key})::hindsight.key_${id}]::text, '{}') END;
       old_keys := CASE WHEN TG_OP <> 'INSERT' THEN btrim(ARRAY[ROW(${old_key})::hindsight.key_${id}]::text, '{}') END;
-      IF current_setting('hindsight.checked_partition', true) IS DISTINCT FROM TG_RELID::text THEN
-        PERFORM hindsight.check_partition(${id}, TG_RELID, TG_NAME);
-      END IF;
     ELSIF TG_OP = 'INSERT' THEN
       keys := ${first_keys rows=new};
     ELSIF TG_OP = 'DELETE' THEN
       keys := ${first_keys rows=old};
-    ELSIF current_setting('transaction_isolation') IN ('repeatable read', 'serializable') THEN
-      -- It removes rows that were committed after the snapshot, whose versions this transaction cannot see.
-      RAISE feature_not_supported USING
-        MESSAGE = format('TRUNCATE of the tracked table %s cannot be recorded above READ COMMITTED', ${source_text}),
-        HINT = 'Use DELETE, or truncate it in autocommit or a READ COMMITTED transaction.';
     ELSIF TG_WHEN = 'BEFORE' THEN
-      PERFORM hindsight.capture_all_${id}(TG_RELID) WHERE hindsight.queues_before_truncate();
+      PERFORM hindsight.capture_all_${id}(TG_RELID);
     ELSE
       PERFORM hindsight.enqueue(${id}, '', true) WHERE NOT hindsight.queues_before_truncate();
     END IF;

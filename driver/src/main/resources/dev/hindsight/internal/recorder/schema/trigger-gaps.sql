@@ -1,0 +1,125 @@
+--- A commit looks at every partition's triggers. With more than this many, a session does so once a second.
+${define few_partitions}100${end}
+
+-- Writes that a table's triggers have missed, and how a later commit catches up with them.
+
+-- For a commit that does not record. This entry, which stands for no relation, has a later one compare the table.
+CREATE OR REPLACE FUNCTION hindsight.note_missed_writes(tracking_id integer) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  IF (CASE WHEN hindsight.trigger_state(tracking_id) <> 'broken' THEN hindsight.lock_period(tracking_id) END) THEN
+    UPDATE hindsight.own_tracking SET trigger_states = coalesce(trigger_states, '{}') || '{"0": "missed"}'
+    WHERE id = tracking_id AND ended_at IS NULL;
+    EXECUTE format('ALTER FUNCTION hindsight.record_%s COST 100', tracking_id);
+  END IF;
+END $$;
+
+-- Whether the owner is loading a data-only dump directly, as its settings show. The history's rows may be still to
+-- come, and must not land on top of versions that were made here. Hindsight sees to that itself where it is in between.
+CREATE OR REPLACE FUNCTION hindsight.is_restoring(tracking_id integer, history regclass) RETURNS boolean
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN current_setting('client_min_messages') = 'warning'
+    AND current_setting('hindsight.without_row_security', true) IS NOT DISTINCT FROM 'true'
+    AND coalesce(current_query() ~ '(^|[[:space:]])((COPY|INSERT INTO) [^ (]+[.]|COMMIT)', false)
+    AND current_setting('hindsight.follows_restore', true) IS DISTINCT FROM 'true'
+    AND pg_has_role(hindsight.role(), hindsight.history_owner(tracking_id), 'USAGE') AND hindsight.is_empty(history);
+END $$;
+
+-- Inside a COMMIT it waits for no lock. Gives the reason if it cannot be done now, and otherwise NULL.
+CREATE OR REPLACE FUNCTION hindsight.try_create_triggers(relation regclass, row_firing "char", function regprocedure) RETURNS text
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  EXECUTE format('LOCK TABLE ONLY %s IN SHARE ROW EXCLUSIVE MODE %s', relation, CASE WHEN pg_trigger_depth() > 0 THEN 'NOWAIT' END);
+  PERFORM hindsight.create_triggers(relation, row_firing, function);
+  RETURN NULL;
+EXCEPTION WHEN lock_not_available OR object_in_use OR insufficient_privilege OR raise_exception THEN
+  RETURN SQLERRM;
+END $$;
+
+-- For record_N. Puts the triggers right, captures the rows of new partitions, and gives whether the table must be
+-- compared whole. What it cannot do now is left to a later commit.
+CREATE OR REPLACE FUNCTION hindsight.repair_triggers(tracking_id integer, compared_anyway boolean) RETURNS boolean
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  t hindsight.periods := (hindsight.entry(tracking_id)).period;
+  second CONSTANT text := floor(extract(epoch FROM clock_timestamp()));
+  state text;
+  function regprocedure;
+  member record;
+  is_new boolean;
+  obstacle text;
+  states jsonb;
+  unrepaired text[] := '{}';
+  whole boolean;
+BEGIN
+  IF pg_trigger_depth() > 0 AND NOT compared_anyway AND (SELECT count(*) FROM jsonb_object_keys(t.trigger_states)) > ${few_partitions} THEN
+    IF current_setting('hindsight.triggers_checked_' || tracking_id, true) = second THEN
+      RETURN false;
+    END IF;
+    PERFORM set_config('hindsight.triggers_checked_' || tracking_id, second, false);
+  END IF;
+  state := hindsight.trigger_state(tracking_id);
+  IF state IS NULL OR state = 'intact' OR hindsight.schema_match(tracking_id) <> 'exact' THEN
+    RETURN false;
+  END IF;
+  function := hindsight.trigger_function(tracking_id, t.source_name);
+  -- An old snapshot would not show what was written before the triggers came back, so it cannot catch up.
+  IF current_setting('transaction_isolation') IN ('repeatable read', 'serializable') THEN
+    IF state = 'broken' AND NOT compared_anyway THEN
+      RAISE WARNING USING MESSAGE = format(
+        '%s or its triggers were altered, so it may lack versions until: SNAPSHOT %1$s',
+        t.source::regclass);
+    ELSIF state = 'behind' AND pg_trigger_depth() > 0 THEN
+      PERFORM hindsight.try_create_triggers(s.relation, s.row_firing, function)
+      FROM hindsight.trigger_states(t.source, function) s WHERE NOT s.complete;
+    END IF;
+    RETURN false;
+  ELSIF NOT hindsight.lock_period(tracking_id) THEN
+    RETURN false;
+  END IF;
+
+  -- Another commit may have done it meanwhile.
+  t := (hindsight.entry(tracking_id)).period;
+  PERFORM hindsight.drop_stray_triggers(t.source, function) WHERE state = 'broken';
+  whole := NOT (SELECT jsonb_object_agg(s.relation::oid, s.state) FROM hindsight.trigger_states(t.source, function) s) @> coalesce(t.trigger_states, '{}');
+  FOR member IN SELECT * FROM hindsight.trigger_states(t.source, function) LOOP
+    is_new := (t.trigger_states ? member.relation::oid::text) IS FALSE;
+    obstacle := CASE WHEN NOT member.complete THEN hindsight.try_create_triggers(member.relation, member.row_firing, function) END;
+    IF obstacle IS NULL THEN
+      whole := whole OR NOT (is_new OR member.complete OR member.captures);
+    ELSIF is_new AND (SELECT pg_has_role(min(relowner), 'USAGE') FROM pg_class WHERE oid = member.relation) THEN
+      -- Another writer is in it.
+      unrepaired := unrepaired || member.relation::oid::text;
+      CONTINUE;
+    ELSIF NOT member.captures THEN
+      RAISE WARNING 'writes to % may be missed, because it cannot be given its triggers now: %', member.relation, obstacle;
+    ELSIF is_new THEN
+      RAISE WARNING '% has another owner than %, so a TRUNCATE of it is recorded late, by a whole comparison', member.relation, t.source::regclass;
+    END IF;
+
+    CONTINUE WHEN whole OR NOT is_new;
+    IF pg_relation_filenode(member.relation) <> member.relation::oid THEN
+      -- A new file shows that it was truncated, perhaps while it had no trigger for that.
+      whole := true;
+    ELSIF has_table_privilege(member.relation, 'SELECT') THEN
+      EXECUTE format('SELECT hindsight.capture_key(%L, batch) FROM hindsight.keys_%s($1) AS batch',
+                     'hindsight.guessed_' || tracking_id, tracking_id) USING member.relation;
+    ELSE
+      whole := pg_relation_size(member.relation) > 0;
+    END IF;
+  END LOOP;
+
+  states := (SELECT jsonb_object_agg(s.relation::oid, s.state) FROM hindsight.trigger_states(t.source, function) s) - unrepaired;
+  IF states IS DISTINCT FROM t.trigger_states THEN
+    UPDATE hindsight.own_tracking SET trigger_states = states WHERE id = tracking_id AND ended_at IS NULL;
+    -- Every session then plans it again, and with it hindsight.triggers_intact_when_planned.
+    EXECUTE format('ALTER FUNCTION hindsight.record_%s COST 100', tracking_id);
+  END IF;
+  IF whole AND NOT compared_anyway THEN
+    RAISE WARNING '% was compared whole, because it or its triggers were altered, and they may have missed writes',
+      t.source::regclass;
+  END IF;
+  -- A commit of several tables calls record_N again, which must compare too.
+  RETURN set_config('hindsight.whole_' || tracking_id, whole::text, true);
+END $$;

@@ -127,6 +127,24 @@ proxy> 7 | -a | NULL | NULL
 trigger> 6 | -b | postgres | ann
 trigger> 7 | -a | postgres | NULL
 
+-- Nor does anything show whose rows two actors' functions have written.
+\mark two
+\quiet
+BEGIN; SET LOCAL hindsight.actor = 'ann'; SELECT run('UPDATE t SET v = ''e'' WHERE id = 9'); SET LOCAL hindsight.actor = 'bob'; SELECT run('UPDATE t SET v = ''e'' WHERE id = 10'); COMMIT;
+> warning: public.t was compared whole, because the keys that changed are not known after run. To capture keys by trigger, run: ALTER TABLE public.t SET SYSTEM VERSIONING (capture = 'trigger')
+BEGIN; SET LOCAL hindsight.actor = 'ann'; UPDATE t SET v = 'f' WHERE id = 9; RESET ALL; SET LOCAL hindsight.actor = 'bob'; UPDATE t SET v = 'f' WHERE id = 10; COMMIT;
+> count 1
+> count 1
+SELECT id, change, actor FROM changes WHERE at > :two AND change LIKE '+%' ORDER BY at, id;
+> id | change | actor
+proxy> 9 | +e | NULL
+proxy> 10 | +e | NULL
+proxy> 9 | +f | NULL
+trigger> 9 | +e | ann
+trigger> 10 | +e | bob
+trigger> 9 | +f | ann
+> 10 | +f | bob
+
 -- Nor does SNAPSHOT sign with the session's actor, or a migration that only rewrites the rows.
 DROP VIEW changes; DELETE FROM t WHERE id >= 100;
 > count 300

@@ -82,6 +82,14 @@ TABLE firing;
 -- Without their function, it takes the owner.
 SET client_min_messages = warning; DROP FUNCTION hindsight_writes_t CASCADE; RESET client_min_messages; UPDATE t SET v = 'b' WHERE id = 4;
 > count 1
+\connect meanwhile writer
+UPDATE t SET v = 'x' WHERE id = 2;
+> count 1
+> warning: public.t was altered directly, and may be recorded only in part until its owner runs: ALTER TABLE public.t SET SYSTEM VERSIONING (strategy = 'check')
+\direct
+TABLE open_versions;
+> open
+> 1b, 2x, 4b
 \connect repairs owner
 UPDATE t SET v = 'g' WHERE id = 2;
 > count 1
@@ -223,6 +231,18 @@ SELECT * FROM firing WHERE relation = 'p7';
 DELETE FROM p7;
 > count 1
 
+-- One that is dropped before any commit could take it up.
+CREATE TABLE brief PARTITION OF p FOR VALUES FROM (-9) TO (0);
+BEGIN ISOLATION LEVEL REPEATABLE READ; INSERT INTO p VALUES (-1, 'a'); COMMIT;
+> count 1
+DROP TABLE brief;
+UPDATE p SET v = v;
+> count 1
+> warning: public.p was compared whole, because it or its triggers were altered, and they may have missed writes
+TABLE open_versions;
+> open
+> 2a
+
 -- A session that is already open notices that one partition's triggers were off.
 ALTER TABLE p0 DISABLE TRIGGER USER; UPDATE p0 SET v = 'z'; ALTER TABLE p0 ENABLE TRIGGER USER;
 > count 1
@@ -309,6 +329,26 @@ SELECT id, dbt_valid_to IS NULL AS open FROM old_snapshot ORDER BY id;
 > id | open
 > 1 | f
 > 2 | t
+
+-- The type of a key is renamed, while an event trigger refuses all DDL of the writer's.
+\connect own owner
+CREATE TYPE mood AS ENUM ('calm'); CREATE TABLE moods (id mood PRIMARY KEY); GRANT ALL ON moods TO writer;
+ALTER TABLE moods ADD SYSTEM VERSIONING WITH (capture = 'trigger');
+\direct
+RESET ROLE;
+CREATE FUNCTION forbid() RETURNS event_trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM 1 / (current_setting('role') <> 'writer')::int; END $$;
+CREATE EVENT TRIGGER forbid ON ddl_command_start EXECUTE FUNCTION forbid();
+ALTER TYPE mood RENAME TO temper;
+BEGIN; SET LOCAL ROLE writer; INSERT INTO moods VALUES ('calm'); COMMIT;
+> count 1
+> warning: public.moods was altered directly, and is not recorded until its owner runs: ALTER TABLE public.moods SET SYSTEM VERSIONING (strategy = 'check')
+DROP EVENT TRIGGER forbid;
+SET ROLE owner;
+\connect own owner
+SNAPSHOT moods;
+> table_name | inserted | changed | deleted
+> public.moods | 1 | 0 | 0
+ALTER TABLE moods DROP SYSTEM VERSIONING;
 
 -- Some of a dump's settings do not make a dump.
 \connect own owner

@@ -134,7 +134,7 @@ class ReplicationTest {
           // This one changes nothing in the end.
           "BEGIN; UPDATE a SET v = 7; INSERT INTO b VALUES (9, 9); UPDATE a SET v = 4 - id; DELETE FROM b WHERE id = 9; UPDATE a SET v = v; COMMIT",
           "DELETE FROM a WHERE id = 2",
-          "TRUNCATE b");
+          "BEGIN; TRUNCATE b; INSERT INTO b VALUES (5, 5); COMMIT");
       Await.until(
           "the last change arrives",
           () -> !Sql.rows(copy, "SELECT FROM b_snapshot WHERE dbt_valid_to IS NOT NULL").isEmpty());
@@ -148,7 +148,7 @@ class ReplicationTest {
                        LATERAL (VALUES (dbt_valid_from, concat('+', name, id, '=', v)),
                                        (dbt_valid_to, concat('-', name, id, '=', v))) AS c (at, change)
                   WHERE at IS NOT NULL GROUP BY at ORDER BY at"""))
-          .containsExactly("+a1=1 +a2=1", "+a2=2 +a3=1 +b1=2 -a1=1 -a2=1", "-a2=2", "-b1=2");
+          .containsExactly("+a1=1 +a2=1", "+a2=2 +a3=1 +b1=2 -a1=1 -a2=1", "-a2=2", "+b5=5 -b1=2");
     } finally {
       Sql.run(copy, "DROP SUBSCRIPTION everything");
     }

@@ -100,15 +100,10 @@ final class Triggers {
 
   /** Without the notice that CASCADE would give for each trigger. */
   void dropWithTriggers(String function) throws SQLException {
-    for (Row trigger :
-        database.query(
-            """
-            SELECT format('%I ON %s', tgname, tgrelid::regclass) AS name FROM pg_catalog.pg_trigger
-            WHERE tgfoid = ?::regprocedure AND tgparentid = 0""",
-            function)) {
-      database.execute("DROP TRIGGER " + trigger.text("name"));
-    }
-    database.execute("DROP FUNCTION " + function);
+    String level = database.query("SHOW client_min_messages").get(0).text("client_min_messages");
+    database.execute(
+        "SET LOCAL client_min_messages = warning; DROP FUNCTION " + function + " CASCADE");
+    database.query("SELECT set_config('client_min_messages', ?, true)", level);
   }
 
   void createFunctions(TableLayout layout, String function, String historyOwner)

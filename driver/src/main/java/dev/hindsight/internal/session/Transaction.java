@@ -7,6 +7,7 @@ import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.StoredSchema;
 import dev.hindsight.internal.ddl.CommitDuties;
 import dev.hindsight.internal.outline.CommandTag;
+import dev.hindsight.internal.outline.StatementKind;
 import dev.hindsight.internal.plan.Plan;
 import dev.hindsight.internal.recorder.RecorderCalls;
 import java.sql.SQLException;
@@ -35,6 +36,7 @@ final class Transaction implements CommitDuties {
   private final Set<Integer> retriggered = new HashSet<>();
   private final Map<String, Duty> duties = new LinkedHashMap<>();
   private final CounterCheck counterCheck;
+  private final EarlierAuthors authors;
   private boolean recordedEarly;
   private boolean defers;
   private boolean prepares;
@@ -45,6 +47,7 @@ final class Transaction implements CommitDuties {
     this.backend = backend;
     this.catalog = catalog;
     this.counterCheck = new CounterCheck(backend, catalog);
+    this.authors = new EarlierAuthors(backend);
   }
 
   CounterCheck counterCheck() {
@@ -112,6 +115,17 @@ final class Transaction implements CommitDuties {
     if (recordedEarly && plan.writesHistory()) {
       // Releasing a savepoint can have made it writable again.
       recordedEarly = backend.holds(StatementRunner.READ_ONLY);
+    }
+    if (backend.state() == Backend.State.OPEN) {
+      if (plan.outline().kind() == StatementKind.RESET_ALL && !whole.isEmpty()) {
+        // The captured keys are about to go.
+        authors.mayWrite();
+      }
+      authors.before(plan.outline());
+    }
+    if (plan.counterCheck().isPresent()
+        || (!plan.captured().isEmpty() && whole.containsValue(true))) {
+      authors.mayWrite();
     }
     counterCheck.expect(plan);
   }
@@ -189,14 +203,11 @@ final class Transaction implements CommitDuties {
     // must come before the clock is read. The queue also keeps a PREPARE off the fast path.
     if (checks || ((defers || prepares || firedTriggers) && !whole.isEmpty())) {
       counterCheck.resume();
-      return counterCheck.beforeRecording() + RecorderCalls.recordAtCommit(whole, checks) + "; ";
+      return beforeRecording() + RecorderCalls.recordAtCommit(whole, checks) + "; ";
     }
     return whole.isEmpty()
         ? ""
-        : NO_TIMEOUT
-            + counterCheck.beforeRecording()
-            + RecorderCalls.recordUnlessQueued(whole)
-            + "; ";
+        : NO_TIMEOUT + beforeRecording() + RecorderCalls.recordUnlessQueued(whole) + "; ";
   }
 
   /** Where the recording cannot wait for the COMMIT, what is deferred is brought forward. */
@@ -216,10 +227,11 @@ final class Transaction implements CommitDuties {
             : whole.size() == 1
                 ? RecorderCalls.record(first, whole.getOrDefault(first, true))
                 : RecorderCalls.recordCommit(whole, schema);
-    return (defers ? CHECK_CONSTRAINTS + "; " : "")
-        + counterCheck.beforeRecording()
-        + tables
-        + "; ";
+    return (defers ? CHECK_CONSTRAINTS + "; " : "") + beforeRecording() + tables + "; ";
+  }
+
+  private String beforeRecording() throws SQLException {
+    return counterCheck.beforeRecording() + (whole.isEmpty() ? "" : authors.beforeRecording());
   }
 
   private void findTables() throws SQLException {

@@ -7,11 +7,12 @@ ${define patience}100${end}
 --- A row is found by its place, however small the queue was when the plan was made.
 ${define by_place}SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET enable_tidscan = on${end}
 
-${define is_preparing}
-(current_setting('max_prepared_transactions') <> '0' AND right(current_query(), 500) ~* 'prepare[[:space:]]+transaction')
-${end}
-
 -- Recording inside COMMIT, after every other deferred trigger.
+
+-- Whether the transaction is ending in PREPARE TRANSACTION.
+CREATE OR REPLACE FUNCTION hindsight.is_preparing() RETURNS boolean LANGUAGE sql
+RETURN (pg_catalog.current_setting('max_prepared_transactions') <> '0'
+        AND pg_catalog.right(pg_catalog.current_query(), 500) ~* 'prepare[[:space:]]+transaction') IS TRUE;
 
 -- Records all that is in the queue, at one instant.
 CREATE OR REPLACE FUNCTION hindsight.record_queue(only_owner oid) RETURNS void
@@ -46,7 +47,7 @@ BEGIN
   END IF;
 
   -- Whoever closes the fast path would wait for as long as this transaction stays prepared, whatever its keys are.
-  IF ${is_preparing} THEN
+  IF hindsight.is_preparing() THEN
     PERFORM hindsight.leave_fast_path(id) FROM unnest(ids) AS id WHERE id > 0;
   END IF;
 
@@ -109,7 +110,7 @@ BEGIN
       place := NEW.ctid;
     ELSIF hindsight.note_round(place, command::text::bigint) <= queued_by OR next_round > ${last_round} THEN
       IF current_setting('hindsight.rows', true) = 'one' AND NEW.tracking_id IS NOT NULL
-         AND ${is_preparing} IS NOT TRUE THEN
+         AND NOT hindsight.is_preparing() THEN
         -- The usual commit, with no query to find its rows.
         unused := set_config('hindsight.only_place', place::text, true);
         EXECUTE format('SELECT hindsight.record_%s($1, NULL, false)', NEW.tracking_id) USING NEW.whole;

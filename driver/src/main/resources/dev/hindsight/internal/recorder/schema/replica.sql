@@ -9,14 +9,12 @@ END $$;
 
 -- From PostgreSQL 16 on, a subscription writes as each table's owner, and may defer no trigger unless it has
 -- run_as_owner. Its rows are then recorded one by one. This finds that out, by another command that is refused too.
+-- The answer can differ from one table or command of a transaction to the next.
 CREATE OR REPLACE FUNCTION hindsight.check_deferring() RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   at_once boolean;
 BEGIN
-  IF current_setting('hindsight.at_once', true) = 'false' THEN
-    RETURN;
-  END IF;
   BEGIN
     EXECUTE 'CLOSE "hindsight has no such cursor"';
   EXCEPTION

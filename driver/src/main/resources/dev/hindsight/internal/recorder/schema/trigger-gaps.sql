@@ -3,14 +3,25 @@ ${define few_partitions}100${end}
 
 -- Writes that a table's triggers have missed, and how a later commit catches up with them.
 
+-- The period must be locked.
+CREATE OR REPLACE FUNCTION hindsight.store_trigger_states(tracking_id integer, states jsonb) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  UPDATE hindsight.own_tracking SET trigger_states = states WHERE id = tracking_id AND ended_at IS NULL;
+  BEGIN
+    -- Every session then plans it again, and with it hindsight.triggers_intact_when_planned.
+    EXECUTE format('ALTER FUNCTION hindsight.record_%s COST 100', tracking_id);
+  EXCEPTION WHEN OTHERS THEN
+    -- An event trigger can refuse DDL with any error, which must not fail the application's commit.
+  END;
+END $$;
+
 -- For a commit that does not record. This entry, which stands for no relation, has a later one compare the table.
 CREATE OR REPLACE FUNCTION hindsight.note_missed_writes(tracking_id integer) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   IF (CASE WHEN hindsight.trigger_state(tracking_id) <> 'broken' THEN hindsight.lock_period(tracking_id) END) THEN
-    UPDATE hindsight.own_tracking SET trigger_states = coalesce(trigger_states, '{}') || '{"0": "missed"}'
-    WHERE id = tracking_id AND ended_at IS NULL;
-    EXECUTE format('ALTER FUNCTION hindsight.record_%s COST 100', tracking_id);
+    PERFORM hindsight.store_trigger_states(tracking_id, coalesce((hindsight.entry(tracking_id)).period.trigger_states, '{}') || '{"0": "missed"}');
   END IF;
 END $$;
 
@@ -33,7 +44,7 @@ BEGIN
   EXECUTE format('LOCK TABLE ONLY %s IN SHARE ROW EXCLUSIVE MODE %s', relation, CASE WHEN pg_trigger_depth() > 0 THEN 'NOWAIT' END);
   PERFORM hindsight.create_triggers(relation, row_firing, function);
   RETURN NULL;
-EXCEPTION WHEN lock_not_available OR object_in_use OR insufficient_privilege OR raise_exception THEN
+EXCEPTION WHEN OTHERS THEN
   RETURN SQLERRM;
 END $$;
 
@@ -50,7 +61,7 @@ DECLARE
   is_new boolean;
   obstacle text;
   states jsonb;
-  unrepaired text[] := '{}';
+  unrepaired jsonb := '{}';
   whole boolean;
 BEGIN
   IF pg_trigger_depth() > 0 AND NOT compared_anyway AND (SELECT count(*) FROM jsonb_object_keys(t.trigger_states)) > ${few_partitions} THEN
@@ -60,37 +71,57 @@ BEGIN
     PERFORM set_config('hindsight.triggers_checked_' || tracking_id, second, false);
   END IF;
   state := hindsight.trigger_state(tracking_id);
-  IF state IS NULL OR state = 'intact' OR hindsight.schema_match(tracking_id) <> 'exact' THEN
+  -- A prepared transaction would keep the locks.
+  IF state IS NULL OR state = 'intact' OR hindsight.schema_match(tracking_id) = 'broken' OR hindsight.is_preparing() THEN
     RETURN false;
   END IF;
   function := hindsight.trigger_function(tracking_id, t.source_name);
+  IF function IS NULL THEN
+    -- Only the owner's repair can make it again.
+    RETURN set_config('hindsight.whole_' || tracking_id, 'true', true);
+  END IF;
+
   -- An old snapshot would not show what was written before the triggers came back, so it cannot catch up.
   IF current_setting('transaction_isolation') IN ('repeatable read', 'serializable') THEN
     IF state = 'broken' AND NOT compared_anyway THEN
       RAISE WARNING USING MESSAGE = format(
-        '%s or its triggers were altered, so it may lack versions until: SNAPSHOT %1$s',
-        t.source::regclass);
+        '%s or its triggers were altered, so it may lack versions until: SNAPSHOT %1$s', t.source::regclass);
     ELSIF state = 'behind' AND pg_trigger_depth() > 0 THEN
       PERFORM hindsight.try_create_triggers(s.relation, s.row_firing, function)
       FROM hindsight.trigger_states(t.source, function) s WHERE NOT s.complete;
+      states := (SELECT jsonb_object_agg(s.relation::oid, 'new'::text) FROM hindsight.trigger_states(t.source, function) s);
+      IF states || t.trigger_states <> t.trigger_states THEN
+        PERFORM hindsight.store_trigger_states(tracking_id, states || t.trigger_states) WHERE hindsight.lock_period(tracking_id);
+      END IF;
     END IF;
     RETURN false;
-  ELSIF NOT hindsight.lock_period(tracking_id) THEN
+  END IF;
+
+  -- A whole comparison would wait for each partition, and could deadlock the application.
+  IF state = 'broken' AND pg_trigger_depth() > 0 AND NOT compared_anyway THEN
+    BEGIN
+      EXECUTE format('LOCK TABLE %s IN ROW EXCLUSIVE MODE NOWAIT', t.source::regclass);
+    EXCEPTION WHEN lock_not_available THEN
+      RETURN false;
+    END;
+  END IF;
+  IF NOT hindsight.lock_period(tracking_id) THEN
     RETURN false;
   END IF;
 
   -- Another commit may have done it meanwhile.
   t := (hindsight.entry(tracking_id)).period;
   PERFORM hindsight.drop_stray_triggers(t.source, function) WHERE state = 'broken';
-  whole := NOT (SELECT jsonb_object_agg(s.relation::oid, s.state) FROM hindsight.trigger_states(t.source, function) s) @> coalesce(t.trigger_states, '{}');
+  whole := hindsight.have_changed(
+    t.trigger_states, (SELECT jsonb_object_agg(s.relation::oid, s.state) FROM hindsight.trigger_states(t.source, function) s));
   FOR member IN SELECT * FROM hindsight.trigger_states(t.source, function) LOOP
-    is_new := (t.trigger_states ? member.relation::oid::text) IS FALSE;
+    is_new := t.trigger_states IS NOT NULL AND coalesce(t.trigger_states ->> member.relation::oid::text, 'new') = 'new';
     obstacle := CASE WHEN NOT member.complete THEN hindsight.try_create_triggers(member.relation, member.row_firing, function) END;
     IF obstacle IS NULL THEN
       whole := whole OR NOT (is_new OR member.complete OR member.captures);
     ELSIF is_new AND (SELECT pg_has_role(min(relowner), 'USAGE') FROM pg_class WHERE oid = member.relation) THEN
       -- Another writer is in it.
-      unrepaired := unrepaired || member.relation::oid::text;
+      unrepaired := unrepaired || jsonb_build_object(member.relation::oid, 'new');
       CONTINUE;
     ELSIF NOT member.captures THEN
       RAISE WARNING 'writes to % may be missed, because it cannot be given its triggers now: %', member.relation, obstacle;
@@ -110,11 +141,9 @@ BEGIN
     END IF;
   END LOOP;
 
-  states := (SELECT jsonb_object_agg(s.relation::oid, s.state) FROM hindsight.trigger_states(t.source, function) s) - unrepaired;
+  states := (SELECT jsonb_object_agg(s.relation::oid, s.state) FROM hindsight.trigger_states(t.source, function) s) || unrepaired;
   IF states IS DISTINCT FROM t.trigger_states THEN
-    UPDATE hindsight.own_tracking SET trigger_states = states WHERE id = tracking_id AND ended_at IS NULL;
-    -- Every session then plans it again, and with it hindsight.triggers_intact_when_planned.
-    EXECUTE format('ALTER FUNCTION hindsight.record_%s COST 100', tracking_id);
+    PERFORM hindsight.store_trigger_states(tracking_id, states);
   END IF;
   IF whole AND NOT compared_anyway THEN
     RAISE WARNING '% was compared whole, because it or its triggers were altered, and they may have missed writes',

@@ -109,7 +109,7 @@ BEGIN
   FOR stray IN SELECT tgname, tgrelid::regclass FROM pg_trigger WHERE tgfoid = function AND tgrelid <> ALL (members) AND tgparentid = 0 LOOP
     BEGIN
       EXECUTE format('LOCK TABLE ONLY %1$s NOWAIT; DROP TRIGGER %2$I ON %1$s', stray.tgrelid, stray.tgname);
-    EXCEPTION WHEN lock_not_available OR insufficient_privilege OR undefined_object OR raise_exception THEN
+    EXCEPTION WHEN OTHERS THEN
     END;
   END LOOP;
 END $$;
@@ -130,6 +130,13 @@ BEGIN
   WHERE id = tracking_id AND ended_at IS NULL;
 END $$;
 
+-- Whether a relation's triggers have changed since they were stored, or it has gone. The state 'new' is that of a
+-- partition which has yet to get its triggers.
+CREATE OR REPLACE FUNCTION hindsight.have_changed(stored jsonb, present jsonb) RETURNS boolean
+LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT EXISTS (SELECT FROM jsonb_each_text(stored) WHERE (value IN (present ->> key, 'new') AND present ? key) IS NOT TRUE)
+$$;
+
 -- 'intact'; 'behind' if a partition is new, or a restore has brought the triggers; 'broken' if writes may have
 -- passed them by, because they were altered or dropped, or a partition has gone. NULL if it has none.
 CREATE OR REPLACE FUNCTION hindsight.trigger_state(tracking_id integer) RETURNS text
@@ -143,8 +150,8 @@ BEGIN
   END IF;
   function := hindsight.trigger_function(tracking_id, t.source_name);
   RETURN (
-    SELECT CASE WHEN NOT coalesce(jsonb_object_agg(s.relation::oid, s.state), '{}') @> t.trigger_states
-                  OR bool_or(NOT (s.complete OR s.captures) AND coalesce(t.trigger_states ? s.relation::oid::text, true)) THEN 'broken'
+    SELECT CASE WHEN hindsight.have_changed(t.trigger_states, jsonb_object_agg(s.relation::oid, s.state))
+                  OR bool_or(NOT (s.complete OR s.captures) AND (t.trigger_states IS NULL OR t.trigger_states ->> s.relation::oid::text <> 'new')) THEN 'broken'
                 WHEN jsonb_object_agg(s.relation::oid, s.state) = t.trigger_states THEN 'intact'
                 ELSE 'behind' END
     FROM hindsight.trigger_states(t.source, function) s);

@@ -89,7 +89,9 @@ BEGIN
   IF whole THEN
     FOR keys IN SELECT * FROM hindsight.batches_${id}(true) LOOP
       SELECT * INTO keys, others FROM hindsight.own_keys_${id}(keys, deleted_all);
-      IF keys IS NOT NULL THEN
+      IF keys IS NOT NULL AND current_setting('hindsight.several_authors', true) = 'true' THEN
+        counts := hindsight.versions_${id}(keys, clock, keys_locked, check_keys, counts, NULL, NULL);
+      ELSIF keys IS NOT NULL THEN
         counts := hindsight.versions_${id}(keys, clock, keys_locked, check_keys, counts, hindsight.role(), hindsight.actor());
       END IF;
       IF others IS NOT NULL THEN

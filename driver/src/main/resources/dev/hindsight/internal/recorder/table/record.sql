@@ -112,7 +112,12 @@ BEGIN
   ${end}
   ${if enum_labels}
   -- The keys name their enums by labels that may have gone, or be another value's now.
-  whole := hindsight.labels_changed('${id}', CASE WHEN instant IS NULL THEN ${enum_labels} END) OR whole;
+  BEGIN
+    whole := hindsight.labels_changed('${id}', CASE WHEN instant IS NULL THEN ${enum_labels} END) OR whole;
+  EXCEPTION WHEN undefined_object OR invalid_schema_name THEN
+    -- The type was renamed directly.
+    whole := set_config('hindsight.labels_${id}', 'changed', true) IS NOT NULL;
+  END;
   IF NOT whole THEN
     keys := ${first_keys};
   END IF;

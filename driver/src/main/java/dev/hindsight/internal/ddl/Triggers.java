@@ -146,9 +146,6 @@ final class Triggers {
         continue;
       }
       if (!touchesOnlyTriggers(statement) || !"intact".equals(before.get(id))) {
-        // A change below a child does not make PostgreSQL plan record_N, and so its check, again.
-        database.query(
-            "SELECT set_config('hindsight.check_triggers_' || ?::int, 'true', true)", id);
         duties.repairTriggers(id);
         continue;
       }

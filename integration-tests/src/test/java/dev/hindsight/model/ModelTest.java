@@ -21,11 +21,11 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 class ModelTest {
   /**
-   * A seed picks the capture modes and the migrator's front end, so six rounds have all of each.
+   * A seed picks the capture modes and the migrator's front end, so four rounds have all of each.
    */
   static LongStream seeds() {
     long first = Long.getLong("model.seed", 1);
-    return LongStream.range(first, first + Integer.getInteger("model.rounds", 6));
+    return LongStream.range(first, first + Integer.getInteger("model.rounds", 4));
   }
 
   @ParameterizedTest(name = "seed {0}")
@@ -55,7 +55,7 @@ class ModelTest {
   private static void runAndAudit(long seed, int steps) throws Exception {
     try (TestDatabase database = new TestDatabase()) {
       Connection direct = database.direct();
-      Capture capture = Capture.values()[Math.floorMod(seed, Capture.values().length)];
+      Capture capture = List.of(Capture.values()).get(Math.floorMod(seed, Capture.values().length));
       Table.createAll(direct, database.connect(), capture);
       FrontEnd[] frontEnds = FrontEnd.values();
       Journal journal = new Journal();

@@ -5,9 +5,9 @@ INSERT INTO t VALUES (1, 0), (2, 0);
 ALTER TABLE t ADD SYSTEM VERSIONING;
 
 -- Other SQL uses the columns of a write that has none.
-COPY (DELETE FROM t) TO STDOUT;
+COPY (DELETE FROM t) TO PROGRAM 'true';
 > error 0A000: COPY query must have a RETURNING clause
-COPY (WITH one AS (SELECT 1) UPDATE t SET v = 1) TO STDOUT;
+COPY (WITH one AS (SELECT 1) UPDATE t SET v = 1) TO PROGRAM 'true';
 > error 0A000: COPY query must have a RETURNING clause
 WITH gone AS (DELETE FROM t) SELECT count(*) FROM gone;
 > error 0A000: WITH query "gone" does not have a RETURNING clause

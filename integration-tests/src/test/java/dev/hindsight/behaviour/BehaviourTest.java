@@ -129,6 +129,9 @@ class BehaviourTest {
   private static void play(String name, FrontEnd frontEnd, CaptureMode mode) throws Exception {
     String script = Files.readString(SCRIPTS.resolve(name));
     Pgjdbc.assumeItCanSend(script, frontEnd);
+    assumeThat(frontEnd == FrontEnd.THIN && script.contains("TO STDOUT"))
+        .as("the thin driver has no COPY to the client")
+        .isFalse();
     try (TestDatabase database = new TestDatabase()) {
       Matcher needs = NEEDS.matcher(script);
       if (needs.lookingAt()) {

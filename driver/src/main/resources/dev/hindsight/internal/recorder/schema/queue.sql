@@ -116,7 +116,7 @@ ${end}
 -- For record_N, whose search_path it has: makes a table's queued keys its list 'written', with their authors if
 -- they are to be signed. Gives whether the table must be compared whole.
 CREATE OR REPLACE FUNCTION hindsight.dequeue_keys(id integer, signed boolean, keep boolean) RETURNS boolean
-LANGUAGE plpgsql SET enable_seqscan = off AS $$
+LANGUAGE plpgsql SET enable_seqscan = off SET jit = off AS $$
 DECLARE
   list CONSTANT text := 'hindsight.written_' || id;
   only_place CONSTANT tid := nullif(current_setting('hindsight.only_place', true), '');

@@ -160,7 +160,7 @@ END $$;
 -- Like hindsight.match_when_planned, it runs when its caller is planned. A change of a partition or child does not
 -- have that planned again, so it is false for a table that has any.
 CREATE OR REPLACE FUNCTION hindsight.triggers_intact_when_planned(tracking_id integer, source regclass) RETURNS boolean
-LANGUAGE plpgsql IMMUTABLE AS $$
+LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   RETURN hindsight.trigger_state(tracking_id) IS NOT DISTINCT FROM 'intact'
     AND NOT EXISTS (SELECT FROM pg_inherits WHERE inhparent = source);

@@ -58,7 +58,7 @@ ${if not updated_at}
 -- For a transaction that is recorded row by row: takes back what it has recorded for these keys so far, so that only
 -- its net effect counts. It runs with its caller's rights.
 CREATE FUNCTION hindsight.undo_versions_${id}(keys hindsight.key_${id}[], clock ${time_type}) RETURNS void
-LANGUAGE plpgsql AS $body$
+LANGUAGE plpgsql SET jit = off AS $body$
 #variable_conflict use_variable
 BEGIN
   DELETE FROM ${history} AS h USING unnest(keys) AS k

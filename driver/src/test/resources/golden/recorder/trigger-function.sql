@@ -34,7 +34,7 @@ GRANT EXECUTE ON FUNCTION hindsight.capture_all_1 TO PUBLIC;
 -- For a transaction that is recorded row by row: takes back what it has recorded for these keys so far, so that only
 -- its net effect counts. It runs with its caller's rights.
 CREATE FUNCTION hindsight.undo_versions_1(keys hindsight.key_1[], clock timestamp with time zone) RETURNS void
-LANGUAGE plpgsql AS $body$
+LANGUAGE plpgsql SET jit = off AS $body$
 #variable_conflict use_variable
 BEGIN
   DELETE FROM public.accounts_snapshot AS h USING unnest(keys) AS k

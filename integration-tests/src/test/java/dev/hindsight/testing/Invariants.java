@@ -19,7 +19,11 @@ public final class Invariants {
                   THEN format('%I IS DISTINCT FROM ''True''', coalesce(options ->> 'dbt_is_deleted', 'dbt_is_deleted'))
                   ELSE 'true' END AS live,
              (SELECT string_agg(quote_ident(attname), ', ' ORDER BY attnum) FROM pg_attribute
-              WHERE attrelid = source AND attnum > 0 AND NOT attisdropped) AS columns,
+              WHERE attrelid = source AND attnum > 0 AND NOT attisdropped
+                AND quote_ident(attname) <> ALL (string_to_array(
+                      concat_ws(', ', options ->> 'exclude_cols', options ->> 'ignore_cols'), ', '))) AS columns,
+             (SELECT string_agg(quote_ident(attname), ', ') FROM pg_attribute
+              WHERE attrelid = history AND quote_ident(attname) = ANY (string_to_array(options ->> 'exclude_cols', ', '))) AS excluded,
              coalesce(options ->> 'strategy', 'check') = 'check' AND options ->> 'check_cols' IS NULL
                AND options ->> 'hard_deletes' IS DISTINCT FROM 'ignore' AS complete,
              (SELECT max(to_jsonb(p) ->> 'rekeyed_at') FROM hindsight.tracking p WHERE p.history = t.history) AS rekeyed_at
@@ -68,6 +72,13 @@ public final class Invariants {
                 table.getString("ends"),
                 underPresentKey(table));
     assertThat(Sql.rows(direct, malformed)).as("malformed keys in " + history).isEmpty();
+    String excluded = table.getString("excluded");
+    if (excluded != null) {
+      String stored = "SELECT %1$s FROM %2$s WHERE num_nonnulls(%1$s) > 0";
+      assertThat(Sql.rows(direct, stored.formatted(excluded, history)))
+          .as("excluded values in " + history)
+          .isEmpty();
+    }
     if (table.getBoolean("complete")) {
       String rows = "SELECT ROW(" + table.getString("columns") + ")::text FROM ";
       String open =

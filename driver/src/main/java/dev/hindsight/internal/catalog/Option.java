@@ -13,6 +13,8 @@ public enum Option {
   STRATEGY("check", "timestamp"),
   UPDATED_AT,
   CHECK_COLS,
+  EXCLUDE_COLS,
+  IGNORE_COLS,
   HARD_DELETES("invalidate", "ignore", "new_record"),
   DBT_VALID_TO_CURRENT,
   DBT_SCD_ID,
@@ -32,6 +34,9 @@ public enum Option {
 
   /** The options that hold columns or expressions, which a migration must follow. */
   public static final List<Option> OF_COLUMNS = List.of(UNIQUE_KEY, UPDATED_AT, CHECK_COLS);
+
+  /** The options that hold columns alone, by name. */
+  public static final List<Option> COLUMN_LISTS = List.of(EXCLUDE_COLS, IGNORE_COLS);
 
   private final ImmutableList<String> choices;
 

@@ -1,12 +1,18 @@
 package dev.hindsight.internal.catalog;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.lexer.Dialect;
 import dev.hindsight.internal.lexer.Name;
+import dev.hindsight.internal.lexer.Quote;
+import dev.hindsight.internal.lexer.Tokens;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /**
  * The options that were given for a table, with their defaults. The names of dbt's columns are held
@@ -54,6 +60,29 @@ public record Options(Map<Option, String> given) {
   /** The name of one of dbt's columns. */
   public String column(Option option) {
     return get(option).orElse(option.toString());
+  }
+
+  /** The names in one of {@link Option#COLUMN_LISTS}, once they have been resolved. */
+  public List<String> columns(Option option) {
+    Tokens tokens = Tokens.of(get(option).orElse(""), Dialect.POSTGRES);
+    return IntStream.range(0, tokens.size())
+        .filter(i -> tokens.get(i).isName())
+        .mapToObj(i -> tokens.get(i).value())
+        .toList();
+  }
+
+  public Options withColumns(Option option, List<String> names) {
+    String list = names.stream().distinct().map(Quote::identifier).collect(joining(", "));
+    return with(option, Optional.of(list).filter(text -> !text.isEmpty()));
+  }
+
+  /** The columns whose change alone makes no version, because they are excluded or ignored. */
+  public List<String> uncheckedColumns() {
+    return Option.COLUMN_LISTS.stream().flatMap(option -> columns(option).stream()).toList();
+  }
+
+  public boolean excludes(Column column) {
+    return columns(Option.EXCLUDE_COLS).contains(column.name());
   }
 
   public boolean byTimestamp() {

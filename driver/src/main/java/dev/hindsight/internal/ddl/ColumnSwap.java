@@ -88,7 +88,7 @@ record ColumnSwap(Column column, Optional<String> survivor, int since, boolean i
         survivor
             .or(() -> Optional.ofNullable(displaced.get(column.name())))
             .flatMap(name -> Column.named(stored, name));
-    if (older.isEmpty()) {
+    if (older.isEmpty() || past.isExcluded(column)) {
       return;
     }
     Casts casts = new Casts(database);

@@ -90,7 +90,9 @@ final class ColumnTypeChange {
     List<Column> added = new ArrayList<>();
     for (Column column : source.columns()) {
       Optional<Column> old = Column.named(stored, column.name());
-      Conversion conversion = conversions.apply(column);
+      // A USING could make values of the NULLs in an excluded column.
+      Conversion conversion =
+          past.isExcluded(column) ? new Conversion.Cast() : conversions.apply(column);
       if (old.isEmpty()) {
         added.add(column);
       } else if (conversion instanceof Conversion.Using using) {

@@ -54,6 +54,12 @@ final class FillHistory {
             source.name() + " has no recorded column " + Quote.identifier(name),
             SpellingHints.suggest(name, source.columns().stream().map(Column::quoted).toList()));
       }
+      if (table.options().columns(Option.EXCLUDE_COLS).contains(name)) {
+        throw Problem.WRONG_STATE.because(
+            "the history of %s stores no values of %s, which is in exclude_cols"
+                .formatted(source.name(), Quote.identifier(name)),
+            "Take it out of exclude_cols first.");
+      }
       filled.add(name);
       conditions.add(lacks(period, name, version + "."));
       assignments.add(Quote.identifier(name) + " = (" + assignment.expression() + ")");

@@ -21,6 +21,7 @@ final class PastValues {
   private final Map<String, Integer> since;
   private final int otherwise;
   private final Set<String> lost = new HashSet<>();
+  private final Set<String> excluded = new HashSet<>();
 
   PastValues(int id, Map<String, Integer> before, Map<String, String> renamed) {
     this.id = id;
@@ -41,8 +42,23 @@ final class PastValues {
 
   /** Some of its past values are missing, or may not be what it means now. */
   void lose(String column) {
-    since.put(column, id);
+    restart(column);
     lost.add(column);
+  }
+
+  /** It counts as a column that has just been added. */
+  void restart(String column) {
+    since.put(column, id);
+  }
+
+  /** It has no values to convert another column's past by, and none for RESTORE to miss. */
+  void exclude(String column) {
+    restart(column);
+    excluded.add(column);
+  }
+
+  boolean isExcluded(Column column) {
+    return excluded.contains(column.name());
   }
 
   boolean isLost(String column) {
@@ -64,6 +80,6 @@ final class PastValues {
   }
 
   List<Integer> of(List<Column> columns) {
-    return columns.stream().map(column -> since(column.name())).toList();
+    return columns.stream().map(column -> isExcluded(column) ? 0 : since(column.name())).toList();
   }
 }

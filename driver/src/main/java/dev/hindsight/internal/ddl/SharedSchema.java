@@ -80,6 +80,16 @@ public final class SharedSchema {
   }
 
   /** For what format 1 cannot hold. */
+  /** Makes or upgrades the schema for a feature that an earlier release's cannot serve. */
+  void requireRevisionTwo(String feature) throws SQLException {
+    install();
+    if (!upgrade().hasRevisionTwo()) {
+      throw Problem.WRONG_STATE.because(
+          feature + " needs an upgrade of the schema hindsight, which an earlier release made",
+          "That schema's owner upgrades it by setting any option of a tracked table with SET SYSTEM VERSIONING.");
+    }
+  }
+
   static HindsightException needsUpgrade(String what) {
     return Problem.WRONG_STATE.because(
         what + " needs format 2 of the schema hindsight, which has format 1",

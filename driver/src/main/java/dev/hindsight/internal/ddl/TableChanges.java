@@ -67,7 +67,7 @@ record TableChanges(
                       && swap.survivor().equals(Optional.of(renamed.getOrDefault(name, name))))
           .forEach(swap -> followed.put(name, swap.column().name()));
     }
-    Options options = follow(period, source, followed);
+    Options options = ColumnOptions.follow(follow(period, source, followed), renamed, swaps);
     String sameKey = options.get(Option.UNIQUE_KEY).orElseThrow();
 
     List<String> key =

@@ -108,7 +108,8 @@ final class TermResolver {
     if (span.size() == 1 && tokens.get(span.from()).isName()) {
       Optional<Column> column =
           column(tokens, span.from()).or(() -> Column.named(source.columns(), tokens.text(span)));
-      return new Term.Plain(column.orElseThrow(() -> noSuchColumn(option, tokens.text(span))));
+      return new Term.Plain(
+          column.orElseThrow(() -> noSuchColumn(source, option, tokens.text(span))));
     }
     Optional<Column> spaced = Column.named(source.columns(), tokens.text(span));
     if (spaced.isPresent()) {
@@ -117,7 +118,7 @@ final class TermResolver {
     List<Column> inputs =
         columnsIn(Tokens.of(tokens.text(span), Dialect.POSTGRES), source.columns());
     if (inputs.isEmpty()) {
-      throw noSuchColumn(option, tokens.text(span));
+      throw noSuchColumn(source, option, tokens.text(span));
     }
     rejectVolatile(option, tokens, span);
     return database.tentatively(() -> probe(tokens.text(span), inputs));
@@ -202,7 +203,7 @@ final class TermResolver {
         && !tokens.is(i - 1, "as");
   }
 
-  private HindsightException noSuchColumn(Option option, String name) {
+  static HindsightException noSuchColumn(LockedTable source, Option option, String name) {
     return Problem.NO_SUCH_COLUMN.because(
         option + " names " + name + ", which is no column of " + source.name(),
         SpellingHints.suggest(name, source.columns().stream().map(Column::quoted).toList()));

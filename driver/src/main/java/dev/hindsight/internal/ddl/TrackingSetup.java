@@ -127,7 +127,8 @@ final class TrackingSetup {
     List<Term> checked =
         checkCols.isPresent()
             ? terms.list(Option.CHECK_COLS, checkCols.get())
-            : source.columns().stream().<Term>map(Term.Plain::new).toList();
+            : ColumnOptions.checkedByDefault(source, given);
+    ColumnOptions.check(source, given, key, updatedAt, checked);
     Options options =
         given
             .with(Option.UNIQUE_KEY, Optional.of(TermResolver.text(key)))
@@ -172,6 +173,7 @@ final class TrackingSetup {
                 : periods.columnSince(history.name()),
             predecessor.map(period -> period.renamed(source)).orElse(Map.of()));
     request.filled().forEach(past::fill);
+    new Exclusion(database, source, options, editor, predecessor).apply(history, past);
     List<Column> unconfirmed = alignColumns(source, change, history, editor, key, past, id);
     if (predecessor.isPresent()) {
       renameVersionColumns(predecessor.get(), options, editor);

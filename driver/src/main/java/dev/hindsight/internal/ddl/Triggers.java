@@ -60,13 +60,7 @@ final class Triggers {
           source.name() + " is a view, whose rows change without any trigger firing",
           "Leave capture out and run SNAPSHOT, or track the tables under it.");
     }
-    SharedSchema schema = new SharedSchema(database);
-    schema.install();
-    if (!schema.upgrade().hasRevisionTwo()) {
-      throw Problem.WRONG_STATE.because(
-          "capture = 'trigger' needs an upgrade of the schema hindsight, which an earlier release made",
-          "That schema's owner upgrades it by setting any option of a tracked table with SET SYSTEM VERSIONING.");
-    }
+    new SharedSchema(database).requireRevisionTwo("capture = 'trigger'");
   }
 
   /** The name that a table's trigger function is to have. */

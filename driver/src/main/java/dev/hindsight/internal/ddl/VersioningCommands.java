@@ -83,7 +83,8 @@ public final class VersioningCommands {
             source.name() + " already has system versioning",
             "Change its options with SET SYSTEM VERSIONING.");
       }
-      add(source, OptionRules.apply(Options.NONE, command.options()));
+      Options options = OptionRules.apply(Options.NONE, command.options());
+      add(source, ColumnOptions.resolve(database, source, options, Optional.empty()));
     } else if (period.isEmpty()) {
       throw CommonErrors.untracked(source.name());
     } else if (command.action() == UtilityCommand.Action.SET) {
@@ -166,7 +167,9 @@ public final class VersioningCommands {
         period(database, source).orElseThrow(() -> CommonErrors.untracked(source.name()));
     TableChanges change = TableChanges.of(database, period, source, List.of());
     Options before = change.options();
-    Options options = OptionRules.apply(before, command.options());
+    Options options =
+        ColumnOptions.resolve(
+            database, source, OptionRules.apply(before, command.options()), Optional.of(change));
     boolean namesKey =
         command.options().stream()
             .anyMatch(option -> option.name().equals(Option.UNIQUE_KEY.toString()));

@@ -23,6 +23,7 @@ public final class SchemaScripts {
           "schema-match",
           "tracking",
           "owners-path",
+          "excluded-columns",
           "access",
           "capture",
           "clock",

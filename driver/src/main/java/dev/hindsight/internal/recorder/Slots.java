@@ -161,7 +161,7 @@ final class Slots {
     Optional<String> updatedAt = layout.updatedAt().map(term -> term.on("s."));
     return common
         .with("columns", String.join(", ", columns))
-        .with("row_values", columns.stream().map(column -> "s." + column).collect(joining(", ")))
+        .with("row_values", layout.columns().stream().map(this::storedValue).collect(joining(", ")))
         .with("dbt_columns", identifiers(versions.dbtNames()))
         .with("valid_to", versions.column("", Option.DBT_VALID_TO))
         .with("scd_id", versions.column("s.", Option.DBT_SCD_ID))
@@ -215,6 +215,10 @@ final class Slots {
             "key_arguments",
             layout.eachKey(
                 ", ", (term, k) -> "$" + k.substring(1) + term.value().collation() + " AS " + k));
+  }
+
+  private String storedValue(Column column) {
+    return layout.options().excludes(column) ? "NULL" : "s." + column.quoted();
   }
 
   private String typedFields() {

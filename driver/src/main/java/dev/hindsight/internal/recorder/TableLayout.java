@@ -21,7 +21,8 @@ import java.util.stream.Stream;
  *
  * @param historyColumns the history table's; it has one for each of the source's
  * @param rekeyedAt when the key last changed, as SQL
- * @param checked what the check strategy compares; every column under the timestamp strategy
+ * @param checked what the check strategy compares; under the timestamp strategy, what should not
+ *     change without updated_at
  */
 public record TableLayout(
     int id,
@@ -90,11 +91,13 @@ public record TableLayout(
         .toList();
   }
 
-  /** Whether the history tells all that the table held at a time. */
+  /** Whether the history tells all that the table held at a time, of what it was asked to keep. */
   public boolean isComplete() {
+    List<String> unchecked = options().uncheckedColumns();
     return !isView
         && options().recordsDeletes()
         && columns.stream()
+            .filter(column -> !unchecked.contains(column.name()))
             .map(Term.Plain::new)
             .allMatch(column -> checked.contains(column) || key.contains(column));
   }
@@ -198,7 +201,8 @@ public record TableLayout(
   }
 
   String differsInAnyColumn() {
-    return differs(columns.stream().map(Term.Plain::new));
+    return differs(
+        columns.stream().filter(column -> !options().excludes(column)).map(Term.Plain::new));
   }
 
   private String differs(Stream<? extends Term> terms) {

@@ -108,23 +108,17 @@ final class RestoreTable {
 
   /** The texts before, between and after the statement's time and condition. */
   List<String> texts() {
+    List<String> unchecked = table.options().uncheckedColumns();
     List<Column> compared =
         columns.stream()
+            .filter(column -> !unchecked.contains(column.name()))
             .filter(
                 column ->
                     !column.generated()
                         && !column.alwaysIdentity()
                         && !updatedAt.equals(Optional.of(column)))
             .toList();
-    KeyedDiff comparison =
-        new KeyedDiff(
-            table,
-            columns,
-            compared,
-            column ->
-                ifKnown(
-                    column, "hindsight_new." + column.quoted(), "hindsight_old." + column.quoted()),
-            dialect);
+    KeyedDiff comparison = new KeyedDiff(table, columns, compared, this::restored, dialect);
     String chosen =
         command.condition().isEmpty()
             ? ""
@@ -191,7 +185,24 @@ final class RestoreTable {
         .fill(WRITES);
   }
 
+  /** What a row is to hold. The history does not know what an ignored column held at the time. */
+  private String restored(Column column) {
+    String present = "hindsight_old." + column.quoted();
+    String past = ifKnown(column, "hindsight_new." + column.quoted(), present);
+    return table.options().uncheckedColumns().contains(column.name())
+        ? "CASE WHEN hindsight_old.hindsight_present AND hindsight_new.hindsight_present THEN %s ELSE %s END"
+            .formatted(present, past)
+        : past;
+  }
+
   private String value(Column column, String otherwise, KeyedDiff comparison) {
+    if (table.options().excludes(column)) {
+      return column.notNull() && !structure.defaults().containsKey(column.name())
+          ? "CASE WHEN hindsight.require_default(%s, %s) THEN %s END"
+              .formatted(
+                  Quote.literal(table.source().toString()), Quote.literal(column.name()), otherwise)
+          : otherwise;
+    }
     if (!updatedAt.equals(Optional.of(column))) {
       return ifKnown(column, "hindsight_" + column.number(), otherwise);
     }

@@ -58,7 +58,7 @@ DECLARE
 BEGIN
   PERFORM hindsight.bind(false);
   PERFORM FROM hindsight.own_tracking WHERE id = tracking_id FOR UPDATE;
-  SELECT p.source::regclass, p.history::regclass, p.continued, p.shared_access, p.column_names INTO t
+  SELECT p.source::regclass, p.history::regclass, p.continued, p.shared_access, p.column_names, p.options INTO t
   FROM hindsight.entry(tracking_id) e, LATERAL (SELECT (e.period).*) p
   WHERE e.binding <> 'unproven' AND 0 NOT IN (p.source, p.history);
   IF NOT FOUND THEN
@@ -88,7 +88,10 @@ BEGIN
       EXECUTE definitions;
       -- A version is visible if the policies admit it, and its row is either visible now or gone.
       FOR item IN
-        SELECT polname, polpermissive, pg_get_expr(polqual, polrelid) AS qual,
+        SELECT polname, polpermissive,
+               -- The NULL of an excluded column could admit a version that its value did not.
+               CASE WHEN hindsight.policy_reads(oid, hindsight.listed_columns(t.options, 'exclude_cols')) THEN 'false'
+                    ELSE pg_get_expr(polqual, polrelid) END AS qual,
                (SELECT string_agg(CASE r WHEN 0 THEN 'PUBLIC' ELSE r::regrole::text END, ', ')
                 FROM unnest(polroles) AS r) AS roles
         FROM pg_policy WHERE polrelid = t.source AND polcmd IN ('r', '*') AND polqual IS NOT NULL

@@ -28,7 +28,7 @@
 ---   starts, ends, closed        when h starts, when it ends (infinity if it is open), and the same with NULL for open
 ---   open, live                  whether h is open, and whether it is open and no deletion record
 ---   changed                     whether s is a new version of h, by the table's strategy
----   differs                     whether s differs from h in any column
+---   differs                     whether s differs from h in any column that is stored
 ---   records_deletes             whether hard_deletes is other than 'ignore'
 ---   enum_labels                 the labels of the enums in the key; empty if it has none
 ---   rekeyed_at                  when the key last changed, on the clock of the versions; empty if it never did

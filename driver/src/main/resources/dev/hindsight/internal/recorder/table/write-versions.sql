@@ -5,7 +5,7 @@
 --- For one key, setting a plan up costs more than running it, so those plans have fewer nodes.
 ---
 ---   one_key                 whether this is the copy in record_N
----   columns, row_values     the source's columns, bare and on s
+---   columns, row_values     the source's columns, and their values on s or NULL where they are excluded
 ---   dbt_columns             dbt's, from dbt_scd_id on
 ---   valid_to                the column dbt_valid_to
 ---   scd_id                  dbt_scd_id on s

@@ -34,6 +34,7 @@
     <calcite.version>1.42.0</calcite.version>
     <!-- The release that this Calcite is built against. -->
     <avatica.version>1.28.0</avatica.version>
+    <flyway.version>13.13.0</flyway.version>
     <slf4j.version>2.0.17</slf4j.version>
     <!-- The embedded PostgreSQL. Override it to run the tests on another release. -->
     <postgres.version>18.3.0</postgres.version>
@@ -171,6 +172,10 @@
           <version>3.5.1</version>
           <configuration>
             <java>
+              <includes>
+                <include>src/*/java/**/*.java</include>
+                <include>frameworks/**/*.java</include>
+              </includes>
               <googleJavaFormat>
                 <version>1.28.0</version>
               </googleJavaFormat>

@@ -29,6 +29,13 @@
       <groupId>org.apache.httpcomponents.core5</groupId>
       <artifactId>httpcore5</artifactId>
     </dependency>
+    <!-- For FlywayPlugin, which only Flyway loads. -->
+    <dependency>
+      <groupId>org.flywaydb</groupId>
+      <artifactId>flyway-core</artifactId>
+      <version>${flyway.version}</version>
+      <scope>provided</scope>
+    </dependency>
     <!-- For hindsight-jdbc.jar alone, whose relocated SLF4J would complain of having no provider. -->
     <dependency>
       <groupId>org.slf4j</groupId>
@@ -41,6 +48,28 @@
 
   <build>
     <plugins>
+      <!-- SpringBootPlugin is compiled against four signatures that stand beside it, and not against Spring. -->
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>spring</id>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+            <configuration>
+              <compileSourceRoots>
+                <root>${project.basedir}/src/spring/java</root>
+              </compileSourceRoots>
+              <includes>
+                <include>dev/**/*.java</include>
+              </includes>
+              <implicit>none</implicit>
+              <proc>none</proc>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <!-- What an application that depends on this artifact gets, for the test of just that. -->
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>

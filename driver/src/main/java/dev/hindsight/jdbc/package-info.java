@@ -1,4 +1,7 @@
-/** Hindsight's public Java API: the JDBC driver. Every other package is internal. */
+/**
+ * Hindsight's public Java API: the JDBC driver and its data source. Every other package is
+ * internal.
+ */
 @NullMarked
 package dev.hindsight.jdbc;
 

@@ -62,7 +62,8 @@ class LayeringTest {
           thin.transport   error thin.message
           thin.values      error lexer thin.message
           thin             dispatch error thin.message thin.transport thin.values
-          jdbc             inprocess thin
+          jdbc             error inprocess thin
+          frameworks       jdbc
           """);
 
   private static final Map<String, List<String>> SERVER =
@@ -80,7 +81,7 @@ class LayeringTest {
           dbt.project      dbt.document lexer
           dbt.importer     client dbt.project error lexer
           http.pool        jdbc config error inprocess pooler thin.message
-          http.session     config error http.pool inprocess lexer outline thin.message
+          http.session     config dispatch error http.pool inprocess lexer outline thin.message
           http.avatica     error http.pool http.session lexer thin.message thin.values
           http             config error http.avatica http.pool http.session thin.message
           maintenance      client config error lexer

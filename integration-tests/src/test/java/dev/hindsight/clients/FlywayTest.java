@@ -2,7 +2,6 @@ package dev.hindsight.clients;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.zaxxer.hikari.HikariDataSource;
 import dev.hindsight.testing.FrontEnd;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
@@ -31,14 +30,13 @@ class FlywayTest {
     Files.writeString(
         folder.resolve("V4__rename.sql"),
         "ALTER TABLE t RENAME v TO amount; UPDATE t SET amount = 12;");
-    try (HikariDataSource pool = new HikariDataSource()) {
-      pool.setJdbcUrl(frontEnd.url(database.name()));
-      pool.setUsername("postgres");
-      pool.setMaximumPoolSize(3);
-      Flyway flyway = Flyway.configure().dataSource(pool).locations("filesystem:" + folder).load();
-      assertThat(flyway.migrate().migrationsExecuted).isEqualTo(4);
-      assertThat(flyway.migrate().migrationsExecuted).isZero();
-    }
+    Flyway flyway =
+        Flyway.configure()
+            .dataSource(frontEnd.url(database.name()), "postgres", "")
+            .locations("filesystem:" + folder)
+            .load();
+    assertThat(flyway.migrate().migrationsExecuted).isEqualTo(4);
+    assertThat(flyway.migrate().migrationsExecuted).isZero();
     assertThat(
             Sql.rows(
                 database.connect(frontEnd), "SELECT amount FROM t FOR SYSTEM_TIME ALL ORDER BY 1"))

@@ -400,6 +400,26 @@ class PoolerTest {
     assertThat(Sql.value(observer, "SELECT count(*) FROM a_snapshot")).isEqualTo("12");
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"IN_PROCESS", "THIN"})
+  void clientInfoSignsOnEveryBackendAndStaysOnNone(Chain chain) throws SQLException {
+    Connection client = connect(chain);
+    Sql.run(client, "ALTER TABLE a SET SYSTEM VERSIONING (track_actor = 'true')");
+    client.setClientInfo("ClientUser", "ann");
+    client.setClientInfo("ApplicationName", "till");
+    Sql.run(client, "UPDATE a SET v = 1 WHERE id = 0");
+    Connection holder = takeTheLatestBackend();
+    assertThat(Sql.value(holder, "SELECT hindsight.actor()")).isEqualTo("null");
+    Sql.run(client, "UPDATE a SET v = 2 WHERE id = 0");
+    assertThat(Sql.value(client, "SHOW application_name")).isEqualTo("till");
+    holder.rollback();
+    Sql.run(connect(chain), "UPDATE a SET v = 3 WHERE id = 0");
+    assertThat(
+            Sql.rows(
+                observer, "SELECT hindsight_opened_actor FROM a_snapshot WHERE v > 0 ORDER BY v"))
+        .containsExactly("ann", "ann", "null");
+  }
+
   @Test
   void aThinClientKeepsItsZoneAndLeavesOthersBackendsAlone() throws SQLException {
     Connection neighbour = neighbour();

@@ -1,9 +1,12 @@
 package dev.hindsight.internal.inprocess;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.hindsight.internal.catalog.Database;
+import dev.hindsight.internal.dispatch.ClientUser;
 import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.error.Rethrown;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.KeyLookup;
 import dev.hindsight.internal.outline.Outline;
@@ -16,11 +19,13 @@ import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
+import java.sql.SQLClientInfoException;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Properties;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
@@ -107,6 +112,55 @@ final class ConnectionWrapper extends JdbcWrapper {
     link.request(Unplanned.ROLLBACK_TO_SAVEPOINT, () -> raw.rollback(savepoint));
   }
 
+  public Properties getClientInfo() throws SQLException {
+    Properties info = new Properties();
+    info.putAll(raw.getClientInfo());
+    String actor = actor();
+    if (!actor.isEmpty()) {
+      info.setProperty(ClientUser.NAME, actor);
+    }
+    return info;
+  }
+
+  public @Nullable String getClientInfo(String name) throws SQLException {
+    return getClientInfo().getProperty(ClientUser.isNamed(name) ? ClientUser.NAME : name);
+  }
+
+  public void setClientInfo(Properties info) throws SQLClientInfoException {
+    setClientInfo(ClientUser.NAME, ClientUser.in(info));
+    raw.setClientInfo(info);
+  }
+
+  public void setClientInfo(String name, @Nullable String value) throws SQLClientInfoException {
+    if (!ClientUser.isNamed(name)) {
+      raw.setClientInfo(name, value);
+      return;
+    }
+    try {
+      String actor = requireNonNullElse(value, "");
+      if (raw.isClosed()) {
+        throw Problem.CONNECTION_CLOSED.exception("This connection has been closed.");
+      }
+      if (actor.indexOf('\0') >= 0) {
+        throw Problem.INVALID_ARGUMENT.exception("The actor cannot hold a NUL character.");
+      }
+      nameActor(actor);
+    } catch (SQLException e) {
+      throw Rethrown.forClientInfo(e);
+    }
+  }
+
+  public void endRequest() throws SQLException {
+    nameActor("");
+  }
+
+  public void clearWarnings() throws SQLException {
+    raw.clearWarnings();
+    if (!actor().isEmpty() && ClientUser.isReturningToPool()) {
+      endRequest();
+    }
+  }
+
   /** The SQL that would be sent now. Hindsight's own ALTER TABLE becomes no single statement. */
   public String nativeSQL(String sql) throws SQLException {
     String unchanged = raw.nativeSQL(sql);
@@ -191,6 +245,18 @@ final class ConnectionWrapper extends JdbcWrapper {
       return new MetaData(value).as(DatabaseMetaData.class);
     }
     return value instanceof Connection ? as(Connection.class) : value;
+  }
+
+  private String actor() {
+    return link.session().actorName();
+  }
+
+  private void nameActor(String actor) throws SQLException {
+    link.locked(
+        () -> {
+          link.session().nameActor(actor);
+          return true;
+        });
   }
 
   private Savepoint savepoint(Database.Work<Savepoint> set) throws SQLException {

@@ -145,6 +145,7 @@ public final class ClientRequest {
   public Optional<String> run(UtilityCommand command) throws SQLException {
     require(Phase.OPEN);
     backend.prepareToWait();
+    session.actor().apply(session.transaction());
     return new UtilityCommands(session, implicit, statements).run(command);
   }
 
@@ -152,7 +153,10 @@ public final class ClientRequest {
     require(Phase.OPEN);
     backend.prepareToWait();
     switch (what) {
-      case COMMIT -> implicit.commitOr(action);
+      case COMMIT -> {
+        session.actor().beforeCommit(session.transaction());
+        implicit.commitOr(action);
+      }
       case ROLLBACK -> action.run();
       case SAVEPOINT -> counterCheck().savepoint(asWork(action));
       case ROLLBACK_TO_SAVEPOINT -> {

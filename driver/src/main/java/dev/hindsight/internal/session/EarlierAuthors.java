@@ -36,7 +36,13 @@ final class EarlierAuthors {
 
   /** Call it before each statement of a transaction that has not failed. */
   void before(Outline statement) throws SQLException {
-    if (wroteSince && mayChangeAuthor(statement)) {
+    if (mayChangeAuthor(statement)) {
+      beforeChange();
+    }
+  }
+
+  void beforeChange() throws SQLException {
+    if (wroteSince) {
       authors.add(present());
       wroteSince = false;
     }

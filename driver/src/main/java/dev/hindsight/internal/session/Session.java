@@ -28,6 +28,7 @@ public final class Session {
   private final CommitBarrier commitBarrier;
   private final DumpRestore restore;
   private final AsOfCheck asOfCheck;
+  private final ClientActor actor;
   private Transaction transaction;
 
   public Session(Backend backend) {
@@ -42,6 +43,7 @@ public final class Session {
     this.prepared = new PreparedStatements(backend, planner);
     this.restore = new DumpRestore(backend, catalog, planner);
     this.asOfCheck = new AsOfCheck(backend);
+    this.actor = new ClientActor(backend);
     this.transaction = new Transaction(backend, catalog);
   }
 
@@ -70,6 +72,16 @@ public final class Session {
   /** Asks the database how it reads names. The transaction must not have failed. */
   public NameRules nameRules() throws SQLException {
     return NameRulesLoader.load(backend.withoutBegin());
+  }
+
+  /** The actor that was last named by {@link #nameActor}; empty if there is none. */
+  public String actorName() {
+    return actor.name();
+  }
+
+  /** Names the actor of all later statements, or none by an empty name. It runs no SQL. */
+  public void nameActor(String name) {
+    actor.name(name);
   }
 
   Plan plan(Outline outline, ReplyNeeds needs) throws SQLException {
@@ -117,6 +129,10 @@ public final class Session {
     return asOfCheck;
   }
 
+  ClientActor actor() {
+    return actor;
+  }
+
   CommitBarrier commitBarrier() {
     return commitBarrier;
   }
@@ -124,12 +140,14 @@ public final class Session {
   void rolledBackToSavepoint() {
     transaction.rolledBackToSavepoint();
     expiry.rolledBackToSavepoint();
+    actor.mayBeUndone();
   }
 
   /** Call it whenever a transaction has ended, in whichever way. It runs no SQL. */
   void transactionEnded() {
     expiry.transactionEnded();
     asOfCheck.transactionEnded();
+    actor.mayBeUndone();
     catchUp.trackingStarted(transaction.started());
     repairs.checkLater(transaction.comparedWhole());
     transaction = new Transaction(backend, catalog);

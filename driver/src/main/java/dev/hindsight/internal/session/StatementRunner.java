@@ -55,6 +55,7 @@ final class StatementRunner {
             ? standalone(plan, send)
             : inTransaction(plan, send);
     session.prepared().after(plan);
+    session.actor().after(outline);
     return result;
   }
 
@@ -67,12 +68,14 @@ final class StatementRunner {
         guard.expect();
       }
     }
+    session.actor().apply(session.transaction());
     action.run();
   }
 
   /** Runs DDL or a command of Hindsight's that may change which tables are tracked, and how. */
   <T> T changeTracking(Work<T> work) throws SQLException {
     Transaction transaction = session.transaction();
+    session.actor().apply(transaction);
     transaction.migrated();
     T result = implicit.atomically(work);
     if (!transaction.retracked().isEmpty() && backend.holds(DatabaseFacts.FROZEN)) {
@@ -110,7 +113,11 @@ final class StatementRunner {
         implicit.begin();
       }
     }
+    if (session.actor().needsBlock(plan.outline())) {
+      implicit.begin();
+    }
     Transaction transaction = session.transaction();
+    session.actor().apply(transaction);
     if (session.restore().admit(plan, transaction)) {
       transaction.expect(plan);
     }
@@ -179,6 +186,7 @@ final class StatementRunner {
    * What it commits by itself cannot be recorded with it, so every table is compared afterwards.
    */
   private <T> T standalone(Plan plan, Work<T> send) throws SQLException {
+    session.actor().apply(session.transaction());
     try {
       return send.run();
     } finally {

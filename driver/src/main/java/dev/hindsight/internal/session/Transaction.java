@@ -130,6 +130,10 @@ final class Transaction implements CommitDuties {
     counterCheck.expect(plan);
   }
 
+  void beforeAuthorChanges() throws SQLException {
+    authors.beforeChange();
+  }
+
   /** Tracking may have changed, so functions may have come and gone. */
   void migrated() {
     migrated = true;

@@ -24,13 +24,13 @@ abstract class Facade extends JdbcProxy {
           "cancel",
           "unwrap",
           "isWrapperFor",
-          "setClientInfo");
+          "setClientInfo",
+          "endRequest");
 
   /** Methods whose default in JDBC's interfaces is right. */
   private static final Set<String> DEFAULTS =
       Set.of(
           "beginRequest",
-          "endRequest",
           "enquoteIdentifier",
           "enquoteLiteral",
           "enquoteNCharLiteral",

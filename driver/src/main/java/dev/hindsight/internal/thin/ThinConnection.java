@@ -2,6 +2,7 @@ package dev.hindsight.internal.thin;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.hindsight.internal.dispatch.ClientUser;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.error.Rethrown;
 import dev.hindsight.internal.thin.message.ClientProperty;
@@ -49,6 +50,7 @@ final class ThinConnection extends Facade {
   private final ThinMetadata metadata = new ThinMetadata(this);
   private volatile boolean autoCommit = true;
   private volatile boolean readOnly;
+  private volatile boolean mayHaveActor;
   private volatile int holdability = ResultSet.CLOSE_CURSORS_AT_COMMIT;
 
   ThinConnection(ThinUrl url) throws SQLException {
@@ -226,14 +228,18 @@ final class ThinConnection extends Facade {
     info.put(
         ClientProperty.APPLICATION_NAME.key(),
         requireNonNullElse(getParameterStatus("application_name"), ""));
+    if (mayHaveActor && callServer(ConnectionMethod.GET_ACTOR, null) instanceof String actor) {
+      info.put(ClientUser.NAME, actor);
+    }
     return info;
   }
 
   public @Nullable String getClientInfo(String name) throws SQLException {
-    return getClientInfo().getProperty(name);
+    return getClientInfo().getProperty(ClientUser.isNamed(name) ? ClientUser.NAME : name);
   }
 
   public void setClientInfo(Properties info) throws SQLClientInfoException {
+    setClientInfo(ClientUser.NAME, ClientUser.in(info));
     String name = ClientProperty.APPLICATION_NAME.key();
     setClientInfo(name, info.getProperty(name));
   }
@@ -243,10 +249,16 @@ final class ThinConnection extends Facade {
       checkOpen();
       if (name.equals(ClientProperty.APPLICATION_NAME.key())) {
         callServer(ConnectionMethod.SET_APPLICATION_NAME, value);
+      } else if (ClientUser.isNamed(name)) {
+        nameActor(requireNonNullElse(value, ""));
       }
     } catch (SQLException e) {
       throw Rethrown.forClientInfo(e);
     }
+  }
+
+  public void endRequest() throws SQLException {
+    nameActor("");
   }
 
   public DatabaseMetaData getMetaData() {
@@ -257,7 +269,10 @@ final class ThinConnection extends Facade {
     return server.warnings().first();
   }
 
-  public void clearWarnings() {
+  public void clearWarnings() throws SQLException {
+    if (mayHaveActor && ClientUser.isReturningToPool()) {
+      endRequest();
+    }
     server.warnings().clear();
   }
 
@@ -343,6 +358,13 @@ final class ThinConnection extends Facade {
             List.of(),
             ThinRequest.Expect.COUNT,
             new ThinRequest.Limits(0, 0, 0, 0)));
+  }
+
+  private void nameActor(String actor) throws SQLException {
+    if (mayHaveActor || !actor.isEmpty()) {
+      callServer(ConnectionMethod.SET_ACTOR, actor);
+      mayHaveActor = !actor.isEmpty();
+    }
   }
 
   private Savepoint set(ThinSavepoint savepoint) throws SQLException {

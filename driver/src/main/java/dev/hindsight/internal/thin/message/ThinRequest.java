@@ -68,6 +68,8 @@ public sealed interface ThinRequest {
     GET_PARAMETER_STATUS,
     GET_NOTIFICATIONS,
     NATIVE_SQL,
-    IS_VALID
+    IS_VALID,
+    GET_ACTOR,
+    SET_ACTOR
   }
 }

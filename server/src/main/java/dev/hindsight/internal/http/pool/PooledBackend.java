@@ -129,6 +129,7 @@ public final class PooledBackend {
 
   private void reset() throws SQLException {
     connection.setNetworkTimeout(Runnable::run, HOUSEKEEPING_MILLIS);
+    connection.endRequest();
     try (Statement statement = connection.createStatement()) {
       // As text, because a client in autocommit may have sent BEGIN.
       if (transactionState() != TransactionState.IDLE) {

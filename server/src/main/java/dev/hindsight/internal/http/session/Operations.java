@@ -1,5 +1,6 @@
 package dev.hindsight.internal.http.session;
 
+import dev.hindsight.internal.dispatch.ClientUser;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.http.pool.PooledBackend;
 import dev.hindsight.internal.thin.message.ClientProperty;
@@ -88,6 +89,9 @@ public final class Operations {
       case GET_NOTIFICATIONS -> notifications(argument(call, Integer.class));
       case NATIVE_SQL -> connection.nativeSQL(argument(call, String.class));
       case IS_VALID -> connection.isValid(0);
+      case GET_ACTOR -> connection.getClientInfo(ClientUser.NAME);
+      case SET_ACTOR ->
+          done(() -> connection.setClientInfo(ClientUser.NAME, argument(call, String.class)));
     };
   }
 

@@ -1,0 +1,8 @@
+/**
+ * Tells frameworks which driver takes Hindsight's URLs. Only they load these classes, so the driver
+ * needs none of them at run time.
+ */
+@NullMarked
+package dev.hindsight.internal.frameworks;
+
+import org.jspecify.annotations.NullMarked;

@@ -160,6 +160,10 @@ final class TableReplacements {
             : OpenPeriod.where(database, dropped);
     for (OpenPeriod period : orphans) {
       if (period.tracking().repairable()) {
+        if (period.historyDropped() && periods.schema().hasRevisionTwo()) {
+          // Nothing else would be left to show it.
+          database.query("SELECT hindsight.note_event(?::int, 'ended', NULL)", period.id());
+        }
         end(periods, period);
       }
     }

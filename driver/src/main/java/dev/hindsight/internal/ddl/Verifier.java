@@ -1,5 +1,6 @@
 package dev.hindsight.internal.ddl;
 
+import dev.hindsight.internal.catalog.StoredSchema;
 import static java.util.stream.Collectors.joining;
 
 import dev.hindsight.internal.catalog.CommonErrors;
@@ -49,6 +50,18 @@ public final class Verifier {
                          ELSE 'history that was edited' END, NULL
       FROM hindsight.entry(%s)
       WHERE (hindsight.was_emptied(period) OR (period).edited_at IS NOT NULL) AND NOT hindsight.is_empty((period).history)""";
+
+  /** What only {@code hindsight.tables} knows. Its slot is for the tracking's id. */
+  private static final String OTHER_STATE =
+      """
+       UNION SELECT state || ': ' || reason, NULL FROM hindsight.entry(%s), hindsight.diagnose(period, binding, false)
+      WHERE (period).edited_at IS NULL""";
+
+  /** Its slot is for the ids of the trackings that have rows of their own. */
+  private static final String OTHER_TABLES =
+      """
+      (SELECT table_name, state || ': ' || reason, NULL, 1 FROM hindsight.tables
+       WHERE state <> 'recording' AND (tracking_id = ANY (%s::int[])) IS NOT TRUE ORDER BY 1)""";
 
   /** The columns of VERIFY, and no row. */
   public static final String NO_FINDINGS =
@@ -129,8 +142,10 @@ public final class Verifier {
   /** The query that answers VERIFY. It reads every table from one snapshot. */
   public String findings(List<Name> names) throws SQLException {
     List<String> queries = new ArrayList<>(List.of(NO_FINDINGS));
-    StoredFormat format = StoredFormat.of(database);
-    for (TrackedTable table : tables(names)) {
+    StoredSchema schema = StoredSchema.of(database);
+    StoredFormat format = schema.format();
+    List<TrackedTable> tables = tables(names);
+    for (TrackedTable table : tables) {
       String name = Quote.literal(table.source().toString());
       if (table.schemaMatch() == SchemaMatch.BROKEN) {
         String finding = table.isDistributed() ? REMOTE : MISMATCH;
@@ -142,16 +157,7 @@ public final class Verifier {
               .with("table", name)
               .with("drift", RecorderCalls.drift(table.id()))
               .with("damage", RecorderCalls.damage(table.id()))
-              .with(
-                  "mismatch",
-                  (table.schemaMatch() == SchemaMatch.EXACT
-                              && table.triggers() != TrackedTable.TriggerState.BROKEN
-                          ? ""
-                          : " UNION SELECT " + Quote.literal(MISMATCH) + ", NULL")
-                      + (table.remoteWarning().isPresent()
-                          ? " UNION SELECT " + Quote.literal(REMOTE) + ", NULL"
-                          : "")
-                      + (format == StoredFormat.TWO ? EMPTIED_OR_EDITED.formatted(table.id()) : ""))
+              .with("mismatch", stateFindings(table, schema))
               .with("most", KEYS_OF_A_KIND)
               .fill(FINDINGS));
     }
@@ -163,7 +169,30 @@ public final class Verifier {
           "SELECT t.source_name, %s, NULL, 1 FROM hindsight.rebuilt() JOIN hindsight.tracking t USING (id)"
               .formatted(Quote.literal(MISMATCH)));
     }
+    if (names.isEmpty() && schema.hasRevisionTwo()) {
+      List<Integer> ids = tables.stream().map(TrackedTable::id).toList();
+      queries.add(OTHER_TABLES.formatted(Quote.literal(Quote.array(ids))));
+    }
     return String.join("\nUNION ALL\n", queries);
+  }
+
+  /** The findings that are about the whole table, each after a UNION. */
+  private static String stateFindings(TrackedTable table, StoredSchema schema) {
+    StringBuilder findings = new StringBuilder();
+    if (table.schemaMatch() != SchemaMatch.EXACT
+        || table.triggers() == TrackedTable.TriggerState.BROKEN) {
+      findings.append(" UNION SELECT ").append(Quote.literal(MISMATCH)).append(", NULL");
+    }
+    if (table.remoteWarning().isPresent()) {
+      findings.append(" UNION SELECT ").append(Quote.literal(REMOTE)).append(", NULL");
+    }
+    if (findings.isEmpty() && schema.hasRevisionTwo()) {
+      findings.append(OTHER_STATE.formatted(table.id()));
+    }
+    if (schema.format() == StoredFormat.TWO) {
+      findings.append(EMPTIED_OR_EDITED.formatted(table.id()));
+    }
+    return findings.toString();
   }
 
   /** The counts that recording the table would give: inserted, changed and deleted. */

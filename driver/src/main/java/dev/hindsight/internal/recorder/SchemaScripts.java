@@ -20,6 +20,7 @@ public final class SchemaScripts {
   private static final List<String> PARTS =
       List.of(
           "periods",
+          "strict",
           "schema-match",
           "tracking",
           "owners-path",
@@ -40,12 +41,15 @@ public final class SchemaScripts {
           "at-commit",
           "replica",
           "authors",
-          "adopted");
+          "adopted",
+          "events",
+          "status");
 
   private static final Template SLOTS =
       new Template()
           .with("swap_window", DatabaseFacts.SWAP_WINDOW)
           .with("distributed", RemoteRows.isDistributed("t.source"))
+          .with("partly_foreign", RemoteRows.hasForeignPart("t.source"))
           .with("revision", StoredSchema.REVISION)
           .with("old_parameter", Quote.literal(StoredNames.FORMAT_ONE.apply("locks_only")))
           .with(

@@ -54,7 +54,7 @@ BEGIN
       FROM jsonb_array_elements(body -> 'periods') AS given,
            jsonb_populate_record(period, given || jsonb_build_object(
              'id', given -> 'period', 'ended_at', coalesce(given ->> 'ended_at', '-infinity'), 'installation', here,
-             'history', period.history, 'recorder', NULL, 'declaration', NULL, 'replaces', NULL)) AS earlier;
+             'history', period.history, 'recorder', NULL, 'declaration', NULL, 'replaces', given -> 'replaces')) AS earlier;
     ELSE
       DELETE FROM hindsight.periods p WHERE p.id = period.id AND p.ended_at IS NULL AND p.installation <> here;
     END IF;
@@ -118,11 +118,11 @@ BEGIN
   END IF;
   body := jsonb_pretty(jsonb_strip_nulls(
     to_jsonb(t) - '{installation, source, history, declaration, source_oid, column_numbers, shared_access,
-                    replaces, awaits_successor, former_name, renamed_at, trigger_states}'::text[]
+                    awaits_successor, former_name, renamed_at, trigger_states}'::text[]
     || jsonb_build_object('purged_before', (SELECT max(before) FROM hindsight.purges WHERE history = t.history))
   ) || jsonb_build_object('periods', ARRAY(
       SELECT jsonb_build_object(
-        'period', p.id, 'started_at', p.started_at, 'ended_at', p.ended_at, 'complete', p.complete,
+        'period', p.id, 'replaces', p.replaces, 'started_at', p.started_at, 'ended_at', p.ended_at, 'complete', p.complete,
         'column_since', ARRAY(SELECT DISTINCT unnest(p.column_since)),
         'emptied_at', p.emptied_at, 'lost_version', p.lost_version, 'erased_at', p.erased_at, 'rekeyed_at', p.rekeyed_at)
       FROM hindsight.periods p

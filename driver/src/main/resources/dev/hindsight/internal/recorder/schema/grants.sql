@@ -9,6 +9,9 @@ BEGIN
   GRANT SELECT ON hindsight.format, hindsight.periods, hindsight.open_periods, hindsight.intact_periods,
     hindsight.tracking, hindsight.purges, hindsight.erasures, hindsight.clock_mark TO PUBLIC;
   GRANT SELECT, INSERT, UPDATE ON hindsight.own_tracking TO PUBLIC;
+  GRANT SELECT ON hindsight.tables, hindsight.dropped_tables, hindsight.events TO PUBLIC;
+  -- The right to update is what lets a row be locked.
+  GRANT SELECT, INSERT, UPDATE (cause), DELETE ON hindsight.own_events TO PUBLIC;
   -- Anybody may queue keys, which are only hints, and nobody may take another's out.
   GRANT INSERT (tracking_id, keys, whole), UPDATE (round, round_at), SELECT (ctid, cmin, tracking_id, whole)
   ON hindsight.queue TO PUBLIC;

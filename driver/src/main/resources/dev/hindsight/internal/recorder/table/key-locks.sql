@@ -201,11 +201,15 @@ BEGIN
     schema_match := hindsight.schema_match(${id});
     IF schema_match <> 'exact' AND NOT locks_only
        AND NOT EXISTS (SELECT FROM hindsight.tracking AS t WHERE t.id = ${id} AND t.source = 0) THEN
+      ${if revision_two}
+      PERFORM hindsight.report_mismatch(${id}, ${source_text}, schema_match);
+      ${else}
       RAISE WARNING USING MESSAGE = format(
         '%s was altered directly, and %s until its owner runs: ALTER TABLE %s %s',
         ${source_text},
         CASE schema_match WHEN 'broken' THEN 'is not recorded' ELSE 'may be recorded only in part' END,
         (SELECT t.source FROM hindsight.tracking AS t WHERE t.id = ${id}), ${repair_clause});
+      ${end}
     END IF;
     IF schema_match = 'broken' THEN
       RETURN NULL;
@@ -238,6 +242,9 @@ BEGIN
     ORDER BY ${fields}
     ${or_lock_existing};
   ELSIF first_call THEN
+    ${if revision_two}
+    PERFORM hindsight.forget_events(${id}, 'catch-up due') WHERE schema_match <> 'partial';
+    ${end}
     PERFORM hindsight.compare_${id}();
   END IF;
   RETURN schema_match;

@@ -49,8 +49,12 @@ ${define written_part}hindsight.captured_keys(${written}, part)::hindsight.key_$
 
 ${define warn_of_stale_rows}
 IF counts[${stale_rows}] > 0 THEN
+  ${if revision_two}
+  PERFORM hindsight.report_stale_rows(${id}, ${source_text}, counts[${stale_rows}]);
+  ${else}
   RAISE WARNING USING MESSAGE = format(
     '%s changed row(s) of %s got no version, because updated_at did not advance', counts[${stale_rows}], ${source_text});
+  ${end}
 END IF;
 ${end}
 
@@ -82,11 +86,12 @@ BEGIN
   ${if by_trigger}
   IF NOT whole AND tables_exist AND current_setting('check_function_bodies') = 'off' THEN
     IF hindsight.is_restoring(${id}, ${history_text}) THEN
-      IF hindsight.trigger_state(${id}) <> 'broken' THEN
-        RAISE WARNING USING MESSAGE = format(
+      PERFORM hindsight.warn_or_refuse(
+        CASE WHEN hindsight.trigger_state(${id}) <> 'broken' THEN format(
           'the rows that this dump loads into %s get no versions, because its history may follow. If it does not, run: SNAPSHOT %1$s',
-          ${source_text});
-      END IF;
+          ${source_text}) END,
+        format('the rows that this dump loads into %s would get no versions', ${source_text}),
+        'Load it with PGOPTIONS=''-c hindsight.strict=off''. If it brings no history, run SNAPSHOT afterwards.');
       PERFORM hindsight.dequeue_keys(${id}, signed => false, keep => false), hindsight.note_missed_writes(${id});
       ${hide_keys}
       RETURN NULL;
@@ -248,6 +253,9 @@ BEGIN
     ${end}
     IF whole THEN
       PERFORM hindsight.require_keys_${id}();
+      ${if revision_two}
+      PERFORM hindsight.note_comparison(${id}, counts[${inserted_rows}] + counts[${changed_rows}] + counts[${deleted_rows}]);
+      ${end}
     END IF;
     ${if format_one}
     IF whole THEN

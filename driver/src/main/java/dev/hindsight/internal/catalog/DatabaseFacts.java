@@ -24,6 +24,7 @@ import java.util.stream.Stream;
  * @param unlisted the tables that have a history which {@code hindsight.tracking} does not show
  * @param repairs what a restore has left to do, and this role can do
  * @param snapshot what these facts were read from
+ * @param strict the session's {@code hindsight.strict} then; empty if it was not set
  * @param asOf the session's {@code hindsight.as_of}; empty if it is not set
  */
 public record DatabaseFacts(
@@ -38,6 +39,7 @@ public record DatabaseFacts(
     Set<Repair> repairs,
     Routines routines,
     Snapshot snapshot,
+    String strict,
     String asOf) {
 
   /** What a restore can leave undone in the schema {@code hindsight}. */
@@ -120,7 +122,7 @@ public record DatabaseFacts(
         EXISTS (SELECT FROM pg_catalog.pg_proc WHERE %s) AS declared,
         current_setting('restrict_nonsystem_relation_kind', true) ~* 'view' AS restricted,
         current_database() AS database_name, 'off' IN (%s) AS planner_limited,
-        clock_timestamp() - now() > interval '%s ms' AS old, %s AS frozen, %s"""
+        clock_timestamp() - now() > interval '%s ms' AS old, %s AS frozen, %s, %s"""
           .formatted(
               StoredSchema.COLUMN,
               UnlistedTables.IS_DECLARATION,
@@ -129,6 +131,7 @@ public record DatabaseFacts(
                   .collect(joining(", ")),
               Catalog.MAX_AGE.toMillis(),
               FROZEN,
+              StrictMode.COLUMN,
               AS_OF_COLUMN);
 
   private static final String NUMBER =
@@ -231,6 +234,7 @@ public record DatabaseFacts(
         !state.flag("frozen")
             ? Snapshot.FRESH
             : state.flag("old") ? Snapshot.OUTDATED : Snapshot.FROZEN,
+        state.text("strict"),
         state.text("as_of"));
   }
 

@@ -32,11 +32,11 @@ public record StatementFacts(
     Map<Name, TableStructure> structures,
     Set<String> presentReaders,
     Set<String> awaited,
-    List<String> warnings) {
+    List<Warning> warnings) {
   /** For a statement that no catalog can make a difference to. */
   public static final StatementFacts NONE = none(List.of());
 
-  public static StatementFacts none(List<String> warnings) {
+  public static StatementFacts none(List<Warning> warnings) {
     return new StatementFacts(
         Mode.NOTHING_TRACKED,
         Optional.empty(),

@@ -89,10 +89,13 @@ public record UnlistedTables(Cause cause, Set<String> names, StoredNames storedN
    * For a write to one of them, which goes ahead unless a grant or a RESET would let it be
    * recorded.
    */
-  public String warning(Name table) throws HindsightException {
+  public Warning warning(Name table) throws HindsightException {
     if (!isRepairable()) {
       throw refusal(table);
     }
-    return table + " has a history, and is not recorded until its owner runs SNAPSHOT";
+    return Warning.of(table + " has a history, and is not recorded until its owner runs SNAPSHOT")
+        .orIfStrict(
+            table + " has a history, but this write to it would not be recorded",
+            "Have its owner run SNAPSHOT.");
   }
 }

@@ -1,5 +1,7 @@
 package dev.hindsight.internal.ddl;
 
+import dev.hindsight.internal.catalog.Warning;
+import dev.hindsight.internal.catalog.StrictMode;
 import dev.hindsight.internal.catalog.Column;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.DatabaseFacts;
@@ -105,8 +107,10 @@ public final class Migrations {
     Triggers triggers = new Triggers(database);
     Map<Integer, String> triggerStates = triggers.states(schema);
     DependencyGuard guard = DependencyGuard.before(database, duties, ddl);
+    StrictGuard strict = StrictGuard.before(database, schema);
     T result = run.run();
     schema = StoredSchema.of(database);
+    strict.after(schema);
     if (schema.format() == StoredFormat.NONE) {
       if (database.holds("to_regnamespace('hindsight') IS NULL")) {
         new SharedSchema(database).dropDeclarations();
@@ -324,9 +328,13 @@ public final class Migrations {
     if (onlyAccess) {
       database.execute(RecorderCalls.share(period.id()));
     } else if (!tracking.repairable()) {
-      database.warn(
-          "this role cannot update the history of %s. Its owner must run: %s"
-              .formatted(tracking.source(), tracking.repairCommand()));
+      StrictMode.warnOrRefuse(
+          database,
+          Warning.of("this role cannot update the history of %s. Its owner must run: %s"
+              .formatted(tracking.source(), tracking.repairCommand()))
+              .orIfStrict(
+                  "this role cannot update the history of %s, so its recording would fall behind".formatted(tracking.source()),
+                  "Run the statement as a role that owns the table and its history."));
     } else if (period.replaced() || period.id() < 0) {
       replacements.takeOver(period, tracking.source(), typeChanges);
     } else {

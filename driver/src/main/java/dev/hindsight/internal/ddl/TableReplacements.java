@@ -1,5 +1,7 @@
 package dev.hindsight.internal.ddl;
 
+import dev.hindsight.internal.catalog.Warning;
+import dev.hindsight.internal.catalog.StrictMode;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.DatabaseFacts;
 import dev.hindsight.internal.catalog.Option;
@@ -57,12 +59,17 @@ final class TableReplacements {
       if (!String.valueOf(e.getSQLState()).matches("(0A|22|23|42|54|55000).*")) {
         throw e;
       }
-      database.warn(
-          "%s has taken the name of a tracked table, and is not recorded, because it cannot adopt %s: %s"
-              .formatted(
-                  successor,
-                  period.tracking().history(),
-                  String.valueOf(e.getMessage()).replaceAll("^ERROR: |\\s*\\n\\s*", " ").strip()));
+      String why = String.valueOf(e.getMessage()).replaceAll("^ERROR: |\\s*\\n\\s*", " ").strip();
+      Name history = period.tracking().history();
+      StrictMode.warnOrRefuse(
+          database,
+          Warning.of(
+                  "%s has taken the name of a tracked table, and is not recorded, because it cannot adopt %s: %s"
+                      .formatted(successor, history, why))
+              .orIfStrict(
+                  "%s would take the name of a tracked table and not be recorded, because it cannot adopt %s (%s)"
+                      .formatted(successor, history, why),
+                  "Give it what its history needs, or another name."));
     }
   }
 
@@ -111,15 +118,21 @@ final class TableReplacements {
           "UPDATE hindsight.own_tracking SET former_name = NULL, renamed_at = NULL WHERE id = ?::int",
           period.id());
     } else if (!taken.flag("same_owner")) {
-      database.warn(
+      StrictMode.warnOrRefuse(database, Warning.of(
           "%s is not recorded: it has another owner than %s, which had its name and keeps its history"
-              .formatted(successor, renamed));
+              .formatted(successor, renamed))
+          .orIfStrict(
+              "%s would not be recorded, because it has another owner than %s, which had its name".formatted(successor, renamed),
+              "Give the two tables the same owner first."));
     } else {
       catchUp(period, move(period.forSuccessor(), successor, List.of()));
       if (!taken.flag("in_transaction")) {
-        database.warn(
+        StrictMode.warnOrRefuse(database, Warning.of(
             "%1$s has taken the name that %2$s just had, and adopts its history. %2$s is no longer recorded"
-                .formatted(successor, renamed));
+                .formatted(successor, renamed))
+            .orIfStrict(
+                "%1$s would take the name that %2$s just had, which ends the tracking of %2$s".formatted(successor, renamed),
+                "Swap tables in one transaction. To move the history now, %s.".formatted(StrictMode.OVERRIDE)));
       }
     }
   }

@@ -1,5 +1,6 @@
 package dev.hindsight.internal.plan;
 
+import dev.hindsight.internal.catalog.Warning;
 import com.google.common.collect.Sets;
 import dev.hindsight.internal.catalog.Relation;
 import dev.hindsight.internal.catalog.StatementFacts;
@@ -86,6 +87,6 @@ public record Expansion(
         plan.counterCheck(),
         plan.traits(),
         plan.pastReads(),
-        Stream.concat(warnings.stream(), plan.warnings().stream()).distinct().toList());
+        Stream.concat(warnings.stream().map(Warning::of), plan.warnings().stream()).distinct().toList());
   }
 }

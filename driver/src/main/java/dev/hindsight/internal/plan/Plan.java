@@ -1,5 +1,6 @@
 package dev.hindsight.internal.plan;
 
+import dev.hindsight.internal.catalog.Warning;
 import com.google.common.collect.Sets;
 import dev.hindsight.internal.outline.CommandTag;
 import dev.hindsight.internal.outline.Outline;
@@ -26,7 +27,7 @@ public record Plan(
     Optional<String> counterCheck,
     Set<Trait> traits,
     List<PastRead> pastReads,
-    List<String> warnings) {
+    List<Warning> warnings) {
 
   /** What else the session must know of a statement. */
   public enum Trait {

@@ -57,7 +57,7 @@ public final class Planner {
             counterCheck,
             traits(outline, facts, capture, counterCheck.isPresent()),
             PastRead.of(outline, facts),
-            warnings(outline, facts));
+            PlanWarnings.of(outline, facts, targets(outline, facts).toList()));
     if (counterCheck.isPresent()) {
       requireCheckable(plan, counterCheck.get());
     }
@@ -191,43 +191,6 @@ public final class Planner {
   private static boolean isHeldCursor(Tokens tokens) {
     return CommandTag.of(tokens) == CommandTag.DECLARE
         && tokens.is(tokens.find(tokens.all(), Set.of("for")) - 2, "with", "hold");
-  }
-
-  private static List<String> warnings(Outline outline, StatementFacts facts)
-      throws HindsightException {
-    Set<String> warnings = new LinkedHashSet<>(facts.warnings());
-    for (Relation table : targets(outline, facts).toList()) {
-      table
-          .historyOf()
-          .ifPresent(
-              source ->
-                  warnings.add(
-                      "%s is the history of %s, whose past a write to it can make wrong"
-                          .formatted(table.name(), source)));
-      table.tracking().flatMap(TrackedTable::remoteWarning).ifPresent(warnings::add);
-      table
-          .tracking()
-          .filter(TrackedTable::isDetached)
-          .ifPresent(
-              tracking ->
-                  warnings.add(
-                      "%s was restored or replaced directly, and is not recorded until its owner runs: %s"
-                          .formatted(tracking.source(), tracking.repairCommand())));
-    }
-    for (Name name : outline.temporalTables()) {
-      TrackedTable table = facts.history(name);
-      if (table.isDistributed()) {
-        table.remoteWarning().ifPresent(warnings::add);
-      } else if (table.schemaMatch() != TrackedTable.SchemaMatch.EXACT) {
-        warnings.add(
-            "%s was altered directly, and its history may be behind until its owner runs: %s"
-                .formatted(table.source(), table.repairCommand()));
-      }
-    }
-    if (facts.inPast() && !outline.storesQuery()) {
-      warnings.addAll(AsOfSetting.presentReadWarnings(outline, facts));
-    }
-    return List.copyOf(warnings);
   }
 
   /** False for a statement that is planned the same in any database, such as SET or COMMIT. */

@@ -1,5 +1,6 @@
 package dev.hindsight.internal.pooler;
 
+import dev.hindsight.internal.catalog.StrictMode;
 import com.google.common.base.Ascii;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
@@ -16,7 +17,7 @@ import java.util.Set;
  * backend: its client would read the present as the past, and others would sign with its name.
  */
 public final class LastingSettings {
-  private static final Set<String> NAMES = Set.of("hindsight.as_of", "hindsight.actor");
+  private static final Set<String> NAMES = Set.of("hindsight.as_of", "hindsight.actor", "hindsight.strict");
   private static final Set<String> TRUE = Set.of("true", "t", "on", "yes");
 
   private LastingSettings() {}
@@ -47,7 +48,10 @@ public final class LastingSettings {
     if (NAMES.contains(setting) && !value.equals(Optional.of(""))) {
       throw Problem.NOT_SUPPORTED.because(
           setting + " cannot be set for a session behind a pooler, which shares its backends",
-          "Use SET LOCAL in a transaction. If the pooler is in session mode, give Hindsight poolMode=session.");
+          (setting.equals(StrictMode.SETTING)
+                  ? "Use SET LOCAL in a transaction, or set it for the role or the database."
+                  : "Use SET LOCAL in a transaction.")
+              + " If the pooler is in session mode, give Hindsight poolMode=session.");
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.hindsight.internal.session;
 
+import java.util.List;
 import com.google.common.collect.Sets;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.hindsight.internal.catalog.Catalog;
@@ -61,11 +62,26 @@ final class CatchUp {
   /** Adds all that have no triggers to record them, and gives whether there are any. */
   boolean addAllTables() throws SQLException {
     catalog.forget();
-    DatabaseFacts facts = catalog.databaseFacts();
-    Set<Integer> ids =
-        Sets.difference(facts.tracked().keySet(), Sets.union(facts.views(), facts.withTriggers()));
+    Set<Integer> ids = withoutTriggers();
     add(ids);
     return !ids.isEmpty();
+  }
+
+  /** Before a statement that commits by itself, in case this process does not see its end. */
+  void expectAllTables() throws SQLException {
+    noteDue(withoutTriggers());
+  }
+
+  private Set<Integer> withoutTriggers() throws SQLException {
+    DatabaseFacts facts = catalog.databaseFacts();
+    return Sets.difference(facts.tracked().keySet(), Sets.union(facts.views(), facts.withTriggers()));
+  }
+
+  /** {@code hindsight.tables} shows it until they are compared whole. */
+  private void noteDue(Set<Integer> ids) throws SQLException {
+    if (!ids.isEmpty() && catalog.schema().hasRevisionTwo()) {
+      backend.withoutBegin().query("SELECT hindsight.note_catch_up_due(?::int[])", List.copyOf(ids));
+    }
   }
 
   /** Waits until other processes know of a change of tracking. Gives false if none is at work. */
@@ -124,10 +140,12 @@ final class CatchUp {
       behind.addAll(started);
     }
     for (int id : Transaction.existing(database, behind)) {
-      SeparateTransaction.attempt(
+      if (!SeparateTransaction.attempt(
           backend,
           "catch up with writes to a tracked table",
-          () -> RecorderCalls.compareWhole(id) + "; ");
+          () -> RecorderCalls.compareWhole(id) + "; ")) {
+        noteDue(Set.of(id));
+      }
     }
   }
 

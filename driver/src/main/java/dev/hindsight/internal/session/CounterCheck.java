@@ -91,6 +91,9 @@ final class CounterCheck {
     } else if (removesVersions && !plan.captured().isEmpty() && isNeeded()) {
       // It captures keys without writing their rows.
       start("ERASE HISTORY");
+    } else if (removesVersions) {
+      // Edits so far must not pass for its own deletes.
+      settle(true);
     }
     wroteHistory |= removesVersions;
     uncounted |= plan.stopsCounting();
@@ -103,9 +106,12 @@ final class CounterCheck {
       backend.query(catalog.schema().names().apply(START));
       started = true;
       fresh = !isNeeded();
-    } else if (!causes.equals(Set.of(cause)) && settle(true)) {
+      wroteHistory &= isNeeded();
+    } else if ((wroteHistory || !causes.equals(Set.of(cause))) && settle(true)) {
       causes.clear();
       fresh = true;
+      // The histories have a new baseline too, from which edits show again.
+      wroteHistory = false;
     }
     causes.add(cause);
   }

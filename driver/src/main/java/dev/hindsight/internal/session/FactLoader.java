@@ -1,5 +1,6 @@
 package dev.hindsight.internal.session;
 
+import dev.hindsight.internal.catalog.Warning;
 import dev.hindsight.internal.catalog.Catalog;
 import dev.hindsight.internal.catalog.CommonErrors;
 import dev.hindsight.internal.catalog.DatabaseFacts;
@@ -51,7 +52,7 @@ final class FactLoader {
     if (!databaseFacts.repairs().isEmpty()) {
       repairs.accept(new NeededRepair.Restored(databaseFacts));
     }
-    List<String> warnings =
+    List<Warning> warnings =
         databaseFacts.unlisted().names().isEmpty()
             ? List.of()
             : checkUnlisted(databaseFacts.unlisted(), outline, past);
@@ -111,7 +112,7 @@ final class FactLoader {
    * Refuses to read the past of a table that {@code hindsight.tracking} does not show, which a view
    * may do too. Gives the warnings for writes to such tables.
    */
-  private List<String> checkUnlisted(UnlistedTables unlisted, Outline outline, List<Name> past)
+  private List<Warning> checkUnlisted(UnlistedTables unlisted, Outline outline, List<Name> past)
       throws SQLException {
     List<Name> read = new ArrayList<>(past);
     if (catalog.asOf().isPresent()) {
@@ -134,7 +135,7 @@ final class FactLoader {
               .findFirst()
               .orElse("a table that " + needed.get(0) + " may read"));
     }
-    List<String> warnings = new ArrayList<>();
+    List<Warning> warnings = new ArrayList<>();
     for (Name name : written) {
       warnings.add(unlisted.warning(name));
     }

@@ -22,9 +22,11 @@ final class PreparedStatements {
 
   private final Backend backend;
   private final RepairingPlanner planner;
+  private final StrictCheck strictCheck;
   private final Map<String, Prepared> byName = new HashMap<>();
 
-  PreparedStatements(Backend backend, RepairingPlanner planner) {
+  PreparedStatements(Backend backend, RepairingPlanner planner, StrictCheck strictCheck) {
+    this.strictCheck = strictCheck;
     this.backend = backend;
     this.planner = planner;
   }
@@ -41,7 +43,7 @@ final class PreparedStatements {
       return Optional.empty();
     }
     Plan now = planner.plan(prepared.original(), ReplyNeeds.PLAIN);
-    now.warnings().forEach(backend::warn);
+    strictCheck.warnOrRefuse(now);
     if (!prepared.held().equals(Optional.of(now.sql().text()))) {
       byName.put(name, new Prepared(prepared.original(), Optional.empty()));
       backend.execute(

@@ -1,5 +1,6 @@
 package dev.hindsight.internal.session;
 
+import dev.hindsight.internal.catalog.StoredSchema;
 import dev.hindsight.internal.catalog.Catalog;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Database.Work;
@@ -28,6 +29,11 @@ import org.jspecify.annotations.Nullable;
 final class Repairs {
   private static final String OWNS_ONE =
       "EXISTS (SELECT FROM pg_catalog.pg_class WHERE relname = ANY (?::name[]) AND pg_has_role(relowner, 'USAGE'))";
+
+  private static final String NOTE_GAP =
+      """
+      SELECT hindsight.note_event(id, 'gap', 'it was altered, replaced or restored directly, and then repaired')
+      FROM hindsight.open_periods WHERE source = to_regclass(?)""";
 
   private interface Repair {
     void run(Migrations migrations) throws SQLException;
@@ -165,7 +171,12 @@ final class Repairs {
                 + (table.schemaMatch() == TrackedTable.SchemaMatch.EXACT
                     ? " up to date with this release"
                     : " up to date with changes made directly"),
-            migrations -> migrations.repair(table));
+            migrations -> {
+              migrations.repair(table);
+              if (table.schemaMatch() != TrackedTable.SchemaMatch.EXACT && StoredSchema.of(database).hasRevisionTwo()) {
+                database.query(NOTE_GAP, table.source());
+              }
+            });
     if (!done) {
       beyondRepair.add(table.id());
     }

@@ -1,5 +1,6 @@
 package dev.hindsight.internal.session;
 
+import dev.hindsight.internal.catalog.StrictMode;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Database.Work;
 import java.sql.SQLException;
@@ -17,7 +18,7 @@ final class SeparateTransaction {
   static boolean attempt(Backend backend, String purpose, Work<String> work) {
     Database database = backend.withoutBegin();
     try {
-      database.execute("BEGIN ISOLATION LEVEL READ COMMITTED");
+      database.execute("BEGIN ISOLATION LEVEL READ COMMITTED; " + StrictMode.SUSPEND);
       // A standby, or a session that must not write, leaves it to one that can.
       boolean writable = !database.holds("current_setting('transaction_read_only')::boolean");
       database.query((writable ? work.run() : "") + "COMMIT");

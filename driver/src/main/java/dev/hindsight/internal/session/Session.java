@@ -24,6 +24,7 @@ public final class Session {
   private final CatchUp catchUp;
   private final Repairs repairs;
   private final RepairingPlanner planner;
+  private final StrictCheck strictCheck;
   private final PreparedStatements prepared;
   private final CommitBarrier commitBarrier;
   private final DumpRestore restore;
@@ -40,7 +41,8 @@ public final class Session {
     this.repairs = new Repairs(backend, forCatalog(backend.withoutBegin()), catalog, catchUp);
     this.planner = new RepairingPlanner(backend, catalog, repairs, catchUp);
     this.commitBarrier = new CommitBarrier(backend, catalog);
-    this.prepared = new PreparedStatements(backend, planner);
+    this.strictCheck = new StrictCheck(backend, catalog);
+    this.prepared = new PreparedStatements(backend, planner, strictCheck);
     this.restore = new DumpRestore(backend, catalog, planner);
     this.asOfCheck = new AsOfCheck(backend);
     this.actor = new ClientActor(backend);
@@ -119,6 +121,10 @@ public final class Session {
 
   DumpRestore restore() {
     return restore;
+  }
+
+  StrictCheck strictCheck() {
+    return strictCheck;
   }
 
   PreparedStatements prepared() {

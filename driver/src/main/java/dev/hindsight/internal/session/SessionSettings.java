@@ -1,5 +1,6 @@
 package dev.hindsight.internal.session;
 
+import dev.hindsight.internal.catalog.StrictMode;
 import com.google.common.base.Ascii;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.DatabaseFacts;
@@ -54,16 +55,12 @@ public final class SessionSettings {
             && Ascii.equalsIgnoreCase(
                 String.join(".", tokens.name(new Span(name, value - 1)).parts()),
                 DatabaseFacts.AS_OF);
-    return sets
-        ? tokens
-            .string(value)
-            .or(
-                () ->
-                    Optional.of(
-                        tokens.get(value).isName()
-                            ? tokens.get(value).value()
-                            : tokens.text(value)))
-        : Optional.empty();
+    return sets ? Optional.of(valueAt(tokens, value)) : Optional.empty();
+  }
+
+  /** A value of SET, which may be a string, a word or a number. */
+  static String valueAt(Tokens tokens, int i) {
+    return tokens.string(i).orElse(tokens.get(i).isName() ? tokens.get(i).value() : tokens.text(i));
   }
 
   static boolean makesReadOnly(Outline outline) {
@@ -75,16 +72,8 @@ public final class SessionSettings {
             : tokens.is(name, "transaction_read_only") && isTrue(tokens, tokens.size() - 1));
   }
 
-  /** PostgreSQL takes any start of "true" or "yes". */
   private static boolean isTrue(Tokens tokens, int i) {
-    String value =
-        Ascii.toLowerCase(
-            tokens
-                .string(i)
-                .orElse(tokens.get(i).isName() ? tokens.get(i).value() : tokens.text(i)));
-    return value.equals("on")
-        || value.equals("1")
-        || (!value.isEmpty() && ("true".startsWith(value) || "yes".startsWith(value)));
+    return StrictMode.meaning(valueAt(tokens, i)).orElse(false);
   }
 
   /** Whether it may change {@code hindsight.as_of} or the search_path. */

@@ -1,5 +1,6 @@
 package dev.hindsight.internal.session;
 
+import dev.hindsight.internal.catalog.StrictMode;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Option;
 import dev.hindsight.internal.catalog.TrackedTable;
@@ -177,7 +178,7 @@ final class SnapshotStatement {
           "BEGIN ISOLATION LEVEL "
               + isolation
               + "; "
-              + String.join("; ", NAME_ACTOR, REPLACE_ACTOR, MORE_MEMORY));
+              + String.join("; ", StrictMode.SUSPEND, NAME_ACTOR, REPLACE_ACTOR, MORE_MEMORY));
       List<String> counts =
           backend
               .query(

@@ -36,7 +36,7 @@ final class StatementRunner {
     Outline outline = plan.outline();
     guard.require();
     session.restore().follow(plan);
-    plan.warnings().forEach(backend::warn);
+    session.strictCheck().before(plan);
     if (backend.isPooled()) {
       LastingSettings.reject(outline);
     }
@@ -187,6 +187,9 @@ final class StatementRunner {
    */
   private <T> T standalone(Plan plan, Work<T> send) throws SQLException {
     session.actor().apply(session.transaction());
+    if (plan.counterCheck().isPresent()) {
+      session.catchUp().expectAllTables();
+    }
     try {
       return send.run();
     } finally {

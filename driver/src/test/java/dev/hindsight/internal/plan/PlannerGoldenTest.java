@@ -1,5 +1,6 @@
 package dev.hindsight.internal.plan;
 
+import dev.hindsight.internal.catalog.Warning;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -137,7 +138,10 @@ class PlannerGoldenTest {
     }
     plan.pastReads()
         .forEach(read -> lines.add("reads the past of " + read.oid() + " at " + time(read.time())));
-    plan.warnings().forEach(warning -> lines.add("warning: " + warning));
+    for (Warning warning : plan.warnings()) {
+      warning.text().ifPresent(text -> lines.add("warning: " + text));
+      warning.refusal().ifPresent(refusal -> lines.add("if strict: " + refusal.cause()));
+    }
     return lines;
   }
 

@@ -67,6 +67,7 @@ final class UninstallCommand implements Callable<Integer> {
         .forEach(dependent -> SqlClient.say(out, "-- With it goes " + dependent + "."));
     if (!dryRun) {
       client.connection().setAutoCommit(false);
+      client.execute("SET LOCAL hindsight.strict = off");
       for (String statement : statements) {
         client.execute(statement);
       }

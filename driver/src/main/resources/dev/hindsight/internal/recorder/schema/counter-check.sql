@@ -32,12 +32,28 @@ BEGIN
   GROUP BY m.id, m.source;
 END $$;
 
--- The same count for each history, by tracking id. Hindsight clears the baseline after writes of its own.
+-- A table that holds rows itself, or the partitions that hold them. Unlike pg_partition_tree, it takes no lock.
+CREATE OR REPLACE FUNCTION hindsight.members(relation oid) RETURNS SETOF oid
+LANGUAGE plpgsql STABLE ROWS 1 SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  IF pg_relation_filenode(relation) IS NOT NULL THEN
+    RETURN NEXT relation;
+  ELSE
+    RETURN QUERY
+    WITH RECURSIVE member (oid) AS (SELECT relation UNION SELECT inhrelid FROM member JOIN pg_inherits ON inhparent = member.oid)
+    SELECT oid FROM member WHERE pg_relation_filenode(oid) IS NOT NULL;
+  END IF;
+END $$;
+
+-- The same count and files for each history, by tracking id. Hindsight clears the baseline after writes of its own.
 CREATE OR REPLACE FUNCTION hindsight.history_writes() RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-  RETURN (SELECT jsonb_object_agg(id, pg_stat_get_xact_tuples_inserted(history) + pg_stat_get_xact_tuples_updated(history)
-                                      + pg_stat_get_xact_tuples_deleted(history))
+  RETURN (SELECT jsonb_object_agg(id, (
+            SELECT jsonb_build_array(sum(pg_stat_get_xact_tuples_inserted(member) + pg_stat_get_xact_tuples_updated(member)
+                                         + pg_stat_get_xact_tuples_deleted(member)),
+                                     jsonb_object_agg(member, pg_relation_filenode(member)))
+            FROM hindsight.members(history) AS member))
           FROM hindsight.periods WHERE ended_at IS NULL AND installation = (SELECT hindsight.installation()));
 END $$;
 
@@ -48,9 +64,40 @@ DECLARE
   writes jsonb := CASE WHEN baseline IS NOT NULL THEN hindsight.history_writes() END;
 BEGIN
   IF writes <> baseline THEN
-    PERFORM hindsight.report_edit(key::integer) FROM jsonb_each(writes) WHERE value <> baseline -> key;
+    PERFORM hindsight.refuse_truncated(key::integer, baseline -> key -> 1) FROM jsonb_each(writes) WHERE value -> 1 <> baseline -> key -> 1;
+    PERFORM hindsight.report_edit(key::integer) FROM jsonb_each(writes) WHERE value ->> 0 <> baseline -> key ->> 0;
     PERFORM set_config('hindsight.history_baseline', writes::text, true);
   END IF;
+END $$;
+
+-- Under hindsight.strict, for a history whose files are no longer these. TRUNCATE and DROP count no rows. CLUSTER also
+-- makes a new file, but one that keeps the versions. Without that setting, the recorder notices the loss.
+CREATE OR REPLACE FUNCTION hindsight.refuse_truncated(tracking_id integer, files jsonb) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  t CONSTANT hindsight.periods := (hindsight.entry(tracking_id)).period;
+BEGIN
+  IF (CASE WHEN hindsight.is_strict() AND t.first_version IS NOT NULL THEN EXISTS (
+        SELECT FROM jsonb_each_text(files)
+        WHERE CASE WHEN pg_relation_filenode(key::oid)::text IS DISTINCT FROM value AND key::oid IN (
+                     SELECT relation FROM pg_locks WHERE pid = pg_backend_pid() AND mode = 'AccessExclusiveLock')
+                   THEN coalesce(pg_relation_size(key::oid), 0) = 0 OR hindsight.was_emptied(t) END) END) THEN
+    PERFORM hindsight.warn_or_refuse(
+      NULL, format('this transaction has emptied %s, which is the history of %s', t.history::regclass, t.source::regclass),
+      'Use DELETE HISTORY or ERASE HISTORY. To empty it by hand, first run SET LOCAL hindsight.strict = off in the same transaction.');
+  END IF;
+END $$;
+
+-- Under hindsight.strict, for the tables that nothing records. No counter is kept for them, but a write leaves its lock.
+CREATE OR REPLACE FUNCTION hindsight.refuse_detached_writes() RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  PERFORM hindsight.warn_or_refuse(
+    NULL, format('%s was restored or replaced directly, so its writes would not be recorded', (period).source::regclass),
+    'Have its owner run the remedy that the view hindsight.tables shows.')
+  FROM hindsight.resolved(NULL)
+  WHERE CASE WHEN (period).id < 0 OR binding = 'unproven' THEN (period).source IN (
+          SELECT relation FROM pg_locks WHERE pid = pg_backend_pid() AND mode = 'RowExclusiveLock') END;
 END $$;
 
 -- Whether a MERGE can write a row that its snapshot does not see. Later releases fail to serialize instead.
@@ -106,6 +153,8 @@ DECLARE
   uncounted oid[] := hindsight.uncounted_tables();
 BEGIN
   PERFORM hindsight.find_edits();
+  -- A bad value is an error only once there is something to refuse.
+  PERFORM hindsight.refuse_detached_writes() WHERE current_setting('hindsight.strict', true) NOT IN ('', 'off');
   RETURN QUERY
   SELECT a.id, a.source,
          coalesce(settled -> key ->> 1 = 'true', false)

@@ -134,13 +134,15 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   t hindsight.periods := (hindsight.entry(tracking_id)).period;
 BEGIN
+  PERFORM hindsight.warn_or_refuse(
+    format('the history of %s was edited, so RESTORE refuses it until its owner runs: %s', t.source::regclass, hindsight.repair_command(t)),
+    format('this transaction has written to %s, which is the history of %s', t.history::regclass, t.source::regclass),
+    'Use DELETE HISTORY, ERASE HISTORY or FILL HISTORY. To edit it by hand, first run SET LOCAL hindsight.strict = off in the same transaction.');
   PERFORM hindsight.store_edit(tracking_id);
   IF pg_has_role(hindsight.history_owner(tracking_id), 'USAGE') THEN
     PERFORM hindsight.declare(tracking_id);
     EXECUTE format('ALTER FUNCTION hindsight.record_%s COST 100', tracking_id);
   END IF;
-  RAISE WARNING 'the history of % was edited, so RESTORE refuses it until its owner runs: %',
-    t.source::regclass, hindsight.repair_command(t);
 END $$;
 
 CREATE OR REPLACE FUNCTION hindsight.repair_command(t hindsight.periods) RETURNS text

@@ -8,19 +8,6 @@ ${define counted_size}1048576${end}
 
 -- The view hindsight.tables. Any role may read it, in any transaction and on a standby.
 
--- A table that holds rows itself, or the partitions that hold them. Unlike pg_partition_tree, it takes no lock.
-CREATE OR REPLACE FUNCTION hindsight.members(relation oid) RETURNS SETOF oid
-LANGUAGE plpgsql STABLE ROWS 1 SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-  IF pg_relation_filenode(relation) IS NOT NULL THEN
-    RETURN NEXT relation;
-  ELSE
-    RETURN QUERY
-    WITH RECURSIVE member (oid) AS (SELECT relation UNION SELECT inhrelid FROM member JOIN pg_inherits ON inhparent = member.oid)
-    SELECT oid FROM member WHERE pg_relation_filenode(oid) IS NOT NULL;
-  END IF;
-END $$;
-
 CREATE OR REPLACE FUNCTION hindsight.may_read(relation oid) RETURNS boolean
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN

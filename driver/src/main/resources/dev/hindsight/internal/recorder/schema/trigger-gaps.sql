@@ -48,6 +48,15 @@ EXCEPTION WHEN OTHERS THEN
   RETURN SQLERRM;
 END $$;
 
+-- For a commit that can neither put broken triggers right, nor compare their table.
+CREATE OR REPLACE FUNCTION hindsight.report_broken_triggers(source regclass, warning text) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  PERFORM hindsight.warn_or_refuse(
+    warning, format('%s or its triggers were altered, so this transaction''s writes to it may not be recorded', source),
+    format('Run SNAPSHOT %s, and try again.', source));
+END $$;
+
 -- For record_N. Puts the triggers right, captures the rows of new partitions, and gives whether the table must be
 -- compared whole. What it cannot do now is left to a later commit.
 CREATE OR REPLACE FUNCTION hindsight.repair_triggers(tracking_id integer, compared_anyway boolean) RETURNS boolean
@@ -84,8 +93,8 @@ BEGIN
   -- An old snapshot would not show what was written before the triggers came back, so it cannot catch up.
   IF current_setting('transaction_isolation') IN ('repeatable read', 'serializable') THEN
     IF state = 'broken' AND NOT compared_anyway THEN
-      RAISE WARNING USING MESSAGE = format(
-        '%s or its triggers were altered, so it may lack versions until: SNAPSHOT %1$s', t.source::regclass);
+      PERFORM hindsight.report_broken_triggers(t.source, format(
+        '%s or its triggers were altered, so it may lack versions until: SNAPSHOT %1$s', t.source::regclass));
     ELSIF state = 'behind' AND pg_trigger_depth() > 0 THEN
       PERFORM hindsight.try_create_triggers(s.relation, s.row_firing, function)
       FROM hindsight.trigger_states(t.source, function) s WHERE NOT s.complete;
@@ -102,10 +111,12 @@ BEGIN
     BEGIN
       EXECUTE format('LOCK TABLE %s IN ROW EXCLUSIVE MODE NOWAIT', t.source::regclass);
     EXCEPTION WHEN lock_not_available THEN
+      PERFORM hindsight.report_broken_triggers(t.source, NULL);
       RETURN false;
     END;
   END IF;
   IF NOT hindsight.lock_period(tracking_id) THEN
+    PERFORM hindsight.report_broken_triggers(t.source, NULL) WHERE state = 'broken' AND NOT compared_anyway;
     RETURN false;
   END IF;
 
@@ -124,7 +135,10 @@ BEGIN
       unrepaired := unrepaired || jsonb_build_object(member.relation::oid, 'new');
       CONTINUE;
     ELSIF NOT member.captures THEN
-      RAISE WARNING 'writes to % may be missed, because it cannot be given its triggers now: %', member.relation, obstacle;
+      PERFORM hindsight.warn_or_refuse(
+        format('writes to %s may be missed, because it cannot be given its triggers now: %s', member.relation, obstacle),
+        format('writes to %s may be missed, because it cannot be given its triggers now (%s)', member.relation, obstacle),
+        format('Have its owner run SNAPSHOT %s, and try again.', t.source::regclass));
     ELSIF is_new THEN
       RAISE WARNING '% has another owner than %, so a TRUNCATE of it is recorded late, by a whole comparison', member.relation, t.source::regclass;
     END IF;
@@ -145,6 +159,7 @@ BEGIN
   IF states IS DISTINCT FROM t.trigger_states THEN
     PERFORM hindsight.store_trigger_states(tracking_id, states);
   END IF;
+  PERFORM hindsight.note_event(tracking_id, 'gap', 'its triggers or partitions were altered, and writes may have passed them by') WHERE whole;
   IF whole AND NOT compared_anyway THEN
     RAISE WARNING '% was compared whole, because it or its triggers were altered, and they may have missed writes',
       t.source::regclass;

@@ -1,0 +1,103 @@
+package dev.hindsight.internal.ddl;
+
+import dev.hindsight.internal.catalog.Database;
+import dev.hindsight.internal.catalog.Row;
+import dev.hindsight.internal.catalog.StoredFormat;
+import dev.hindsight.internal.catalog.StoredSchema;
+import dev.hindsight.internal.catalog.StrictMode;
+import dev.hindsight.internal.catalog.Warning;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Under {@code hindsight.strict}, refuses DDL that ends a tracking or changes what a history holds.
+ * It compares the catalog before and after, so the statement's text does not matter.
+ */
+final class StrictGuard {
+  /** What the relation {@code c} must keep, and the partitions that bring it rows. */
+  private static final String SHAPE =
+      """
+      ARRAY(SELECT concat_ws(' ', attnum, attname, atttypid, atttypmod) FROM pg_catalog.pg_attribute
+            WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped
+            UNION ALL SELECT concat_ws(' ', oid, relpersistence) FROM pg_catalog.pg_class
+            WHERE oid = ANY (ARRAY(SELECT hindsight.members(c.oid)))) AS shape""";
+
+  private static final String TRACKED =
+      """
+      SELECT t.source::oid AS source, t.history::oid AS history, t.source_name, t.history_name, %s,
+             ARRAY(SELECT hindsight.members(c.oid)::text) AS members
+      FROM hindsight.tracking t, LATERAL (SELECT t.history::oid) AS c (oid)
+      WHERE t.ended_at IS NULL AND t.source <> 0 AND t.binding <> 'unproven'"""
+          .formatted(SHAPE);
+
+  /** Only a lock shows that a change is this transaction's, and not another's meanwhile. */
+  private static final String LOCKED =
+      """
+      SELECT c.oid, pg_table_is_visible(c.oid) IS NULL AS dropped, %s
+      FROM (SELECT DISTINCT relation FROM pg_catalog.pg_locks
+            WHERE pid = pg_backend_pid() AND locktype = 'relation'
+              AND mode IN ('AccessExclusiveLock', 'ShareUpdateExclusiveLock')) AS c (oid)"""
+          .formatted(SHAPE);
+
+  private static final String HAS_NEW_ROWS =
+      """
+      EXISTS (SELECT FROM hindsight.members(?::oid) AS member
+              WHERE CASE WHEN member <> ALL (?::oid[]) THEN pg_relation_size(member) > 0 END)""";
+
+  private final Database database;
+  private final List<Row> tracked;
+
+  private StrictGuard(Database database, List<Row> tracked) {
+    this.database = database;
+    this.tracked = tracked;
+  }
+
+  /** Call it just before the statement, after whatever Hindsight does to histories itself. */
+  static StrictGuard before(Database database, StoredSchema schema) throws SQLException {
+    boolean guards = schema.hasRevisionTwo() && StrictMode.mayBeOn(database);
+    return new StrictGuard(database, guards ? database.query(TRACKED) : List.of());
+  }
+
+  /** Call it just after the statement, with what has become of the schema {@code hindsight}. */
+  void after(StoredSchema schema) throws SQLException {
+    if (tracked.isEmpty()) {
+      return;
+    }
+    if (schema.format() == StoredFormat.NONE) {
+      refuse(
+          "this would drop a part of the schema hindsight, which ends the tracking of every table",
+          "Run hindsight uninstall, or DROP SYSTEM VERSIONING on each table first.");
+      return;
+    }
+    Map<String, Row> locked = new HashMap<>();
+    database.query(LOCKED).forEach(relation -> locked.put(relation.text("oid"), relation));
+    for (Row table : tracked) {
+      Row source = locked.get(table.text("source"));
+      if (source != null && source.flag("dropped")) {
+        refuse(
+            "this would drop %s, which ends its tracking".formatted(table.text("source_name")),
+            "Run ALTER TABLE %s DROP SYSTEM VERSIONING first.".formatted(table.text("source_name")));
+      }
+      Row history = locked.get(table.text("history"));
+      // A dropped history is refused under any setting.
+      if (history != null && !history.flag("dropped") && hasChanged(table, history)) {
+        refuse(
+            "this would change what %s holds, which is the history of %s"
+                .formatted(table.text("history_name"), table.text("source_name")),
+            "Alter %s, and its history follows. To alter the history itself, %s."
+                .formatted(table.text("source_name"), StrictMode.OVERRIDE));
+      }
+    }
+  }
+
+  private boolean hasChanged(Row before, Row after) throws SQLException {
+    return !after.list("shape").containsAll(before.list("shape"))
+        || database.holds(HAS_NEW_ROWS, before.text("history"), before.list("members"));
+  }
+
+  private void refuse(String cause, String remedy) throws SQLException {
+    StrictMode.warnOrRefuse(database, Warning.NONE.orIfStrict(cause, remedy));
+  }
+}

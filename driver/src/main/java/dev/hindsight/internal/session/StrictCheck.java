@@ -1,0 +1,120 @@
+package dev.hindsight.internal.session;
+
+import com.google.common.base.Ascii;
+import dev.hindsight.internal.catalog.Catalog;
+import dev.hindsight.internal.catalog.DatabaseFacts;
+import dev.hindsight.internal.catalog.StrictMode;
+import dev.hindsight.internal.catalog.Warning;
+import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.lexer.Span;
+import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.CommandTag;
+import dev.hindsight.internal.outline.Outline;
+import dev.hindsight.internal.plan.Plan;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Applies {@code hindsight.strict} to a statement before it is sent, and sees to it that the setting
+ * is never without effect unnoticed. It asks PostgreSQL nothing about an ordinary statement.
+ */
+final class StrictCheck {
+  private final Backend backend;
+  private final Catalog catalog;
+
+  /** Whether the client may have changed it since it was last seen to be off. */
+  private boolean changed;
+
+  StrictCheck(Backend backend, Catalog catalog) {
+    this.backend = backend;
+    this.catalog = catalog;
+  }
+
+  void before(Plan plan) throws SQLException {
+    if (backend.state() == Backend.State.FAILED) {
+      return;
+    }
+    if (checkNewValues(plan.outline())) {
+      changed = true;
+    } else if (plan.writesHistory() || plan.firesTriggers()) {
+      requireEffect();
+    }
+    warnOrRefuse(plan);
+  }
+
+  void warnOrRefuse(Plan plan) throws SQLException {
+    for (Warning warning : plan.warnings()) {
+      StrictMode.warnOrRefuse(backend.withoutBegin(), warning);
+    }
+  }
+
+  /** The catalog's value may be out of date, so it only says when to ask. */
+  private void requireEffect() throws SQLException {
+    Optional<DatabaseFacts> facts = catalog.lastDatabaseFacts();
+    if (facts.isEmpty()) {
+      return;
+    }
+    String value = facts.get().strict();
+    Optional<Boolean> meaning = value.isEmpty() ? Optional.of(false) : StrictMode.meaning(value);
+    boolean supported = facts.get().schema().hasRevisionTwo();
+    if (meaning.isPresent() && (supported || !(meaning.get() || changed))) {
+      return;
+    }
+    if (StrictMode.isOn(backend.withoutBegin()) && !supported) {
+      throw Problem.WRONG_STATE.because(
+          "hindsight.strict needs an upgrade of the schema hindsight, which an earlier release made",
+          "That schema's owner upgrades it by setting any option of a tracked table with SET SYSTEM VERSIONING. Until then, turn hindsight.strict off.");
+    }
+    changed = false;
+  }
+
+  /** Refuses a bad constant, and gives whether the statement sets or resets the setting. */
+  private static boolean checkNewValues(Outline outline) throws SQLException {
+    boolean calls = outline.functions().contains("set_config");
+    if (!calls && outline.tag() != CommandTag.SET && outline.tag() != CommandTag.RESET && outline.tag() != CommandTag.ALTER) {
+      return false;
+    }
+    Tokens tokens = outline.tokens();
+    boolean sets = false;
+    for (int i = 0; i < tokens.size(); i++) {
+      if (tokens.is(i, "set_config", "(")) {
+        sets |= checkCall(tokens, tokens.split(tokens.inside(i + 1)));
+      } else if (!calls && (tokens.is(i, "set") || tokens.is(i, "reset"))) {
+        sets |= checkSet(tokens, tokens.skip(tokens.skip(i + 1, "session"), "local"));
+      }
+    }
+    return sets;
+  }
+
+  private static boolean checkCall(Tokens tokens, List<Span> arguments) throws SQLException {
+    if (arguments.size() != 3 || !isSetting(constant(tokens, arguments.get(0)).orElse(""))) {
+      return false;
+    }
+    Optional<String> value = constant(tokens, arguments.get(1));
+    if (value.isPresent()) {
+      StrictMode.parse(value.get());
+    }
+    return true;
+  }
+
+  private static boolean checkSet(Tokens tokens, int name) throws SQLException {
+    int end = tokens.endOfName(name);
+    if (end <= name || !isSetting(String.join(".", tokens.name(new Span(name, end)).parts()))) {
+      return false;
+    }
+    int value = end + 1;
+    if ((tokens.is(end, "=") || tokens.is(end, "to")) && value < tokens.size() && !tokens.is(value, "default")) {
+      StrictMode.parse(SessionSettings.valueAt(tokens, value));
+    }
+    return true;
+  }
+
+  private static Optional<String> constant(Tokens tokens, Span argument) {
+    return argument.to() == argument.from() + 1 ? tokens.string(argument.from()) : Optional.empty();
+  }
+
+  private static boolean isSetting(String name) {
+    return Ascii.equalsIgnoreCase(name, StrictMode.SETTING);
+  }
+}

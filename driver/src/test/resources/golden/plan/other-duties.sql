@@ -43,9 +43,11 @@ DELETE FROM plans_snapshot WHERE id = 1;
 > sends it unchanged
 > row-counter check, because of: a write to public.plans_snapshot
 > warning: public.plans_snapshot is the history of public.plans, whose past a write to it can make wrong
+> if strict: this would write to public.plans_snapshot, which is the history of public.plans
 
 -- So is a write that nothing records yet.
 DELETE FROM restored WHERE id = 1;
 > sends it unchanged
 > row-counter check, because of: a write while its tracking needs repair
 > warning: public.restored was restored or replaced directly, and is not recorded until its owner runs: ALTER TABLE public.restored SET SYSTEM VERSIONING (strategy = 'check')
+> if strict: public.restored was restored or replaced directly, so its writes would not be recorded

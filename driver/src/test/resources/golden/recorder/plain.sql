@@ -157,11 +157,7 @@ BEGIN
     schema_match := hindsight.schema_match(1);
     IF schema_match <> 'exact' AND NOT locks_only
        AND NOT EXISTS (SELECT FROM hindsight.tracking AS t WHERE t.id = 1 AND t.source = 0) THEN
-      RAISE WARNING USING MESSAGE = format(
-        '%s was altered directly, and %s until its owner runs: ALTER TABLE %s %s',
-        'public.accounts',
-        CASE schema_match WHEN 'broken' THEN 'is not recorded' ELSE 'may be recorded only in part' END,
-        (SELECT t.source FROM hindsight.tracking AS t WHERE t.id = 1), 'SET SYSTEM VERSIONING (strategy = ''check'')');
+      PERFORM hindsight.report_mismatch(1, 'public.accounts', schema_match);
     END IF;
     IF schema_match = 'broken' THEN
       RETURN NULL;
@@ -207,6 +203,7 @@ BEGIN
     ORDER BY k1
     ON CONFLICT (k1) DO UPDATE SET writer = excluded.writer WHERE key_lock.writer <> excluded.writer;
   ELSIF first_call THEN
+    PERFORM hindsight.forget_events(1, 'catch-up due') WHERE schema_match <> 'partial';
     PERFORM hindsight.compare_1();
   END IF;
   RETURN schema_match;
@@ -545,6 +542,7 @@ BEGIN
     END LOOP;
     IF whole THEN
       PERFORM hindsight.require_keys_1();
+      PERFORM hindsight.note_comparison(1, counts[1] + counts[2] + counts[3]);
     END IF;
     IF history_checked THEN
       PERFORM hindsight.update_coverage(1, CASE WHEN whole THEN instant END, false);

@@ -101,6 +101,12 @@ BEGIN
     END IF;
   EXCEPTION WHEN syntax_error_or_access_rule_violation OR invalid_schema_name OR data_exception THEN
     IF to_regproc('hindsight.capture_all_1') IS NULL THEN
+      -- As hindsight.warn_or_refuse, which may be missing too.
+      IF nullif(current_setting('hindsight.strict', true), '')::boolean THEN
+        RAISE object_not_in_prerequisite_state USING
+          MESSAGE = format('%s was restored or replaced directly, so its writes would not be recorded, and hindsight.strict is on', TG_RELID::regclass),
+          HINT = format('Have its owner run SNAPSHOT %s.', TG_RELID::regclass);
+      END IF;
       RAISE WARNING '%.% was restored or replaced directly, and is not recorded until its owner runs: SNAPSHOT %.%',
         quote_ident(TG_TABLE_SCHEMA), quote_ident(TG_TABLE_NAME), quote_ident(TG_TABLE_SCHEMA), quote_ident(TG_TABLE_NAME);
     ELSE

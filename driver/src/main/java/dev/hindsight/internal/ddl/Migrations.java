@@ -1,7 +1,5 @@
 package dev.hindsight.internal.ddl;
 
-import dev.hindsight.internal.catalog.Warning;
-import dev.hindsight.internal.catalog.StrictMode;
 import dev.hindsight.internal.catalog.Column;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.DatabaseFacts;
@@ -9,8 +7,10 @@ import dev.hindsight.internal.catalog.Option;
 import dev.hindsight.internal.catalog.Row;
 import dev.hindsight.internal.catalog.StoredFormat;
 import dev.hindsight.internal.catalog.StoredSchema;
+import dev.hindsight.internal.catalog.StrictMode;
 import dev.hindsight.internal.catalog.TrackedTable;
 import dev.hindsight.internal.catalog.TrackedTable.SchemaMatch;
+import dev.hindsight.internal.catalog.Warning;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Name;
@@ -330,10 +330,12 @@ public final class Migrations {
     } else if (!tracking.repairable()) {
       StrictMode.warnOrRefuse(
           database,
-          Warning.of("this role cannot update the history of %s. Its owner must run: %s"
-              .formatted(tracking.source(), tracking.repairCommand()))
+          Warning.of(
+                  "this role cannot update the history of %s. Its owner must run: %s"
+                      .formatted(tracking.source(), tracking.repairCommand()))
               .orIfStrict(
-                  "this role cannot update the history of %s, so its recording would fall behind".formatted(tracking.source()),
+                  "this role cannot update the history of %s, so its recording would fall behind"
+                      .formatted(tracking.source()),
                   "Run the statement as a role that owns the table and its history."));
     } else if (period.replaced() || period.id() < 0) {
       replacements.takeOver(period, tracking.source(), typeChanges);

@@ -78,7 +78,8 @@ final class StrictGuard {
       if (source != null && source.flag("dropped")) {
         refuse(
             "this would drop %s, which ends its tracking".formatted(table.text("source_name")),
-            "Run ALTER TABLE %s DROP SYSTEM VERSIONING first.".formatted(table.text("source_name")));
+            "Run ALTER TABLE %s DROP SYSTEM VERSIONING first."
+                .formatted(table.text("source_name")));
       }
       Row history = locked.get(table.text("history"));
       // A dropped history is refused under any setting.

@@ -1,15 +1,15 @@
 package dev.hindsight.internal.ddl;
 
-import dev.hindsight.internal.catalog.Warning;
-import dev.hindsight.internal.catalog.StrictMode;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.DatabaseFacts;
 import dev.hindsight.internal.catalog.Option;
 import dev.hindsight.internal.catalog.Row;
 import dev.hindsight.internal.catalog.StoredFormat;
 import dev.hindsight.internal.catalog.StoredSchema;
+import dev.hindsight.internal.catalog.StrictMode;
 import dev.hindsight.internal.catalog.TrackedTable;
 import dev.hindsight.internal.catalog.VersionColumns;
+import dev.hindsight.internal.catalog.Warning;
 import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.outline.Ddl.TypeChange;
@@ -118,21 +118,28 @@ final class TableReplacements {
           "UPDATE hindsight.own_tracking SET former_name = NULL, renamed_at = NULL WHERE id = ?::int",
           period.id());
     } else if (!taken.flag("same_owner")) {
-      StrictMode.warnOrRefuse(database, Warning.of(
-          "%s is not recorded: it has another owner than %s, which had its name and keeps its history"
-              .formatted(successor, renamed))
-          .orIfStrict(
-              "%s would not be recorded, because it has another owner than %s, which had its name".formatted(successor, renamed),
-              "Give the two tables the same owner first."));
+      StrictMode.warnOrRefuse(
+          database,
+          Warning.of(
+                  "%s is not recorded: it has another owner than %s, which had its name and keeps its history"
+                      .formatted(successor, renamed))
+              .orIfStrict(
+                  "%s would not be recorded, because it has another owner than %s, which had its name"
+                      .formatted(successor, renamed),
+                  "Give the two tables the same owner first."));
     } else {
       catchUp(period, move(period.forSuccessor(), successor, List.of()));
       if (!taken.flag("in_transaction")) {
-        StrictMode.warnOrRefuse(database, Warning.of(
-            "%1$s has taken the name that %2$s just had, and adopts its history. %2$s is no longer recorded"
-                .formatted(successor, renamed))
-            .orIfStrict(
-                "%1$s would take the name that %2$s just had, which ends the tracking of %2$s".formatted(successor, renamed),
-                "Swap tables in one transaction. To move the history now, %s.".formatted(StrictMode.OVERRIDE)));
+        StrictMode.warnOrRefuse(
+            database,
+            Warning.of(
+                    "%1$s has taken the name that %2$s just had, and adopts its history. %2$s is no longer recorded"
+                        .formatted(successor, renamed))
+                .orIfStrict(
+                    "%1$s would take the name that %2$s just had, which ends the tracking of %2$s"
+                        .formatted(successor, renamed),
+                    "Swap tables in one transaction. To move the history now, %s."
+                        .formatted(StrictMode.OVERRIDE)));
       }
     }
   }

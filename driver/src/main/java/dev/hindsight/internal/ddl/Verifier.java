@@ -1,6 +1,5 @@
 package dev.hindsight.internal.ddl;
 
-import dev.hindsight.internal.catalog.StoredSchema;
 import static java.util.stream.Collectors.joining;
 
 import dev.hindsight.internal.catalog.CommonErrors;
@@ -8,6 +7,7 @@ import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.DatabaseFacts;
 import dev.hindsight.internal.catalog.Row;
 import dev.hindsight.internal.catalog.StoredFormat;
+import dev.hindsight.internal.catalog.StoredSchema;
 import dev.hindsight.internal.catalog.TrackedTable;
 import dev.hindsight.internal.catalog.TrackedTable.SchemaMatch;
 import dev.hindsight.internal.error.Problem;

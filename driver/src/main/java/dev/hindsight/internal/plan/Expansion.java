@@ -1,9 +1,9 @@
 package dev.hindsight.internal.plan;
 
-import dev.hindsight.internal.catalog.Warning;
 import com.google.common.collect.Sets;
 import dev.hindsight.internal.catalog.Relation;
 import dev.hindsight.internal.catalog.StatementFacts;
+import dev.hindsight.internal.catalog.Warning;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.CommandTag;
@@ -87,6 +87,8 @@ public record Expansion(
         plan.counterCheck(),
         plan.traits(),
         plan.pastReads(),
-        Stream.concat(warnings.stream().map(Warning::of), plan.warnings().stream()).distinct().toList());
+        Stream.concat(warnings.stream().map(Warning::of), plan.warnings().stream())
+            .distinct()
+            .toList());
   }
 }

@@ -1,7 +1,7 @@
 package dev.hindsight.internal.plan;
 
-import dev.hindsight.internal.catalog.Warning;
 import com.google.common.collect.Sets;
+import dev.hindsight.internal.catalog.Warning;
 import dev.hindsight.internal.outline.CommandTag;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.outline.StatementKind;

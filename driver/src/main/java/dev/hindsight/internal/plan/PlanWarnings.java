@@ -36,14 +36,17 @@ final class PlanWarnings {
       ofPast(facts.history(name)).map(Warning::of).ifPresent(warnings::add);
     }
     if (facts.inPast() && !outline.storesQuery()) {
-      AsOfSetting.presentReadWarnings(outline, facts).stream().map(Warning::of).forEach(warnings::add);
+      AsOfSetting.presentReadWarnings(outline, facts).stream()
+          .map(Warning::of)
+          .forEach(warnings::add);
     }
     return List.copyOf(warnings);
   }
 
   private static Warning ofHistory(Name history, String source) {
     return Warning.of(
-            "%s is the history of %s, whose past a write to it can make wrong".formatted(history, source))
+            "%s is the history of %s, whose past a write to it can make wrong"
+                .formatted(history, source))
         .orIfStrict(
             "this would write to %s, which is the history of %s".formatted(history, source),
             "Use DELETE HISTORY, ERASE HISTORY or FILL HISTORY. To edit it by hand, %s."
@@ -63,16 +66,19 @@ final class PlanWarnings {
                   "%s was restored or replaced directly, and is not recorded until its owner runs: %s"
                       .formatted(table.source(), table.repairCommand()))
               .orIfStrict(
-                  table.source() + " was restored or replaced directly, so its writes would not be recorded",
+                  table.source()
+                      + " was restored or replaced directly, so its writes would not be recorded",
                   remedy));
     }
     boolean mayMiss =
         table.functions() == Functions.FAULTY
-            || (table.functions() == Functions.OUTDATED && table.schemaMatch() != SchemaMatch.EXACT);
+            || (table.functions() == Functions.OUTDATED
+                && table.schemaMatch() != SchemaMatch.EXACT);
     return mayMiss
         ? Optional.of(
             Warning.NONE.orIfStrict(
-                "the recording functions of %s are out of date, so they may miss this write".formatted(table.source()),
+                "the recording functions of %s are out of date, so they may miss this write"
+                    .formatted(table.source()),
                 remedy))
         : Optional.empty();
   }

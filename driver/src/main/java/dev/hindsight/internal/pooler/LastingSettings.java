@@ -1,7 +1,7 @@
 package dev.hindsight.internal.pooler;
 
-import dev.hindsight.internal.catalog.StrictMode;
 import com.google.common.base.Ascii;
+import dev.hindsight.internal.catalog.StrictMode;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Span;
@@ -17,7 +17,8 @@ import java.util.Set;
  * backend: its client would read the present as the past, and others would sign with its name.
  */
 public final class LastingSettings {
-  private static final Set<String> NAMES = Set.of("hindsight.as_of", "hindsight.actor", "hindsight.strict");
+  private static final Set<String> NAMES =
+      Set.of("hindsight.as_of", "hindsight.actor", "hindsight.strict");
   private static final Set<String> TRUE = Set.of("true", "t", "on", "yes");
 
   private LastingSettings() {}

@@ -1,6 +1,5 @@
 package dev.hindsight.internal.session;
 
-import java.util.List;
 import com.google.common.collect.Sets;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.hindsight.internal.catalog.Catalog;
@@ -13,6 +12,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -74,13 +74,16 @@ final class CatchUp {
 
   private Set<Integer> withoutTriggers() throws SQLException {
     DatabaseFacts facts = catalog.databaseFacts();
-    return Sets.difference(facts.tracked().keySet(), Sets.union(facts.views(), facts.withTriggers()));
+    return Sets.difference(
+        facts.tracked().keySet(), Sets.union(facts.views(), facts.withTriggers()));
   }
 
   /** {@code hindsight.tables} shows it until they are compared whole. */
   private void noteDue(Set<Integer> ids) throws SQLException {
     if (!ids.isEmpty() && catalog.schema().hasRevisionTwo()) {
-      backend.withoutBegin().query("SELECT hindsight.note_catch_up_due(?::int[])", List.copyOf(ids));
+      backend
+          .withoutBegin()
+          .query("SELECT hindsight.note_catch_up_due(?::int[])", List.copyOf(ids));
     }
   }
 

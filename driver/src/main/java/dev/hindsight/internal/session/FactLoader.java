@@ -1,6 +1,5 @@
 package dev.hindsight.internal.session;
 
-import dev.hindsight.internal.catalog.Warning;
 import dev.hindsight.internal.catalog.Catalog;
 import dev.hindsight.internal.catalog.CommonErrors;
 import dev.hindsight.internal.catalog.DatabaseFacts;
@@ -8,6 +7,7 @@ import dev.hindsight.internal.catalog.Relation;
 import dev.hindsight.internal.catalog.StatementFacts;
 import dev.hindsight.internal.catalog.TableStructure;
 import dev.hindsight.internal.catalog.UnlistedTables;
+import dev.hindsight.internal.catalog.Warning;
 import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.outline.Write;

@@ -1,10 +1,10 @@
 package dev.hindsight.internal.session;
 
-import dev.hindsight.internal.catalog.StoredSchema;
 import dev.hindsight.internal.catalog.Catalog;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Database.Work;
 import dev.hindsight.internal.catalog.DatabaseFacts;
+import dev.hindsight.internal.catalog.StoredSchema;
 import dev.hindsight.internal.catalog.TrackedTable;
 import dev.hindsight.internal.catalog.UnlistedTables;
 import dev.hindsight.internal.ddl.Migrations;
@@ -173,7 +173,8 @@ final class Repairs {
                     : " up to date with changes made directly"),
             migrations -> {
               migrations.repair(table);
-              if (table.schemaMatch() != TrackedTable.SchemaMatch.EXACT && StoredSchema.of(database).hasRevisionTwo()) {
+              if (table.schemaMatch() != TrackedTable.SchemaMatch.EXACT
+                  && StoredSchema.of(database).hasRevisionTwo()) {
                 database.query(NOTE_GAP, table.source());
               }
             });

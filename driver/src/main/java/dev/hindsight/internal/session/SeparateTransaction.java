@@ -1,8 +1,8 @@
 package dev.hindsight.internal.session;
 
-import dev.hindsight.internal.catalog.StrictMode;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Database.Work;
+import dev.hindsight.internal.catalog.StrictMode;
 import java.sql.SQLException;
 
 /** A transaction of Hindsight's between two of the client's, whose failure is only a warning. */

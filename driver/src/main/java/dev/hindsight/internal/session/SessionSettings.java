@@ -1,9 +1,9 @@
 package dev.hindsight.internal.session;
 
-import dev.hindsight.internal.catalog.StrictMode;
 import com.google.common.base.Ascii;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.DatabaseFacts;
+import dev.hindsight.internal.catalog.StrictMode;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Span;
 import dev.hindsight.internal.lexer.Tokens;

@@ -1,8 +1,8 @@
 package dev.hindsight.internal.session;
 
-import dev.hindsight.internal.catalog.StrictMode;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Option;
+import dev.hindsight.internal.catalog.StrictMode;
 import dev.hindsight.internal.catalog.TrackedTable;
 import dev.hindsight.internal.ddl.Migrations;
 import dev.hindsight.internal.ddl.Verifier;

@@ -16,8 +16,9 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Applies {@code hindsight.strict} to a statement before it is sent, and sees to it that the setting
- * is never without effect unnoticed. It asks PostgreSQL nothing about an ordinary statement.
+ * Applies {@code hindsight.strict} to a statement before it is sent, and sees to it that the
+ * setting is never without effect unnoticed. It asks PostgreSQL nothing about an ordinary
+ * statement.
  */
 final class StrictCheck {
   private final Backend backend;
@@ -72,7 +73,10 @@ final class StrictCheck {
   /** Refuses a bad constant, and gives whether the statement sets or resets the setting. */
   private static boolean checkNewValues(Outline outline) throws SQLException {
     boolean calls = outline.functions().contains("set_config");
-    if (!calls && outline.tag() != CommandTag.SET && outline.tag() != CommandTag.RESET && outline.tag() != CommandTag.ALTER) {
+    if (!calls
+        && outline.tag() != CommandTag.SET
+        && outline.tag() != CommandTag.RESET
+        && outline.tag() != CommandTag.ALTER) {
       return false;
     }
     Tokens tokens = outline.tokens();
@@ -104,7 +108,9 @@ final class StrictCheck {
       return false;
     }
     int value = end + 1;
-    if ((tokens.is(end, "=") || tokens.is(end, "to")) && value < tokens.size() && !tokens.is(value, "default")) {
+    if ((tokens.is(end, "=") || tokens.is(end, "to"))
+        && value < tokens.size()
+        && !tokens.is(value, "default")) {
       StrictMode.parse(SessionSettings.valueAt(tokens, value));
     }
     return true;

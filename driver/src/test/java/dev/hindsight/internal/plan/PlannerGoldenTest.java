@@ -1,11 +1,11 @@
 package dev.hindsight.internal.plan;
 
-import dev.hindsight.internal.catalog.Warning;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hindsight.internal.catalog.StatementFacts;
+import dev.hindsight.internal.catalog.Warning;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.golden.Golden;
 import dev.hindsight.internal.lexer.Dialect;

@@ -167,7 +167,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
 $$;
 
 -- From when on the history has the table's changes without a break, or NULL while it awaits a comparison.
-CREATE OR REPLACE FUNCTION hindsight.unbroken_since(t hindsight.periods) RETURNS timestamptz
+CREATE OR REPLACE FUNCTION hindsight.unbroken_since(t hindsight.periods, purged_before timestamptz) RETURNS timestamptz
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   since timestamptz := t.started_at;
@@ -189,7 +189,7 @@ BEGIN
     lost_until := greatest(lost_until, earlier.emptied_at);
     replaces := earlier.replaces;
   END LOOP;
-  RETURN greatest(since, lost_until, (SELECT max(h.before) FROM hindsight.purge_horizons h WHERE h.history_oid = t.history));
+  RETURN greatest(since, lost_until, purged_before);
 END $$;
 
 -- The trackings whose tables are gone, unless their owners have acknowledged that, or another table has taken over.
@@ -239,11 +239,15 @@ BEGIN
     SELECT * FROM hindsight.resolved(NULL) r
     WHERE (r.period).source <> 0 AND r.binding <> 'unproven'
        OR (r.period).id NOT IN (SELECT e.tracking_id FROM hindsight.events e WHERE e.kind = 'acknowledged')
+          -- Another role may have tracked a table under the name of one that was dropped directly.
+          AND NOT ((r.period).source = 0 AND r.binding = 'bound' AND EXISTS (
+            SELECT FROM hindsight.periods later
+            WHERE later.source_name = (r.period).source_name AND later.id <> (r.period).id AND later.started_at > (r.period).started_at))
   )
   SELECT coalesce((pg_identify_object('pg_class'::regclass, (period).source, 0)).identity, (period).source_name),
          (pg_identify_object('pg_class'::regclass, (period).history, 0)).identity,
          coalesce(d.state, 'recording'), d.reason, d.remedy, coalesce((period).options ->> 'capture', 'proxy'),
-         CASE WHEN NOT m.emptied AND d.state IS DISTINCT FROM 'ended' THEN hindsight.unbroken_since(period) END,
+         CASE WHEN NOT m.emptied AND d.state IS DISTINCT FROM 'ended' THEN hindsight.unbroken_since(period, purge.before) END,
          (SELECT max(e.noted_at) FROM hindsight.events e WHERE e.tracking_id = ANY (ids) AND e.kind = 'snapshot'),
          gap.at, gap.cause, m.bytes, m.versions, (period).id
   FROM open
@@ -251,6 +255,7 @@ BEGIN
   CROSS JOIN hindsight.measure(period, locked) AS m
   CROSS JOIN hindsight.last_gap(period, ids) AS gap
   LEFT JOIN hindsight.diagnose(period, binding, m.emptied) AS d ON true
+  LEFT JOIN (SELECT p.history::oid, max(p.before) FROM hindsight.purges p GROUP BY 1) AS purge (history, before) ON purge.history = (period).history
   UNION ALL
   SELECT (period).source_name, (pg_identify_object('pg_class'::regclass, history, 0)).identity, 'ended',
          CASE WHEN history IS NULL THEN 'it was dropped directly, and so was its history' ELSE 'it was dropped' END,
@@ -261,7 +266,7 @@ BEGIN
   WHERE history IS NULL OR history NOT IN (SELECT (period).history FROM open);
 END $$;
 
-CREATE OR REPLACE VIEW hindsight.tables AS SELECT * FROM hindsight.table_states();
+CREATE OR REPLACE VIEW hindsight.tables AS SELECT * FROM hindsight.table_states() ORDER BY table_name COLLATE "C";
 
 -- Takes a tracking that has ended with its table out of hindsight.tables. Its history stays as it is.
 CREATE OR REPLACE FUNCTION hindsight.acknowledge(table_name text) RETURNS void

@@ -26,7 +26,8 @@ public enum Option {
   TIME_ZONE,
   RETENTION,
   TRACK_ACTOR("false", "true"),
-  CAPTURE("proxy", "trigger");
+  CAPTURE("proxy", "trigger"),
+  ADDED_COLUMNS("version", "fill");
 
   /** The options that name dbt's columns, in the order of those columns. */
   public static final List<Option> META_COLUMNS =

@@ -105,6 +105,11 @@ public record Options(Map<Option, String> given) {
     return choice(Option.CAPTURE).equals("trigger");
   }
 
+  /** Whether a new column's constant default stands for its past. */
+  public boolean fillsAddedColumns() {
+    return choice(Option.ADDED_COLUMNS).equals("fill");
+  }
+
   public String timeZone() {
     return get(Option.TIME_ZONE).orElse("UTC");
   }

@@ -41,7 +41,7 @@ UtilityCommand UtilityStatement(UtilityCommand.Placeholders placeholders) :
 }
 {
     (
-        command = AlterVersioning(placeholders)
+        <ALTER> ( command = AlterVersioning(placeholders) | command = AlterSchemaVersioning(placeholders) )
     |
         <FILL> <HISTORY> <OF> table = TableName(placeholders)
         <SET> Assignment(placeholders, columns) ( <COMMA> Assignment(placeholders, columns) )*
@@ -84,25 +84,59 @@ UtilityCommand AlterVersioning(UtilityCommand.Placeholders placeholders) :
 {
     final List<String> parts;
     final List<UtilityCommand.Option> given = new ArrayList<UtilityCommand.Option>();
+    final List<UtilityCommand.Condition> conditions = new ArrayList<UtilityCommand.Condition>();
     final UtilityCommand.Action action;
-    boolean ifExists = false;
 }
 {
-    <ALTER> ( <TABLE> | <VIEW> )
-    [ <IF> <EXISTS> { ifExists = true; } ]
+    ( <TABLE> | <VIEW> )
+    [ <IF> <EXISTS> { conditions.add(UtilityCommand.Condition.IF_EXISTS); } ]
     [ <ONLY> ]
     parts = TableName(placeholders)
-    (
-        <ADD> <SYSTEM> <VERSIONING> [ <WITH> VersioningOptions(placeholders, given) ]
-        { action = UtilityCommand.Action.ADD; }
-    |
-        <SET> <SYSTEM> <VERSIONING> VersioningOptions(placeholders, given)
-        { action = UtilityCommand.Action.SET; }
-    |
-        <DROP> <SYSTEM> <VERSIONING>
-        { action = UtilityCommand.Action.DROP; }
-    )
-    { return UtilityCommand.alter(action, parts, ifExists, given); }
+    action = VersioningAction(placeholders, conditions, given)
+    { return UtilityCommand.alter(action, parts, conditions, given); }
+}
+
+UtilityCommand AlterSchemaVersioning(UtilityCommand.Placeholders placeholders) :
+{
+    final String schema;
+    final List<UtilityCommand.Option> given = new ArrayList<UtilityCommand.Option>();
+    final List<UtilityCommand.Condition> conditions = new ArrayList<UtilityCommand.Condition>();
+    final UtilityCommand.Action action;
+}
+{
+    <SCHEMA> <QUOTED_IDENTIFIER> { schema = placeholders.valueOf(token.image); }
+    action = VersioningAction(placeholders, conditions, given)
+    { return UtilityCommand.alterSchema(action, schema, conditions, given); }
+}
+
+UtilityCommand.Action VersioningAction(
+    UtilityCommand.Placeholders placeholders,
+    List<UtilityCommand.Condition> conditions,
+    List<UtilityCommand.Option> given) :
+{
+}
+{
+    <ADD> <SYSTEM> <VERSIONING>
+    [ <IF> <NOT> <EXISTS> { conditions.add(UtilityCommand.Condition.IF_NOT_EXISTS); } ]
+    [ <WITH> VersioningOptions(placeholders, given) ]
+    { return UtilityCommand.Action.ADD; }
+|
+    <SET> <SYSTEM> <VERSIONING> VersioningOptions(placeholders, given)
+    { return UtilityCommand.Action.SET; }
+|
+    <DROP> <SYSTEM> <VERSIONING>
+    { return UtilityCommand.Action.DROP; }
+}
+
+/** The clause of a CREATE TABLE that is Hindsight's. The rest is PostgreSQL's to read. */
+List<UtilityCommand.Option> VersioningClause(UtilityCommand.Placeholders placeholders) :
+{
+    final List<UtilityCommand.Option> given = new ArrayList<UtilityCommand.Option>();
+}
+{
+    <WITH> <SYSTEM> <VERSIONING> [ [ <WITH> ] VersioningOptions(placeholders, given) ]
+    <EOF>
+    { return given; }
 }
 
 /** The expression arrives as a value, whose text it is. */

@@ -24,7 +24,7 @@ ALTER TABLE IF EXISTS missing ADD SYSTEM VERSIONING;
 > warning: relation missing does not exist, skipping
 ALTER TABLE t ADD SYSTEM VERSIONING WITH (stratgy = 'check');
 > error 22023: unknown option "stratgy"
->   Hint: Did you mean strategy? The choices are history_table, unique_key, strategy, updated_at, check_cols, hard_deletes, dbt_valid_to_current, dbt_scd_id, dbt_updated_at, dbt_valid_from, dbt_valid_to, dbt_is_deleted, time_type, time_zone, retention, track_actor, capture.
+>   Hint: Did you mean strategy? The choices are history_table, unique_key, strategy, updated_at, check_cols, exclude_cols, ignore_cols, hard_deletes, dbt_valid_to_current, dbt_scd_id, dbt_updated_at, dbt_valid_from, dbt_valid_to, dbt_is_deleted, time_type, time_zone, retention, track_actor, capture, added_columns.
 ALTER TABLE t ADD SYSTEM VERSIONING WITH (hard_deletes = 'new');
 > error 22023: "new" is not a value of hard_deletes
 >   Hint: Did you mean new_record? The choices are invalidate, ignore, new_record.
@@ -77,7 +77,7 @@ ALTER TABLE t ADD SYSTEM VERSIONING WITH (history_table = 't');
 > error 42809: public.t cannot hold a history: it is tracked itself
 >   Hint: Choose another history_table.
 ALTER TABLE t ADD SYSTEM VERSIONING (strategy = 'check');
-> error 42601: syntax error at line 1, column 37: expected the end of the statement or WITH, but found "("
+> error 42601: syntax error at line 1, column 37: expected the end of the statement or WITH or IF, but found "("
 >   Hint: Write ALTER TABLE t ADD SYSTEM VERSIONING [WITH (option = 'value', ...)], ALTER TABLE t SET SYSTEM VERSIONING (option = 'value', ...), ALTER TABLE t DROP SYSTEM VERSIONING or SHOW SYSTEM VERSIONING, as a statement of its own.
 ALTER TABLE t ADD SYSTEM VERSIONING WITH (strategy 'check');
 > error 42601: syntax error at line 1, column 52: expected "=", but found "'check'"
@@ -133,10 +133,8 @@ UPDATE t SET note = 'unchecked';
 > count 1
 SHOW SYSTEM VERSIONING;
 > table_name | history_table | unique_key | strategy | updated_at | check_cols | hard_deletes | other_options
-proxy> public.clash | public.clash_snapshot | id | check | NULL | all | invalidate | {"time_type": "timestamp", "dbt_valid_to": "ends"}
-proxy> public.t | public.t_snapshot | id | check | NULL | status | invalidate | {}
-trigger> public.clash | public.clash_snapshot | id | check | NULL | all | invalidate | {"capture": "trigger", "time_type": "timestamp", "dbt_valid_to": "ends"}
-trigger> public.t | public.t_snapshot | id | check | NULL | status | invalidate | {"capture": "trigger"}
+> public.clash | public.clash_snapshot | id | check | NULL | all | invalidate | {"time_type": "timestamp", "dbt_valid_to": "ends"}
+> public.t | public.t_snapshot | id | check | NULL | status | invalidate | {}
 SELECT status, note FROM t FOR SYSTEM_TIME ALL ORDER BY dbt_valid_from;
 > status | note
 > new | b
@@ -197,5 +195,4 @@ FROM hindsight.tracking WHERE source = 't'::regclass ORDER BY id;
 SELECT relnatts, relhastriggers, relhasrules, (SELECT count(*) FROM pg_trigger WHERE tgrelid <> 'hindsight.queue'::regclass) AS triggers
 FROM pg_class WHERE oid = 't'::regclass;
 > relnatts | relhastriggers | relhasrules | triggers
-proxy> 4 | f | f | 0
-trigger> 4 | t | f | 12
+> 4 | f | f | 0

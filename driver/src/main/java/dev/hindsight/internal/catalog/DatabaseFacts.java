@@ -21,6 +21,7 @@ import java.util.stream.Stream;
  * @param withTriggers the ids among them that have {@code capture = 'trigger'}
  * @param histories the names of their histories
  * @param awaited the names under which a new table would adopt a history
+ * @param trackedSchemas the schemas that seem to have a declaration
  * @param unlisted the tables that have a history which {@code hindsight.tracking} does not show
  * @param repairs what a restore has left to do, and this role can do
  * @param snapshot what these facts were read from
@@ -35,6 +36,7 @@ public record DatabaseFacts(
     Set<Integer> withTriggers,
     Set<String> histories,
     Set<String> awaited,
+    Set<String> trackedSchemas,
     UnlistedTables unlisted,
     Set<Repair> repairs,
     Routines routines,
@@ -120,6 +122,8 @@ public record DatabaseFacts(
         EXISTS (SELECT FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
                 WHERE n.nspname = 'hindsight' AND c.relname = 'format' AND has_table_privilege(c.oid, 'SELECT')) AS numbered,
         EXISTS (SELECT FROM pg_catalog.pg_proc WHERE %s) AS declared,
+        ARRAY(SELECT pronamespace::regnamespace::text FROM pg_catalog.pg_proc
+              WHERE proname = 'hindsight_tracked_schema') AS tracked_schemas,
         current_setting('restrict_nonsystem_relation_kind', true) ~* 'view' AS restricted,
         current_database() AS database_name, 'off' IN (%s) AS planner_limited,
         clock_timestamp() - now() > interval '%s ms' AS old, %s AS frozen, %s, %s"""
@@ -220,6 +224,10 @@ public record DatabaseFacts(
     for (int i = 0; i < ids.size(); i++) {
       tracked.put(Integer.valueOf(ids.get(i)), row.list("names").get(i));
     }
+    Set<String> trackedSchemas =
+        forbidden || restricted ? Set.of() : Set.copyOf(state.list("tracked_schemas"));
+    boolean readsRoutines =
+        !tracked.isEmpty() || (!trackedSchemas.isEmpty() && format == StoredFormat.TWO);
     return new DatabaseFacts(
         state.text("database_name"),
         schema,
@@ -228,9 +236,10 @@ public record DatabaseFacts(
         row.list("with_triggers").stream().map(Integer::valueOf).collect(toSet()),
         Set.copyOf(row.list("histories")),
         Set.copyOf(row.list("awaited")),
+        trackedSchemas,
         unlisted,
         repairs(row),
-        tracked.isEmpty() ? Routines.NONE : Routines.load(database, row.text("routines")),
+        readsRoutines ? Routines.load(database, row.text("routines")) : Routines.NONE,
         !state.flag("frozen")
             ? Snapshot.FRESH
             : state.flag("old") ? Snapshot.OUTDATED : Snapshot.FROZEN,
@@ -262,8 +271,13 @@ public record DatabaseFacts(
     return histories.contains(name) || tracked.containsValue(name);
   }
 
-  /** A table that was dropped counts, since another may take its place. */
+  /**
+   * A table that was dropped counts, since another may take its place. So does an empty tracked
+   * schema.
+   */
   public boolean tracksAnything() {
-    return !tracked.isEmpty() || !awaited.isEmpty();
+    return !tracked.isEmpty()
+        || !awaited.isEmpty()
+        || (!trackedSchemas.isEmpty() && schema.format() == StoredFormat.TWO);
   }
 }

@@ -26,7 +26,7 @@ public record Options(Map<Option, String> given) {
   }
 
   /** To ignore an option of a later release could record what that option keeps out. */
-  static Options stored(Name table, List<String> names, List<String> values)
+  public static Options stored(Name table, List<String> names, List<String> values)
       throws HindsightException {
     Map<Option, String> given = new EnumMap<>(Option.class);
     for (int i = 0; i < names.size(); i++) {

@@ -142,12 +142,16 @@ final class HistoryTable {
    */
   private Optional<String> marker() throws SQLException {
     Optional<String> given = options.get(Option.DBT_VALID_TO_CURRENT);
-    if (given.isEmpty() || given.get().matches("(?i)infinity|\\d{4,}-\\d\\d?-\\d\\d?[\\w :.+-]*")) {
+    if (given.isEmpty() || isBareTime(given.get())) {
       return given.map(Quote::literal);
     }
     Tokens tokens = Tokens.of(given.get(), Dialect.POSTGRES);
     TermResolver.requireExpression(Option.DBT_VALID_TO_CURRENT, tokens, tokens.all());
     return Optional.of("(" + tokens.text(tokens.all()) + ")");
+  }
+
+  static boolean isBareTime(String marker) {
+    return marker.matches("(?i)infinity|\\d{4,}-\\d\\d?-\\d\\d?[\\w :.+-]*");
   }
 
   private Column required(List<Column> columns, Option option) throws SQLException {

@@ -2,6 +2,7 @@ package dev.hindsight.internal.ddl;
 
 import dev.hindsight.internal.catalog.Column;
 import dev.hindsight.internal.catalog.Database;
+import dev.hindsight.internal.catalog.DefaultKey;
 import dev.hindsight.internal.catalog.Row;
 import dev.hindsight.internal.catalog.StoredFormat;
 import dev.hindsight.internal.catalog.StoredSchema;
@@ -18,6 +19,7 @@ import java.util.Set;
 /**
  * A table whose tracking is about to change, locked against writers.
  *
+ * @param primaryKey the columns of its {@link DefaultKey}
  * @param historyOwner the role that is to own its history and functions, as SQL; none if no role at
  *     hand can see all of its rows
  */
@@ -45,17 +47,14 @@ record LockedTable(
   /** Under FORCE ROW LEVEL SECURITY even the owner misses rows, which would then look deleted. */
   private static final String DETAILS =
       """
-      SELECT ARRAY(SELECT a.attname::text
-                   FROM pg_catalog.pg_constraint k JOIN pg_catalog.pg_attribute a
-                     ON a.attrelid = k.conrelid AND a.attnum = ANY (k.conkey)
-                   WHERE k.conrelid = c.oid AND k.contype = 'p'
-                   ORDER BY array_position(k.conkey, a.attnum)) AS primary_key,
+      SELECT %s AS primary_key,
              (SELECT quote_ident(r.rolname) FROM pg_catalog.pg_roles r
               WHERE (r.oid = c.relowner OR r.rolname = current_user)
                 AND (r.rolsuper OR r.rolbypassrls OR NOT (c.relrowsecurity AND c.relforcerowsecurity))
               ORDER BY r.oid = c.relowner DESC LIMIT 1) AS history_owner
       FROM pg_catalog.pg_class c WHERE c.oid = ?::oid
-      """;
+      """
+          .formatted(DefaultKey.columns("c.oid"));
 
   private static final String SURROUNDINGS =
       """

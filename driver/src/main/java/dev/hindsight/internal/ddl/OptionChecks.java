@@ -36,6 +36,11 @@ final class OptionChecks {
             "Rename the column, or leave track_actor out.");
       }
     }
+    checkValues(options);
+  }
+
+  /** Those that do not depend on a table. */
+  void checkValues(Options options) throws SQLException {
     Optional<String> retention = options.get(Option.RETENTION);
     // PostgreSQL would read a bare 30 as seconds.
     if (retention.isPresent()

@@ -107,6 +107,7 @@ public final class SharedSchema {
                 + UnlistedTables.IS_DECLARATION)) {
       database.execute("DROP FUNCTION " + function.text("name"));
     }
+    new SchemaDeclarations(database).dropAll();
     for (Row function : database.query(TRIGGER_FUNCTIONS)) {
       new Triggers(database).dropWithTriggers(function.text("name"));
     }

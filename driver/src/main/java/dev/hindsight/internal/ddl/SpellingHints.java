@@ -2,6 +2,7 @@ package dev.hindsight.internal.ddl;
 
 import com.google.common.base.Ascii;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 
 /** Suggests what a mistyped word was meant to be. */
@@ -12,13 +13,17 @@ final class SpellingHints {
 
   /** A remedy that names the nearest of the choices, and then all of them. */
   static String suggest(String typed, Collection<String> choices) {
+    return choices.isEmpty()
+        ? "There is none to choose from."
+        : nearest(typed, choices) + " The choices are " + String.join(", ", choices) + ".";
+  }
+
+  /** The same for choices that are too many to list. */
+  static String nearest(String typed, Collection<String> choices) {
     String word = Ascii.toLowerCase(Ascii.truncate(typed, LONGEST_COMPARED, ""));
-    return choices.stream()
-        .min(Comparator.comparingInt(choice -> distance(word, Ascii.toLowerCase(choice))))
-        .map(
-            nearest ->
-                "Did you mean " + nearest + "? The choices are " + String.join(", ", choices) + ".")
-        .orElse("There is none to choose from.");
+    Comparator<String> byDistance =
+        Comparator.comparingInt(choice -> distance(word, Ascii.toLowerCase(choice)));
+    return "Did you mean " + Collections.min(choices, byDistance) + "?";
   }
 
   /** The letters to add or remove, but none for a word that was only cut short. */

@@ -68,6 +68,7 @@ record TableChanges(
           .forEach(swap -> followed.put(name, swap.column().name()));
     }
     Options options = ColumnOptions.follow(follow(period, source, followed), renamed, swaps);
+    options = new SchemaDefaults(database).forNewColumns(period, source, options);
     String sameKey = options.get(Option.UNIQUE_KEY).orElseThrow();
 
     List<String> key =

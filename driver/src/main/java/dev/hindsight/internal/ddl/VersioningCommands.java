@@ -77,14 +77,24 @@ public final class VersioningCommands {
     LockedTable source = locked.get();
     Optional<OpenPeriod> period = period(database, source);
     if (command.action() == UtilityCommand.Action.ADD) {
+      if (period.isPresent()
+          && command.ifNotExists()
+          && (!period.get().inherited() || command.options().isEmpty())) {
+        // A mistyped option should not wait for a database in which the table is new.
+        ColumnOptions.resolve(
+            database,
+            source,
+            OptionRules.apply(Options.NONE, command.options()),
+            Optional.of(TableChanges.of(database, period.get(), source, List.of())));
+        return;
+      }
       // A program that makes a table again and adds system versioning must find nothing in its way.
       if (period.isPresent() && !period.get().inherited()) {
         throw Problem.ALREADY_TRACKED.because(
             source.name() + " already has system versioning",
             "Change its options with SET SYSTEM VERSIONING.");
       }
-      Options options = OptionRules.apply(Options.NONE, command.options());
-      add(source, ColumnOptions.resolve(database, source, options, Optional.empty()));
+      add(source, new SchemaDefaults(database).forAdd(source, period, command.options()));
     } else if (period.isEmpty()) {
       throw CommonErrors.untracked(source.name());
     } else if (command.action() == UtilityCommand.Action.SET) {

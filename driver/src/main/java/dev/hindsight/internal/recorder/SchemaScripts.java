@@ -3,6 +3,7 @@ package dev.hindsight.internal.recorder;
 import static java.util.stream.Collectors.joining;
 
 import dev.hindsight.internal.catalog.DatabaseFacts;
+import dev.hindsight.internal.catalog.DefaultKey;
 import dev.hindsight.internal.catalog.RemoteRows;
 import dev.hindsight.internal.catalog.StoredNames;
 import dev.hindsight.internal.catalog.StoredSchema;
@@ -35,6 +36,7 @@ public final class SchemaScripts {
           "removals",
           "coverage",
           "declarations",
+          "tracked-schemas",
           "triggers",
           "trigger-gaps",
           "queue",
@@ -50,6 +52,7 @@ public final class SchemaScripts {
           .with("swap_window", DatabaseFacts.SWAP_WINDOW)
           .with("distributed", RemoteRows.isDistributed("t.source"))
           .with("partly_foreign", RemoteRows.hasForeignPart("t.source"))
+          .with("default_key", DefaultKey.columns("c.oid"))
           .with("revision", StoredSchema.REVISION)
           .with("old_parameter", Quote.literal(StoredNames.FORMAT_ONE.apply("locks_only")))
           .with(

@@ -42,6 +42,14 @@ final class DumpStatements {
     };
   }
 
+  /** A dump adds keys after the rows, and completes that of a partitioned table last. */
+  static boolean addsKey(Outline outline) {
+    Tokens tokens = outline.tokens();
+    return outline.tag() == CommandTag.ALTER
+        ? has(tokens, "primary") || has(tokens, "unique") || tokens.is(1, "index")
+        : outline.tag() == CommandTag.CREATE && tokens.is(1, "unique");
+  }
+
   /** The table that a statement loads rows into. */
   static Optional<Name> loaded(Outline outline) {
     return outline.tag() == CommandTag.TRUNCATE ? Optional.empty() : target(outline);

@@ -30,6 +30,7 @@ public final class Session {
   private final DumpRestore restore;
   private final AsOfCheck asOfCheck;
   private final ClientActor actor;
+  private final NewTables newTables;
   private Transaction transaction;
 
   public Session(Backend backend) {
@@ -46,6 +47,7 @@ public final class Session {
     this.restore = new DumpRestore(backend, catalog, planner);
     this.asOfCheck = new AsOfCheck(backend);
     this.actor = new ClientActor(backend);
+    this.newTables = new NewTables(backend, this);
     this.transaction = new Transaction(backend, catalog);
   }
 
@@ -119,6 +121,10 @@ public final class Session {
     return catchUp;
   }
 
+  NewTables newTables() {
+    return newTables;
+  }
+
   DumpRestore restore() {
     return restore;
   }
@@ -162,6 +168,7 @@ public final class Session {
   /** Whether {@link #repairAndCatchUp} may need the database once this transaction has ended. */
   boolean hasWorkAfterTransaction() {
     return repairs.isDue()
+        || newTables.isDue()
         || catchUp.isDue()
         || !transaction.started().isEmpty()
         || !transaction.comparedWhole().isEmpty();
@@ -170,6 +177,7 @@ public final class Session {
   /** Does what had to wait for the end of the client's transaction. A failure is only a warning. */
   void repairAndCatchUp() {
     try {
+      newTables.runDeferred();
       catchUp.findNewlyTracked();
       repairs.runDeferred();
       catchUp.run();

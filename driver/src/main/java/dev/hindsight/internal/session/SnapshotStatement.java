@@ -5,6 +5,7 @@ import dev.hindsight.internal.catalog.Option;
 import dev.hindsight.internal.catalog.StrictMode;
 import dev.hindsight.internal.catalog.TrackedTable;
 import dev.hindsight.internal.ddl.Migrations;
+import dev.hindsight.internal.ddl.SchemaTables;
 import dev.hindsight.internal.ddl.Verifier;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Name;
@@ -12,6 +13,7 @@ import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.recorder.RecorderCalls;
 import dev.hindsight.internal.syntax.UtilityCommand;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -55,20 +57,24 @@ final class SnapshotStatement {
    */
   String run(UtilityCommand.Snapshot command) throws SQLException {
     boolean alone = backend.isImplicit();
-    StringJoiner answer = new StringJoiner(" UNION ALL ").add(NO_COUNTS);
+    StringJoiner answer = new StringJoiner(", ", " UNION ALL VALUES ", "").setEmptyValue("");
     SQLException failure = null;
     if (command.tables().isEmpty()) {
       verifier.warnOfUnreadable();
     }
-    for (TrackedTable table :
-        command.dryRun() ? verifier.tables(command.tables()) : repairedTables(command.tables())) {
+    List<Name> names = new ArrayList<>(command.tables());
+    if (command.dryRun()) {
+      previewNewTables(names, answer);
+      if (names.isEmpty() && !command.tables().isEmpty()) {
+        return NO_COUNTS + answer;
+      }
+    } else {
+      session.newTables().beforeSnapshot(names);
+    }
+    for (TrackedTable table : command.dryRun() ? verifier.tables(names) : repairedTables(names)) {
       try {
         List<String> counts = command.dryRun() ? preview(table, alone) : record(table, alone);
-        answer.add(
-            "SELECT "
-                + Quote.literal(table.source().toString())
-                + ", "
-                + String.join(", ", counts));
+        answer.add(row(table.source(), counts));
       } catch (SQLException e) {
         if (!alone || isInterruption(e)) {
           throw e;
@@ -83,7 +89,26 @@ final class SnapshotStatement {
     if (failure != null) {
       throw failure;
     }
-    return answer.toString();
+    return NO_COUNTS + answer;
+  }
+
+  private static String row(Name table, List<String> counts) {
+    return "(" + Quote.literal(table.toString()) + ", " + String.join(", ", counts) + ")";
+  }
+
+  /**
+   * Counts the rows of the tables that it would start to track, and takes them out of the names.
+   */
+  private void previewNewTables(List<Name> names, StringJoiner answer) throws SQLException {
+    for (Name table : SchemaTables.trackable(session.forCatalog(backend), names)) {
+      String rows = backend.query("SELECT count(*) AS rows FROM " + table).get(0).text("rows");
+      answer.add(row(table, List.of(rows, "0", "0")));
+      for (Name name : List.copyOf(names)) {
+        if (backend.holds("to_regclass(?) = ?::regclass", name, table)) {
+          names.remove(name);
+        }
+      }
+    }
   }
 
   private List<TrackedTable> repairedTables(List<Name> names) throws SQLException {
@@ -214,7 +239,7 @@ final class SnapshotStatement {
   }
 
   /** A cancel, a timeout or a lost connection is meant for the whole statement. */
-  private static boolean isInterruption(SQLException error) {
+  static boolean isInterruption(SQLException error) {
     return String.valueOf(error.getSQLState()).matches("(08|57).*");
   }
 }

@@ -5,6 +5,7 @@ import dev.hindsight.internal.catalog.DatabaseFacts;
 import dev.hindsight.internal.catalog.StoredFormat;
 import dev.hindsight.internal.catalog.StoredSchema;
 import dev.hindsight.internal.ddl.Migrations;
+import dev.hindsight.internal.ddl.SchemaMigrations;
 import dev.hindsight.internal.outline.CommandTag;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.outline.StatementKind;
@@ -102,7 +103,9 @@ final class StatementRunner {
   private <T> T inTransaction(Plan plan, Work<T> asPlanned) throws SQLException {
     StatementKind kind = plan.outline().kind();
     boolean addsChild = kind == StatementKind.CREATE && mayNeedTriggers(plan.outline());
-    if (addsChild) {
+    boolean mayAddTable = session.newTables().concerns(plan);
+    if (addsChild
+        || (mayAddTable && (kind == StatementKind.CREATE || kind == StatementKind.MIGRATION))) {
       implicit.beginForDdl();
     } else if (kind != StatementKind.BEGIN && (implicit.isShared() || plan.needsBlock())) {
       if (kind == StatementKind.TRUNCATE
@@ -120,6 +123,9 @@ final class StatementRunner {
     session.actor().apply(transaction);
     if (session.restore().admit(plan, transaction)) {
       transaction.expect(plan);
+    }
+    if (mayAddTable && !backend.isImplicit()) {
+      session.newTables().expect(plan);
     }
     boolean checked = plan.counterCheck().isPresent();
     if (plan.inPast() && checked) {
@@ -186,6 +192,9 @@ final class StatementRunner {
    * What it commits by itself cannot be recorded with it, so every table is compared afterwards.
    */
   private <T> T standalone(Plan plan, Work<T> send) throws SQLException {
+    if (session.newTables().concerns(plan)) {
+      session.newTables().lookLater();
+    }
     session.actor().apply(session.transaction());
     if (plan.counterCheck().isPresent()) {
       session.catchUp().expectAllTables();
@@ -230,7 +239,13 @@ final class StatementRunner {
   }
 
   private <T> T migrate(Outline outline, Work<T> send) throws SQLException {
-    return changeTracking(() -> migrations().around(outline.tokens(), send));
+    Work<T> followed = () -> migrations().around(outline.tokens(), send);
+    if (session.catalog().databaseFacts().trackedSchemas().isEmpty()) {
+      return changeTracking(followed);
+    }
+    SchemaMigrations schemas =
+        new SchemaMigrations(session.forCatalog(backend), session.transaction());
+    return changeTracking(() -> schemas.around(outline.tokens(), followed));
   }
 
   private Migrations migrations() {

@@ -13,6 +13,7 @@ import dev.hindsight.internal.recorder.RecorderCalls;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
@@ -239,7 +240,7 @@ final class Transaction implements CommitDuties {
   }
 
   private void findTables() throws SQLException {
-    for (Duty duty : duties.values()) {
+    for (Duty duty : List.copyOf(duties.values())) {
       duty.run();
     }
     counterCheck.findUncapturedWrites(whole);

@@ -3,10 +3,16 @@ package dev.hindsight.internal.session;
 import dev.hindsight.internal.catalog.Catalog;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.UnlistedTables;
+import dev.hindsight.internal.ddl.SchemaReport;
+import dev.hindsight.internal.ddl.SchemaTables;
 import dev.hindsight.internal.ddl.SharedSchema;
+import dev.hindsight.internal.ddl.TableCreation;
 import dev.hindsight.internal.ddl.Verifier;
 import dev.hindsight.internal.ddl.VersioningCommands;
 import dev.hindsight.internal.lexer.Quote;
+import dev.hindsight.internal.outline.Outline;
+import dev.hindsight.internal.plan.Plan;
+import dev.hindsight.internal.plan.capture.ReplyNeeds;
 import dev.hindsight.internal.session.Backend.State;
 import dev.hindsight.internal.syntax.UtilityCommand;
 import java.sql.SQLException;
@@ -36,6 +42,9 @@ final class UtilityCommands {
     if (command instanceof UtilityCommand.Snapshot) {
       return Optional.of(SnapshotStatement.NO_COUNTS);
     }
+    if (command instanceof UtilityCommand.AlterSchema) {
+      return Optional.of(SchemaReport.NO_TABLES);
+    }
     if (command instanceof UtilityCommand.Verify) {
       return Optional.of(Verifier.NO_FINDINGS);
     }
@@ -48,10 +57,14 @@ final class UtilityCommands {
   Optional<String> run(UtilityCommand command) throws SQLException {
     session.restore().end();
     if (command instanceof UtilityCommand.Alter alter) {
-      alter(commands -> commands.run(alter));
-      if (alter.action() != UtilityCommand.Action.DROP) {
-        session.repairs().upgradeLater(session.transaction().retracked());
-      }
+      alterTable(alter);
+      return Optional.empty();
+    }
+    if (command instanceof UtilityCommand.AlterSchema alter) {
+      return Optional.of(alterSchema(alter));
+    }
+    if (command instanceof UtilityCommand.Create create) {
+      create(create);
       return Optional.empty();
     }
     if (command instanceof UtilityCommand.Fill fill) {
@@ -75,10 +88,64 @@ final class UtilityCommands {
     throw new IllegalArgumentException("Nothing carries out " + command);
   }
 
+  private void alterTable(UtilityCommand.Alter command) throws SQLException {
+    if (command.action() != UtilityCommand.Action.DROP) {
+      alter(commands -> commands.run(command));
+      session.repairs().upgradeLater(session.transaction().retracked());
+      return;
+    }
+    alter(
+        commands -> {
+          SchemaTables schema =
+              new SchemaTables(session.forCatalog(backend), session.transaction());
+          if (!schema.leaveOut(command.table())) {
+            commands.run(command);
+            schema.leaveOut(command.table());
+          }
+        });
+  }
+
+  private String alterSchema(UtilityCommand.AlterSchema command) throws SQLException {
+    SchemaStatement statement = new SchemaStatement(session, command);
+    if (implicit.isShared() || !backend.isImplicit()) {
+      return changeTracking(statement::runInTransaction);
+    }
+    requireAllListed();
+    return statement.runAlone();
+  }
+
+  /** The CREATE is planned like any other, because it may adopt a history or read the past. */
+  private void create(UtilityCommand.Create command) throws SQLException {
+    Plan plan = session.plan(Outline.of(command.statement()), ReplyNeeds.PLAIN);
+    TableCreation creation = new TableCreation(session.forCatalog(backend), command);
+    alter(
+        commands ->
+            creation.run(
+                commands,
+                () ->
+                    statements.run(
+                        plan,
+                        ClientRequest.Parameters.UNKNOWN,
+                        () -> {
+                          backend.execute(plan.sql().text());
+                          return true;
+                        })));
+    session.repairs().upgradeLater(session.transaction().retracked());
+  }
+
   private void alter(Alteration alteration) throws SQLException {
+    changeTracking(
+        () -> {
+          alteration.run(
+              new VersioningCommands(session.forCatalog(backend), session.transaction()));
+          return true;
+        });
+  }
+
+  private <T> T changeTracking(Database.Work<T> work) throws SQLException {
     implicit.beginForDdl();
     session.expiry().schemaChanged();
-    statements.changeTracking(
+    return statements.changeTracking(
         () -> {
           // Reading the facts also refuses a format that this release does not know.
           UnlistedTables unlisted = session.catalog().databaseFacts().unlisted();
@@ -86,9 +153,7 @@ final class UtilityCommands {
           if (!unlisted.names().isEmpty()) {
             new SharedSchema(backend).install();
           }
-          alteration.run(
-              new VersioningCommands(session.forCatalog(backend), session.transaction()));
-          return true;
+          return work.run();
         });
   }
 

@@ -144,6 +144,16 @@ public record Outline(
     return tag == CommandTag.CREATE && !StatementReader.createsTable(tokens, 0);
   }
 
+  /**
+   * Whether it makes a table or a unique index, or frees a partition, other than by running code.
+   */
+  public boolean mayGiveTableOrKey() {
+    return kind == StatementKind.STANDALONE_WRITE
+        || (tag == CommandTag.CREATE
+            && (kind == StatementKind.CREATE || kind == StatementKind.STANDALONE)
+            && (!storesQuery() || tokens.is(1, "unique")));
+  }
+
   /** Whether it is a command of PostgreSQL's that an event trigger can be for. */
   public boolean firesEventTriggers() {
     return switch (tag) {

@@ -5,7 +5,9 @@ import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Span;
 import dev.hindsight.internal.lexer.Token;
 import dev.hindsight.internal.lexer.Tokens;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Tells Hindsight's own statements from PostgreSQL's, and parses them. */
@@ -15,6 +17,14 @@ public final class CommandParser {
           + " ALTER TABLE t SET SYSTEM VERSIONING (option = 'value', ...),"
           + " ALTER TABLE t DROP SYSTEM VERSIONING or SHOW SYSTEM VERSIONING,"
           + " as a statement of its own.";
+
+  private static final String SCHEMA_USAGE =
+      "Write ALTER SCHEMA s ADD SYSTEM VERSIONING [IF NOT EXISTS] [WITH (option = 'value', ...)],"
+          + " ALTER SCHEMA s SET SYSTEM VERSIONING (option = 'value', ...)"
+          + " or ALTER SCHEMA s DROP SYSTEM VERSIONING.";
+
+  private static final String CREATE_USAGE =
+      "Write CREATE TABLE t (...) WITH SYSTEM VERSIONING [(option = 'value', ...)].";
 
   private static final String LIST_USAGE =
       "Write SNAPSHOT [t, ...] [DRY RUN] or VERIFY SYSTEM VERSIONING [t, ...].";
@@ -31,6 +41,14 @@ public final class CommandParser {
     }
     if (tokens.is(0, "show", "system")) {
       return tokens.get(2).kind() == Token.Kind.WORD;
+    }
+    if (tokens.is(0, "create")) {
+      return clauseOfCreate(tokens) < tokens.size();
+    }
+    if (tokens.is(0, "alter", "schema")) {
+      int action = tokens.endOfName(2);
+      return Set.of("add", "set", "drop").contains(tokens.word(action))
+          && tokens.is(action + 1, "system");
     }
     if (!tokens.is(0, "alter", "table") && !tokens.is(0, "alter", "view")) {
       return false;
@@ -52,23 +70,92 @@ public final class CommandParser {
     if (tokens.is(0, "fill")) {
       return parseFill(tokens);
     }
-    Skeleton skeleton = new Skeleton(tokens);
+    if (tokens.is(0, "create")) {
+      return parseCreate(tokens);
+    }
     int nameStart =
         tokens.is(0, "alter") ? tokens.skip(tokens.skip(2, "if", "exists"), "only") : tokens.size();
-    int nameEnd = tokens.endOfName(nameStart);
-    for (int i = 0; i < tokens.size(); i++) {
-      boolean inName = i >= nameStart && i < nameEnd;
+    Skeleton skeleton =
+        withOptions(tokens, tokens.all(), new Span(nameStart, tokens.endOfName(nameStart)));
+    return skeleton.parse(
+        parser -> parser.UtilityStatement(skeleton::valueOf),
+        tokens.is(1, "schema") ? SCHEMA_USAGE : USAGE);
+  }
+
+  private static Skeleton withOptions(Tokens tokens, Span part, Span name) {
+    Skeleton skeleton = new Skeleton(tokens);
+    for (int i = part.from(); i < part.to(); i++) {
       boolean startsOption = tokens.is(i - 1, "(") || tokens.is(i - 1, ",");
       Optional<String> value = tokens.is(i - 1, "=") ? value(tokens, i) : Optional.empty();
       if (value.isPresent()) {
         skeleton.value(i, value.get());
-      } else if (tokens.get(i).isName() && (inName || startsOption)) {
+      } else if (tokens.get(i).isName() && (name.contains(i) || startsOption)) {
         skeleton.name(i);
       } else {
         skeleton.symbol(i);
       }
     }
-    return skeleton.parse(parser -> parser.UtilityStatement(skeleton::valueOf), USAGE);
+    return skeleton;
+  }
+
+  /** Where a CREATE TABLE has WITH SYSTEM VERSIONING, or else the statement's end. */
+  private static int clauseOfCreate(Tokens tokens) {
+    int i = tokens.find(new Span(1, Math.min(4, tokens.size())), Set.of("table"));
+    if (!tokens.is(i, "table")) {
+      return tokens.size();
+    }
+    while (i < tokens.size() && !tokens.is(i, "with", "system", "versioning")) {
+      i = tokens.next(i);
+    }
+    return Math.min(i, tokens.size());
+  }
+
+  private static UtilityCommand parseCreate(Tokens tokens) throws HindsightException {
+    int from = clauseOfCreate(tokens);
+    int options = tokens.is(from + 3, "with", "(") ? from + 4 : from + 3;
+    Span clause = new Span(from, tokens.skipParentheses(options));
+    if (!tokens.isWellFormed()) {
+      throw Problem.SYNTAX.because(
+          "syntax error: a bracket, quote or comment in CREATE TABLE has no partner", CREATE_USAGE);
+    }
+    Skeleton skeleton = withOptions(tokens, clause, new Span(0, 0));
+    List<UtilityCommand.Option> given =
+        skeleton.parse(parser -> parser.VersioningClause(skeleton::valueOf), CREATE_USAGE);
+    int table = tokens.skip(1, "unlogged");
+    if (!tokens.is(table, "table")) {
+      throw Problem.WRONG_OBJECT.because(
+          "a temporary or foreign table cannot have system versioning",
+          "Make it an ordinary table, or leave WITH SYSTEM VERSIONING out.");
+    }
+    if (hasParameters(tokens)) {
+      throw Problem.NOT_SUPPORTED.because(
+          "CREATE TABLE WITH SYSTEM VERSIONING takes no parameters",
+          "Create the table, and then run ALTER TABLE ... ADD SYSTEM VERSIONING.");
+    }
+    int name = tokens.skip(table + 1, "if", "not", "exists");
+    if (tokens.endOfName(name) == name || name == from) {
+      throw Problem.SYNTAX.because(
+          "syntax error at " + tokens.location(name) + ": expected a name", CREATE_USAGE);
+    }
+    String rest =
+        tokens.plainText(new Span(0, from))
+            + " "
+            + tokens.plainText(new Span(clause.to(), tokens.size()));
+    Tokens statement = Tokens.of(rest, tokens.dialect().withPlaceholders(false));
+    if (recognizes(statement)) {
+      throw Problem.SYNTAX.because(
+          "syntax error: WITH SYSTEM VERSIONING is given twice", CREATE_USAGE);
+    }
+    return new UtilityCommand.Create(
+        statement,
+        tokens.name(new Span(name, tokens.endOfName(name))),
+        name > table + 1,
+        List.copyOf(given));
+  }
+
+  private static boolean hasParameters(Tokens tokens) {
+    return IntStream.range(0, tokens.size())
+        .anyMatch(at -> tokens.get(at).kind() == Token.Kind.PARAMETER);
   }
 
   private static boolean takesTables(Tokens tokens) {
@@ -110,8 +197,7 @@ public final class CommandParser {
       throw Problem.SYNTAX.because(
           "syntax error: a bracket, quote or comment in FILL HISTORY has no partner", FILL_USAGE);
     }
-    if (IntStream.range(0, tokens.size())
-        .anyMatch(at -> tokens.get(at).kind() == Token.Kind.PARAMETER)) {
+    if (hasParameters(tokens)) {
       throw Problem.NOT_SUPPORTED.because("FILL HISTORY takes no parameters", FILL_USAGE);
     }
     return fill;

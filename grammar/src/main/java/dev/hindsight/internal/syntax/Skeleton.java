@@ -29,8 +29,8 @@ final class Skeleton {
                   """
                   ( ) , . = add all alter and as asymmetric before between contained
                   default delete diff drop dry erase exists fill for from history if in
-                  of only restore run set show snapshot symmetric system system_time
-                  table to verify versioning view where with"""));
+                  not of only restore run schema set show snapshot symmetric system
+                  system_time table to verify versioning view where with"""));
   private static final int MAX_QUOTED = 40;
 
   /** One of the generated parser's entry points. */

@@ -1,8 +1,10 @@
 package dev.hindsight.internal.syntax;
 
 import dev.hindsight.internal.lexer.Name;
+import dev.hindsight.internal.lexer.Tokens;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** A statement that Hindsight runs itself, because PostgreSQL does not know it. */
 public sealed interface UtilityCommand {
@@ -15,7 +17,31 @@ public sealed interface UtilityCommand {
   }
 
   /** {@code ALTER TABLE ... SYSTEM VERSIONING}. */
-  record Alter(Action action, Name table, boolean ifExists, List<Option> options)
+  record Alter(Action action, Name table, Set<Condition> conditions, List<Option> options)
+      implements UtilityCommand {
+    public Alter(Action action, Name table, List<Option> options) {
+      this(action, table, Set.of(), options);
+    }
+
+    public boolean ifExists() {
+      return conditions.contains(Condition.IF_EXISTS);
+    }
+
+    public boolean ifNotExists() {
+      return conditions.contains(Condition.IF_NOT_EXISTS);
+    }
+  }
+
+  /** {@code ALTER SCHEMA ... SYSTEM VERSIONING}. */
+  record AlterSchema(Action action, String schema, boolean ifNotExists, List<Option> options)
+      implements UtilityCommand {}
+
+  /**
+   * {@code CREATE TABLE ... WITH SYSTEM VERSIONING}.
+   *
+   * @param statement the same without that clause
+   */
+  record Create(Tokens statement, Name table, boolean ifNotExists, List<Option> options)
       implements UtilityCommand {}
 
   /** {@code FILL HISTORY}. */
@@ -30,11 +56,19 @@ public sealed interface UtilityCommand {
   /** {@code VERIFY SYSTEM VERSIONING}. An empty list stands for every tracked table. */
   record Verify(List<Name> tables) implements UtilityCommand {}
 
-  /** What an {@link Alter} does to the table's versioning. */
+  /** What an {@link Alter} or an {@link AlterSchema} does. */
   enum Action {
     ADD,
     SET,
     DROP
+  }
+
+  /** When a statement is to do nothing, rather than fail. */
+  enum Condition {
+    /** The table may be missing. */
+    IF_EXISTS,
+    /** It may have system versioning already. */
+    IF_NOT_EXISTS
   }
 
   /** One {@code name = 'value'}; no value stands for {@code DEFAULT}. */
@@ -67,7 +101,13 @@ public sealed interface UtilityCommand {
   }
 
   static UtilityCommand alter(
-      Action action, List<String> name, boolean ifExists, List<Option> options) {
-    return new Alter(action, new Name(name), ifExists, List.copyOf(options));
+      Action action, List<String> name, List<Condition> conditions, List<Option> options) {
+    return new Alter(action, new Name(name), Set.copyOf(conditions), List.copyOf(options));
+  }
+
+  static UtilityCommand alterSchema(
+      Action action, String schema, List<Condition> conditions, List<Option> options) {
+    return new AlterSchema(
+        action, schema, conditions.contains(Condition.IF_NOT_EXISTS), List.copyOf(options));
   }
 }

@@ -1,0 +1,172 @@
+package dev.hindsight.internal.ddl;
+
+import dev.hindsight.internal.catalog.Database;
+import dev.hindsight.internal.catalog.DatabaseFacts;
+import dev.hindsight.internal.catalog.Option;
+import dev.hindsight.internal.catalog.Row;
+import dev.hindsight.internal.lexer.Name;
+import dev.hindsight.internal.lexer.Tokens;
+import dev.hindsight.internal.outline.NameChanges;
+import dev.hindsight.internal.syntax.UtilityCommand;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Follows DDL in a database that has a tracked schema. */
+public final class SchemaMigrations {
+  /**
+   * Every way to make a table, to move it or to give it a key holds such a lock until the commit.
+   */
+  private static final String TOUCHED =
+      """
+      SELECT ARRAY(
+        SELECT DISTINCT c.oid::text FROM pg_catalog.pg_locks l
+        LEFT JOIN pg_catalog.pg_index i ON i.indexrelid = l.relation
+        JOIN pg_catalog.pg_class c ON c.oid = coalesce(i.indrelid, l.relation) AND c.relkind IN ('r', 'p')
+        WHERE l.pid = pg_backend_pid() AND l.mode = 'AccessExclusiveLock'
+          AND c.relnamespace IN (SELECT schema_oid FROM hindsight.tracked_schemas())) AS oids""";
+
+  /**
+   * A table that was made on its own, and has now been attached to one that is recorded or will be.
+   */
+  private static final String ATTACHED =
+      """
+      t.source = ANY (?::oid[]) AND EXISTS (
+        SELECT FROM pg_catalog.pg_inherits WHERE inhrelid = t.source AND (
+          coalesce(pg_partition_root(inhparent), inhparent) IN (SELECT source FROM hindsight.open_periods)
+          OR coalesce(pg_partition_root(inhparent), inhparent) IN (SELECT relation FROM hindsight.trackable_tables())))""";
+
+  /**
+   * A dump adds a table's constraints in the order of their names, so a unique one can come first.
+   */
+  private static final String GOT_PRIMARY_KEY =
+      """
+      t.source = ANY (?::oid[]) AND t.inherited AND t.key_is_primary AND t.key_index = 'unique'
+      AND EXISTS (SELECT FROM pg_catalog.pg_index WHERE indrelid = t.source AND indisprimary AND indisvalid)
+      AND NOT EXISTS (SELECT FROM hindsight.periods p WHERE p.history = t.history AND p.key_index = 'primary')""";
+
+  private static final String PASSED_OVER =
+      """
+      SELECT (pg_identify_object('pg_class'::regclass, relation, 0)).identity AS name, reason, remedy
+      FROM hindsight.untracked_tables() WHERE NOT left_out AND relation = ANY (?::oid[]) ORDER BY 1""";
+
+  private static final String LEFT_OUT =
+      "SELECT ARRAY(SELECT relation::oid::text FROM hindsight.untracked_tables() WHERE left_out) AS oids";
+
+  /**
+   * A table that its schema has tracked unasked, and that is about to take the name which an older
+   * tracked table has just given up.
+   */
+  private static final String REBUILT =
+      """
+      t.source = to_regclass(?) AND t.inherited AND EXISTS (
+        SELECT FROM hindsight.periods p, pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+        WHERE c.oid = t.source AND n.oid IN (SELECT schema_oid FROM hindsight.tracked_schemas())
+          AND p.installation = (SELECT hindsight.installation()) AND p.history < t.history AND pg_table_is_visible(p.history) IS NOT NULL
+          AND ARRAY[n.nspname::text, ?::text] = parse_ident(CASE
+                WHEN p.awaits_successor AND p.ended_at > now() - %1$s THEN p.source_name
+                WHEN p.ended_at IS NULL AND p.renamed_at > now() - %1$s THEN p.former_name END))"""
+          .formatted(DatabaseFacts.SWAP_WINDOW);
+
+  private final Database database;
+  private final CommitDuties duties;
+  private final SchemaDeclarations declarations;
+
+  public SchemaMigrations(Database database, CommitDuties duties) {
+    this.database = database;
+    this.duties = duties;
+    this.declarations = new SchemaDeclarations(database);
+  }
+
+  /** Runs DDL in the open transaction, which the caller undoes if this fails. */
+  public <T> T around(Tokens statement, Database.Work<T> run) throws SQLException {
+    NameChanges names = NameChanges.of(statement);
+    for (String schema : names.droppedSchemas()) {
+      // They would stand in the way of a DROP without CASCADE.
+      declarations.drop(schema);
+    }
+    if (!names.mayMoveTables() || !declarations.exist()) {
+      return run.run();
+    }
+    for (NameChanges.Rename rename : names.renamedTables()) {
+      // The copy gives up its own short history, and adopts that of the table which it replaces.
+      for (OpenPeriod copy : OpenPeriod.where(database, REBUILT, rename.from(), rename.to())) {
+        take(new TableStep.Untrack(copy.tracking().source()));
+      }
+    }
+    List<String> leftOut = database.query(LEFT_OUT).get(0).list("oids");
+    T result = run.run();
+    if (declarations.exist()) {
+      declarations.omit(leftOut);
+      for (NameChanges.Rename rename : names.renamedSchemas()) {
+        followHistorySchema(rename.from().last(), rename.to());
+      }
+    }
+    return result;
+  }
+
+  /**
+   * The tables of tracked schemas that the open transaction has made or altered, by oid.
+   *
+   * @param restoring whether it is part of a restore, whose dump may bring Hindsight's own objects
+   */
+  public List<String> touched(boolean restoring) throws SQLException {
+    boolean ready =
+        restoring
+            ? declarations.exist() && !database.holds("hindsight.is_unbound(true)")
+            : declarations.existAfterInstalling();
+    if (!ready) {
+      return List.of();
+    }
+    if (!restoring) {
+      declarations.forgetDroppedOmissions();
+      HistorySchema.shareAll(database);
+    }
+    return database.query(TOUCHED).get(0).list("oids");
+  }
+
+  /** What those tables need. */
+  public List<TableStep> steps(List<String> oids) throws SQLException {
+    List<TableStep> steps = new ArrayList<>();
+    for (OpenPeriod part : OpenPeriod.where(database, ATTACHED, oids)) {
+      steps.add(new TableStep.Untrack(part.tracking().source()));
+    }
+    for (OpenPeriod period : OpenPeriod.where(database, GOT_PRIMARY_KEY, oids)) {
+      steps.add(
+          new TableStep.Change(
+              period.tracking().source(),
+              List.of(UtilityCommand.Option.reset(Option.UNIQUE_KEY.toString())),
+              Optional.empty()));
+    }
+    for (Name table : SchemaTables.trackableWhere(database, "c.oid = ANY (?::oid[])", oids)) {
+      steps.add(new TableStep.TrackNew(table));
+    }
+    return steps;
+  }
+
+  /** Warns of those that are not tracked although nobody chose that. */
+  public void warnOfUntracked(List<String> oids) throws SQLException {
+    for (Row table : database.query(PASSED_OVER, oids)) {
+      database.warn(SchemaReport.warning(table.text("name"), table));
+    }
+  }
+
+  private void take(TableStep step) throws SQLException {
+    new SchemaTables(database, duties).run(step);
+  }
+
+  private void followHistorySchema(String from, String to) throws SQLException {
+    for (TrackedSchema schema : declarations.all()) {
+      SchemaOptions options = schema.options();
+      if (options.historySchema().equals(from) && SchemaCommands.owns(database, schema.name())) {
+        declarations.write(
+            new TrackedSchema(
+                schema.name(),
+                new SchemaOptions(options.forTables(), to, options.except()),
+                schema.earlier(),
+                schema.traits()));
+      }
+    }
+  }
+}

@@ -1,0 +1,120 @@
+package dev.hindsight.internal.ddl;
+
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
+import dev.hindsight.internal.catalog.Option;
+import dev.hindsight.internal.catalog.Options;
+import dev.hindsight.internal.catalog.TrackedTable;
+import dev.hindsight.internal.syntax.UtilityCommand;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * What the declaration of a schema with system versioning says.
+ *
+ * @param earlier the options that some tables may still have, because a statement has not finished
+ */
+record TrackedSchema(
+    String name, SchemaOptions options, List<SchemaOptions> earlier, Set<Trait> traits) {
+  enum Trait {
+    /** Its ADD has not been through all tables yet, so another ADD resumes it. */
+    UNFINISHED,
+    /** The schema of the histories gets this one's grants. */
+    COPIES_GRANTS
+  }
+
+  /** Whether a schema of this name is PostgreSQL's or Hindsight's. */
+  static boolean isReserved(String schema) {
+    return schema.startsWith("pg_") || List.of("hindsight", "information_schema").contains(schema);
+  }
+
+  TrackedSchema with(Trait trait, boolean holds) {
+    Set<Trait> changed = EnumSet.noneOf(Trait.class);
+    changed.addAll(traits);
+    changed.remove(trait);
+    if (holds) {
+      changed.add(trait);
+    }
+    return new TrackedSchema(name, options, earlier, changed);
+  }
+
+  TrackedSchema changedTo(SchemaOptions changed) {
+    return changed.equals(options)
+        ? this
+        : new TrackedSchema(
+            name, changed, Stream.concat(earlier.stream(), Stream.of(options)).toList(), traits);
+  }
+
+  TrackedSchema finished() {
+    return new TrackedSchema(name, options, List.of(), traits).with(Trait.UNFINISHED, false);
+  }
+
+  /** Whether a table follows the schema's options. One whose history is elsewhere has its own. */
+  boolean governs(TrackedTable table) {
+    return Stream.concat(earlier.stream(), Stream.of(options))
+        .anyMatch(it -> table.history().parts().indexOf(it.historySchema()) == 0);
+  }
+
+  boolean newlyExcepts(String table) {
+    return options.except().contains(table)
+        && earlier.stream().anyMatch(before -> !before.except().contains(table));
+  }
+
+  /**
+   * What a SET must give a tracked table. A value that did not come from the schema is the table's
+   * own, and stays. A column that is newly excluded is excluded from every table.
+   */
+  List<UtilityCommand.Option> changes(TrackedTable table, List<String> columns) {
+    String bare = table.source().last();
+    Options current = table.options();
+    Options wanted = options.forTable(bare, columns);
+    List<Options> before = earlier.stream().map(it -> it.forTable(bare, columns)).toList();
+    Options result = current;
+    for (Option option : governs(table) ? Option.values() : new Option[] {Option.EXCLUDE_COLS}) {
+      if (Option.COLUMN_LISTS.contains(option)) {
+        Set<String> names = new LinkedHashSet<>(current.columns(option));
+        for (Options old : before) {
+          Set<String> had = ImmutableSet.copyOf(old.columns(option));
+          Set<String> has = ImmutableSet.copyOf(wanted.columns(option));
+          names.addAll(Sets.difference(has, had));
+          names.removeAll(governs(table) ? Sets.difference(had, has) : Set.of());
+        }
+        result = result.withColumns(option, List.copyOf(names));
+      } else if (before.stream().anyMatch(old -> agree(old, current, option))) {
+        result = result.with(option, wanted.get(option));
+      }
+    }
+    Options changed = withoutIgnoredExclusions(result);
+    return Stream.of(Option.values())
+        .filter(option -> !agree(changed, current, option))
+        .map(option -> new UtilityCommand.Option(option.toString(), changed.get(option)))
+        .toList();
+  }
+
+  /** The options of a table that has got these new columns, which the schema's lists may name. */
+  Options covering(Options table, String bare, List<String> added) {
+    Options result = table;
+    for (Option option : Option.COLUMN_LISTS) {
+      List<String> names = new ArrayList<>(table.columns(option));
+      names.addAll(options.named(option, bare, added));
+      result = result.withColumns(option, names);
+    }
+    return withoutIgnoredExclusions(result);
+  }
+
+  static Options withoutIgnoredExclusions(Options options) {
+    List<String> ignored = new ArrayList<>(options.columns(Option.IGNORE_COLS));
+    ignored.removeAll(options.columns(Option.EXCLUDE_COLS));
+    return options.withColumns(Option.IGNORE_COLS, ignored);
+  }
+
+  private static boolean agree(Options a, Options b, Option option) {
+    return option.choices().isEmpty()
+        ? a.get(option).equals(b.get(option))
+        : a.choice(option).equals(b.choice(option));
+  }
+}

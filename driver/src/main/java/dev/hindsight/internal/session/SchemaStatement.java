@@ -1,0 +1,97 @@
+package dev.hindsight.internal.session;
+
+import dev.hindsight.internal.catalog.Database;
+import dev.hindsight.internal.ddl.SchemaCommands;
+import dev.hindsight.internal.ddl.TableStep;
+import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.lexer.Name;
+import dev.hindsight.internal.syntax.UtilityCommand;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Carries out ALTER SCHEMA ... SYSTEM VERSIONING. */
+final class SchemaStatement {
+  /** About how many locks a commit takes for each table that it records. */
+  private static final int LOCKS_AT_COMMIT = 10;
+
+  /** The first number is "hinr" in ASCII. */
+  private static final String RESERVE_LOCKS =
+      "SELECT count(pg_advisory_xact_lock_shared(1751740018, n)) FROM generate_series(1, ?::int) AS n";
+
+  private final Session session;
+  private final Backend backend;
+  private final UtilityCommand.AlterSchema command;
+  private final Database database;
+  private final SchemaCommands commands;
+  private final List<TableStep> taken = new ArrayList<>();
+
+  SchemaStatement(Session session, UtilityCommand.AlterSchema command) {
+    this.session = session;
+    this.backend = session.backend();
+    this.command = command;
+    this.database = session.forCatalog(backend);
+    this.commands = new SchemaCommands(database, command);
+  }
+
+  /** In autocommit. What it has done stays if it fails, and the same statement then resumes. */
+  String runAlone() throws SQLException {
+    TableTransactions transactions =
+        new TableTransactions.Separate(session, TableTransactions.FirstComparison.AT_COMMIT);
+    List<TableStep> steps = new ArrayList<>();
+    transactions.run(unused -> steps.addAll(commands.start()));
+    takeEach(steps, transactions);
+    if (command.action() == UtilityCommand.Action.ADD && !steps.isEmpty()) {
+      // Until they heard of the declaration, other processes did not track what they made.
+      takeEach(
+          commands.untracked().stream().filter(it -> !taken.contains(it)).toList(), transactions);
+    }
+    transactions.run(unused -> commands.finish());
+    if (command.action() == UtilityCommand.Action.SET) {
+      // This drops the triggers that capture = 'proxy' has made needless.
+      session.repairs().upgradeLater(session.catalog().databaseFacts().tracked().keySet());
+    }
+    return commands.answer(taken);
+  }
+
+  /** In the open transaction, which the caller undoes if it fails. */
+  String runInTransaction() throws SQLException {
+    List<TableStep> steps = commands.start();
+    TableTransactions savepoints = new TableTransactions.Savepoints(session);
+    try {
+      for (TableStep step : steps) {
+        savepoints.take(step);
+      }
+      commands.finish();
+      // The client would get no remedy if its COMMIT ran out.
+      database.tentatively(() -> database.query(RESERVE_LOCKS, LOCKS_AT_COMMIT * steps.size()));
+    } catch (SQLException e) {
+      if (!Problem.OUT_OF_MEMORY.matches(e)) {
+        throw e;
+      }
+      throw Problem.OUT_OF_MEMORY.because(
+          "PostgreSQL has no room for the locks of all %s tables of the schema %s in one transaction"
+              .formatted(steps.size(), Name.of(command.schema())),
+          "Run the statement by itself in autocommit, where each table gets its own transaction, or raise max_locks_per_transaction."
+              + " Flyway needs executeInTransaction=false for that migration. The command hindsight track needs neither.");
+    }
+    if (command.action() != UtilityCommand.Action.DROP) {
+      session.repairs().upgradeLater(session.transaction().retracked());
+    }
+    return commands.answer(steps);
+  }
+
+  private void takeEach(List<TableStep> steps, TableTransactions transactions) throws SQLException {
+    for (TableStep step : steps) {
+      try {
+        transactions.take(step);
+      } catch (SQLException e) {
+        backend.warn(
+            "the statement stopped at %s. What it has done stays, and running it again resumes there"
+                .formatted(step.table()));
+        throw e;
+      }
+      taken.add(step);
+    }
+  }
+}

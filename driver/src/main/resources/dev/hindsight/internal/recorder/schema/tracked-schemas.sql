@@ -1,0 +1,202 @@
+---   default_key   the columns of the key that the table c would be tracked by
+-- Schemas that have system versioning. Like a table, each has a declaration that travels with every dump of it: the
+-- function hindsight_tracked_schema. A table that its owner has untracked has a function too, whose name alone counts.
+
+-- The tables in which migration tools keep their own state. A common name counts only with the columns given.
+CREATE OR REPLACE FUNCTION hindsight.migration_tool(relation oid, table_name text) RETURNS text
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN (
+    SELECT tool FROM (VALUES
+      ('Flyway', '{flyway_schema_history}'::text[], '{}'::name[]),
+      ('Flyway', '{schema_version}', '{installed_rank}'),
+      ('Liquibase', '{databasechangelog, databasechangeloglock, databasechangeloghistory}', '{}'),
+      ('Django', '{django_migrations}', '{}'),
+      ('Rails', '{ar_internal_metadata}', '{}'),
+      ('Rails or a similar tool', '{schema_migrations}', '{}'),
+      ('Alembic', '{alembic_version}', '{}'),
+      ('Knex', '{knex_migrations, knex_migrations_lock}', '{}'),
+      ('Sequelize', '{sequelizemeta, sequelizedata}', '{}'),
+      ('Prisma', '{_prisma_migrations}', '{}'),
+      ('Drizzle', '{__drizzle_migrations}', '{}'),
+      ('TypeORM', '{typeorm_metadata, typeorm_migrations}', '{}'),
+      ('TypeORM', '{migrations}', '{id, timestamp, name}'),
+      ('MikroORM', '{mikro_orm_migrations}', '{}'),
+      ('Kysely', '{kysely_migration, kysely_migration_lock}', '{}'),
+      ('node-pg-migrate', '{pgmigrations}', '{}'),
+      ('Entity Framework', '{__efmigrationshistory, __migrationhistory}', '{}'),
+      ('DbUp', '{schemaversions}', '{scriptname}'),
+      ('FluentMigrator', '{versioninfo}', '{Version, AppliedOn}'),
+      ('goose', '{goose_db_version}', '{}'),
+      ('Atlas', '{atlas_schema_revisions}', '{}'),
+      ('sql-migrate', '{gorp_migrations}', '{}'),
+      ('SQLx', '{_sqlx_migrations}', '{}'),
+      ('Diesel', '{__diesel_schema_migrations}', '{}'),
+      ('SeaORM', '{seaql_migrations}', '{}'),
+      ('Laravel', '{migrations}', '{migration, batch}'),
+      ('Doctrine', '{doctrine_migration_versions}', '{}'),
+      ('Phinx', '{phinxlog}', '{}'),
+      ('Play', '{play_evolutions, play_evolutions_lock}', '{}'),
+      ('Yoyo', '{_yoyo_migration, _yoyo_log, _yoyo_version, yoyo_lock}', '{}'),
+      ('Sqitch', '{changes, events, tags}', '{change_id, committer_email, planner_email}'),
+      ('Sqitch', '{dependencies}', '{change_id, dependency, dependency_id}'),
+      ('Sqitch', '{projects}', '{project, uri, creator_email}'),
+      ('Sqitch', '{releases}', '{version, installer_email}')
+    ) AS known (tool, names, columns)
+    WHERE lower(table_name COLLATE "C") = ANY (names) AND columns <@ ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = relation)
+    LIMIT 1);
+END $$;
+
+-- Whether a role decides about a schema's system versioning. Before PostgreSQL 15, the schema public did not belong
+-- to the database's owner.
+CREATE OR REPLACE FUNCTION hindsight.owns_schema(role_oid oid, schema_oid oid) RETURNS boolean
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN EXISTS (
+    SELECT FROM pg_namespace n, pg_database d
+    WHERE n.oid = schema_oid AND d.datname = current_database()
+      AND (pg_has_role(role_oid, n.nspowner, 'USAGE') OR n.nspname = 'public' AND pg_has_role(role_oid, d.datdba, 'USAGE')));
+END $$;
+
+-- Whether a function that this role has left in a table's schema has a say about the table.
+CREATE OR REPLACE FUNCTION hindsight.decides_for(role_oid oid, relation oid) RETURNS boolean
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN EXISTS (SELECT FROM pg_class c WHERE c.oid = relation
+                 AND (pg_has_role(role_oid, c.relowner, 'USAGE') OR hindsight.owns_schema(role_oid, c.relnamespace)));
+END $$;
+
+-- A declaration is read and never called. One that cannot be read counts as none.
+CREATE OR REPLACE FUNCTION hindsight.tracked_schemas() RETURNS TABLE (schema_oid oid, declarer oid, declaration jsonb)
+LANGUAGE plpgsql STABLE ROWS 1 SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  source text;
+BEGIN
+  FOR schema_oid, declarer, source IN
+    SELECT pronamespace, proowner, prosrc FROM pg_proc WHERE proname = 'hindsight_tracked_schema' AND pronargs = 0
+  LOOP
+    BEGIN
+      declaration := substring(source FROM '\{.*\}');
+      IF jsonb_typeof(declaration #> '{options, history_schema}') = 'string'
+         AND jsonb_typeof(declaration #> '{options, except}') = 'array' AND jsonb_typeof(declaration -> 'earlier') = 'array' THEN
+        RETURN NEXT;
+      END IF;
+    EXCEPTION WHEN data_exception THEN
+    END;
+  END LOOP;
+END $$;
+
+-- The name of the function that keeps a table of a tracked schema untracked.
+CREATE OR REPLACE FUNCTION hindsight.omission_name(table_name name) RETURNS name
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT 'hindsight_omits_' || substr(hindsight.declaration_name(format('s.%I', table_name)), length('hindsight_tracks_') + 1)
+$$;
+
+-- Why the last try to track a table failed. It only explains: the next try does not look at it.
+CREATE TABLE IF NOT EXISTS hindsight.passed_over (
+  installation text NOT NULL,
+  source       oid NOT NULL,
+  reason       text NOT NULL,
+  remedy       text NOT NULL
+);
+ALTER TABLE hindsight.passed_over REPLICA IDENTITY FULL;
+
+-- Without a reason, it forgets the last. It waits for no other transaction, because it runs inside migrations.
+CREATE OR REPLACE FUNCTION hindsight.pass_over(relation oid, reason text, remedy text) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  IF hindsight.decides_for((SELECT oid FROM pg_roles WHERE rolname = hindsight.role()), relation) THEN
+    DELETE FROM hindsight.passed_over WHERE ctid IN (
+      SELECT p.ctid FROM hindsight.passed_over p
+      WHERE p.source = relation OR p.installation <> hindsight.installation() OR pg_table_is_visible(p.source) IS NULL
+      FOR UPDATE SKIP LOCKED);
+    INSERT INTO hindsight.passed_over
+    SELECT hindsight.installation(), relation, pass_over.reason, pass_over.remedy WHERE pass_over.reason IS NOT NULL;
+  END IF;
+END $$;
+
+-- Each table of a tracked schema that is not tracked. It is left out if that is by choice. Histories are not listed,
+-- nor are partitions and children, whose rows belong to the history of the table above them.
+CREATE OR REPLACE FUNCTION hindsight.untracked_tables()
+RETURNS TABLE (relation regclass, reason text, remedy text, left_out boolean)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  IF NOT EXISTS (SELECT FROM hindsight.tracked_schemas()) THEN
+    RETURN;
+  END IF;
+  RETURN QUERY
+  WITH RECURSIVE known AS MATERIALIZED (
+    SELECT source::oid, history::oid, ended_at FROM hindsight.tracking
+  ), covered (oid) AS (
+    SELECT source FROM known WHERE ended_at IS NULL
+    UNION SELECT inhrelid FROM covered JOIN pg_inherits ON inhparent = covered.oid
+  ), untracked AS MATERIALIZED (
+    SELECT c.oid, c.relname, c.relnamespace, c.relowner, s.declarer, s.declaration #> '{options, except}' ? c.relname AS excepted
+    FROM hindsight.tracked_schemas() s JOIN pg_class c ON c.relnamespace = s.schema_oid
+    WHERE c.relkind IN ('r', 'p') AND c.relpersistence <> 't' AND NOT c.relispartition
+      AND c.oid NOT IN (TABLE covered UNION ALL SELECT history FROM known)
+  )
+  SELECT c.oid::regclass, why.reason, why.remedy, why.rank <= 4
+  FROM untracked c, format('To track it, run ALTER TABLE %s ADD SYSTEM VERSIONING.', c.oid::regclass) AS by_name, LATERAL (
+    SELECT 1, 'the option except names it', by_name WHERE c.excepted
+    UNION ALL
+    SELECT 2, 'it was left out by choice', by_name FROM pg_proc
+    WHERE proname = hindsight.omission_name(c.relname) AND pronamespace = c.relnamespace AND hindsight.decides_for(proowner, c.oid)
+    UNION ALL
+    SELECT 3, format('it belongs to the migrations of %s', tool), by_name
+    FROM hindsight.migration_tool(c.oid, c.relname) AS tool WHERE tool IS NOT NULL
+    UNION ALL
+    SELECT 4, format('it belongs to the extension %I', extname), by_name
+    FROM pg_depend JOIN pg_extension e ON e.oid = refobjid
+    WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e'
+    UNION ALL
+    SELECT 5, 'it has no primary key, and no unique constraint on NOT NULL columns',
+           format('Add a primary key, name a unique_key in ALTER TABLE %s ADD SYSTEM VERSIONING, or leave it out with DROP SYSTEM VERSIONING.', c.oid::regclass)
+    WHERE ${default_key} = '{}'
+    UNION ALL
+    SELECT 6, p.reason, p.remedy FROM hindsight.passed_over p WHERE p.source = c.oid AND p.installation = hindsight.installation()
+    UNION ALL
+    SELECT 7, 'it has not been tracked yet', format('Run SNAPSHOT as %s.', c.relowner::regrole)
+    ORDER BY 1 LIMIT 1
+  ) AS why (rank, reason, remedy)
+  WHERE hindsight.decides_for(c.declarer, c.oid)
+    -- The snapshots of dbt are histories too.
+    AND NOT (SELECT count(*) = 2 FROM pg_attribute WHERE attrelid = c.oid AND attname IN ('dbt_scd_id', 'dbt_valid_from'));
+END $$;
+
+-- Those of them that are worth a try.
+CREATE OR REPLACE FUNCTION hindsight.trackable_tables() RETURNS TABLE (relation regclass, owned boolean)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN QUERY
+  SELECT u.relation, pg_has_role(c.relowner, 'USAGE') FROM hindsight.untracked_tables() u JOIN pg_class c ON c.oid = u.relation
+  WHERE NOT u.left_out AND ${default_key} <> '{}';
+END $$;
+
+-- Whoever may use a tracked schema may use the schema of its histories, and nobody else. One that Hindsight did not
+-- make or name keeps its own grants. It runs with its caller's rights, and leaves alone what that role does not own.
+CREATE OR REPLACE FUNCTION hindsight.share_schemas() RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  statement text;
+BEGIN
+  FOR statement IN
+    WITH pairs AS MATERIALIZED (
+      SELECT h.oid AS history, h.nspowner AS owner, h.nspacl AS present, coalesce(n.nspacl, acldefault('n', n.nspowner)) AS wanted,
+             s.declaration -> 'copies_grants' = 'true' AS copies
+      FROM hindsight.tracked_schemas() s
+      JOIN pg_namespace n ON n.oid = s.schema_oid
+      JOIN pg_namespace h ON h.nspname = s.declaration #>> '{options, history_schema}'
+      WHERE pg_has_role(h.nspowner, 'USAGE') AND pg_has_role(s.declarer, h.nspowner, 'USAGE')
+    ), rights AS (
+      SELECT history, a.grantee, a.privilege_type, side.is_wanted
+      FROM pairs, LATERAL (VALUES (wanted, true), (present, false)) AS side (items, is_wanted), aclexplode(side.items) AS a
+      WHERE a.grantee <> owner AND history IN (SELECT history FROM pairs WHERE copies)
+    )
+    SELECT format(CASE WHEN bool_or(is_wanted) THEN 'GRANT %s ON SCHEMA %s TO %s' ELSE 'REVOKE %s ON SCHEMA %s FROM %s CASCADE' END,
+                  privilege_type, history::regnamespace, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END)
+    FROM rights GROUP BY history, grantee, privilege_type HAVING count(DISTINCT is_wanted) = 1
+  LOOP
+    EXECUTE statement;
+  END LOOP;
+END $$;

@@ -1,0 +1,46 @@
+package dev.hindsight.internal.outline;
+
+import dev.hindsight.internal.lexer.Name;
+import dev.hindsight.internal.lexer.Span;
+import dev.hindsight.internal.lexer.Tokens;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What a migration says about the names of tables and schemas.
+ *
+ * @param mayMoveTables whether it may give a table another name, schema or owner
+ */
+public record NameChanges(
+    List<Rename> renamedTables,
+    List<Rename> renamedSchemas,
+    List<String> droppedSchemas,
+    boolean mayMoveTables) {
+
+  /** A {@code RENAME TO}. */
+  public record Rename(Name from, String to) {}
+
+  public static NameChanges of(Tokens tokens) {
+    int name = tokens.skip(tokens.skip(2, "if", "exists"), "only");
+    int action = tokens.endOfName(name);
+    List<Rename> renamed =
+        action > name && tokens.is(action, "rename", "to") && tokens.get(action + 2).isName()
+            ? List.of(
+                new Rename(tokens.name(new Span(name, action)), tokens.get(action + 2).value()))
+            : List.of();
+    boolean mayMove =
+        switch (CommandTag.of(tokens)) {
+          case ALTER ->
+              tokens.find(tokens.all(), Set.of("rename", "schema", "owner")) < tokens.size();
+          case CREATE, DROP, GRANT, REVOKE -> false;
+          default -> true;
+        };
+    return new NameChanges(
+        tokens.is(0, "alter", "table") ? renamed : List.of(),
+        tokens.is(0, "alter", "schema") ? renamed : List.of(),
+        tokens.is(0, "drop", "schema")
+            ? Ddl.names(tokens, name).stream().map(Name::last).toList()
+            : List.of(),
+        mayMove);
+  }
+}

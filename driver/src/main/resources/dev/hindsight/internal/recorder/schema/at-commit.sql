@@ -7,6 +7,15 @@ ${define patience}100${end}
 --- A row is found by its place, however small the queue was when the plan was made.
 ${define by_place}SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET enable_tidscan = on${end}
 
+--- The usual commit, of a single row whose place is in hindsight.only_place. It needs no query to find its rows.
+${define record_only_row}
+EXECUTE format('SELECT hindsight.record_%s($1, NULL, false)', NEW.tracking_id) USING NEW.whole;
+IF current_setting('hindsight.only_place') <> '' THEN
+  DELETE FROM hindsight.own_queue q WHERE q.place = ANY (ARRAY[current_setting('hindsight.only_place')::tid]);
+END IF;
+RETURN NULL;
+${end}
+
 -- Recording inside COMMIT, after every other deferred trigger.
 
 -- Whether the transaction is ending in PREPARE TRANSACTION.
@@ -102,6 +111,8 @@ BEGIN
     next_round := 0;
   ELSIF NEW.round = 0 OR NEW.round_at IS DISTINCT FROM statement_timestamp() THEN
     unused := set_config('hindsight.rows', CASE WHEN current_setting('hindsight.rows', true) <> '' THEN 'several' ELSE 'one' END, true);
+  ELSIF current_setting('hindsight.only_place', true) = place::text THEN
+    ${record_only_row}
   ELSE
     queued_by := NEW.cmin;
     next_round := NEW.round + 1;
@@ -111,13 +122,8 @@ BEGIN
     ELSIF hindsight.note_round(place, command::text::bigint) <= queued_by OR next_round > ${last_round} THEN
       IF current_setting('hindsight.rows', true) = 'one' AND NEW.tracking_id IS NOT NULL
          AND NOT hindsight.is_preparing() THEN
-        -- The usual commit, with no query to find its rows.
         unused := set_config('hindsight.only_place', place::text, true);
-        EXECUTE format('SELECT hindsight.record_%s($1, NULL, false)', NEW.tracking_id) USING NEW.whole;
-        IF current_setting('hindsight.only_place') <> '' THEN
-          DELETE FROM hindsight.own_queue q WHERE q.place = ANY (ARRAY[current_setting('hindsight.only_place')::tid]);
-        END IF;
-        RETURN NULL;
+        ${record_only_row}
       END IF;
       -- From PostgreSQL 18 on, a write in a SECURITY DEFINER function leaves this trigger running as that function's
       -- owner. It must not call another owner's functions on the writer's behalf, and lets another row go first.
@@ -144,7 +150,13 @@ BEGIN
       RETURN NULL;
     END IF;
   END LOOP;
-  unused := hindsight.note_round(place, command::text::bigint);
+  IF current_setting('hindsight.last_queued', true) = concat(NEW.ctid, command::text::bigint - 1)
+     AND NEW.tracking_id IS NOT NULL AND NOT hindsight.is_preparing() THEN
+    -- Nothing has written since this row was queued, so nothing else can come before its next round.
+    unused := set_config('hindsight.only_place', place::text, true);
+  ELSE
+    unused := hindsight.note_round(place, command::text::bigint);
+  END IF;
   RETURN NULL;
 END $$;
 

@@ -52,6 +52,7 @@ LANGUAGE plpgsql AS $$
 DECLARE
   place tid;
   command cid;
+  callers text;
   unused text;
 BEGIN
   IF NOT hindsight.fires_at_commit('hindsight.queue') THEN
@@ -59,7 +60,10 @@ BEGIN
   END IF;
   INSERT INTO hindsight.queue (tracking_id, keys, whole) VALUES (tracking_id, keys, whole)
   RETURNING ctid, cmin INTO place, command;
+  -- It has a line for this function, and one for its caller. Any more are of a statement that may go on writing.
+  GET DIAGNOSTICS callers = PG_CONTEXT;
   unused := concat(set_config('hindsight.queued', 'true', true),
+                   CASE split_part(callers, chr(10), 3) WHEN '' THEN set_config('hindsight.last_queued', concat(place, command), true) END,
                    -- For hindsight.is_restoring, which runs with row security off in any case.
                    CASE current_setting('row_security') WHEN 'off' THEN set_config('hindsight.without_row_security', 'true', true) END,
                    CASE WHEN keys IS NULL THEN set_config('hindsight.last_command', command::text, true)

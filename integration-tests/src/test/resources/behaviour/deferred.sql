@@ -100,6 +100,21 @@ SELECT versions FROM commits WHERE at > :chained ORDER BY at;
 > a1=7 a2=7 b1=7 c1=7
 > a2=8 b1=8
 
+-- A statement that writes on after a function in it has written has its deferred trigger queued later.
+CREATE FUNCTION through_b(int) RETURNS int LANGUAGE sql AS 'UPDATE b SET v = -1; SELECT $1';
+\mark outer
+\direct
+INSERT INTO chain VALUES (0, through_b(80));
+> count 1
+\connect main
+SELECT versions FROM commits WHERE at > :outer ORDER BY at;
+proxy> versions
+proxy> b1=80
+trigger> versions
+trigger> a2=80 b1=80
+UPDATE a SET v = 8 WHERE id = 2;
+> count 1
+
 -- A deferred trigger may insert a child before its parent, as in any COMMIT.
 CREATE TABLE parents (id int PRIMARY KEY);
 CREATE TABLE children (id int PRIMARY KEY, parent int REFERENCES parents INITIALLY DEFERRED);

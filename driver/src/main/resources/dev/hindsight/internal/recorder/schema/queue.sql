@@ -109,43 +109,25 @@ BEGIN
                FROM generate_series(0, hindsight.last_part('hindsight.places')) AS part);
 END $$;
 
---- Adds the keys of the row "queued" to the list.
-${define load}
-whole := whole OR queued.whole;
-IF queued.keys <> '' AND (NOT signed OR hindsight.sign_keys(list, queued.role, queued.actor)) THEN
-  unused := hindsight.capture_key(list, queued.keys);
-END IF;
-${end}
-
 -- For record_N, whose search_path it has: makes a table's queued keys its list 'written', with their authors if
 -- they are to be signed. Gives whether the table must be compared whole.
 CREATE OR REPLACE FUNCTION hindsight.dequeue_keys(id integer, signed boolean, keep boolean) RETURNS boolean
 LANGUAGE plpgsql SET enable_seqscan = off SET jit = off AS $$
 DECLARE
   list CONSTANT text := 'hindsight.written_' || id;
-  only_place CONSTANT tid := nullif(current_setting('hindsight.only_place', true), '');
-  places tid[];
+  places CONSTANT tid[] := hindsight.places() || nullif(current_setting('hindsight.only_place', true), '')::tid;
   queued record;
   whole boolean := false;
-  unused text := concat(hindsight.forget_keys(list), CASE WHEN signed THEN hindsight.forget_keys(list || '_authors') END,
-                        set_config('hindsight.only_place', '', true));
+  unused text := concat(hindsight.forget_keys(list), CASE WHEN signed THEN hindsight.forget_keys(list || '_authors') END);
 BEGIN
-  IF only_place IS NOT NULL AND NOT keep THEN
-    DELETE FROM hindsight.own_queue q WHERE q.place = only_place AND q.tracking_id = id
-    RETURNING q.keys, q.whole, q.role, q.actor INTO queued;
-    IF FOUND THEN
-      ${load}
-      RETURN whole;
-    END IF;
-    -- It is the row of a tracking that has ended, and that forwards to this one.
-    unused := set_config('hindsight.only_place', only_place::text, true);
-  END IF;
-  places := hindsight.places() || only_place;
   FOR queued IN
     SELECT q.keys, q.whole, q.role, q.actor FROM hindsight.own_queue q
     WHERE q.place = ANY (places) AND q.tracking_id = id ORDER BY q.captured_at
   LOOP
-    ${load}
+    whole := whole OR queued.whole;
+    IF queued.keys <> '' AND (NOT signed OR hindsight.sign_keys(list, queued.role, queued.actor)) THEN
+      unused := hindsight.capture_key(list, queued.keys);
+    END IF;
   END LOOP;
   IF FOUND AND NOT keep THEN
     DELETE FROM hindsight.own_queue q WHERE q.place = ANY (places) AND q.tracking_id = id;

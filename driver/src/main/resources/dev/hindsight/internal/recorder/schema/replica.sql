@@ -46,6 +46,5 @@ BEGIN
     OPEN keeper SCROLL FOR EXECUTE 'SELECT $1' USING hindsight.clock();
   END IF;
   FETCH FIRST FROM keeper INTO instant;
-  PERFORM set_config('hindsight.only_place', place::text, true);
   EXECUTE call USING instant, false;
 END $$;

@@ -58,6 +58,56 @@ IF counts[${stale_rows}] > 0 THEN
 END IF;
 ${end}
 
+--- Makes the keys that triggers have queued the list 'written'.
+${define dequeue}
+IF NOT whole AND tables_exist AND current_setting('check_function_bodies') = 'off' THEN
+  IF hindsight.is_restoring(${id}, ${history_text}) THEN
+    PERFORM hindsight.warn_or_refuse(
+      CASE WHEN hindsight.trigger_state(${id}) <> 'broken' THEN format(
+        'the rows that this dump loads into %s get no versions, because its history may follow. If it does not, run: SNAPSHOT %1$s',
+        ${source_text}) END,
+      format('the rows that this dump loads into %s would get no versions', ${source_text}),
+      'Load it with PGOPTIONS=''-c hindsight.strict=off''. If it brings no history, run SNAPSHOT afterwards.');
+    PERFORM hindsight.dequeue_keys(${id}, signed => false, keep => false), hindsight.note_missed_writes(${id});
+    ${hide_keys}
+    RETURN NULL;
+  END IF;
+END IF;
+IF instant IS NOT NULL THEN
+  whole := whole OR current_setting('hindsight.whole_${id}', true) IS NOT DISTINCT FROM 'true';
+ELSIF tables_exist THEN
+  IF whole OR NOT hindsight.triggers_intact_when_planned(${id}, ${source_text}) THEN
+    whole := hindsight.repair_triggers(${id}, whole) OR whole;
+  END IF;
+END IF;
+whole := hindsight.dequeue_keys(${id}, signed => ${if signs}true${else}false${end}, keep => locks_only) OR whole;
+${if not enum_labels}
+keys := ${first_keys};
+${if not updated_at}
+IF instant IS NOT NULL AND tables_exist AND current_setting('hindsight.at_once', true) = 'true' THEN
+  PERFORM hindsight.undo_versions_${id}(keys, instant::${time_type}) WHERE hindsight.schema_match(${id}) <> 'broken';
+END IF;
+${end}
+${end}
+${end}
+
+--- The same for the usual commit, which has one row in the queue and nothing to repair.
+${define dequeue_only_row}
+IF NOT (whole OR locks_only) AND instant IS NULL AND tables_exist AND current_setting('check_function_bodies') = 'on' THEN
+  DELETE FROM hindsight.own_queue AS q
+  WHERE q.place = nullif(current_setting('hindsight.only_place', true), '')::tid AND q.tracking_id = ${id}
+    AND q.keys <> '' AND NOT q.whole AND hindsight.triggers_intact_when_planned(${id}, ${source_text})
+  RETURNING ('{' || q.keys || '}')::hindsight.key_${id}[], concat(
+    ${if signs}
+    hindsight.forget_keys('hindsight.written_${id}_authors'), set_config('hindsight.written_${id}_0', '', true),
+    hindsight.sign_keys(${written}, q.role, q.actor),
+    ${end}
+    set_config('hindsight.written_${id}_0', ',' || q.keys, true), set_config('hindsight.written_${id}_parts', '', true),
+    set_config('hindsight.only_place', '', true))
+  INTO keys, unused;
+END IF;
+${end}
+
 -- whole        compare every row, and not only those of the captured keys
 -- instant      the time of the versions, where several tables share one
 -- locks_only   stop once the keys are locked, and return the table's oid. hindsight.record_commit then calls again.
@@ -84,35 +134,14 @@ DECLARE
   ${end}
 BEGIN
   ${if by_trigger}
-  IF NOT whole AND tables_exist AND current_setting('check_function_bodies') = 'off' THEN
-    IF hindsight.is_restoring(${id}, ${history_text}) THEN
-      PERFORM hindsight.warn_or_refuse(
-        CASE WHEN hindsight.trigger_state(${id}) <> 'broken' THEN format(
-          'the rows that this dump loads into %s get no versions, because its history may follow. If it does not, run: SNAPSHOT %1$s',
-          ${source_text}) END,
-        format('the rows that this dump loads into %s would get no versions', ${source_text}),
-        'Load it with PGOPTIONS=''-c hindsight.strict=off''. If it brings no history, run SNAPSHOT afterwards.');
-      PERFORM hindsight.dequeue_keys(${id}, signed => false, keep => false), hindsight.note_missed_writes(${id});
-      ${hide_keys}
-      RETURN NULL;
-    END IF;
-  END IF;
-  IF instant IS NOT NULL THEN
-    whole := whole OR current_setting('hindsight.whole_${id}', true) IS NOT DISTINCT FROM 'true';
-  ELSIF tables_exist THEN
-    IF whole OR NOT hindsight.triggers_intact_when_planned(${id}, ${source_text}) THEN
-      whole := hindsight.repair_triggers(${id}, whole) OR whole;
-    END IF;
-  END IF;
-  whole := hindsight.dequeue_keys(${id}, signed => ${if signs}true${else}false${end}, keep => locks_only) OR whole;
   ${if not enum_labels}
-  keys := ${first_keys};
-  ${if not updated_at}
-  IF instant IS NOT NULL AND tables_exist AND current_setting('hindsight.at_once', true) = 'true' THEN
-    PERFORM hindsight.undo_versions_${id}(keys, instant::${time_type}) WHERE hindsight.schema_match(${id}) <> 'broken';
+  ${if indexed}
+  ${dequeue_only_row}
+  ${end}
+  ${end}
+  IF NOT FOUND THEN
+    ${dequeue}
   END IF;
-  ${end}
-  ${end}
 
   ${end}
   ${if enum_labels}

@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** No kind of harmless difference can take in a changed answer. */
 class ComparisonTest {
-  /** A semicolon ends a reply, a bar a cell, and a slash a line. */
+  /** A semicolon ends a reply, a bar a cell, and a tilde a line. */
   @ParameterizedTest
   @CsvSource(
       delimiter = '!',
@@ -36,10 +36,13 @@ class ComparisonTest {
           CHANGED  ! SELECT 1 FROM pg_class ! T n;C SELECT 0     !    ! E M=hindsight
           CHANGED  ! SELECT 1 FROM pg_class ORDER BY 1 ! D a;D b !    ! D b;D a
           CHANGED  ! SELECT 1 FROM t        ! T n;D t;C SELECT 1 !    ! T n;D t;D t_snapshot;C SELECT 2
-          LISTING  ! DROP SCHEMA s ! N S|M=drop cascades to t ! ! N S|M=drop cascades to 2 other objects|D=drop cascades to t/drop cascades to t_snapshot
-          CHANGED  ! DROP SCHEMA s ! N S|M=drop cascades to t ! ! N S|M=drop cascades to 2 other objects|D=drop cascades to t/drop cascades to u
+          LISTING  ! DROP SCHEMA s ! N S|M=drop cascades to t ! ! N S|M=drop cascades to 2 other objects|D=drop cascades to t~drop cascades to t_snapshot
+          CHANGED  ! DROP SCHEMA s ! N S|M=drop cascades to t ! ! N S|M=drop cascades to 2 other objects|D=drop cascades to t~drop cascades to u
           CHANGED  ! DROP SCHEMA s ! C DROP SCHEMA            ! ! E C=2BP01|D=table t_snapshot
           CHANGED  ! DROP SCHEMA s ! C DROP SCHEMA            ! ! N M=t_snapshot;C DROP SCHEMA
+          LISTING  ! CREATE TABLE p ! C CREATE ! ! N M=p|W=PL/pgSQL function f()~SQL statement "ALTER p"~PL/pgSQL function hindsight.g();C CREATE
+          CHANGED  ! CREATE TABLE p ! C CREATE ! ! N M=p|W=PL/pgSQL function f()~SQL statement "UPDATE p"~PL/pgSQL function hindsight.g();C CREATE
+          CHANGED  ! CREATE TABLE p ! C CREATE ! ! N M=p|W=PL/pgSQL function f();C CREATE
           """)
   void eachDifferenceHasItsKind(
       Kind kind, String request, String direct, @Nullable String again, String through) {
@@ -93,7 +96,7 @@ class ComparisonTest {
   private static LoggedExchange exchange(String request, String replies) {
     return new LoggedExchange(
         request,
-        List.of(replies.replace('|', '\0').replace('/', '\n').split(";")),
+        List.of(replies.replace('|', '\0').replace('~', '\n').split(";")),
         List.of(),
         List.of());
   }

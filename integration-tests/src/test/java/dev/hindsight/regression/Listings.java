@@ -22,6 +22,14 @@ final class Listings {
       Pattern.compile("(?is)create (?:or replace )?(?:view|table) (\\w+) as\\b.*");
   private static final Pattern DEPENDENTS =
       Pattern.compile("M=drop cascades to \\d+ other objects\0D=");
+
+  /**
+   * A notice of the test's event trigger, whose context shows that Hindsight's own DDL fired it.
+   */
+  private static final Pattern REPORTS_OWN_DDL =
+      Pattern.compile(
+          "^N .*\0W=PL/pgSQL function (?!hindsight)[^\n]*\nSQL statement \"\\s*(CREATE|ALTER) [^\0]*\nPL/pgSQL function hindsight\\.");
+
   private static final Pattern COUNT = Pattern.compile("C (SELECT|INSERT 0) (\\d+)");
   private static final Splitter CELLS = Splitter.on('\0');
   private static final Pattern ORDERED = Pattern.compile("(?i)order\\s+by");
@@ -49,6 +57,9 @@ final class Listings {
   boolean explains(String request, List<String> direct, List<String> through) {
     if (request.regionMatches(true, 0, "drop ", 0, 5)) {
       return withoutDependents(direct).equals(withoutDependents(through));
+    }
+    if (direct.equals(through.stream().filter(REPORTS_OWN_DDL.asPredicate().negate()).toList())) {
+      return true;
     }
     return readsCatalog(request)
         && hasOnlyMoreRows(request, direct, through)

@@ -1,0 +1,7 @@
+# libpq takes the address from the environment.
+development:
+  adapter: postgresql
+  database: rails
+test:
+  adapter: postgresql
+  database: rails_test

@@ -1,0 +1,13 @@
+rubocop --format quiet --cache false
+bash -e deploy.sh
+mv db/later/* db/migrate
+bin/rails db:migrate
+expect_tracked plans subscriptions
+
+bash -e check.sh
+[ "$(grep -Eo 'create_table "\w+"|hindsight' db/schema.rb | xargs)" = 'create_table plans create_table subscriptions' ]
+
+export SCHEMA_FORMAT=sql
+bash -e check.sh
+bin/rails db:test:prepare
+PGDATABASE=rails_test expect_tracked plans subscriptions

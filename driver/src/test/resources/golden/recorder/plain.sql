@@ -491,6 +491,7 @@ BEGIN
         MESSAGE = format('the tracking of %s changed after this transaction began', 'public.accounts'),
         HINT = 'Retry the transaction.';
     END IF;
+    whole := NOT hindsight.leaves_to_load(1);
   END IF;
   IF to_regclass('public.accounts') IS NOT NULL AND to_regclass('public.accounts_snapshot') IS NOT NULL THEN
     schema_match := hindsight.ready_when_planned(1, 'public.accounts', 'public.accounts_snapshot');

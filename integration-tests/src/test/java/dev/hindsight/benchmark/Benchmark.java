@@ -16,6 +16,7 @@ public final class Benchmark {
           "untracked",
           "as-of",
           "snapshot",
+          "locks",
           "thin");
 
   private Benchmark() {}
@@ -40,6 +41,7 @@ public final class Benchmark {
           case "untracked" -> new Reads(site).untracked();
           case "as-of" -> new Reads(site).timeTravel();
           case "snapshot" -> new Reads(site).snapshot();
+          case "locks" -> new LargeTables(site).run();
           case "thin" -> new Servers(site).thinDriver();
           default -> throw new IllegalArgumentException("The parts are " + PARTS + ", not " + part);
         }

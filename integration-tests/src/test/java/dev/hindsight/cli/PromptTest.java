@@ -66,6 +66,7 @@ class PromptTest {
         Threads.inBackground(
             new Prompt(
                     database.connect(FrontEnd.THIN),
+                    () -> database.connect(FrontEnd.THIN),
                     Format.TABLE,
                     terminal,
                     folder.resolve("history"))

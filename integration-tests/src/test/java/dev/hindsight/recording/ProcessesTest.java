@@ -92,7 +92,7 @@ class ProcessesTest {
         owner,
         "CREATE TABLE t (id int PRIMARY KEY, v int)",
         "INSERT INTO t SELECT generate_series(1, " + BULK_ROWS + "), 10",
-        "ALTER TABLE t ADD SYSTEM VERSIONING");
+        "BEGIN; ALTER TABLE t ADD SYSTEM VERSIONING; COMMIT");
     try (Program writer = Writer.start(database, "UPDATE t SET v = 11", 1)) {
       Program.Result result = writer.finish(Duration.ofMinutes(1).plusMillis(BULK_ROWS / 4));
       assertThat(result.out()).as(result.err()).isEqualTo(Integer.toString(BULK_ROWS));

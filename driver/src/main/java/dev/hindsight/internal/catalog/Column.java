@@ -40,72 +40,66 @@ public record Column(
     ALWAYS_IDENTITY
   }
 
+  /** The oid of that access method, which is the same in every release. */
+  private static final String BTREE = "403";
+
+  /** It looks each type up by itself, because a join would read pg_type whole. */
   private static final String QUERY =
       """
-      WITH RECURSIVE col AS (
-        SELECT * FROM pg_catalog.pg_attribute
-        WHERE attrelid = ?::regclass AND attnum > 0 AND NOT attisdropped
-      ), base(attnum, type, typmod, depth) AS (
-        SELECT attnum, atttypid, atttypmod, 0 FROM col
-        UNION ALL
-        SELECT attnum, typbasetype, typtypmod, depth + 1
-        FROM base JOIN pg_catalog.pg_type t ON t.oid = base.type AND typtype = 'd'
-      ), named AS (
-        SELECT base.*, typtype, n.nspname = 'pg_catalog' AS built_in,
-               CASE WHEN n.nspname <> 'pg_catalog' AND pg_type_is_visible(
-                      CASE WHEN typcategory = 'A' AND typtype = 'b' THEN typelem ELSE t.oid END)
-                    THEN quote_ident(n.nspname) || '.' ELSE '' END
-                 -- Under quote_all_identifiers, text would read "text".
-                 || CASE WHEN n.nspname = 'pg_catalog' AND typname !~ '^_?(char|bit)$'
-                         THEN replace(format_type(base.type, base.typmod), '"', '')
-                         ELSE format_type(base.type, base.typmod) END AS name
-        FROM base JOIN pg_catalog.pg_type t ON t.oid = base.type
-        JOIN pg_catalog.pg_namespace n ON n.oid = typnamespace
-      ), part(attnum, type, coll) AS (
-        SELECT attnum, atttypid, attcollation FROM col
-        UNION
-        SELECT part.attnum, inside.*
-        FROM part JOIN pg_catalog.pg_type t ON t.oid = part.type, LATERAL (
-          SELECT typbasetype, part.coll WHERE typtype = 'd'
-          UNION ALL SELECT typelem, part.coll WHERE typcategory = 'A' AND typtype = 'b'
-          UNION ALL SELECT rngsubtype, rngcollation FROM pg_catalog.pg_range WHERE rngtypid = t.oid
-          UNION ALL SELECT atttypid, attcollation FROM pg_catalog.pg_attribute
-                    WHERE attrelid = typrelid AND attnum > 0 AND NOT attisdropped) inside
-      )
-      SELECT col.attnum, col.attname, own.name AS type, bare.name AS base_type, own.built_in,
-             col.attnotnull AS not_null, col.atthasdef OR col.attidentity <> '' OR own.typtype = 'd' AS filled,
-             col.attgenerated <> '' AS generated, col.attidentity = 'a' AS always_identity,
-             ARRAY(SELECT DISTINCT format('%I.%I', n.nspname, t.typname)
-                   FROM part JOIN pg_catalog.pg_type t ON t.oid = part.type AND typtype = 'e'
-                   JOIN pg_catalog.pg_namespace n ON n.oid = typnamespace WHERE part.attnum = col.attnum) AS enums,
-             NOT EXISTS (
-               SELECT FROM part JOIN pg_catalog.pg_type t ON t.oid = part.type
-               WHERE part.attnum = col.attnum AND typtype = 'b' AND typcategory IN ('U', 'G') AND NOT EXISTS (
-                 SELECT FROM pg_catalog.pg_opclass JOIN pg_catalog.pg_am am ON am.oid = opcmethod
-                 WHERE amname = 'btree' AND opcintype = t.oid AND opcdefault)) AS sortable,
-             (SELECT format(' COLLATE %I.%I', n.nspname, collname)
-              FROM pg_catalog.pg_collation c JOIN pg_catalog.pg_namespace n ON n.oid = collnamespace
-              WHERE c.oid = col.attcollation AND collname <> 'default') AS collate_clause,
-             (SELECT format('OPERATOR(%I.%s)', n.nspname, oprname)
-              FROM pg_catalog.pg_opclass
-              JOIN pg_catalog.pg_am am ON am.oid = opcmethod AND amname = 'btree'
-              JOIN pg_catalog.pg_amop ON amopfamily = opcfamily AND amopstrategy = 3
-                                     AND amoplefttype = opcintype AND amoprighttype = opcintype
-              JOIN pg_catalog.pg_operator o ON o.oid = amopopr
-              JOIN pg_catalog.pg_namespace n ON n.oid = oprnamespace AND n.nspname <> 'pg_catalog'
-              WHERE opcintype = bare.type AND opcdefault) AS equals,
-             NOT EXISTS (
-               SELECT FROM part JOIN pg_catalog.pg_type t ON t.oid = part.type
-               WHERE part.attnum = col.attnum
-                 AND (part.coll IN (SELECT oid FROM pg_catalog.pg_collation WHERE NOT collisdeterministic)
-                      OR (typtype NOT IN ('d', 'r', 'c') AND typcategory <> 'A' AND t.oid <> ALL (
-                        '{bool,int2,int4,int8,numeric,float4,float8,text,varchar,bpchar,bytea,uuid,
-                          date,time,timestamp,timestamptz,jsonb}'::regtype[])))) AS true_equality
-      FROM col
-      JOIN named own ON own.attnum = col.attnum AND own.depth = 0
-      JOIN named bare ON bare.attnum = col.attnum AND bare.typtype <> 'd'
+      SELECT col.attnum, col.attname, named.type, named.base_type, named.built_in,
+             col.attnotnull AS not_null, col.atthasdef OR col.attidentity <> '' OR named.is_domain AS filled,
+             col.attgenerated <> '' AS generated, col.attidentity = 'a' AS always_identity, parts.*,
+             (SELECT format(' COLLATE %s', (pg_identify_object('pg_catalog.pg_collation'::regclass, oid, 0)).identity)
+              FROM pg_catalog.pg_collation WHERE oid = col.attcollation AND collname <> 'default') AS collate_clause,
+             (SELECT (SELECT format('OPERATOR(%s.%s)', oprnamespace::regnamespace, oprname) FROM pg_catalog.pg_operator
+                      WHERE oprnamespace <> 'pg_catalog'::regnamespace AND oid = (
+                        SELECT amopopr FROM pg_catalog.pg_amop WHERE amopfamily = opcfamily AND amopstrategy = 3
+                          AND amoplefttype = opcintype AND amoprighttype = opcintype))
+              FROM pg_catalog.pg_opclass WHERE opcintype = named.base AND opcdefault AND opcmethod = ${btree}) AS equals
+      FROM pg_catalog.pg_attribute col, LATERAL (
+        WITH RECURSIVE base (type, typmod, depth) AS (
+          SELECT col.atttypid, col.atttypmod, 0
+          UNION ALL
+          SELECT t.*, depth + 1 FROM base, LATERAL (
+            SELECT typbasetype, typtypmod FROM pg_catalog.pg_type WHERE oid = base.type AND typtype = 'd' OFFSET 0) t
+        )
+        SELECT min(name) FILTER (WHERE depth = 0) AS type, bool_or(built_in AND depth = 0) AS built_in, max(depth) > 0 AS is_domain,
+               min(name) FILTER (WHERE typtype <> 'd') AS base_type, min(base.type) FILTER (WHERE typtype <> 'd') AS base
+        FROM base, LATERAL (
+          SELECT typtype, typnamespace = 'pg_catalog'::regnamespace AS built_in,
+                 CASE WHEN typnamespace <> 'pg_catalog'::regnamespace AND pg_type_is_visible(
+                        CASE WHEN typcategory = 'A' AND typtype = 'b' THEN typelem ELSE oid END)
+                      THEN typnamespace::regnamespace || '.' ELSE '' END
+                   -- Under quote_all_identifiers, text would read "text".
+                   || CASE WHEN typnamespace = 'pg_catalog'::regnamespace AND typname !~ '^_?(char|bit)$'
+                           THEN replace(format_type(base.type, base.typmod), '"', '')
+                           ELSE format_type(base.type, base.typmod) END AS name
+          FROM pg_catalog.pg_type WHERE oid = base.type OFFSET 0) t
+      ) AS named, LATERAL (
+        WITH RECURSIVE part (type, coll) AS (
+          SELECT col.atttypid, col.attcollation
+          UNION
+          SELECT inside.* FROM part, LATERAL (
+            SELECT CASE typtype WHEN 'd' THEN typbasetype ELSE typelem END, part.coll FROM pg_catalog.pg_type
+            WHERE oid = part.type AND (typtype = 'd' OR typcategory = 'A' AND typtype = 'b')
+            UNION ALL SELECT rngsubtype, rngcollation FROM pg_catalog.pg_range WHERE rngtypid = part.type
+            UNION ALL SELECT atttypid, attcollation FROM pg_catalog.pg_attribute
+                      WHERE attrelid = (SELECT typrelid FROM pg_catalog.pg_type WHERE oid = part.type LIMIT 1)
+                        AND attnum > 0 AND NOT attisdropped OFFSET 0) inside
+        )
+        SELECT array_agg(DISTINCT format('%s.%I', typnamespace::regnamespace, typname)) FILTER (WHERE typtype = 'e') AS enums,
+               bool_and(typtype <> 'b' OR typcategory NOT IN ('U', 'G') OR (
+                 SELECT count(*) > 0 FROM pg_catalog.pg_opclass WHERE opcintype = part.type AND opcdefault AND opcmethod = ${btree})) AS sortable,
+               bool_and((SELECT bool_and(collisdeterministic) FROM pg_catalog.pg_collation WHERE oid = part.coll) IS NOT FALSE
+                        AND (typtype IN ('d', 'r', 'c') OR typcategory = 'A' OR part.type = ANY (
+                          '{bool,int2,int4,int8,numeric,float4,float8,text,varchar,bpchar,bytea,uuid,
+                            date,time,timestamp,timestamptz,jsonb}'::regtype[]))) AS true_equality
+        FROM part, LATERAL (SELECT typtype, typcategory, typnamespace, typname FROM pg_catalog.pg_type WHERE oid = part.type OFFSET 0) t
+      ) AS parts
+      WHERE col.attrelid = ?::regclass AND col.attnum > 0 AND NOT col.attisdropped
       ORDER BY col.attnum
-      """;
+      """
+          .replace("${btree}", BTREE);
 
   /** The columns of a table, named by SQL or by its oid. */
   public static List<Column> of(Database database, String table) throws SQLException {

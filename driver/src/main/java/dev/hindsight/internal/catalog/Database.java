@@ -24,8 +24,22 @@ public interface Database {
   /** Passes a warning of Hindsight's own to the client. */
   void warn(String message);
 
+  /** Tells the client at once how far a long statement has come, if its front end can. */
+  default void progress(String message) {}
+
+  /**
+   * For a statement of many steps. Fails if the client has cancelled it between two of them, or its
+   * time has run out.
+   */
+  default void checkForCancel() throws SQLException {}
+
   /** The client has disabled a method of the planner, and later queries should not follow that. */
   default void ignorePlannerSettings() {}
+
+  /** What the database has of the schema {@code hindsight}. */
+  default StoredSchema schema() throws SQLException {
+    return StoredSchema.of(query("SELECT " + StoredSchema.COLUMN).get(0));
+  }
 
   default Optional<Row> first(String sql, @Nullable Object... parameters) throws SQLException {
     return query(sql, parameters).stream().findFirst();

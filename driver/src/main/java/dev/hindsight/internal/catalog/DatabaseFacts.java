@@ -10,6 +10,7 @@ import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -181,11 +182,30 @@ public record DatabaseFacts(
     return StoredFormat.of(database) != StoredFormat.NONE;
   }
 
+  /** That one fact. In the usual state it spares the others, which grow with the tracked tables. */
+  public static UnlistedTables unlisted(Database database) throws SQLException {
+    Row state = state(database);
+    boolean usual =
+        StoredSchema.of(state).format() == StoredFormat.TWO
+            && !state.flag("forbidden")
+            && !state.flag("restricted")
+            && database.query(NUMBER).get(0).optional("format").equals(Optional.of("" + FORMAT));
+    return usual ? UnlistedTables.NONE : load(database, state).unlisted();
+  }
+
   public static DatabaseFacts load(Database database) throws SQLException {
+    return load(database, state(database));
+  }
+
+  private static Row state(Database database) throws SQLException {
     Row state = database.query(STATE).get(0);
     if (state.flag("planner_limited")) {
       database.ignorePlannerSettings();
     }
+    return state;
+  }
+
+  private static DatabaseFacts load(Database database, Row state) throws SQLException {
     StoredSchema schema = StoredSchema.of(state);
     StoredFormat format = schema.format();
     boolean forbidden = state.flag("forbidden");

@@ -49,7 +49,7 @@ public record StoredSchema(StoredFormat format, int revision) {
           .formatted(String.join(" ", StoredNames.oldSharedFunctions()), RELATIONS_OF_REVISION_0);
 
   public static StoredSchema of(Database database) throws SQLException {
-    return of(database.query("SELECT " + COLUMN).get(0));
+    return database.schema();
   }
 
   /** Where there is none, whatever is installed next has this release's revision. */

@@ -50,6 +50,10 @@ public record TrackedTable(
     ADOPTED,
     /** Its history has yet to copy a change of grants or policies. */
     ACCESS_CHANGED,
+    /** ADD has yet to give all of its rows their first versions. */
+    LOADING,
+    /** At some times its history has only a part of its rows, because it was being loaded. */
+    PARTLY_LOADED,
     /** Some of its rows are in a foreign table. */
     PARTLY_FOREIGN,
     /** Citus has moved its rows into shards, so nothing records it. */
@@ -171,6 +175,9 @@ public record TrackedTable(
                 schema.hasRevisionTwo()
                     ? "CASE WHEN hindsight.has_triggers(t.id) THEN hindsight.trigger_state(t.id) END"
                     : "NULL")
+        + (schema.hasRevisionTwo()
+            ? ", t.load_percent IS NOT NULL AS is_loading, t.unloaded IS NOT NULL AS is_partly_loaded"
+            : "")
         + ", %s AS is_partly_foreign, %s AS is_distributed\n"
             .formatted(RemoteRows.hasForeignPart("t.source"), RemoteRows.isDistributed("t.source"));
   }
@@ -224,6 +231,10 @@ public record TrackedTable(
 
   public boolean accessChanged() {
     return traits.contains(Trait.ACCESS_CHANGED);
+  }
+
+  public boolean isLoading() {
+    return traits.contains(Trait.LOADING);
   }
 
   public boolean isDistributed() {

@@ -16,6 +16,8 @@ import java.util.regex.Pattern;
 final class Casts {
   private static final Pattern STRING = Pattern.compile("text|character varying(?:\\((\\d+)\\))?");
   private static final Pattern NUMERIC = Pattern.compile("numeric(?:\\((\\d+),(-?\\d+)\\))?");
+  private static final Pattern PRECISION =
+      Pattern.compile("(timestamp|time|interval|bit varying)(?:\\((\\d+)\\))?(| with.* time zone)");
   private static final List<String> INTEGERS = List.of("smallint", "integer", "bigint");
 
   /** The classes of error that mean a value did not convert: bad data, and a failed check. */
@@ -72,6 +74,24 @@ final class Casts {
         || (INTEGERS.contains(from) && INTEGERS.indexOf(to) > INTEGERS.indexOf(from));
   }
 
+  /**
+   * Whether the new type only allows more, so that PostgreSQL leaves every value as it is stored.
+   */
+  static boolean keepsValues(Column stored, Column column) {
+    Matcher from = PRECISION.matcher(stored.baseType());
+    Matcher to = PRECISION.matcher(column.baseType());
+    if (from.matches() && to.matches()) {
+      return from.group(1).equals(to.group(1))
+          && from.group(3).equals(to.group(3))
+          && (to.group(2) == null
+              || (from.group(2) != null
+                  && Integer.parseInt(to.group(2)) >= Integer.parseInt(from.group(2))));
+    }
+    return widens(stored, column)
+        && (stored.baseType().equals(column.baseType()) || !INTEGERS.contains(column.baseType()))
+        && (!rescales(stored, column) || column.baseType().equals("numeric"));
+  }
+
   /** Whether it changes how many decimals a number has, as a change of its unit would. */
   static boolean rescales(Column stored, Column column) {
     Matcher from = NUMERIC.matcher(stored.baseType());
@@ -104,7 +124,8 @@ final class Casts {
 
   /** Whether every past value converts, and back unchanged. */
   boolean isLossless(Name history, Column stored, Column column) throws SQLException {
-    return changesSome(history, stored, column).equals(Optional.of(false));
+    return keepsValues(stored, column)
+        || changesSome(history, stored, column).equals(Optional.of(false));
   }
 
   /** Whether every past value converts, but some of them with a loss. */

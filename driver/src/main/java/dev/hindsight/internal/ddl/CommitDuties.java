@@ -9,6 +9,12 @@ public interface CommitDuties {
     void run() throws SQLException;
   }
 
+  /** Whether the running statement is all of its transaction, which Hindsight has opened for it. */
+  boolean isAlone();
+
+  /** Finish the table's load in batches, once this transaction has committed. */
+  void loadAfterCommit(int id);
+
   /** Compare the table whole at the commit. */
   void compareWhole(int id);
 

@@ -56,7 +56,11 @@ record HistoryChoice(Name name, Origin origin) {
           "there is no schema " + schema + " that can hold the history table " + name,
           "Create the schema, or choose another history_table.");
     }
-    Optional<Row> existing = database.first(EXISTING, source.oid(), name);
+    // Planning that query takes longer than all the rest.
+    Optional<Row> existing =
+        database.holds("to_regclass(?) IS NULL", name)
+            ? Optional.empty()
+            : database.first(EXISTING, source.oid(), name);
     if (existing.isEmpty()) {
       return new HistoryChoice(name, Origin.NEW);
     }

@@ -54,6 +54,9 @@ final class HistoryEditor {
   private final Name history;
   private final Row ownership;
 
+  /** As last read. Each change empties it. */
+  private List<Column> columns = List.of();
+
   private HistoryEditor(Database database, Name history, Row ownership) {
     this.database = database;
     this.history = history;
@@ -92,7 +95,10 @@ final class HistoryEditor {
   }
 
   List<Column> columns() throws SQLException {
-    return Column.of(database, history.toString());
+    if (columns.isEmpty()) {
+      columns = Column.of(database, history.toString());
+    }
+    return columns;
   }
 
   void requireOwner(String purpose) throws SQLException {
@@ -130,6 +136,22 @@ final class HistoryEditor {
       alter("ADD COLUMN " + Quote.identifier(column) + " " + type + collation);
     } else {
       callAlterFunction("add", column, type, collation);
+    }
+  }
+
+  /**
+   * Adds a column in which every version has this value. For the owner that writes no version. The
+   * alter function takes no value, because reading one can run a user's code.
+   */
+  void addFilled(Column column, String value) throws SQLException {
+    if (isOwner()) {
+      alter(
+          "ADD COLUMN %s %s%s DEFAULT %s"
+              .formatted(column.quoted(), column.baseType(), column.collation(), value));
+      alter("ALTER COLUMN " + column.quoted() + " DROP DEFAULT");
+    } else {
+      add(column.name(), column.baseType(), column.collation());
+      database.execute("UPDATE %s SET %s = %s".formatted(history, column.quoted(), value));
     }
   }
 
@@ -178,8 +200,16 @@ final class HistoryEditor {
     }
   }
 
+  /** A needless ALTER would wait for the history's readers, while the table's writers wait too. */
+  void giveTo(String owner) throws SQLException {
+    if (!owner.equals(ownership.text("owner"))) {
+      alter("OWNER TO " + owner);
+    }
+  }
+
   /** Only for the owner. */
   void alter(String actions) throws SQLException {
+    columns = List.of();
     database.execute("ALTER TABLE " + history + " " + actions);
   }
 
@@ -192,6 +222,7 @@ final class HistoryEditor {
           "Have a role that is a member of both %s and the table's owner set any of its options with SET SYSTEM VERSIONING. The table's owner can then migrate alone."
               .formatted(ownership.text("owner")));
     }
+    columns = List.of();
     database.query(
         "SELECT " + alterFunction.get() + "(?, ?, ?, ?)",
         action,

@@ -132,6 +132,12 @@ final class HistoryIndex {
       name = Quote.identifier(old.text("relname"));
     }
     editor.requireOwner("rebuild its index");
+    return create(database, layout, name);
+  }
+
+  /** Gives the name of the new index, which PostgreSQL chooses if this one is empty. */
+  static String create(Database database, TableLayout layout, String name) throws SQLException {
+    Name history = layout.history();
     List<Row> before = database.query(ALL, history);
     database.execute("CREATE INDEX " + name + " ON " + history + " " + layout.historyIndex());
     return database.query(ALL, history).stream()

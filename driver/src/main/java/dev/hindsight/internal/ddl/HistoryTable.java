@@ -17,6 +17,7 @@ import dev.hindsight.internal.recorder.Term;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Makes a history table in dbt's format, or checks that an existing one can be adopted. */
 final class HistoryTable {
@@ -44,7 +45,7 @@ final class HistoryTable {
             && database.holds(
                 "pg_typeof(" + marker.get().replace("?", "??") + ") = 'timestamptz'::regtype");
     database.execute(
-        "CREATE TABLE %s (%s, %s text, %s %s, %s %s, %s %s)"
+        "CREATE TABLE %s (%s, %s text, %s %s, %s %s, %s %s%s)"
             .formatted(
                 name,
                 source.columns().stream()
@@ -56,30 +57,36 @@ final class HistoryTable {
                 quoted(Option.DBT_VALID_FROM),
                 time.sql(),
                 quoted(Option.DBT_VALID_TO),
-                (zonedMarker ? TimeType.TIMESTAMPTZ : time).sql()));
+                (zonedMarker ? TimeType.TIMESTAMPTZ : time).sql(),
+                optionalColumns().map(column -> ", " + column + " text").collect(joining())));
+  }
+
+  private Stream<String> optionalColumns() {
+    return Stream.concat(
+        options.writesDeletionRecords() ? Stream.of(quoted(Option.DBT_IS_DELETED)) : Stream.empty(),
+        options.tracksActor() ? VersionColumns.ACTOR_COLUMNS.stream() : Stream.empty());
   }
 
   /** Reads dbt's columns, and adds the two that dbt would add, and those of track_actor. */
-  VersionColumns versionColumns() throws SQLException {
-    List<Column> columns = Column.of(database, name.toString());
+  VersionColumns versionColumns(HistoryEditor editor) throws SQLException {
+    List<Column> columns = editor.columns();
     requireText(required(columns, Option.DBT_SCD_ID));
     TimeType from = timeType(required(columns, Option.DBT_VALID_FROM));
     TimeType to = timeType(required(columns, Option.DBT_VALID_TO));
     if (Column.named(columns, options.column(Option.DBT_UPDATED_AT)).isEmpty()) {
-      add(Option.DBT_UPDATED_AT, from.sql());
+      editor.alter("ADD COLUMN " + quoted(Option.DBT_UPDATED_AT) + " " + from.sql());
     }
     Optional<Column> deleted = Column.named(columns, options.column(Option.DBT_IS_DELETED));
     if (deleted.isPresent()) {
       requireText(deleted.get());
     } else if (options.writesDeletionRecords()) {
       // dbt never records the delete of a version that holds NULL here.
-      add(Option.DBT_IS_DELETED, "text DEFAULT 'False'");
-      database.execute(
-          "ALTER TABLE " + name + " ALTER " + quoted(Option.DBT_IS_DELETED) + " DROP DEFAULT");
+      editor.alter("ADD COLUMN " + quoted(Option.DBT_IS_DELETED) + " text DEFAULT 'False'");
+      editor.alter("ALTER " + quoted(Option.DBT_IS_DELETED) + " DROP DEFAULT");
     }
     for (String actor : options.tracksActor() ? VersionColumns.ACTOR_COLUMNS : List.<String>of()) {
       if (Column.named(columns, actor).isEmpty()) {
-        database.execute("ALTER TABLE " + name + " ADD COLUMN " + actor + " text");
+        editor.alter("ADD COLUMN " + actor + " text");
       }
     }
     boolean marksDeletes = deleted.isPresent() || options.writesDeletionRecords();
@@ -180,10 +187,6 @@ final class HistoryTable {
     return Problem.WRONG_TYPE.because(
         "the column " + column.quoted() + " of " + name + " has type " + column.type(),
         "Change its type to " + wanted + ".");
-  }
-
-  private void add(Option column, String type) throws SQLException {
-    database.execute("ALTER TABLE " + name + " ADD COLUMN " + quoted(column) + " " + type);
   }
 
   private String quoted(Option column) {

@@ -4,7 +4,6 @@ import dev.hindsight.internal.catalog.Column;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.DefaultKey;
 import dev.hindsight.internal.catalog.Row;
-import dev.hindsight.internal.catalog.StoredFormat;
 import dev.hindsight.internal.catalog.StoredSchema;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Name;
@@ -15,9 +14,10 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 
 /**
- * A table whose tracking is about to change, locked against writers.
+ * A table whose tracking is about to change, locked so that its layout holds.
  *
  * @param primaryKey the columns of its {@link DefaultKey}
  * @param historyOwner the role that is to own its history and functions, as SQL; none if no role at
@@ -73,17 +73,37 @@ record LockedTable(
 
   /** Waits for the table's open writers, and keeps new ones out until the transaction ends. */
   static Optional<LockedTable> lock(Database database, Name given) throws SQLException {
-    return lock(database, given, false);
+    return lock(database, given, row -> modeAgainstWriters(row, false));
   }
 
   /** DROP TRIGGER keeps readers out too, and to strengthen the lock later could deadlock them. */
   static Optional<LockedTable> lockToDropTriggers(Database database, Name given)
       throws SQLException {
-    return lock(database, given, true);
+    return lock(database, given, row -> modeAgainstWriters(row, true));
   }
 
-  private static Optional<LockedTable> lock(Database database, Name given, boolean dropsTriggers)
-      throws SQLException {
+  /** Writers go on, and do not queue behind it while it waits. */
+  static Optional<LockedTable> lockAgainstDdl(Database database, Name given) throws SQLException {
+    return lock(database, given, row -> "SHARE UPDATE EXCLUSIVE");
+  }
+
+  /** The statement that locks a table as {@link #lock} or {@link #lockToDropTriggers} does. */
+  String lockAgainstWriters(Database database, boolean dropsTriggers) throws SQLException {
+    Row row = database.query(IDENTITY, name).get(0);
+    return "LOCK TABLE " + name + " IN " + modeAgainstWriters(row, dropsTriggers) + " MODE";
+  }
+
+  /**
+   * A write that cascades here first reads the table, and must not find its functions half gone.
+   */
+  private static String modeAgainstWriters(Row identity, boolean dropsTriggers) {
+    return identity.flag("is_cascaded_to") || (dropsTriggers && identity.flag("has_triggers"))
+        ? "ACCESS EXCLUSIVE"
+        : "SHARE ROW EXCLUSIVE";
+  }
+
+  private static Optional<LockedTable> lock(
+      Database database, Name given, Function<Row, String> mode) throws SQLException {
     Optional<Row> found = database.first(IDENTITY, given.toString());
     if (found.isEmpty()) {
       return Optional.empty();
@@ -108,16 +128,11 @@ record LockedTable(
           "must be owner of table " + name + " to change its system versioning",
           "Run the statement as " + row.text("owner") + ", or as a member of that role.");
     }
-    // A write that cascades here first reads the table, and must not find its functions half gone.
-    String mode =
-        row.flag("is_cascaded_to") || (dropsTriggers && row.flag("has_triggers"))
-            ? "ACCESS EXCLUSIVE"
-            : "SHARE ROW EXCLUSIVE";
     // A lock on a view would reach the writers of every table under it.
     database.execute(
         isView
             ? "SELECT FROM (SELECT FROM " + name + " OFFSET 0) AS unplanned WHERE false"
-            : "LOCK TABLE " + name + " IN " + mode + " MODE");
+            : "LOCK TABLE " + name + " IN " + mode.apply(row) + " MODE");
     Row details = database.query(DETAILS, row.text("oid")).get(0);
     return Optional.of(
         new LockedTable(
@@ -138,8 +153,7 @@ record LockedTable(
       throws SQLException {
     Row row = database.query(SURROUNDINGS, oid).get(0);
     Set<String> path = new LinkedHashSet<>();
-    StoredSchema schema = StoredSchema.of(database);
-    if (schema.format() == StoredFormat.TWO && schema.hasRevisionTwo()) {
+    if (StoredSchema.of(database).hasRevisionTwo() && !PeriodStore.isUnknown(database, oid)) {
       database.query(STORED_PATH, oid).forEach(stored -> path.addAll(stored.list("path")));
     }
     path.addAll(row.list("path"));

@@ -5,6 +5,7 @@ import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.DatabaseFacts;
 import dev.hindsight.internal.catalog.Option;
 import dev.hindsight.internal.catalog.Row;
+import dev.hindsight.internal.catalog.SchemaMemory;
 import dev.hindsight.internal.catalog.StoredFormat;
 import dev.hindsight.internal.catalog.StoredSchema;
 import dev.hindsight.internal.catalog.StrictMode;
@@ -21,8 +22,6 @@ import dev.hindsight.internal.outline.Ddl.TypeChange;
 import dev.hindsight.internal.recorder.RecorderCalls;
 import dev.hindsight.internal.recorder.TableLayout;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -72,28 +71,19 @@ public final class Migrations {
       """
           .formatted(DatabaseFacts.FROZEN);
 
-  private static final String RETYPED =
-      """
-      SELECT t.id FROM hindsight.tracking t, unnest(t.column_names, t.source_shape) AS c (name, layout)
-      WHERE t.ended_at IS NULL AND t.source = to_regclass(?) AND c.name = ?
-        AND (?::boolean OR c.layout <> ALL (hindsight.layout(t.source)))""";
-
-  private static final String REPORT_EDIT =
-      "SELECT hindsight.report_edit(id) FROM hindsight.open_periods WHERE history = to_regclass(?)";
-
   private static final String WITHOUT_KEY =
       """
       EXISTS (SELECT FROM hindsight.tracking WHERE source = ?::oid AND ended_at IS NULL
               AND (key_is_primary OR key_index = 'primary') AND hindsight.key_index(source, key_columns) NOT IN ('primary', 'unique'))""";
 
-  private final Database database;
+  private final SchemaMemory database;
   private final CommitDuties duties;
   private final TableReplacements replacements;
 
   public Migrations(Database database, CommitDuties duties) {
-    this.database = database;
+    this.database = new SchemaMemory(database);
     this.duties = duties;
-    this.replacements = new TableReplacements(database, duties);
+    this.replacements = new TableReplacements(this.database, duties);
   }
 
   /** Runs DDL in the open transaction, which the caller undoes if this fails. */
@@ -104,11 +94,14 @@ public final class Migrations {
     }
     Ddl ddl = Ddl.of(statement);
     List<OpenPeriod> stale = stale(schema, statement);
+    EmptyPartitions partitions = EmptyPartitions.before(database, schema, statement, ddl);
     Triggers triggers = new Triggers(database);
     Map<Integer, String> triggerStates = triggers.states(schema);
+    TypeChanges retyping = new TypeChanges(database, ddl);
     DependencyGuard guard = DependencyGuard.before(database, duties, ddl);
     StrictGuard strict = StrictGuard.before(database, schema);
     T result = run.run();
+    database.forget();
     schema = StoredSchema.of(database);
     strict.after(schema);
     if (schema.format() == StoredFormat.NONE) {
@@ -118,7 +111,8 @@ public final class Migrations {
       return result;
     }
     rejectOldSnapshot();
-    Map<Integer, List<TypeChange>> typeChanges = typeChanges(schema, ddl);
+    partitions.after(triggerStates);
+    Map<Integer, List<TypeChange>> typeChanges = retyping.ofTrackedTables(schema);
     Set<Integer> touched = new HashSet<>(guard.after());
     touched.addAll(typeChanges.keySet());
 
@@ -140,7 +134,7 @@ public final class Migrations {
           touched.contains(period.id()));
     }
     if (schema.format() == StoredFormat.TWO) {
-      reportEdits(schema, ddl);
+      retyping.reportEdits(schema);
       replacements.followFormerNames(schema);
       if (CommandTag.of(statement) == CommandTag.REASSIGN) {
         // The former owner's right to create functions would keep it from being dropped.
@@ -159,9 +153,13 @@ public final class Migrations {
 
   /** Runs such a CREATE, which changes nothing else about any tracked table. */
   public <T> T aroundNewChild(Tokens statement, Database.Work<T> run) throws SQLException {
+    StoredSchema schema = StoredSchema.of(database);
+    EmptyPartitions partitions =
+        EmptyPartitions.before(database, schema, statement, Ddl.of(statement));
     Triggers triggers = new Triggers(database);
-    Map<Integer, String> before = triggers.states(StoredSchema.of(database));
+    Map<Integer, String> before = triggers.states(schema);
     T result = run.run();
+    partitions.after(before);
     triggers.follow(statement, before, duties);
     return result;
   }
@@ -257,29 +255,6 @@ public final class Migrations {
         || (period.hadPrimaryKey() && period.keyIndexChanged());
   }
 
-  /** By tracking id. One in a DO block counts only if the column's type shows that it has run. */
-  private Map<Integer, List<TypeChange>> typeChanges(StoredSchema schema, Ddl ddl)
-      throws SQLException {
-    Map<Integer, List<TypeChange>> changes = new HashMap<>();
-    for (TypeChange change : ddl.typeChanges()) {
-      for (Row table :
-          database.query(
-              schema.names().apply(RETYPED), change.table(), change.column(), change.certain())) {
-        changes.computeIfAbsent(table.integer("id"), id -> new ArrayList<>()).add(change);
-      }
-    }
-    return changes;
-  }
-
-  /** A USING on a history rewrites its versions, and no counter shows that. */
-  private void reportEdits(StoredSchema schema, Ddl ddl) throws SQLException {
-    for (TypeChange change : ddl.typeChanges()) {
-      if (change.using().isPresent()) {
-        database.query(schema.names().apply(REPORT_EDIT), change.table());
-      }
-    }
-  }
-
   private void rejectOldSnapshot() throws SQLException {
     Optional<Row> table = database.first(SEEN_TWICE);
     if (table.isPresent()) {
@@ -358,11 +333,14 @@ public final class Migrations {
       return;
     }
     boolean valuesChanged =
-        wasStale || period.tracking().mayHaveMissedWrites() || valuesMayHaveChanged(change);
+        wasStale
+            || period.tracking().mayHaveMissedWrites()
+            || Comparisons.valuesMayHaveChanged(database, change);
     if (valuesChanged) {
       database.query("SELECT hindsight.require_current(?::int)", period.id());
       database.query(
-          RecorderCalls.rewritten(change.source().oid(), !wasStale && givesValues(change)));
+          RecorderCalls.rewritten(
+              change.source().oid(), !wasStale && Comparisons.givesValues(change)));
     }
     PeriodStore periods = PeriodStore.open(database);
     TableLayout layout = new TrackingSetup(database, periods).follow(change, List.of());
@@ -372,39 +350,6 @@ public final class Migrations {
       periods.continuePeriod(layout.id());
       duties.replaced(period.id(), layout.id());
     }
-  }
-
-  /**
-   * Whether rows can differ from their open versions without a write: new defaults, types or keys.
-   */
-  private boolean valuesMayHaveChanged(TableChanges change) throws SQLException {
-    OpenPeriod period = change.period();
-    if (!change.swaps().isEmpty()
-        || change.typeChanges().stream().anyMatch(type -> type.using().isPresent())
-        || !change.options().get(Option.UNIQUE_KEY).equals(Optional.of(change.sameKey()))) {
-      return true;
-    }
-    List<Column> stored = Column.of(database, period.historyOid());
-    List<Integer> numbers = period.columnNumbers();
-    for (Column column : change.source().columns()) {
-      int index = numbers.indexOf(column.number());
-      Optional<Column> old =
-          Column.named(stored, index < 0 ? column.name() : period.tracking().columns().get(index));
-      if (index < 0
-          ? column.filled() || old.isPresent()
-          : !old.map(Column::baseType).equals(Optional.of(column.baseType()))) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  /** Whether it gives the rows values of its own, by a USING or by a new column's default. */
-  private static boolean givesValues(TableChanges change) {
-    List<Integer> numbers = change.period().columnNumbers();
-    return change.typeChanges().stream().anyMatch(type -> type.using().isPresent())
-        || change.source().columns().stream()
-            .anyMatch(column -> column.filled() && !numbers.contains(column.number()));
   }
 
   private void rejectLoss(TableChanges change) throws SQLException {

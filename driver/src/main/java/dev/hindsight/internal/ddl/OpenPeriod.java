@@ -25,6 +25,7 @@ record OpenPeriod(TrackedTable tracking, Row row, boolean replaced) {
       , t.key_is_primary, t.key_index, t.source_name, t.history_name, t.history::oid AS history_oid,
         t.source_shape, t.history_index, t.index_definition, t.column_since::text[] AS column_since,
         %s AS declaration, %s AS inherited, %s::text AS edited_at,
+        t.started_at IS NULL OR %s = 'infinity' AS awaits_comparison,
         (pg_identify_object_as_address('pg_class'::regclass, t.source, 0)).object_names <> parse_ident(t.source_name) AS renamed,
         CASE WHEN %s >= now() THEN %s END AS name_given_up,
         (SELECT min(oid) FROM pg_catalog.pg_constraint WHERE conrelid = t.source AND contype = 'p') AS primary_key,
@@ -38,6 +39,7 @@ record OpenPeriod(TrackedTable tracking, Row row, boolean replaced) {
               StoredFormat.column("declaration", "NULL::oid"),
               StoredFormat.column("inherited", "false"),
               StoredFormat.column("edited_at", "NULL::timestamptz"),
+              StoredFormat.column("emptied_at", "NULL::timestamptz"),
               StoredFormat.column("renamed_at", "NULL::timestamptz"),
               StoredFormat.column("former_name", "NULL::text"));
 
@@ -124,6 +126,11 @@ record OpenPeriod(TrackedTable tracking, Row row, boolean replaced) {
    */
   boolean inherited() {
     return replaced || row.flag("inherited");
+  }
+
+  /** Whether it covers no time until its table has been compared whole. */
+  boolean awaitsComparison() {
+    return row.flag("awaits_comparison");
   }
 
   Optional<String> editedAt() {

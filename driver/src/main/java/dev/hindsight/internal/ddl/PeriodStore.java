@@ -8,11 +8,13 @@ import dev.hindsight.internal.catalog.Row;
 import dev.hindsight.internal.catalog.StoredFormat;
 import dev.hindsight.internal.catalog.StoredNames;
 import dev.hindsight.internal.catalog.StoredSchema;
+import dev.hindsight.internal.catalog.TrackedTable;
 import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.recorder.TableLayout;
 import dev.hindsight.internal.recorder.TableObjects;
 import dev.hindsight.internal.recorder.Term;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -51,9 +53,19 @@ final class PeriodStore {
       UPDATE hindsight.own_tracking t
       SET inherited = ?::boolean, edited_at = ?::timestamptz, rekeyed_at = ?::timestamptz, former_name = given.former_name,
           renamed_at = CASE WHEN given.former_name IS NOT NULL THEN clock_timestamp() END,
-          first_version = (SELECT p.first_version FROM hindsight.tracking p
-                           WHERE p.history = t.history AND p.ended_at IS NOT NULL ORDER BY p.ended_at DESC LIMIT 1)
+          first_version = (SELECT p.first_version FROM hindsight.periods p
+                           WHERE p.history = t.history AND p.installation = t.installation AND p.ended_at IS NOT NULL ORDER BY p.ended_at DESC LIMIT 1)
       FROM (SELECT ?::text) AS given (former_name) WHERE t.id = ?::int AND t.ended_at IS NULL
+      """;
+
+  /** The same for revision 2. The times of a history's loads last too. */
+  private static final String KEEP_LOADS =
+      """
+      UPDATE hindsight.own_tracking t SET unloaded = last.unloaded, load_percent = CASE WHEN ?::boolean THEN 0 END
+      FROM (SELECT unloaded FROM hindsight.periods
+            WHERE history = ?::regclass AND installation = hindsight.installation() AND ended_at IS NOT NULL
+            ORDER BY ended_at DESC LIMIT 1) AS last
+      WHERE t.id = ?::int AND t.ended_at IS NULL AND last.unloaded IS NOT NULL
       """;
 
   /**
@@ -77,11 +89,20 @@ final class PeriodStore {
   private static final String OBJECTS =
       """
       SELECT 'FUNCTION' AS kind, oid::regprocedure::text AS name, proname::text AS bare
-      FROM pg_catalog.pg_proc WHERE pronamespace = 'hindsight'::regnamespace AND proname ~ ?
+      FROM pg_catalog.pg_proc WHERE pronamespace = 'hindsight'::regnamespace AND CASE WHEN proname LIKE ? THEN proname ~ ? END
       UNION ALL
       SELECT CASE relkind WHEN 'c' THEN 'TYPE' ELSE 'TABLE' END, oid::regclass::text, relname::text
       FROM pg_catalog.pg_class
-      WHERE relnamespace = 'hindsight'::regnamespace AND relkind IN ('r', 'c') AND relname ~ ?
+      WHERE relnamespace = 'hindsight'::regnamespace AND relkind IN ('r', 'c') AND CASE WHEN relname LIKE ? THEN relname ~ ? END
+      """;
+
+  private static final String OF_OTHER_OWNER =
+      """
+      SELECT 'FUNCTION ' || oid::regprocedure AS object FROM pg_catalog.pg_proc
+      WHERE proname = ANY (?::name[]) AND pronamespace = 'hindsight'::regnamespace AND proowner <> ?::regrole
+      UNION ALL
+      SELECT CASE relkind WHEN 'c' THEN 'TYPE ' ELSE 'TABLE ' END || oid::regclass FROM pg_catalog.pg_class
+      WHERE relname = ANY (?::name[]) AND relnamespace = 'hindsight'::regnamespace AND relowner <> ?::regrole
       """;
 
   /** What is left of ended periods, followed by a condition. */
@@ -114,7 +135,9 @@ final class PeriodStore {
       /** unique_key was left to its default, and so follows the primary key. */
       KEY_IS_PRIMARY,
       /** The table took its history over by name, with no ADD. */
-      INHERITED
+      INHERITED,
+      /** It goes on with its predecessor's load. */
+      LOADING
     }
   }
 
@@ -137,6 +160,12 @@ final class PeriodStore {
     return new PeriodStore(database, schema);
   }
 
+  /** Whether it is sure that no period and no declaration is about the table. */
+  static boolean isUnknown(Database database, String oid) throws SQLException {
+    return StoredSchema.of(database).hasRevisionTwo()
+        && database.holds("hindsight.is_unknown(?::oid)", oid);
+  }
+
   StoredSchema schema() {
     return schema;
   }
@@ -154,24 +183,49 @@ final class PeriodStore {
   }
 
   /** Creates the table's objects and gives them to the history owner. */
-  void createObjects(TableLayout layout, Optional<String> triggerFunction, String historyOwner)
+  void createObjects(
+      TableLayout layout,
+      HistoryChoice history,
+      Optional<String> triggerFunction,
+      String historyOwner)
       throws SQLException {
-    database.execute(TableObjects.create(layout));
+    String script = TableObjects.create(layout);
+    database.execute(script);
+    List<String> names = new ArrayList<>(TableObjects.namesIn(script, layout.id()));
     if (triggerFunction.isPresent()) {
-      new Triggers(database).createFunctions(layout, triggerFunction.get(), historyOwner);
-    }
-    for (Row object : objects(layout.id())) {
+      String forTriggers = TableObjects.forTriggers(layout, triggerFunction.get());
       database.execute(
-          "ALTER " + object.text("kind") + " " + object.text("name") + " OWNER TO " + historyOwner);
+          forTriggers
+              + "\nALTER FUNCTION %s() OWNER TO %s".formatted(triggerFunction.get(), historyOwner));
+      names.addAll(TableObjects.namesIn(forTriggers, layout.id()));
+    }
+    List<String> handovers =
+        database.query(OF_OTHER_OWNER, names, historyOwner, names, historyOwner).stream()
+            .map(object -> "ALTER " + object.text("object") + " OWNER TO " + historyOwner)
+            .toList();
+    if (!handovers.isEmpty()) {
+      database.execute(String.join("; ", handovers));
     }
     for (Term.Computed term : layout.computedTerms()) {
       if (term.indexed().isPresent()) {
         database.execute("ALTER FUNCTION " + term.indexed().get() + " OWNER TO " + historyOwner);
       }
     }
+    if (!history.exists()) {
+      return;
+    }
     for (Row stub : database.query(FOREIGN_STUBS, layout.history(), historyOwner)) {
       database.execute("ALTER FUNCTION " + stub.text("name") + " OWNER TO " + historyOwner);
     }
+  }
+
+  /** Adds what a table needs while it is loaded in batches. */
+  void createLoadFunction(TableLayout layout) throws SQLException {
+    Row owner =
+        database
+            .query("SELECT hindsight.history_owner(?::int)::regrole::text AS name", layout.id())
+            .get(0);
+    database.execute(TableObjects.forLoad(layout, owner.text("name")));
   }
 
   void insert(TableLayout layout, TrackingPeriod period) throws SQLException {
@@ -207,20 +261,44 @@ final class PeriodStore {
         period.columnSince(),
         layout.columns().stream().map(Column::number).toList(),
         used);
-    if (format == StoredFormat.TWO) {
+    if (schema.hasRevisionTwo() && period.history().exists()) {
+      boolean loading = period.traits().contains(TrackingPeriod.Trait.LOADING);
+      database.query(KEEP_LOADS, loading, layout.history(), layout.id());
+      if (loading) {
+        createLoadFunction(layout);
+      }
+    }
+    if (format == StoredFormat.TWO
+        && (period.previous().isPresent() || period.history().exists())) {
       database.query(
-          COMPLETE
-              + "; SELECT hindsight.follow_names(?::int, ?::boolean), hindsight.declare(?::int)",
+          COMPLETE,
           period.traits().contains(TrackingPeriod.Trait.INHERITED),
           period.editedAt().orElse(null),
           period.rekeyedAt().orElse(null),
           period.previous().flatMap(OpenPeriod::formerName).orElse(null),
-          layout.id(),
-          layout.id(),
-          !period.history().exists(),
           layout.id());
     }
-    sweep();
+    if (format == StoredFormat.TWO) {
+      database.query(
+          "SELECT hindsight.follow_names(?::int, ?::boolean)",
+          layout.id(),
+          !period.history().exists());
+    }
+    if (period.previous().isPresent() || period.history().exists()) {
+      sweep();
+    }
+  }
+
+  /** Writes the declaration, once the period is as it is to be. */
+  void declare(int id) throws SQLException {
+    if (format == StoredFormat.TWO) {
+      database.query("SELECT hindsight.declare(?::int)", id);
+    }
+  }
+
+  /** Starts the period of a locked table that has no rows and no versions to compare. */
+  void startEmpty(int id) throws SQLException {
+    database.query("SELECT hindsight.start_empty(?::int)", id);
   }
 
   /** For each column, the id under which it came, as the history's last period had it. */
@@ -258,14 +336,21 @@ final class PeriodStore {
         WHERE t.id = ?::int AND t.ended_at IS NULL AND p.id = t.replaces AND p.ended_at >= now() AND p.started_at IS NOT NULL
         """,
         id);
-    if (format == StoredFormat.TWO) {
-      database.query("SELECT hindsight.declare(?::int)", id);
-    }
+    declare(id);
   }
 
-  /** Ends the period for another that replaces it. The history table stays as it is. */
-  void replace(OpenPeriod period, int successor) throws SQLException {
-    retire(period, Optional.of(successor), false);
+  /**
+   * Ends the period for another that replaces it. The history table stays as it is.
+   *
+   * @param sameCapture whether a write that was planned for the period captures the keys that the
+   *     successor needs, so that its commit need not compare the table whole
+   */
+  void replace(OpenPeriod period, int successor, boolean sameCapture) throws SQLException {
+    TrackedTable table = period.tracking();
+    boolean forwards =
+        sameCapture && schema.hasRevisionTwo() && table.names() == StoredNames.CURRENT;
+    retire(period, false);
+    leaveStubs(period, Optional.of(successor), forwards ? table.keyColumns().size() : 0);
   }
 
   /**
@@ -274,7 +359,8 @@ final class PeriodStore {
   void end(OpenPeriod period) throws SQLException {
     boolean awaitsSuccessor = period.sourceDropped() && !period.historyDropped();
     new Triggers(database).drop(period, Optional.empty());
-    retire(period, Optional.empty(), awaitsSuccessor);
+    retire(period, awaitsSuccessor);
+    leaveStubs(period, Optional.empty(), 0);
     HistoryIndex.dropFunctions(database, period, List.of());
     if (period.id() < 0 && format == StoredFormat.TWO) {
       database.query(
@@ -287,8 +373,7 @@ final class PeriodStore {
     sweep();
   }
 
-  private void retire(OpenPeriod period, Optional<Integer> successor, boolean awaitsSuccessor)
-      throws SQLException {
+  private void retire(OpenPeriod period, boolean awaitsSuccessor) throws SQLException {
     if (!period.historyDropped() && !period.tracking().adopted()) {
       // They stand in the way of changes to its columns. Without them, only the owner reads it.
       database.query("SELECT hindsight.drop_policies(?::regclass)", period.historyOid());
@@ -304,6 +389,10 @@ final class PeriodStore {
             period.row().optional("declaration").orElse(null))) {
       database.execute("DROP FUNCTION " + declaration.text("name"));
     }
+  }
+
+  private void leaveStubs(OpenPeriod period, Optional<Integer> successor, int keyColumns)
+      throws SQLException {
     if (period.id() > 0) {
       List<String> drops =
           objects(period.id()).stream()
@@ -315,7 +404,8 @@ final class PeriodStore {
               .toList();
       database.execute(
           String.join("", drops)
-              + TableObjects.retired(period.id(), successor, period.tracking().names()));
+              + TableObjects.retired(
+                  period.id(), successor, keyColumns, period.tracking().names()));
     }
   }
 
@@ -330,6 +420,9 @@ final class PeriodStore {
   }
 
   private List<Row> objects(int id) throws SQLException {
-    return database.query(OBJECTS, TableObjects.namePattern(id), TableObjects.namePattern(id));
+    // A regular expression on every name of the schema would take several times as long.
+    String like = "%_" + id + "%";
+    String pattern = TableObjects.namePattern(id);
+    return database.query(OBJECTS, like, pattern, like, pattern);
   }
 }

@@ -10,6 +10,7 @@ import dev.hindsight.internal.catalog.StoredNames;
 import dev.hindsight.internal.catalog.TrackedTable;
 import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.outline.Ddl.TypeChange;
+import dev.hindsight.internal.recorder.Term;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
@@ -29,6 +30,7 @@ record TableChanges(
     OpenPeriod period,
     LockedTable source,
     List<ColumnSwap> swaps,
+    List<AddedColumn> added,
     String sameKey,
     Options options,
     KeyState key,
@@ -56,6 +58,7 @@ record TableChanges(
       Database database, OpenPeriod period, LockedTable source, List<TypeChange> typeChanges)
       throws SQLException {
     List<ColumnSwap> swaps = ColumnSwap.find(database, period, source);
+    List<AddedColumn> added = AddedColumn.find(database, period, source);
     Map<String, String> renamed = period.renamed(source);
     // An option that named a column goes on to its copy under that name.
     Map<String, String> followed = new HashMap<>(renamed);
@@ -95,10 +98,16 @@ record TableChanges(
     if (follows && !source.primaryKey().isEmpty()) {
       options = options.with(Option.UNIQUE_KEY, Optional.of(source.primaryKeyText()));
       return new TableChanges(
-          period, source, swaps, sameKey, options, KeyState.UNIQUE, unchanged, typeChanges);
+          period, source, swaps, added, sameKey, options, KeyState.UNIQUE, unchanged, typeChanges);
     }
     KeyState state = lost ? KeyState.LOST : unique ? KeyState.UNIQUE : KeyState.NOT_UNIQUE;
-    return new TableChanges(period, source, swaps, sameKey, options, state, unchanged, typeChanges);
+    return new TableChanges(
+        period, source, swaps, added, sameKey, options, state, unchanged, typeChanges);
+  }
+
+  /** Whether this is the period's key, whatever its columns are called now. */
+  boolean hasKey(List<Term> terms) {
+    return sameKey.equals(TermResolver.text(terms));
   }
 
   boolean keyIsLost() {

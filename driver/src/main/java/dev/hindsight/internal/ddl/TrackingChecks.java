@@ -120,7 +120,7 @@ final class TrackingChecks {
   /** Names a NULL or duplicate key at the statement, rather than at the commit. */
   void requireKeys() throws SQLException {
     Optional<Row> fault =
-        layout.keyIndex() == TableLayout.KeyIndex.PRIMARY
+        layout.keyIndex().isUnique() && layout.keyColumns().stream().allMatch(Column::notNull)
             ? Optional.empty()
             : database.tentatively(this::faultyKey);
     if (fault.isPresent() && fault.get().flag("has_null")) {

@@ -9,8 +9,6 @@ import dev.hindsight.internal.catalog.TrackedTable;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.CommandTag;
-import dev.hindsight.internal.recorder.TableLayout;
-import dev.hindsight.internal.recorder.TableObjects;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Optional;
@@ -98,13 +96,6 @@ final class Triggers {
     database.execute(
         "SET LOCAL client_min_messages = warning; DROP FUNCTION " + function + " CASCADE");
     database.query("SELECT set_config('client_min_messages', ?, true)", level);
-  }
-
-  void createFunctions(TableLayout layout, String function, String historyOwner)
-      throws SQLException {
-    database.execute(
-        TableObjects.forTriggers(layout, function)
-            + "\nALTER FUNCTION %s() OWNER TO %s".formatted(function, historyOwner));
   }
 
   /** The period must have been stored. */

@@ -41,6 +41,9 @@ public final class Verifier {
 
   private static final String MISMATCH = "changed around Hindsight, and not repaired";
 
+  /** It stands for all the rows that have yet to get their versions. */
+  private static final String LOADING = "load that has not finished";
+
   private static final String REMOTE = "rows that live on other servers";
 
   /** A history with no rows at all hides nothing: each row of its table is a finding. */
@@ -150,6 +153,10 @@ public final class Verifier {
       if (table.schemaMatch() == SchemaMatch.BROKEN) {
         String finding = table.isDistributed() ? REMOTE : MISMATCH;
         queries.add("SELECT %s, %s, NULL, 1".formatted(name, Quote.literal(finding)));
+        continue;
+      }
+      if (table.isLoading()) {
+        queries.add("SELECT %s, %s, NULL, 1".formatted(name, Quote.literal(LOADING)));
         continue;
       }
       queries.add(

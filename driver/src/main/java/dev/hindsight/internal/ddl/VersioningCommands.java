@@ -5,12 +5,11 @@ import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.DatabaseFacts;
 import dev.hindsight.internal.catalog.Option;
 import dev.hindsight.internal.catalog.Options;
-import dev.hindsight.internal.catalog.Row;
+import dev.hindsight.internal.catalog.SchemaMemory;
+import dev.hindsight.internal.catalog.TrackedTable;
 import dev.hindsight.internal.ddl.TrackingSetup.Occasion;
 import dev.hindsight.internal.error.Problem;
-import dev.hindsight.internal.recorder.RecorderCalls;
 import dev.hindsight.internal.recorder.TableLayout;
-import dev.hindsight.internal.recorder.Term;
 import dev.hindsight.internal.syntax.UtilityCommand;
 import java.sql.SQLException;
 import java.util.List;
@@ -37,22 +36,11 @@ public final class VersioningCommands {
   private static final String NO_CATALOG =
       "(SELECT NULL::oid AS source, NULL::oid AS history, NULL::jsonb AS options, NULL AS ended_at)";
 
-  private static final String RELATIVES =
-      """
-      WITH RECURSIVE above(oid) AS (
-        SELECT ?::oid UNION SELECT inhparent FROM above JOIN pg_catalog.pg_inherits ON inhrelid = above.oid
-      ), below(oid) AS (
-        SELECT ?::oid UNION SELECT inhrelid FROM below JOIN pg_catalog.pg_inherits ON inhparent = below.oid
-      )
-      SELECT source::text FROM hindsight.tracking
-      WHERE ended_at IS NULL AND source <> ?::oid AND (source IN (TABLE above UNION TABLE below) OR history IN (TABLE above))
-      """;
-
-  private final Database database;
+  private final SchemaMemory database;
   private final CommitDuties duties;
 
   public VersioningCommands(Database database, CommitDuties duties) {
-    this.database = database;
+    this.database = new SchemaMemory(database);
     this.duties = duties;
   }
 
@@ -63,10 +51,17 @@ public final class VersioningCommands {
 
   /** Must run in a transaction, which the caller undoes if it fails. */
   public void run(UtilityCommand.Alter command) throws SQLException {
-    Optional<LockedTable> locked =
-        command.action() == UtilityCommand.Action.DROP
-            ? LockedTable.lockToDropTriggers(database, command.table())
-            : LockedTable.lock(database, command.table());
+    WriterLock lock =
+        new WriterLock(database, duties, command.action() == UtilityCommand.Action.DROP);
+    lock.around(
+        () -> {
+          database.forget();
+          run(command, lock);
+        });
+  }
+
+  private void run(UtilityCommand.Alter command, WriterLock lock) throws SQLException {
+    Optional<LockedTable> locked = lock.open(command.table());
     if (locked.isEmpty()) {
       if (!command.ifExists()) {
         throw CommonErrors.noSuchTable(command.table());
@@ -77,29 +72,14 @@ public final class VersioningCommands {
     LockedTable source = locked.get();
     Optional<OpenPeriod> period = period(database, source);
     if (command.action() == UtilityCommand.Action.ADD) {
-      if (period.isPresent()
-          && command.ifNotExists()
-          && (!period.get().inherited() || command.options().isEmpty())) {
-        // A mistyped option should not wait for a database in which the table is new.
-        ColumnOptions.resolve(
-            database,
-            source,
-            OptionRules.apply(Options.NONE, command.options()),
-            Optional.of(TableChanges.of(database, period.get(), source, List.of())));
-        return;
-      }
-      // A program that makes a table again and adds system versioning must find nothing in its way.
-      if (period.isPresent() && !period.get().inherited()) {
-        throw Problem.ALREADY_TRACKED.because(
-            source.name() + " already has system versioning",
-            "Change its options with SET SYSTEM VERSIONING.");
-      }
-      add(source, new SchemaDefaults(database).forAdd(source, period, command.options()));
+      add(source, period, command, lock);
     } else if (period.isEmpty()) {
       throw CommonErrors.untracked(source.name());
     } else if (command.action() == UtilityCommand.Action.SET) {
+      lock.take(source);
       set(source, command);
     } else {
+      lock.take(source);
       duties.recordNow(period.get().id());
       PeriodStore.open(database).end(period.get());
     }
@@ -111,60 +91,45 @@ public final class VersioningCommands {
   }
 
   static Optional<OpenPeriod> period(Database database, LockedTable source) throws SQLException {
-    return DatabaseFacts.isInstalled(database)
+    return DatabaseFacts.isInstalled(database) && !PeriodStore.isUnknown(database, source.oid())
         ? OpenPeriod.where(database, "t.source = ?::oid", source.oid()).stream().findFirst()
         : Optional.empty();
   }
 
-  private void add(LockedTable source, Options options) throws SQLException {
-    if (options.capturesByTrigger()) {
-      new Triggers(database).requirePossible(source);
-    }
-    PeriodStore periods = PeriodStore.open(database);
-    new TableReplacements(database, duties).forgetDropped(periods, Optional.of(source));
-    Optional<Row> relative = database.first(RELATIVES, source.oid(), source.oid(), source.oid());
-    if (relative.isPresent()) {
-      throw Problem.WRONG_OBJECT.because(
-          source.name()
-              + " is the history, a part or the parent of "
-              + relative.get().text("source"),
-          "A row belongs to one history. Track the topmost table alone.");
-    }
-    Optional<OpenPeriod> inherited =
-        period(database, source).filter(period -> period.tracking().repairable());
-    Optional<TableChanges> previous =
-        inherited.isEmpty()
-            ? Optional.empty()
-            : Optional.of(TableChanges.of(database, inherited.get(), source, List.of()));
-    TableLayout layout =
-        new TrackingSetup(database, periods)
-            .track(
-                new TrackingSetup.Request(
-                    Occasion.ADD,
-                    source,
-                    options,
-                    options.get(Option.UNIQUE_KEY).isEmpty(),
-                    previous,
-                    List.of()))
-            .layout();
-    TrackingChecks checks = new TrackingChecks(database, layout);
-    checks.requireKeys();
-    checks.damage().forEach(database::warn);
-    if (options.tracksActor()
-        && database.holds("NOT EXISTS (SELECT FROM " + layout.history() + ")")) {
-      database.query(RecorderCalls.rewritten(source.oid(), true));
-    }
-    duties.compareWhole(layout.id());
-    if (source.isView()) {
+  private void add(
+      LockedTable source,
+      Optional<OpenPeriod> period,
+      UtilityCommand.Alter command,
+      WriterLock lock)
+      throws SQLException {
+    Optional<TrackedTable> loading =
+        period.map(OpenPeriod::tracking).filter(TrackedTable::isLoading);
+    if (period.isPresent()
+        && command.ifNotExists()
+        && (!period.get().inherited() || command.options().isEmpty())) {
+      // A mistyped option should not wait for a database in which the table is new.
+      ColumnOptions.resolve(
+          database,
+          source,
+          OptionRules.apply(Options.NONE, command.options()),
+          Optional.of(TableChanges.of(database, period.get(), source, List.of())));
+      if (loading.isPresent()) {
+        new Loads(database, duties).resume(loading.get());
+      }
       return;
     }
-    if (layout.keyIndex() == TableLayout.KeyIndex.NONE && Term.arePlain(layout.key())) {
-      database.warn(
-          "no index of %s covers (%s), so each commit that writes it scans it"
-              .formatted(source.name(), layout.keyName()));
+    // A program that makes a table again and adds system versioning must find nothing in its way.
+    if (period.isPresent() && !period.get().inherited() && loading.isEmpty()) {
+      throw Problem.ALREADY_TRACKED.because(
+          source.name() + " already has system versioning",
+          "Change its options with SET SYSTEM VERSIONING.");
     }
-    if (!layout.hasTriggers()) {
-      duties.started(layout.id());
+    Options options = new SchemaDefaults(database).forAdd(source, period, command.options());
+    if (loading.isPresent() && !period.orElseThrow().inherited()) {
+      Loads.requireSameOptions(loading.get(), options);
+      new Loads(database, duties).resume(loading.get());
+    } else {
+      new TableAddition(database, duties, lock, source).run(options);
     }
   }
 
@@ -180,11 +145,18 @@ public final class VersioningCommands {
     Options options =
         ColumnOptions.resolve(
             database, source, OptionRules.apply(before, command.options()), Optional.of(change));
-    boolean namesKey =
-        command.options().stream()
-            .anyMatch(option -> option.name().equals(Option.UNIQUE_KEY.toString()));
+    // To name the strategy is the way to ask for a repair. Nothing has kept up with a view.
+    boolean compares =
+        names(command, Option.STRATEGY)
+            || source.isView()
+            || periods.schema().isOutdated()
+            || Comparisons.isOwed(change)
+            || Comparisons.valuesMayHaveChanged(database, change)
+            || Comparisons.optionsChangeVersions(before, options);
     boolean keyIsPrimary =
-        namesKey ? options.get(Option.UNIQUE_KEY).isEmpty() : period.keyIsPrimary();
+        names(command, Option.UNIQUE_KEY)
+            ? options.get(Option.UNIQUE_KEY).isEmpty()
+            : period.keyIsPrimary();
     TrackingSetup.Result result =
         new TrackingSetup(database, periods)
             .track(
@@ -198,6 +170,11 @@ public final class VersioningCommands {
           layout.history() + " keeps the time columns that it was made with",
           "Set a new history_table along with time_type.");
     }
+    if (!compares) {
+      periods.continuePeriod(layout.id());
+      duties.replaced(period.id(), layout.id());
+      return;
+    }
     TrackingChecks checks = new TrackingChecks(database, layout);
     checks.requireKeys();
     if (!result.pastLacksKeys() && !layout.keyName().equals(change.sameKey())) {
@@ -208,5 +185,9 @@ public final class VersioningCommands {
       }
     }
     duties.compareWhole(layout.id());
+  }
+
+  private static boolean names(UtilityCommand.Alter command, Option option) {
+    return command.options().stream().anyMatch(given -> given.name().equals(option.toString()));
   }
 }

@@ -24,6 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.Oid;
 import org.postgresql.jdbc.AutoSave;
@@ -38,7 +39,9 @@ final class PgjdbcBackend implements Backend {
   private final PgConnection connection;
   private final List<SQLWarning> warnings = new ArrayList<>();
   private volatile @Nullable Statement running;
+  private volatile boolean cancelled;
   private int timeoutSeconds;
+  private long timedSince;
   private boolean toggled;
   private boolean pooled;
   private boolean needsCursors;
@@ -216,16 +219,28 @@ final class PgjdbcBackend implements Backend {
     }
   }
 
+  @Override
+  public void checkForCancel() throws SQLException {
+    if (cancelled
+        || (timeoutSeconds > 0
+            && System.nanoTime() - timedSince > TimeUnit.SECONDS.toNanos(timeoutSeconds))) {
+      throw Problem.CANCELLED.exception("The statement was cancelled.");
+    }
+  }
+
   void cancel() throws SQLException {
+    cancelled = true;
     Statement statement = running;
     if (statement != null) {
       statement.cancel();
     }
   }
 
-  /** Applies the client's timeout to the SQL that runs on its behalf. */
+  /** A request begins. Applies the client's timeout to the SQL that runs on its behalf. */
   void timeout(int seconds) {
+    cancelled = false;
     timeoutSeconds = seconds;
+    timedSince = seconds > 0 ? System.nanoTime() : 0;
   }
 
   void keepWarnings(Statement statement) throws SQLException {
@@ -324,6 +339,11 @@ final class PgjdbcBackend implements Backend {
     @Override
     public void warn(String message) {
       PgjdbcBackend.this.warn(message);
+    }
+
+    @Override
+    public void checkForCancel() throws SQLException {
+      PgjdbcBackend.this.checkForCancel();
     }
 
     private <T> T inAutocommit(Work<T> work) throws SQLException {

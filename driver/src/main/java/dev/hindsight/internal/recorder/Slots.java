@@ -127,6 +127,16 @@ final class Slots {
         .with("text_varies", !keyTypesMatch(STEADY_TEXT));
   }
 
+  Template load() {
+    return common
+        .with(
+            "key_inputs",
+            layout.keyColumns().stream()
+                .map(column -> "s." + column.quoted())
+                .collect(joining(", ")))
+        .with("same_row", layout.sameKey("h.", "s."));
+  }
+
   Template authors() {
     return common.with("is_view", layout.isView());
   }

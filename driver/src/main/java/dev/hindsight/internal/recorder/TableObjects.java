@@ -1,20 +1,27 @@
 package dev.hindsight.internal.recorder;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import com.google.common.hash.Hashing;
 import dev.hindsight.internal.catalog.StoredNames;
 import dev.hindsight.internal.lexer.Name;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.BiConsumer;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
  * The scripts that create and retire one table's objects in the schema {@code hindsight}. Their
  * text is in the SQL files of {@code table/}.
  */
 public final class TableObjects {
+  private static final Pattern CREATED =
+      Pattern.compile("(?:FUNCTION|TYPE|TABLE) hindsight\\.(\\w+)");
+
   private TableObjects() {}
 
   /** The name of the function for a table's numbered expression. */
@@ -25,6 +32,16 @@ public final class TableObjects {
   /** A pattern for the names of all of a table's objects. */
   public static String namePattern(int id) {
     return "^[a-z_]*[a-z]_" + id + "(_\\d+)?$";
+  }
+
+  /** The names of the table's objects that one of these scripts creates. */
+  public static List<String> namesIn(String script, int id) {
+    return CREATED
+        .matcher(script)
+        .results()
+        .map(created -> created.group(1))
+        .filter(Pattern.compile(namePattern(id)).asPredicate())
+        .toList();
   }
 
   public static String create(TableLayout layout) {
@@ -57,13 +74,29 @@ public final class TableObjects {
         .fill(new Slots(layout).triggers(function));
   }
 
-  /** What takes the place of an ended period's functions, under the names that those had. */
-  public static String retired(int id, Optional<Integer> successor, StoredNames names) {
+  /** What a table needs besides while it is loaded in batches. */
+  public static String forLoad(TableLayout layout, String historyOwner) {
+    return SqlFile.of("table/load", layout.schema().names())
+        .fill(new Slots(layout).load().with("history_owner", historyOwner));
+  }
+
+  /**
+   * What takes the place of an ended period's functions, under the names that those had.
+   *
+   * @param keyColumns how many columns the key has, if the successor captures the same; otherwise 0
+   */
+  public static String retired(
+      int id, Optional<Integer> successor, int keyColumns, StoredNames names) {
     return SqlFile.of("table/retired", names)
         .fill(
             new Template()
                 .with("id", id)
-                .with("successor", successor.map(String::valueOf).orElse("")));
+                .with("successor", successor.map(String::valueOf).orElse(""))
+                .with(
+                    "key_fields",
+                    IntStream.rangeClosed(1, keyColumns)
+                        .mapToObj(n -> "key.f" + n)
+                        .collect(joining(", "))));
   }
 
   /** The name of a function beside a history. It is the same as long as what it depends on is. */

@@ -52,12 +52,17 @@ final class ImplicitTransaction {
 
   /** The same for DDL, whose comparison must see all that was committed before it got its locks. */
   void beginForDdl() throws SQLException {
-    if (shared || !backend.isImplicit()) {
-      begin();
-    } else {
+    if (isAlone()) {
       open = true;
       backend.execute("BEGIN ISOLATION LEVEL READ COMMITTED");
+    } else {
+      begin();
     }
+  }
+
+  /** Whether a statement that is sent now is all of its transaction so far. */
+  boolean isAlone() throws SQLException {
+    return !shared && backend.isImplicit();
   }
 
   /**
@@ -98,6 +103,9 @@ final class ImplicitTransaction {
     } finally {
       close();
     }
+    if (backend.state() == State.IDLE) {
+      session.finishLoads();
+    }
   }
 
   /** Ends a request that has failed. */
@@ -111,6 +119,7 @@ final class ImplicitTransaction {
         backend.abort();
       }
       close();
+      session.forgetLoads();
     } catch (SQLException e) {
       error.addSuppressed(e);
     }

@@ -55,6 +55,16 @@ final class PlannerSettings {
       }
 
       @Override
+      public void progress(String message) {
+        database.progress(message);
+      }
+
+      @Override
+      public void checkForCancel() throws SQLException {
+        database.checkForCancel();
+      }
+
+      @Override
       public void ignorePlannerSettings() {
         needed = true;
       }

@@ -1,6 +1,7 @@
 package dev.hindsight.internal.session;
 
 import dev.hindsight.internal.catalog.Database;
+import dev.hindsight.internal.ddl.Loads;
 import dev.hindsight.internal.ddl.SchemaCommands;
 import dev.hindsight.internal.ddl.TableStep;
 import dev.hindsight.internal.error.Problem;
@@ -46,6 +47,9 @@ final class SchemaStatement {
       takeEach(
           commands.untracked().stream().filter(it -> !taken.contains(it)).toList(), transactions);
     }
+    if (command.action() == UtilityCommand.Action.ADD) {
+      finishLoads();
+    }
     transactions.run(unused -> commands.finish());
     if (command.action() == UtilityCommand.Action.SET) {
       // This drops the triggers that capture = 'proxy' has made needless.
@@ -76,9 +80,21 @@ final class SchemaStatement {
               + " Flyway needs executeInTransaction=false for that migration. The command hindsight track needs neither.");
     }
     if (command.action() != UtilityCommand.Action.DROP) {
-      session.repairs().upgradeLater(session.transaction().retracked());
+      session.repairs().upgradeLater(session.transaction().altered());
     }
     return commands.answer(steps);
+  }
+
+  /** Until they have ended, the schema counts as unfinished, so that the same statement resumes. */
+  private void finishLoads() throws SQLException {
+    List<Integer> ids = Loads.unfinishedIn(database, command.schema());
+    if (!ids.isEmpty()) {
+      // A load must not end before every process records its table.
+      session.catchUp().awaitOthers();
+    }
+    for (int id : ids) {
+      new BatchedLoad(session).finish(id);
+    }
   }
 
   private void takeEach(List<TableStep> steps, TableTransactions transactions) throws SQLException {

@@ -10,7 +10,10 @@ import dev.hindsight.internal.plan.Plan;
 import dev.hindsight.internal.plan.capture.ReplyNeeds;
 import dev.hindsight.internal.syntax.UtilityCommand;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Hindsight's side of one connection. A front end passes every statement and every commit through a
@@ -31,6 +34,7 @@ public final class Session {
   private final AsOfCheck asOfCheck;
   private final ClientActor actor;
   private final NewTables newTables;
+  private final List<Integer> loads = new ArrayList<>();
   private Transaction transaction;
 
   public Session(Backend backend) {
@@ -162,6 +166,7 @@ public final class Session {
     actor.mayBeUndone();
     catchUp.trackingStarted(transaction.started());
     repairs.checkLater(transaction.comparedWhole());
+    loadLater(transaction.loads());
     transaction = new Transaction(backend, catalog);
   }
 
@@ -170,8 +175,31 @@ public final class Session {
     return repairs.isDue()
         || newTables.isDue()
         || catchUp.isDue()
+        || !loads.isEmpty()
+        || !transaction.loads().isEmpty()
         || !transaction.started().isEmpty()
         || !transaction.comparedWhole().isEmpty();
+  }
+
+  /** Has the loads finished at the end of the request. */
+  void loadLater(Set<Integer> ids) {
+    loads.addAll(ids);
+  }
+
+  /** For a request that has failed. */
+  void forgetLoads() {
+    loads.clear();
+  }
+
+  /**
+   * The rest of each ADD that the last transaction began. Unlike a repair's, its failure counts.
+   */
+  void finishLoads() throws SQLException {
+    List<Integer> due = List.copyOf(loads);
+    loads.clear();
+    for (int id : due) {
+      new BatchedLoad(this).finish(id);
+    }
   }
 
   /** Does what had to wait for the end of the client's transaction. A failure is only a warning. */

@@ -4,6 +4,7 @@ import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Option;
 import dev.hindsight.internal.catalog.StrictMode;
 import dev.hindsight.internal.catalog.TrackedTable;
+import dev.hindsight.internal.ddl.Loads;
 import dev.hindsight.internal.ddl.Migrations;
 import dev.hindsight.internal.ddl.SchemaTables;
 import dev.hindsight.internal.ddl.Verifier;
@@ -36,7 +37,7 @@ final class SnapshotStatement {
   private static final String REPLACE_ACTOR = "SET LOCAL hindsight.actor = 'SNAPSHOT'";
 
   /** Like building an index, it is maintenance, and may use that much memory for its join. */
-  private static final String MORE_MEMORY =
+  static final String MORE_MEMORY =
       """
       SELECT set_config('work_mem', current_setting('maintenance_work_mem'), true)
       WHERE pg_size_bytes(current_setting('maintenance_work_mem')) > pg_size_bytes(current_setting('work_mem'))""";
@@ -159,7 +160,7 @@ final class SnapshotStatement {
     List<String> counts;
     if (alone) {
       table.supersededWarning().ifPresent(backend::warn);
-      counts = recordAlone(table);
+      counts = table.isLoading() ? new BatchedLoad(session).finish(table.id()) : recordAlone(table);
       if (counts.isEmpty()) {
         throw Problem.WRONG_STATE.because(
             "the tracking of " + table.source() + " changed during SNAPSHOT", "Run it again.");
@@ -170,6 +171,9 @@ final class SnapshotStatement {
     } else {
       counts = verifier.drift(table);
       backend.query(NAME_ACTOR);
+      if (table.isLoading()) {
+        new Loads(backend, session.transaction()).finishAtCommit(table);
+      }
       session.transaction().compareWhole(table.id());
     }
     applyRetention(table);

@@ -102,7 +102,7 @@ final class StatementRunner {
 
   private <T> T inTransaction(Plan plan, Work<T> asPlanned) throws SQLException {
     StatementKind kind = plan.outline().kind();
-    boolean addsChild = kind == StatementKind.CREATE && mayNeedTriggers(plan.outline());
+    boolean addsChild = kind == StatementKind.CREATE && addsChild(plan.outline());
     boolean mayAddTable = session.newTables().concerns(plan);
     if (addsChild
         || (mayAddTable && (kind == StatementKind.CREATE || kind == StatementKind.MIGRATION))) {
@@ -252,10 +252,14 @@ final class StatementRunner {
     return new Migrations(session.forCatalog(backend), session.transaction());
   }
 
-  private boolean mayNeedTriggers(Outline create) throws SQLException {
+  /**
+   * Whether it makes a partition that may need triggers, or that the row-counter check would see.
+   */
+  private boolean addsChild(Outline create) throws SQLException {
     return Migrations.addsChild(create.tokens())
         && backend.state() != State.FAILED
         && !session.restore().includes(create)
-        && !session.catalog().databaseFacts().withTriggers().isEmpty();
+        && (session.transaction().counterCheck().isNeeded()
+            || !session.catalog().databaseFacts().withTriggers().isEmpty());
   }
 }

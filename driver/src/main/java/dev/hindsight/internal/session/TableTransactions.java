@@ -50,6 +50,7 @@ sealed interface TableTransactions {
       Database database = session.forCatalog(backend.withoutBegin());
       Transaction transaction = new Transaction(backend, session.catalog());
       transaction.migrated();
+      transaction.setAlone(true);
       try {
         database.execute("BEGIN ISOLATION LEVEL READ COMMITTED");
         session.actor().apply(transaction);
@@ -64,6 +65,7 @@ sealed interface TableTransactions {
       }
       session.catalog().announceChange();
       session.catchUp().trackingStarted(transaction.started());
+      session.loadLater(transaction.loads());
     }
   }
 

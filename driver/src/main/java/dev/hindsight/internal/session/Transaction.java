@@ -34,10 +34,13 @@ final class Transaction implements CommitDuties {
   private final SortedMap<Integer, Boolean> whole = new TreeMap<>();
   private final Set<Integer> started = new HashSet<>();
   private final Set<Integer> retracked = new HashSet<>();
+  private final Set<Integer> continued = new HashSet<>();
   private final Set<Integer> retriggered = new HashSet<>();
   private final Map<String, Duty> duties = new LinkedHashMap<>();
   private final CounterCheck counterCheck;
   private final EarlierAuthors authors;
+  private final Set<Integer> loads = new HashSet<>();
+  private boolean alone;
   private boolean recordedEarly;
   private boolean defers;
   private boolean prepares;
@@ -55,6 +58,25 @@ final class Transaction implements CommitDuties {
     return counterCheck;
   }
 
+  /** Says whether the running ADD, SET or DROP is all of it. */
+  void setAlone(boolean alone) {
+    this.alone = alone;
+  }
+
+  @Override
+  public boolean isAlone() {
+    return alone;
+  }
+
+  @Override
+  public void loadAfterCommit(int id) {
+    loads.add(id);
+  }
+
+  Set<Integer> loads() {
+    return loads;
+  }
+
   @Override
   public void compareWhole(int id) {
     whole.put(id, true);
@@ -69,6 +91,7 @@ final class Transaction implements CommitDuties {
 
   @Override
   public void replaced(int id, int successor) {
+    continued.add(successor);
     if (whole.getOrDefault(id, false)) {
       compareWhole(successor);
     }
@@ -189,6 +212,11 @@ final class Transaction implements CommitDuties {
 
   Set<Integer> retracked() {
     return retracked;
+  }
+
+  /** The same, and those whose new period needed no comparison. */
+  Set<Integer> altered() {
+    return Sets.union(retracked, continued);
   }
 
   /** The statements that record the transaction, each with its semicolon. COMMIT must follow. */

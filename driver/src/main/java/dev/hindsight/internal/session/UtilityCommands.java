@@ -2,6 +2,7 @@ package dev.hindsight.internal.session;
 
 import dev.hindsight.internal.catalog.Catalog;
 import dev.hindsight.internal.catalog.Database;
+import dev.hindsight.internal.catalog.DatabaseFacts;
 import dev.hindsight.internal.catalog.UnlistedTables;
 import dev.hindsight.internal.ddl.SchemaReport;
 import dev.hindsight.internal.ddl.SchemaTables;
@@ -89,11 +90,21 @@ final class UtilityCommands {
   }
 
   private void alterTable(UtilityCommand.Alter command) throws SQLException {
-    if (command.action() != UtilityCommand.Action.DROP) {
-      alter(commands -> commands.run(command));
-      session.repairs().upgradeLater(session.transaction().retracked());
-      return;
+    Transaction transaction = session.transaction();
+    transaction.setAlone(implicit.isAlone());
+    try {
+      if (command.action() == UtilityCommand.Action.DROP) {
+        dropVersioning(command);
+      } else {
+        alter(commands -> commands.run(command));
+        session.repairs().upgradeLater(transaction.altered());
+      }
+    } finally {
+      transaction.setAlone(false);
     }
+  }
+
+  private void dropVersioning(UtilityCommand.Alter command) throws SQLException {
     alter(
         commands -> {
           SchemaTables schema =
@@ -107,7 +118,7 @@ final class UtilityCommands {
 
   private String alterSchema(UtilityCommand.AlterSchema command) throws SQLException {
     SchemaStatement statement = new SchemaStatement(session, command);
-    if (implicit.isShared() || !backend.isImplicit()) {
+    if (!implicit.isAlone()) {
       return changeTracking(statement::runInTransaction);
     }
     requireAllListed();
@@ -148,8 +159,7 @@ final class UtilityCommands {
     return statements.changeTracking(
         () -> {
           // Reading the facts also refuses a format that this release does not know.
-          UnlistedTables unlisted = session.catalog().databaseFacts().unlisted();
-          session.catalog().forget();
+          UnlistedTables unlisted = DatabaseFacts.unlisted(session.forCatalog(backend));
           if (!unlisted.names().isEmpty()) {
             new SharedSchema(backend).install();
           }

@@ -187,10 +187,10 @@ class TableObjectsTest {
   void whatIsLeftOfARetiredTable() {
     Golden.check(
         "recorder/retired.sql",
-        TableObjects.retired(1, Optional.of(2), StoredNames.CURRENT) + "\n");
+        TableObjects.retired(1, Optional.of(2), 0, StoredNames.CURRENT) + "\n");
     Golden.check(
         "recorder/retired-format-1.sql",
-        TableObjects.retired(1, Optional.empty(), StoredNames.FORMAT_ONE) + "\n");
+        TableObjects.retired(1, Optional.empty(), 0, StoredNames.FORMAT_ONE) + "\n");
   }
 
   /** They look like Hindsight's own names, a slot and the tag of a function's body. */

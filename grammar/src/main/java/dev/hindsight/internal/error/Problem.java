@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * connection or the server is worded as a driver's are, by {@link #exception}.
  */
 public enum Problem {
+  NOTICE("00000"),
   WARNING("01000"),
   TOO_MANY_RESULTS("0100E"),
   NO_DATA("02000"),
@@ -41,6 +42,7 @@ public enum Problem {
   INVALID_SAVEPOINT("3B000"),
   NO_SUCH_SCHEMA("3F000"),
   SNAPSHOT_TOO_OLD("40001"),
+  DEADLOCK("40P01"),
   NOT_PERMITTED("42501"),
   SYNTAX("42601"),
   NAME_TOO_LONG("42622"),
@@ -64,6 +66,7 @@ public enum Problem {
   NOT_TRACKED("55000"),
   REFUSED_BY_STRICT("55000"),
   WRONG_STATE("55000"),
+  LOCK_NOT_AVAILABLE("55P03"),
   CANCELLED("57014"),
   SHUTTING_DOWN("57P01"),
   NOT_ACCEPTING_CONNECTIONS("57P03"),

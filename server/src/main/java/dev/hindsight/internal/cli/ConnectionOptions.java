@@ -3,6 +3,7 @@ package dev.hindsight.internal.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.hindsight.internal.client.LoadProgress;
 import dev.hindsight.internal.client.SqlClient;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.jdbc.Driver;
@@ -38,6 +39,8 @@ final class ConnectionOptions {
           "Ask for the password. Otherwise it is read from the URL or HINDSIGHT_PASSWORD.")
   private boolean askPassword;
 
+  private @Nullable String typedPassword;
+
   /** A command's work, which gives its exit code. */
   interface Work {
     int run(SqlClient client) throws SQLException;
@@ -56,12 +59,20 @@ final class ConnectionOptions {
     }
   }
 
+  /** Shows how far the loads of large tables have come, until it is closed. */
+  LoadProgress watchLoads(PrintWriter err) {
+    return LoadProgress.watch(this::connect, line -> SqlClient.say(err, line));
+  }
+
   Connection connect() throws SQLException {
     Properties properties = new Properties();
     if (user != null) {
       properties.setProperty("user", user);
     }
-    String password = askPassword ? ask() : System.getenv("HINDSIGHT_PASSWORD");
+    if (askPassword && typedPassword == null) {
+      typedPassword = ask();
+    }
+    String password = askPassword ? typedPassword : System.getenv("HINDSIGHT_PASSWORD");
     if (password != null) {
       properties.setProperty("password", password);
     }

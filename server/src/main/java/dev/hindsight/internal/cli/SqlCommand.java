@@ -78,6 +78,7 @@ final class SqlCommand implements Callable<Integer> {
       Shell shell =
           new Shell(
               connection,
+              options::connect,
               format,
               line.getOut(),
               line.getErr(),
@@ -94,6 +95,7 @@ final class SqlCommand implements Callable<Integer> {
         Terminal terminal = TerminalBuilder.builder().system(true).dumb(true).build()) {
       return new Prompt(
               connection,
+              options::connect,
               format,
               terminal,
               Path.of(System.getProperty("user.home"), ".hindsight_history"))

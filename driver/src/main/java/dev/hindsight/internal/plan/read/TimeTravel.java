@@ -45,6 +45,10 @@ public final class TimeTravel {
       " AND (SELECT hindsight.refuse_purged(p.history, %1$s::text) FROM hindsight.purges AS p"
           + " WHERE p.history = %2$s::regclass AND %1$s > %3$s) IS NULL";
 
+  /** The same for a load. Only a history that was loaded in batches pays for it. */
+  private static final String LOADED =
+      " AND hindsight.require_loaded(%s, (SELECT hindsight.unloaded(%s)), %s)";
+
   private final Tokens tokens;
   private final Scope scope;
   private final StatementFacts facts;
@@ -142,7 +146,8 @@ public final class TimeTravel {
         new PeriodPredicate(versions.starts("h."), versions.closed("h."), versions.ends("h."))
                 .sql(clause.period(), names)
             + versions.isNoDeletion("h.").map(live -> " AND " + live).orElse("")
-            + notPurged(tracking, clause.period(), names);
+            + notPurged(tracking, clause.period(), names)
+            + loaded(tracking, names);
     texts.add(
         text
             + (names.isEmpty() ? "" : ",")
@@ -165,6 +170,19 @@ public final class TimeTravel {
             period == Period.BETWEEN_SYMMETRIC
                 ? "LEAST(" + String.join(", ", times) + ")"
                 : times.get(0));
+  }
+
+  /** A period that goes on beyond a load has every version that was made. */
+  private static String loaded(TrackedTable tracking, List<String> times) {
+    if (!tracking.traits().contains(TrackedTable.Trait.PARTLY_LOADED)) {
+      return "";
+    }
+    return LOADED.formatted(
+        Quote.literal(tracking.source().toString()),
+        Quote.literal(tracking.history().toString()),
+        times.isEmpty()
+            ? "NULL"
+            : tracking.versions().toInstant("GREATEST(" + String.join(", ", times) + ")"));
   }
 
   private TrackedTable tracking(TableReference table) throws HindsightException {

@@ -8,9 +8,10 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
   WHERE p.history = present.history AND p.ended_at IS NOT NULL AND p.installation = (SELECT hindsight.installation())
 $$;
 
+-- Whether the next commit must compare the table whole. A load ends with a comparison of its own.
 CREATE OR REPLACE FUNCTION hindsight.awaits_comparison(t hindsight.periods) RETURNS boolean
 LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
-  SELECT t.started_at IS NULL OR t.emptied_at IS NOT DISTINCT FROM 'infinity'
+  SELECT (t.started_at IS NULL OR t.emptied_at IS NOT DISTINCT FROM 'infinity') AND t.load_percent IS NULL
 $$;
 
 CREATE OR REPLACE FUNCTION hindsight.is_empty(history regclass) RETURNS boolean
@@ -82,7 +83,7 @@ BEGIN
     UPDATE hindsight.own_tracking
     SET lost_version = first_version, first_version = NULL, edited_at = NULL, emptied_at = 'infinity'
     WHERE id = tracking_id AND ended_at IS NULL;
-    RETURN true;
+    RETURN t.load_percent IS NULL;
   END IF;
   RETURN hindsight.awaits_comparison(t);
 END $$;
@@ -94,6 +95,9 @@ DECLARE
   t hindsight.periods := (hindsight.entry(tracking_id)).period;
   earliest text := t.first_version;
 BEGIN
+  IF t.load_percent IS NOT NULL THEN
+    compared_at := NULL;
+  END IF;
   IF earliest IS NULL OR (CASE WHEN removed THEN hindsight.was_emptied(t) END) THEN
     PERFORM set_config('search_path', hindsight.relation_path(t.id, t.history), true);
     EXECUTE format('SELECT min(%I)::text FROM %s', coalesce(t.options ->> 'dbt_valid_from', 'dbt_valid_from'),
@@ -109,6 +113,7 @@ BEGIN
   PERFORM hindsight.bind(removed);
   UPDATE hindsight.own_tracking
   SET started_at = coalesce(started_at, compared_at), first_version = earliest,
+      unloaded = unloaded * tstzmultirange(tstzrange(NULL, compared_at)),
       emptied_at = CASE emptied_at WHEN 'infinity' THEN coalesce(compared_at, emptied_at) ELSE emptied_at END
   WHERE id = tracking_id AND ended_at IS NULL;
   BEGIN
@@ -181,6 +186,7 @@ BEGIN
   PERFORM hindsight.bind(false);
   present := (hindsight.entry(tracking_id)).period;
   source := present.source;
+  PERFORM hindsight.require_loaded(source::text, present.unloaded, at);
   earliest := hindsight.covered_since(present);
   SELECT * INTO past FROM hindsight.periods_of(present) p
   WHERE greatest(p.started_at, earliest) <= at AND p.started_at IS NOT NULL AND at < coalesce(p.ended_at, clock_timestamp())

@@ -84,6 +84,9 @@ END $$;
 CREATE OR REPLACE FUNCTION hindsight.is_unbound(also_without_functions boolean) RETURNS boolean
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
+  IF NOT hindsight.may_be_restored() THEN
+    RETURN false;
+  END IF;
   RETURN EXISTS (SELECT FROM hindsight.periods WHERE installation <> (SELECT hindsight.installation()))
     OR EXISTS (SELECT FROM hindsight.resolved(NULL) r
                WHERE r.binding = 'restored' AND 0 NOT IN ((r.period).source, (r.period).history)
@@ -92,7 +95,7 @@ END $$;
 
 -- Writes a tracking's declaration from its open period. It is for the owner of the tracking's functions.
 CREATE OR REPLACE FUNCTION hindsight.declare(tracking_id integer) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET TimeZone = 'UTC' AS $$
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET TimeZone = 'UTC' SET DateStyle = ISO AS $$
 DECLARE
   t hindsight.periods;
   history_owner regrole := hindsight.history_owner(tracking_id);

@@ -76,6 +76,9 @@ CREATE TABLE IF NOT EXISTS hindsight.periods (
 );
 -- By oid, the state of each relation's triggers when they were last known to have missed nothing. Revision 2 added it.
 ALTER TABLE hindsight.periods ADD COLUMN IF NOT EXISTS trigger_states jsonb;
+-- Revision 2 added these too: how much of the table an unfinished load has read, and the times at which the history has
+-- only a part of the table, because it was being loaded.
+ALTER TABLE hindsight.periods ADD COLUMN IF NOT EXISTS load_percent integer, ADD COLUMN IF NOT EXISTS unloaded tstzmultirange;
 ALTER TABLE hindsight.periods REPLICA IDENTITY FULL;
 CREATE INDEX IF NOT EXISTS periods_id ON hindsight.periods (id);
 CREATE INDEX IF NOT EXISTS periods_history ON hindsight.periods (history);

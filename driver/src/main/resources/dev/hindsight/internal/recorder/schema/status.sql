@@ -132,6 +132,9 @@ BEGIN
       'it or its history was altered directly, and it ', CASE schema_match WHEN 'broken' THEN 'is not recorded' ELSE 'may be recorded only in part' END,
       (SELECT '. It forces row security on its owner, so the remedy needs a role with BYPASSRLS' FROM pg_class
        WHERE oid = t.source AND relrowsecurity AND relforcerowsecurity LIMIT 1)), hindsight.repair_without(t, lost);
+  ELSIF t.load_percent IS NOT NULL THEN
+    RETURN QUERY SELECT 'needs repair', format('its load has not finished, and stands at %s%%. If no ADD is still running, it was interrupted',
+                                               t.load_percent), snapshot;
   ELSIF (CASE WHEN emptied OR t.emptied_at = 'infinity' THEN hindsight.may_hold_rows(t.source) END) THEN
     RETURN QUERY SELECT 'ended', 'its history was emptied. Load it from a backup, or start it again', snapshot;
   ELSIF t.key_index IN ('primary', 'unique') AND hindsight.key_index(t.source, t.key_columns) NOT IN ('primary', 'unique') THEN

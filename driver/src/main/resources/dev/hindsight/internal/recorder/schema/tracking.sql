@@ -108,6 +108,29 @@ BEGIN
       AND f.oid NOT IN (SELECT coalesce(o.declaration, 0) FROM hindsight.open_periods o));
 END $$;
 
+-- Whether a restore may have brought rows or declarations that have no period here yet.
+CREATE OR REPLACE FUNCTION hindsight.may_be_restored() RETURNS boolean
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET enable_seqscan = on AS $$
+BEGIN
+  RETURN EXISTS (SELECT FROM hindsight.periods WHERE installation <> (SELECT hindsight.installation()))
+    OR EXISTS (SELECT oid FROM pg_proc WHERE proname > 'hindsight_tracks_' AND proname < 'hindsight_tracks`'
+               EXCEPT SELECT declaration FROM hindsight.periods WHERE ended_at IS NULL);
+END $$;
+
+-- Whether nothing that is stored can be about this relation, and no tracked table was dropped directly. It spares an
+-- ADD the view hindsight.tracking, which checks every tracked table whenever it is read.
+CREATE OR REPLACE FUNCTION hindsight.is_unknown(relation oid) RETURNS boolean
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET enable_seqscan = on AS $$
+DECLARE
+  bare CONSTANT text := replace(relation::regclass::text, '"', '');
+BEGIN
+  RETURN NOT hindsight.may_be_restored() AND NOT EXISTS (
+    SELECT FROM hindsight.periods p
+    WHERE relation IN (p.source, p.history)
+       OR bare IN (replace(p.source_name, '"', ''), replace(p.history_name, '"', ''), replace(p.former_name, '"', ''))
+       OR (p.ended_at IS NULL AND pg_table_is_visible(p.source) IS NULL));
+END $$;
+
 -- Finds the table and the history of a period whose oids are missing or may be wrong. The name counts first.
 -- An oid of zero stands for a relation that is gone. The binding is
 --   bound     for the table that the period was made for, under whichever name;
@@ -286,7 +309,7 @@ SELECT id, replaces, started_at, ended_at, source::regclass, history::regclass, 
        history_index, index_definition, source_name, history_name, source_shape, history_shape, column_names,
        column_since, column_numbers, source_oid, shared_access,
        binding, declaration, inherited, former_name, renamed_at,
-       first_version, emptied_at, edited_at, erased_at, rekeyed_at
+       first_version, emptied_at, edited_at, erased_at, rekeyed_at, load_percent, unloaded
 FROM (SELECT *, 'bound'::text AS binding FROM hindsight.intact_periods
       UNION ALL
       SELECT (period).*, binding FROM hindsight.resolved(NULL)

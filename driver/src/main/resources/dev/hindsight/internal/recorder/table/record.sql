@@ -208,6 +208,13 @@ BEGIN
       END IF;
       ${raise_tracking_changed};
     END IF;
+    ${if revision_two}
+    ${if not enum_labels}
+    whole := NOT hindsight.leaves_to_load(${id});
+    ${else}
+    whole := hindsight.labels_changed('${id}', NULL) OR NOT hindsight.leaves_to_load(${id});
+    ${end}
+    ${end}
   END IF;
   IF ${tables_exist} THEN
     ${if unique_index}

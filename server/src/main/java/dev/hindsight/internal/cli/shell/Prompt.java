@@ -1,5 +1,6 @@
 package dev.hindsight.internal.cli.shell;
 
+import dev.hindsight.internal.client.LoadProgress;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,9 +49,14 @@ public final class Prompt {
   private final Shell shell;
   private final LineReader reader;
 
-  public Prompt(Connection connection, Format format, Terminal terminal, Path history) {
+  public Prompt(
+      Connection connection,
+      LoadProgress.Connector another,
+      Format format,
+      Terminal terminal,
+      Path history) {
     this.connection = connection;
-    shell = new Shell(connection, format, terminal.writer(), terminal.writer(), true);
+    shell = new Shell(connection, another, format, terminal.writer(), terminal.writer(), true);
     terminal.handle(Terminal.Signal.INT, signal -> shell.cancel());
     reader =
         LineReaderBuilder.builder()

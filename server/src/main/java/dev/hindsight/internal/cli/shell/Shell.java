@@ -1,5 +1,6 @@
 package dev.hindsight.internal.cli.shell;
 
+import dev.hindsight.internal.client.LoadProgress;
 import dev.hindsight.internal.client.SqlClient;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.lexer.Dialect;
@@ -13,6 +14,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.util.PSQLWarning;
 import org.postgresql.util.ServerErrorMessage;
@@ -22,6 +24,7 @@ public final class Shell {
   private static final int FETCH_SIZE = 1000;
 
   private final Connection connection;
+  private final LoadProgress.Connector another;
   private final PrintWriter out;
   private final PrintWriter err;
   private final boolean terminal;
@@ -29,8 +32,14 @@ public final class Shell {
   private volatile @Nullable Statement running;
 
   public Shell(
-      Connection connection, Format format, PrintWriter out, PrintWriter err, boolean terminal) {
+      Connection connection,
+      LoadProgress.Connector another,
+      Format format,
+      PrintWriter out,
+      PrintWriter err,
+      boolean terminal) {
     this.connection = connection;
+    this.another = another;
     this.format = format;
     this.out = out;
     this.err = err;
@@ -96,7 +105,7 @@ public final class Shell {
       statement.setFetchSize(FETCH_SIZE);
       running = statement;
       try {
-        if (statement.execute(sql.text(sql.all()))) {
+        if (send(statement, sql)) {
           print(statement.getResultSet());
         } else {
           acknowledge(sql, statement.getLargeUpdateCount());
@@ -106,6 +115,22 @@ public final class Shell {
         reportWarnings(statement);
       }
     }
+  }
+
+  private boolean send(Statement statement, Tokens sql) throws SQLException {
+    String text = sql.text(sql.all());
+    if (!mayLoad(sql)) {
+      return statement.execute(text);
+    }
+    LoadProgress progress = LoadProgress.watch(another, this::report);
+    try (progress) {
+      return statement.execute(text);
+    }
+  }
+
+  private static boolean mayLoad(Tokens sql) {
+    return CommandTag.asTyped(sql, 1).equals("SNAPSHOT")
+        || IntStream.range(0, sql.size()).anyMatch(i -> sql.is(i, "add", "system", "versioning"));
   }
 
   private void acknowledge(Tokens sql, long count) {

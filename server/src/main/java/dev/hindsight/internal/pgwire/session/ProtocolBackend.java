@@ -130,6 +130,14 @@ final class ProtocolBackend implements Backend {
             .encode(BackendMessageType.NOTICE, settings.encoding().charset()));
   }
 
+  @Override
+  public void progress(String message) {
+    pipeline.sendToClient(
+        Diagnostic.of("NOTICE", Problem.NOTICE, HindsightException.printable(message))
+            .encode(BackendMessageType.NOTICE, settings.encoding().charset()));
+    pipeline.deliver();
+  }
+
   /** Sends a statement without rows, and no Sync. If it fails, so does the client's next. */
   void sendOnly(ByteBuf text) {
     send(new Piece(text, Unpooled.wrappedBuffer(new byte[4]), true), true, pipeline.hidden());

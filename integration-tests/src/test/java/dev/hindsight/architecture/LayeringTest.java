@@ -46,6 +46,7 @@ class LayeringTest {
   private static final Map<String, List<String>> DRIVER =
       table(
           """
+          activity
           catalog          error lexer outline
           dispatch         error
           error.pgjdbc     error
@@ -56,8 +57,8 @@ class LayeringTest {
           plan.read        catalog error lexer outline recorder splice syntax
           plan.command     catalog error lexer plan.read recorder splice syntax
           plan             catalog error lexer outline plan.capture plan.command plan.read splice syntax
-          session          catalog ddl error lexer outline plan plan.capture plan.read pooler recorder splice syntax
-          inprocess        catalog dispatch error error.pgjdbc lexer outline plan plan.capture pooler session splice syntax
+          session          activity catalog ddl error lexer outline plan plan.capture plan.read pooler recorder splice syntax
+          inprocess        activity catalog dispatch error error.pgjdbc lexer outline plan plan.capture pooler session splice syntax
           thin.message     error
           thin.transport   error thin.message
           thin.values      error lexer thin.message
@@ -74,19 +75,20 @@ class LayeringTest {
           cli.shell        client error lexer outline
           cli.demo         cli.shell lexer
           pgwire.message   error
-          pgwire.session   catalog error lexer outline pgwire.message plan plan.capture session splice
+          pgwire.session   activity catalog error lexer outline pgwire.message plan plan.capture session splice
           text
-          config           jdbc pooler text
+          config           jdbc error pooler text
           dbt.document     text
           dbt.project      dbt.document lexer
           dbt.importer     client dbt.project error lexer
-          http.pool        jdbc config error inprocess pooler thin.message
+          http.pool        jdbc activity config error inprocess pooler thin.message
           http.session     config dispatch error http.pool inprocess lexer outline thin.message
           http.avatica     error http.pool http.session lexer thin.message thin.values
           http             config error http.avatica http.pool http.session thin.message
-          maintenance      client config error lexer
-          pgwire.net       config error pgwire.message pgwire.session pooler
-          serve            config http http.pool http.session maintenance pgwire.net pooler
+          maintenance      activity client config error inprocess lexer
+          monitor          activity client config error lexer
+          pgwire.net       activity config error pgwire.message pgwire.session pooler
+          serve            activity config http http.pool http.session maintenance monitor pgwire.net pooler
           cli              jdbc cli.demo cli.log cli.shell client config dbt.document dbt.importer dbt.project error lexer maintenance serve text
           """);
 

@@ -103,7 +103,7 @@ class ServeSettingsTest {
   }
 
   @Test
-  void theSnapshotUrlIsPrintedWithoutItsPassword() {
+  void theLoginUrlIsPrintedWithoutItsPassword() {
     String url = "jdbc:hindsight:postgresql://127.0.0.1/shop";
     assertThat(
             Cli.run(

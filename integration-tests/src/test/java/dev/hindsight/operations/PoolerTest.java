@@ -349,11 +349,30 @@ class PoolerTest {
             .contains("pooler", "SET LOCAL");
       }
       assertState("0A000", () -> other.connect(Chain.IN_PROCESS, database.name(), option));
+      assertState(
+          "0A000",
+          () -> other.connect(Chain.IN_PROCESS, database.name(), "options=-c hindsight.strict=on"));
       // Where PgBouncer refuses the option itself, the client is given its error.
       assertState(
           ignored.contains("options") ? "0A000" : "08P01",
           () -> other.connect(Chain.EXTENDED_PROTOCOL, database.name(), option));
     }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"IN_PROCESS", "THIN", "EXTENDED_PROTOCOL"})
+  void strictHoldsForItsTransactionAndReachesNoOtherClient(Chain chain) throws Exception {
+    Connection client = connect(chain);
+    assertState("0A000", () -> Sql.run(client, "SET hindsight.strict = on"));
+    for (String edit :
+        List.of(
+            "DELETE FROM a_snapshot", "DROP TABLE a", "DO 'BEGIN DELETE FROM a_snapshot; END'")) {
+      assertState(
+          "55000",
+          () -> Sql.run(client, "BEGIN", "SET LOCAL hindsight.strict = on", edit, "COMMIT"));
+      Sql.run(client, "ROLLBACK");
+    }
+    Sql.run(connect(chain), "DELETE FROM a_snapshot WHERE false");
   }
 
   @Test

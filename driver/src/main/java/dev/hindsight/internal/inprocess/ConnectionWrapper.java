@@ -3,6 +3,7 @@ package dev.hindsight.internal.inprocess;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.hindsight.internal.activity.Activity;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.dispatch.ClientUser;
 import dev.hindsight.internal.error.Problem;
@@ -60,6 +61,10 @@ final class ConnectionWrapper extends JdbcWrapper {
     return link.backend().isPooled();
   }
 
+  public void reportTo(Activity activity) {
+    link.backend().reportTo(activity);
+  }
+
   public boolean findsAtMostOneRow(KeyLookup lookup) throws SQLException {
     return link.locked(() -> link.session().findsAtMostOneRow(lookup));
   }
@@ -82,7 +87,7 @@ final class ConnectionWrapper extends JdbcWrapper {
       // pgjdbc refuses, even inside a transaction that was begun as text.
       raw.commit();
     }
-    link.request(Unplanned.COMMIT, raw::commit);
+    link.request(Unplanned.COMMIT, link.backend()::commit);
   }
 
   public void setAutoCommit(boolean autoCommit) throws SQLException {

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.collect.ObjectArrays;
 import dev.hindsight.internal.catalog.DatabaseFacts;
 import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.pooler.LoginSettings;
 import dev.hindsight.internal.pooler.PoolMode;
-import dev.hindsight.internal.pooler.Probe;
 import dev.hindsight.internal.session.SessionSettings;
 import java.net.URLEncoder;
 import java.sql.Connection;
@@ -37,18 +37,18 @@ public final class InProcessDriver {
     Properties all = org.postgresql.Driver.parseURL(pgjdbcUrl(url), properties);
     if (all == null) {
       // pgjdbc may have a better message for what is wrong.
-      open(pgjdbcUrl(url), properties, "").close();
+      open(pgjdbcUrl(url), properties, LoginSettings.NONE).close();
       throw badUrl();
     }
     PoolMode mode = poolMode(all);
     Optional<String> asOf = asOf(all);
     String options = all.getProperty("options", "") + asOf.map(InProcessDriver::option).orElse("");
-    String wantedAsOf = Probe.wantedAsOf(Map.of("options", options));
+    LoginSettings wanted = LoginSettings.of(Map.of("options", options));
     Connection connection =
-        open(pgjdbcUrl(url) + (asOf.isEmpty() ? "" : entry(url, options)), properties, wantedAsOf);
+        open(pgjdbcUrl(url) + (asOf.isEmpty() ? "" : entry(url, options)), properties, wanted);
     try {
       ConnectionWrapper wrapper = new ConnectionWrapper((PgConnection) connection, url);
-      wrapper.link().backend().probe(mode, wantedAsOf);
+      wrapper.link().backend().probe(mode, wanted);
       if (all.getProperty("replication") == null) {
         wrapper.link().learnNameRules();
       }
@@ -75,17 +75,18 @@ public final class InProcessDriver {
         DriverPropertyInfo.class);
   }
 
-  private static Connection open(String url, Properties properties, String wantedAsOf)
+  private static Connection open(String url, Properties properties, LoginSettings wanted)
       throws SQLException {
     Connection connection;
     try {
       connection = PGJDBC.connect(url, properties);
     } catch (SQLException e) {
       // PgBouncer's error names only the parameter, which the user of asOf has never heard of.
-      if (wantedAsOf.isEmpty() || !REFUSED_OPTION.matcher(String.valueOf(e.getMessage())).find()) {
+      if (wanted.equals(LoginSettings.NONE)
+          || !REFUSED_OPTION.matcher(String.valueOf(e.getMessage())).find()) {
         throw e;
       }
-      SQLException refusal = Probe.asOfRefused();
+      SQLException refusal = wanted.refusal();
       refusal.initCause(e);
       throw refusal;
     }

@@ -1,11 +1,14 @@
 package dev.hindsight.internal.inprocess;
 
+import dev.hindsight.internal.activity.Activity;
+import dev.hindsight.internal.activity.WarningReader;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Database.Work;
 import dev.hindsight.internal.catalog.Row;
 import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Quote;
+import dev.hindsight.internal.pooler.LoginSettings;
 import dev.hindsight.internal.pooler.PoolMode;
 import dev.hindsight.internal.pooler.Probe;
 import dev.hindsight.internal.session.Backend;
@@ -40,6 +43,7 @@ final class PgjdbcBackend implements Backend {
   private final List<SQLWarning> warnings = new ArrayList<>();
   private volatile @Nullable Statement running;
   private volatile boolean cancelled;
+  private Activity activity = Activity.NONE;
   private int timeoutSeconds;
   private long timedSince;
   private boolean toggled;
@@ -54,10 +58,10 @@ final class PgjdbcBackend implements Backend {
    * Finds out about a pooler. Behind one no statement may get a name: pgjdbc numbers them, so on
    * the next backend a name would run another client's SQL, a bare COMMIT perhaps.
    */
-  void probe(PoolMode mode, String wantedAsOf) throws SQLException {
-    Probe probe = Probe.isNeeded(mode, wantedAsOf) ? ask() : Probe.NONE;
+  void probe(PoolMode mode, LoginSettings wanted) throws SQLException {
+    Probe probe = Probe.isNeeded(mode, wanted) ? ask() : Probe.NONE;
     pooled = probe.isPooled(mode, connection.getBackendPID());
-    probe.requireAsOf(wantedAsOf, pooled);
+    probe.require(wanted, pooled);
     if (pooled) {
       connection.setPrepareThreshold(0);
       connection.setForceBinary(false);
@@ -67,6 +71,25 @@ final class PgjdbcBackend implements Backend {
   @Override
   public boolean isPooled() {
     return pooled;
+  }
+
+  @Override
+  public Activity activity() {
+    return activity;
+  }
+
+  void reportTo(Activity given) {
+    activity = given;
+  }
+
+  /** pgjdbc's own commit, whose warnings go straight to the connection. */
+  void commit() throws SQLException {
+    SQLWarning last = connection.getWarnings();
+    while (last != null && last.getNextWarning() != null && !activity.equals(Activity.NONE)) {
+      last = last.getNextWarning();
+    }
+    connection.commit();
+    report(last == null ? connection.getWarnings() : last.getNextWarning());
   }
 
   @Override
@@ -260,13 +283,22 @@ final class PgjdbcBackend implements Backend {
   List<SQLWarning> takeWarnings() {
     List<SQLWarning> taken = List.copyOf(warnings);
     warnings.clear();
+    taken.forEach(this::report);
     return taken;
+  }
+
+  private void report(@Nullable SQLWarning first) {
+    for (SQLWarning next = first;
+        next != null && !activity.equals(Activity.NONE);
+        next = next.getNextWarning()) {
+      WarningReader.read(String.valueOf(next.getMessage()), activity);
+    }
   }
 
   private Probe ask() throws SQLException {
     try (Statement statement = textStatement()) {
       Row row = rows(statement.executeQuery(Probe.QUERY)).get(0);
-      return new Probe(row.text("pid"), row.text("as_of"));
+      return new Probe(row.text("pid"), new LoginSettings(row.text("as_of"), row.text("strict")));
     } catch (SQLException e) {
       // A replication connection or a pooler's console takes no SQL, and is of use all the same.
       if (connection.isClosed()) {

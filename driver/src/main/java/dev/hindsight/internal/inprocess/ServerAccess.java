@@ -1,5 +1,6 @@
 package dev.hindsight.internal.inprocess;
 
+import dev.hindsight.internal.activity.Activity;
 import dev.hindsight.internal.outline.KeyLookup;
 import java.sql.SQLException;
 import org.postgresql.core.TransactionState;
@@ -16,6 +17,9 @@ public interface ServerAccess {
 
   /** Whether a pooler may give the next transaction another backend. */
   boolean isPooled();
+
+  /** Names who is to hear of what happens to tracked tables. Call it before the first statement. */
+  void reportTo(Activity activity);
 
   /** Whether the query gives at most one row. Ask only between transactions. */
   boolean findsAtMostOneRow(KeyLookup lookup) throws SQLException;

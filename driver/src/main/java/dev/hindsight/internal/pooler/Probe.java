@@ -1,34 +1,25 @@
 package dev.hindsight.internal.pooler;
 
-import com.google.common.base.Ascii;
 import dev.hindsight.internal.catalog.DatabaseFacts;
+import dev.hindsight.internal.catalog.StrictMode;
 import dev.hindsight.internal.error.HindsightException;
-import dev.hindsight.internal.error.Problem;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * A new connection's answer to {@link #QUERY}, which shows whether its login reached that backend.
  */
-public record Probe(String pid, String asOf) {
+public record Probe(String pid, LoginSettings settings) {
   public static final String QUERY =
-      "SELECT pg_catalog.pg_backend_pid() AS pid, COALESCE(pg_catalog.current_setting('"
-          + DatabaseFacts.AS_OF
-          + "', true), '') AS as_of";
+      """
+      SELECT pg_catalog.pg_backend_pid() AS pid, COALESCE(pg_catalog.current_setting('%s', true), '') AS as_of,
+             COALESCE(pg_catalog.current_setting('%s', true), '') AS strict"""
+          .formatted(DatabaseFacts.AS_OF, StrictMode.SETTING);
 
   /** Stands for no answer. Unless the user has said otherwise it means a pooler, which is safe. */
-  public static final Probe NONE = new Probe("", "");
-
-  /** One word of {@code options}, where a backslash keeps a space in. */
-  private static final Pattern WORD = Pattern.compile("(?s)(?:\\\\.|[^\\s\\\\])++");
-
-  private static final Pattern AS_OF_OPTION =
-      Pattern.compile("(?is)(?:--|-c)?hindsight\\.as[_-]of=(.*)");
+  public static final Probe NONE = new Probe("", LoginSettings.NONE);
 
   /** Asking costs a round trip, and behind a pooler a wait for a backend. */
-  public static boolean isNeeded(PoolMode mode, String wantedAsOf) {
-    return mode == PoolMode.AUTO || !wantedAsOf.isEmpty();
+  public static boolean isNeeded(PoolMode mode, LoginSettings wanted) {
+    return mode == PoolMode.AUTO || !wanted.equals(LoginSettings.NONE);
   }
 
   /**
@@ -41,31 +32,16 @@ public record Probe(String pid, String asOf) {
         : mode == PoolMode.TRANSACTION;
   }
 
-  /** Refuses a login in the past that would read the present, now or on its next backend. */
-  public void requireAsOf(String wanted, boolean pooled) throws HindsightException {
-    if (!wanted.isEmpty() && (pooled || !wanted.equals(asOf))) {
-      throw asOfRefused();
+  /** Refuses a login that would be without its settings, now or on its next backend. */
+  public void require(LoginSettings wanted, boolean pooled) throws HindsightException {
+    if (!wanted.asOf().isEmpty() && (pooled || !wanted.asOf().equals(settings.asOf()))) {
+      throw wanted.refusal();
     }
-  }
-
-  public static HindsightException asOfRefused() {
-    return Problem.NOT_SUPPORTED.because(
-        "a connection through this pooler cannot start in the past",
-        "Use SET LOCAL hindsight.as_of in each transaction, or connect to PostgreSQL itself.");
-  }
-
-  /** The {@code hindsight.as_of} that start-up parameters ask for; empty if they do not. */
-  public static String wantedAsOf(Map<String, String> startup) {
-    String wanted = "";
-    for (Matcher words = WORD.matcher(startup.getOrDefault("options", "")); words.find(); ) {
-      Matcher option = AS_OF_OPTION.matcher(words.group().replaceAll("(?s)\\\\(.)", "$1"));
-      wanted = option.matches() ? option.group(1) : wanted;
+    // Where a pooler has dropped the option, the role or the database may give the same value.
+    if (!wanted.strict().isEmpty()
+        && StrictMode.parse(wanted.strict())
+            != StrictMode.meaning(settings.strict()).orElse(false)) {
+      throw new LoginSettings("", wanted.strict()).refusal();
     }
-    // PostgreSQL applies a parameter of its own after the options.
-    return startup.entrySet().stream()
-        .filter(parameter -> Ascii.equalsIgnoreCase(parameter.getKey(), DatabaseFacts.AS_OF))
-        .map(Map.Entry::getValue)
-        .findAny()
-        .orElse(wanted);
   }
 }

@@ -1,5 +1,6 @@
 package dev.hindsight.internal.session;
 
+import dev.hindsight.internal.activity.Activity;
 import dev.hindsight.internal.catalog.Database;
 import java.sql.SQLException;
 
@@ -19,6 +20,11 @@ public interface Backend extends Database {
 
   /** Whether a pooler may give each transaction another backend, with other settings. */
   boolean isPooled();
+
+  /** Who is to hear of what happens to tracked tables. */
+  default Activity activity() {
+    return Activity.NONE;
+  }
 
   /** Whether a statement sent now would commit by itself. */
   boolean isImplicit() throws SQLException;

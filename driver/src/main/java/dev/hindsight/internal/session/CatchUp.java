@@ -11,8 +11,10 @@ import dev.hindsight.internal.recorder.RecorderCalls;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +44,7 @@ final class CatchUp {
   private final Catalog catalog;
   private final Set<Integer> started = new HashSet<>();
   private final Set<Integer> behind = new HashSet<>();
+  private final Map<Integer, String> causes = new HashMap<>();
   private final Set<String> written = new HashSet<>();
   private @Nullable DatabaseFacts knownAtFirstWrite;
   private boolean wroteUnnamed;
@@ -60,10 +63,11 @@ final class CatchUp {
   }
 
   /** Adds all that have no triggers to record them, and gives whether there are any. */
-  boolean addAllTables() throws SQLException {
+  boolean addAllTables(String cause) throws SQLException {
     catalog.forget();
     Set<Integer> ids = withoutTriggers();
     add(ids);
+    ids.forEach(id -> causes.put(id, cause));
     return !ids.isEmpty();
   }
 
@@ -128,6 +132,7 @@ final class CatchUp {
                       && !now.withTriggers().contains(id)
                       && (wroteUnnamed || written.contains(name))) {
                     behind.add(id);
+                    causes.put(id, "a write that began before it was tracked");
                   }
                 });
       }
@@ -147,13 +152,16 @@ final class CatchUp {
           backend,
           "catch up with writes to a tracked table",
           () -> RecorderCalls.compareWhole(id) + "; ")) {
+        causes.remove(id);
         noteDue(Set.of(id));
       }
     }
+    SilentComparisons.report(backend, causes);
   }
 
   void clear() {
     started.clear();
     behind.clear();
+    causes.clear();
   }
 }

@@ -180,6 +180,8 @@ final class Repairs {
             });
     if (!done) {
       beyondRepair.add(table.id());
+    } else if (table.schemaMatch() != TrackedTable.SchemaMatch.EXACT) {
+      backend.activity().repaired(table.source().toString());
     }
     return done;
   }
@@ -281,7 +283,12 @@ final class Repairs {
               // This is nobody's statement, so it must not queue long in front of other sessions.
               database.execute("SET LOCAL lock_timeout = '2s'");
               Transaction transaction = new Transaction(backend, catalog);
-              work.run(new Migrations(database, transaction));
+              transaction.causing(
+                  "a direct change of its schema",
+                  () -> {
+                    work.run(new Migrations(database, transaction));
+                    return true;
+                  });
               catchUp.trackingStarted(transaction.started());
               return snapshotFollows ? "" : transaction.recording();
             });

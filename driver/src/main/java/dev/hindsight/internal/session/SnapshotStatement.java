@@ -176,6 +176,13 @@ final class SnapshotStatement {
       }
       session.transaction().compareWhole(table.id());
     }
+    backend
+        .activity()
+        .snapshotFound(
+            table.source().toString(),
+            Long.parseLong(counts.get(0)),
+            Long.parseLong(counts.get(1)),
+            Long.parseLong(counts.get(2)));
     applyRetention(table);
     return counts;
   }

@@ -149,7 +149,10 @@ final class StatementRunner {
           }
           yield addsChild ? migrations().aroundNewChild(plan.outline().tokens(), send) : send.run();
         }
-        case TRUNCATE -> checked ? truncate(plan.outline(), send) : send.run();
+        case TRUNCATE ->
+            checked
+                ? transaction.causing("TRUNCATE", () -> truncate(plan.outline(), send))
+                : send.run();
         case BEGIN -> {
           implicit.handOver();
           yield send.run();
@@ -204,7 +207,9 @@ final class StatementRunner {
     } finally {
       session.expiry().after(plan);
       if (plan.counterCheck().isPresent()) {
-        if (session.catchUp().addAllTables()) {
+        if (session
+            .catchUp()
+            .addAllTables(plan.counterCheck().get() + ", which commits by itself")) {
           backend.warn(
               "every tracked table without capture = 'trigger' was compared whole after "
                   + plan.counterCheck().get()
@@ -239,7 +244,7 @@ final class StatementRunner {
   }
 
   private <T> T migrate(Outline outline, Work<T> send) throws SQLException {
-    Work<T> followed = () -> migrations().around(outline.tokens(), send);
+    Work<T> followed = () -> session.transaction().causing("a migration", () -> migrations().around(outline.tokens(), send));
     if (session.catalog().databaseFacts().trackedSchemas().isEmpty()) {
       return changeTracking(followed);
     }

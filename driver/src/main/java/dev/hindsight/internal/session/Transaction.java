@@ -11,10 +11,12 @@ import dev.hindsight.internal.outline.StatementKind;
 import dev.hindsight.internal.plan.Plan;
 import dev.hindsight.internal.recorder.RecorderCalls;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -37,10 +39,12 @@ final class Transaction implements CommitDuties {
   private final Set<Integer> continued = new HashSet<>();
   private final Set<Integer> retriggered = new HashSet<>();
   private final Map<String, Duty> duties = new LinkedHashMap<>();
+  private final Map<Integer, String> causes = new HashMap<>();
   private final CounterCheck counterCheck;
   private final EarlierAuthors authors;
   private final Set<Integer> loads = new HashSet<>();
   private boolean alone;
+  private Optional<String> cause = Optional.empty();
   private boolean recordedEarly;
   private boolean defers;
   private boolean prepares;
@@ -81,6 +85,17 @@ final class Transaction implements CommitDuties {
   public void compareWhole(int id) {
     whole.put(id, true);
     retracked.add(id);
+    cause.ifPresent(given -> causes.putIfAbsent(id, given));
+  }
+
+  /** Runs work whose whole comparisons a server is to hear of, under this cause. */
+  <T> T causing(String given, Database.Work<T> work) throws SQLException {
+    cause = Optional.of(given);
+    try {
+      return work.run();
+    } finally {
+      cause = Optional.empty();
+    }
   }
 
   @Override
@@ -184,6 +199,7 @@ final class Transaction implements CommitDuties {
   /** Runs RESET ALL, which wipes the captured keys and the row-counter check's baseline. */
   <T> T losingSettings(Database.Work<T> reset) throws SQLException {
     counterCheck.findUncapturedWrites(whole);
+    Maps.filterValues(whole, is -> !is).keySet().forEach(id -> causes.put(id, "RESET ALL"));
     whole.replaceAll((id, unused) -> true);
     T result = reset.run();
     counterCheck.restart();
@@ -275,6 +291,9 @@ final class Transaction implements CommitDuties {
     if (migrated) {
       whole.keySet().retainAll(existing(backend, whole.keySet()));
     }
+    causes.keySet().retainAll(whole.keySet());
+    SilentComparisons.report(backend, causes);
+    causes.clear();
   }
 
   /**

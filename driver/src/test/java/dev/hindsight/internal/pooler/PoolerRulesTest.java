@@ -25,12 +25,14 @@ class PoolerRulesTest {
     "-c application_name=x\\ hindsight.as_of=a, ''"
   })
   void optionsAreReadAsPostgresReadsThem(String options, String wanted) {
-    assertThat(Probe.wantedAsOf(Map.of("options", options))).isEqualTo(wanted);
+    assertThat(LoginSettings.of(Map.of("options", options)).asOf()).isEqualTo(wanted);
   }
 
   @Test
   void aParameterOfItsOwnWinsOverTheOptions() {
-    assertThat(Probe.wantedAsOf(Map.of("options", "-c hindsight.as_of=a", "hindsight.as_of", "b")))
+    assertThat(
+            LoginSettings.of(Map.of("options", "-c hindsight.as_of=a", "hindsight.as_of", "b"))
+                .asOf())
         .isEqualTo("b");
   }
 
@@ -38,6 +40,7 @@ class PoolerRulesTest {
   @ValueSource(
       strings = {
         "SET hindsight.actor = ann",
+        "SET hindsight.strict = off",
         "SET SESSION \"hindsight\".\"AS_OF\" TO '2026-03-01'",
         "SELECT set_config('hindsight.actor', $1, false)",
         "SELECT set_config('hindsight.actor', '' || 'ann', $1)",

@@ -11,10 +11,14 @@ import dev.hindsight.internal.plan.Plan;
 import dev.hindsight.internal.plan.capture.ReplyNeeds;
 import dev.hindsight.internal.session.ClientRequest.Parameters;
 import dev.hindsight.testing.Backends;
+import dev.hindsight.testing.Expect;
 import dev.hindsight.testing.Sql;
 import dev.hindsight.testing.TestDatabase;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -92,6 +96,36 @@ class ClientRequestTest {
 
     new Session(backend).startRequest().plan(write, ReplyNeeds.PLAIN);
     assertThat(historyColumns()).contains("added");
+  }
+
+  @Test
+  void strictModeAddsNoQueryToAnOrdinaryWrite() throws SQLException {
+    List<String> queries = new ArrayList<>();
+    InvocationHandler noting =
+        (proxy, method, arguments) -> {
+          if (method.getName().matches("query|execute")) {
+            queries.add(String.valueOf(arguments[0]));
+          }
+          return method.getName().equals("withoutBegin")
+              ? proxy
+              : method.invoke(backend, arguments);
+        };
+    Session session =
+        new Session(
+            (Backend)
+                Proxy.newProxyInstance(
+                    getClass().getClassLoader(), new Class<?>[] {Backend.class}, noting));
+    ClientRequest request = session.startRequest();
+    send(request, request.plan(outline("SET hindsight.strict = on"), ReplyNeeds.PLAIN));
+    Plan write = request.plan(outline("UPDATE t SET v = 11"), ReplyNeeds.PLAIN);
+    queries.clear();
+
+    send(request, write);
+
+    assertThat(queries).isEmpty();
+    Plan edit = request.plan(outline("DELETE FROM t_snapshot"), ReplyNeeds.PLAIN);
+    Expect.assertState("55000", () -> send(request, edit));
+    assertThat(queries).last().asString().contains("hindsight.strict");
   }
 
   private void send(ClientRequest request, Plan plan) throws SQLException {

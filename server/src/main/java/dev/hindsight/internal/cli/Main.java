@@ -31,6 +31,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       ServeCommand.class,
       SqlCommand.class,
       SnapshotCommand.class,
+      StatusCommand.class,
       VerifyCommand.class,
       LogCommand.class,
       DbtCommand.class,

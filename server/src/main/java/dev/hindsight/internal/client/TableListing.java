@@ -96,7 +96,8 @@ public record TableListing(
     return Optional.ofNullable(options.get(option));
   }
 
-  private static Name find(SqlClient client, String argument) throws SQLException {
+  /** The table that an argument names, tracked or not. */
+  public static Name find(SqlClient client, String argument) throws SQLException {
     List<Name> readings = new ArrayList<>();
     Tokens tokens = Tokens.of(argument, Dialect.POSTGRES);
     if (tokens.isWellFormed()

@@ -184,7 +184,15 @@ public interface ServerSettings {
   @Option(
       names = "--snapshot-url",
       paramLabel = "JDBC_URL",
-      converter = SnapshotUrl.Converter.class,
+      converter = LoginUrl.Converter.class,
       description = "The database and login for --snapshot-every, as either Hindsight URL.")
-  @Nullable SnapshotUrl snapshotUrl();
+  @Nullable LoginUrl snapshotUrl();
+
+  @Option(
+      names = "--monitor-url",
+      paramLabel = "JDBC_URL",
+      converter = LoginUrl.Converter.class,
+      description =
+          "The database whose tables' states and sizes /metrics shows, and any login to it. The default is --snapshot-url, or the embedded database.")
+  @Nullable LoginUrl monitorUrl();
 }

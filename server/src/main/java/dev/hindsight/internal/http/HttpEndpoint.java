@@ -4,6 +4,7 @@ import dev.hindsight.internal.config.ServerSettings;
 import dev.hindsight.internal.config.StartupException;
 import dev.hindsight.internal.http.pool.Pools;
 import dev.hindsight.internal.http.session.ClientSessions;
+import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.util.Optional;
 import java.util.function.LongSupplier;
 import javax.net.ssl.SSLContext;
@@ -35,11 +36,13 @@ public final class HttpEndpoint implements AutoCloseable {
       Optional<SSLContext> tls,
       ClientSessions sessions,
       Pools pools,
-      LongSupplier protocolClients)
+      LongSupplier protocolClients,
+      PrometheusRegistry registry)
       throws StartupException {
     StatisticsHandler awaited = new StatisticsHandler();
     awaited.setHandler(
-        new Routes(sessions, pools, settings, new Metrics(sessions, pools, protocolClients)));
+        new Routes(
+            sessions, pools, settings, new Metrics(registry, sessions, pools, protocolClients)));
     server =
         new HttpServer(
             settings.httpPort(),

@@ -12,11 +12,14 @@ import java.io.IOException;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** What /metrics shows. No label holds a client's text, so their number is bounded. Thread-safe. */
+/**
+ * What /metrics shows: the server's own figures, none of whose labels holds a client's text, and
+ * whatever else is in the registry. Thread-safe.
+ */
 final class Metrics {
   static final String CONTENT_TYPE = PrometheusTextFormatWriter.CONTENT_TYPE;
 
-  private final PrometheusRegistry registry = new PrometheusRegistry();
+  private final PrometheusRegistry registry;
 
   private final Histogram requests =
       Histogram.builder()
@@ -26,7 +29,7 @@ final class Metrics {
           .classicOnly()
           .classicUpperBounds(0.001, 0.01, 0.1, 1, 10, 60)
           .withoutExemplars()
-          .register(registry);
+          .build();
 
   private final Counter errors =
       Counter.builder()
@@ -34,9 +37,16 @@ final class Metrics {
           .help("Requests that failed, by the class of their SQLSTATE.")
           .labelNames("class")
           .withoutExemplars()
-          .register(registry);
+          .build();
 
-  Metrics(ClientSessions sessions, Pools pools, LongSupplier protocolClients) {
+  Metrics(
+      PrometheusRegistry registry,
+      ClientSessions sessions,
+      Pools pools,
+      LongSupplier protocolClients) {
+    this.registry = registry;
+    registry.register(requests);
+    registry.register(errors);
     gauge("hindsight_connections", "Clients that are logged in.", sessions::count);
     gauge("hindsight_protocol_connections", "Clients of the protocol port.", protocolClients);
     gauge("hindsight_pools", "Pools of backends.", () -> pools.usage().pools());

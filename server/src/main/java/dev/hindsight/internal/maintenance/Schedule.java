@@ -1,8 +1,9 @@
 package dev.hindsight.internal.maintenance;
 
+import dev.hindsight.internal.activity.Activity;
 import dev.hindsight.internal.client.SqlClient;
-import dev.hindsight.internal.config.SnapshotUrl;
-import dev.hindsight.internal.error.HindsightException;
+import dev.hindsight.internal.config.LoginUrl;
+import dev.hindsight.internal.inprocess.ServerAccess;
 import dev.hindsight.internal.lexer.Name;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,7 +32,8 @@ public final class Schedule implements AutoCloseable {
 
   private static final int PATIENCE_SECONDS = 5;
 
-  private final SnapshotUrl url;
+  private final LoginUrl url;
+  private final Function<String, Activity> activities;
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(
           task -> {
@@ -45,7 +48,8 @@ public final class Schedule implements AutoCloseable {
   private boolean standingBy;
 
   @SuppressWarnings("FutureReturnValueIgnored") // A run logs its own failures.
-  public Schedule(SnapshotUrl url, Duration pause) {
+  public Schedule(LoginUrl url, Duration pause, Function<String, Activity> activities) {
+    this.activities = activities;
     this.url = url;
     thread.scheduleWithFixedDelay(this::run, 0, pause.toMillis(), TimeUnit.MILLISECONDS);
   }
@@ -76,7 +80,8 @@ public final class Schedule implements AutoCloseable {
       // An exception that escaped would end the schedule for good.
       if (!thread.isShutdown()) {
         LOG.warn(
-            "The scheduled snapshot failed, and will be tried again: {}", safe(e.getMessage()));
+            "The scheduled snapshot failed, and will be tried again: {}",
+            url.forLog(e.getMessage()));
       }
       resign();
     }
@@ -89,13 +94,19 @@ public final class Schedule implements AutoCloseable {
     }
     resign();
     Connection connection = url.connect();
-    client = new SqlClient(connection, warning -> LOG.warn("Snapshot: {}", safe(warning)));
+    client = new SqlClient(connection, warning -> LOG.warn("Snapshot: {}", url.forLog(warning)));
     try {
       if (client.holds("pg_try_advisory_lock(" + LOCK + ")")) {
         leader = client;
-        LOG.info("This server takes the scheduled snapshots of {}", safe(url.toString()));
+        // A thin URL leads through a server, which hears of it there.
+        if (connection.isWrapperFor(ServerAccess.class)) {
+          connection
+              .unwrap(ServerAccess.class)
+              .reportTo(activities.apply(client.value("SELECT current_database()")));
+        }
+        LOG.info("This server takes the scheduled snapshots of {}", url.forLog(url.toString()));
       } else if (!standingBy) {
-        LOG.info("Another server takes the scheduled snapshots of {}", safe(url.toString()));
+        LOG.info("Another server takes the scheduled snapshots of {}", url.forLog(url.toString()));
       }
     } finally {
       standingBy = leader == null;
@@ -114,34 +125,22 @@ public final class Schedule implements AutoCloseable {
         client.connection().close();
       }
     } catch (SQLException e) {
-      LOG.warn("The schedule's connection did not close cleanly: {}", safe(e.getMessage()));
+      LOG.warn("The schedule's connection did not close cleanly: {}", url.forLog(e.getMessage()));
     }
-  }
-
-  private String safe(@Nullable String text) {
-    return HindsightException.printable(
-        url.hideIn(String.valueOf(text)).replaceAll("\\n\\s*", " "));
   }
 
   private final class Log implements SnapshotRun.Listener {
     @Override
     public void finished(Name table, SnapshotRun.Counts counts) {
-      if (counts.inserted() + counts.changed() + counts.deleted() > 0) {
-        LOG.info(
-            "Snapshot of {}: {} inserted, {} changed, {} deleted",
-            safe(table.toString()),
-            counts.inserted(),
-            counts.changed(),
-            counts.deleted());
-      }
+      // The connection's activity counts and logs the rows.
     }
 
     @Override
     public void failed(Name table, SQLException failure) {
       LOG.warn(
           "The snapshot of {} failed, and will be tried again: {}",
-          safe(table.toString()),
-          safe(failure.getMessage()));
+          url.forLog(table.toString()),
+          url.forLog(failure.getMessage()));
     }
   }
 }

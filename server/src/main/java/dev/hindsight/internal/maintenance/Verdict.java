@@ -1,6 +1,7 @@
 package dev.hindsight.internal.maintenance;
 
 import dev.hindsight.internal.client.SqlClient;
+import dev.hindsight.internal.client.TableStatus;
 import dev.hindsight.internal.lexer.Name;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -54,6 +55,12 @@ public record Verdict(Name table, List<Finding> findings, Optional<String> error
       }
       return new Verdict(table, List.of(), Optional.of(String.valueOf(e.getMessage())));
     }
+  }
+
+  /** For a table that is not recording, and has nothing to compare. */
+  public static Verdict of(TableStatus table) {
+    String kind = table.state() + ": " + table.reason().orElse("");
+    return new Verdict(table.name(), List.of(new Finding(kind, 1, List.of())), Optional.empty());
   }
 
   public static Status worst(List<Verdict> verdicts) {

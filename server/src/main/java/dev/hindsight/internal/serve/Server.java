@@ -1,5 +1,6 @@
 package dev.hindsight.internal.serve;
 
+import dev.hindsight.internal.config.LoginUrl;
 import dev.hindsight.internal.config.ServerSettings;
 import dev.hindsight.internal.config.StartupException;
 import dev.hindsight.internal.config.Tls;
@@ -8,8 +9,11 @@ import dev.hindsight.internal.http.HttpEndpoint;
 import dev.hindsight.internal.http.pool.Pools;
 import dev.hindsight.internal.http.session.ClientSessions;
 import dev.hindsight.internal.maintenance.Schedule;
+import dev.hindsight.internal.monitor.ActivityMetrics;
+import dev.hindsight.internal.monitor.StateWatch;
 import dev.hindsight.internal.pgwire.net.Listener;
 import dev.hindsight.internal.pooler.PoolMode;
+import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.net.InetAddress;
 import java.util.ArrayDeque;
@@ -30,6 +34,10 @@ public final class Server implements AutoCloseable {
   /** What to stop, first to last. */
   private final Deque<AutoCloseable> parts = new ArrayDeque<>();
 
+  private final PrometheusRegistry registry = new PrometheusRegistry();
+  private final ActivityMetrics activity = new ActivityMetrics(registry);
+
+  private Optional<LoginUrl> embeddedUrl = Optional.empty();
   private int httpPort;
   private int pgPort;
 
@@ -43,6 +51,7 @@ public final class Server implements AutoCloseable {
     try {
       server.startParts();
       server.startSchedule();
+      server.startWatch();
       return server;
     } catch (StartupException | RuntimeException e) {
       server.close();
@@ -114,8 +123,15 @@ public final class Server implements AutoCloseable {
   /** Last, because its URL may lead through this very server. */
   private void startSchedule() {
     if (settings.snapshotUrl() != null && settings.snapshotEvery() != null) {
-      parts.push(new Schedule(settings.snapshotUrl(), settings.snapshotEvery()));
+      parts.push(new Schedule(settings.snapshotUrl(), settings.snapshotEvery(), activity::in));
     }
+  }
+
+  private void startWatch() {
+    Optional.ofNullable(settings.monitorUrl())
+        .or(() -> Optional.ofNullable(settings.snapshotUrl()))
+        .or(() -> embeddedUrl)
+        .ifPresent(url -> parts.push(new StateWatch(url, registry)));
   }
 
   private void startParts() throws StartupException {
@@ -123,17 +139,19 @@ public final class Server implements AutoCloseable {
     if (upstream == null) {
       EmbeddedPostgres embedded = EmbeddedDatabase.start(settings.dataDir());
       parts.push(embedded);
+      embeddedUrl = Optional.of(LoginUrl.ofEmbedded(embedded.getPort()));
       upstream = new Upstream("127.0.0.1", embedded.getPort(), Map.of(), PoolMode.SESSION);
       LOG.info("The embedded PostgreSQL keeps its data in {}", settings.dataDir().toAbsolutePath());
     }
-    Pools pools = new Pools(upstream, settings);
+    Pools pools = new Pools(upstream, settings, activity::in);
     parts.push(pools);
-    Listener listener = new Listener(settings, tls, upstream);
+    Listener listener = new Listener(settings, tls, upstream, activity::in);
     parts.push(listener);
     pgPort = listener.port();
     ClientSessions sessions = new ClientSessions(pools, settings);
     try {
-      HttpEndpoint http = new HttpEndpoint(settings, tls, sessions, pools, listener::connections);
+      HttpEndpoint http =
+          new HttpEndpoint(settings, tls, sessions, pools, listener::connections, registry);
       parts.push(http);
       httpPort = http.port();
     } finally {

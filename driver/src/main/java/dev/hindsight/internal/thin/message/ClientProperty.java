@@ -10,6 +10,7 @@ public enum ClientProperty {
   USER("user", "The PostgreSQL role."),
   PASSWORD("password", "The role's password."),
   AS_OF("asOf", "Reads every tracked table as it was at this time."),
+  OPTIONS("options", "Only -c hindsight.strict=on, or off."),
   APPLICATION_NAME("ApplicationName"),
   CURRENT_SCHEMA("currentSchema"),
   READ_ONLY("readOnly"),

@@ -3,7 +3,9 @@ package dev.hindsight.internal.http.pool;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.hindsight.internal.activity.Activity;
 import dev.hindsight.internal.config.Upstream;
+import dev.hindsight.internal.inprocess.ServerAccess;
 import dev.hindsight.internal.pooler.PoolMode;
 import dev.hindsight.jdbc.Driver;
 import java.net.URLEncoder;
@@ -20,9 +22,11 @@ final class BackendSource extends PGSimpleDataSource {
   private static final long serialVersionUID = 1L;
 
   private final String url;
+  private final transient Activity activity;
   private final Properties properties = new Properties();
 
-  BackendSource(Upstream upstream, Credentials login) {
+  BackendSource(Upstream upstream, Credentials login, Activity activity) {
+    this.activity = activity;
     url =
         "jdbc:hindsight:postgresql://%s:%d/%s"
             .formatted(
@@ -43,6 +47,8 @@ final class BackendSource extends PGSimpleDataSource {
 
   @Override
   public Connection getConnection() throws SQLException {
-    return requireNonNull(new Driver().connect(url, properties));
+    Connection connection = requireNonNull(new Driver().connect(url, properties));
+    connection.unwrap(ServerAccess.class).reportTo(activity);
+    return connection;
   }
 }

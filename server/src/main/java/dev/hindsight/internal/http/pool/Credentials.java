@@ -7,6 +7,7 @@ import java.sql.SQLException;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * What a client logs in with.
@@ -19,6 +20,9 @@ public record Credentials(
   private static final Set<ClientProperty> PER_CLIENT =
       Set.of(
           ClientProperty.APPLICATION_NAME, ClientProperty.READ_ONLY, ClientProperty.SERVER_CURSORS);
+
+  private static final Pattern STRICT_OPTION =
+      Pattern.compile(" *(-c *|--)hindsight\\.strict=\\w+ *");
 
   /** Checks the properties against the allow-list. With no database, the user's name is taken. */
   public static Credentials of(String database, String timeZone, Map<String, String> given)
@@ -36,6 +40,11 @@ public record Credentials(
     if ((database + String.join("", properties.values())).indexOf('\0') >= 0) {
       throw Problem.CONNECTION_REJECTED.exception(
           "The database and the properties cannot hold a NUL character.");
+    }
+    String options = properties.get(ClientProperty.OPTIONS);
+    if (options != null && !STRICT_OPTION.matcher(options).matches()) {
+      throw Problem.CONNECTION_REJECTED.exception(
+          "The Hindsight server does not take the property \"options\", other than as -c hindsight.strict=on. Use asOf for the past, and SET for other settings.");
     }
     // With none, pgjdbc would look for one in the .pgpass of the account that runs the server.
     properties.putIfAbsent(ClientProperty.PASSWORD, "");

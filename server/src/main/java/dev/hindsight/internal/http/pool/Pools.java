@@ -1,5 +1,6 @@
 package dev.hindsight.internal.http.pool;
 
+import dev.hindsight.internal.activity.Activity;
 import dev.hindsight.internal.config.ServerSettings;
 import dev.hindsight.internal.config.Upstream;
 import dev.hindsight.internal.error.Problem;
@@ -11,6 +12,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -18,11 +20,14 @@ import org.jspecify.annotations.Nullable;
 public final class Pools implements AutoCloseable {
   private final Upstream upstream;
   private final ServerSettings settings;
+  private final Function<String, Activity> activities;
   private final Map<Credentials, Pool> pools = new HashMap<>();
 
   public record Usage(int pools, int active, int idle) {}
 
-  public Pools(Upstream upstream, ServerSettings settings) {
+  /** The function is given a database's name. */
+  public Pools(Upstream upstream, ServerSettings settings, Function<String, Activity> activities) {
+    this.activities = activities;
     this.upstream = upstream;
     this.settings = settings;
   }
@@ -91,7 +96,7 @@ public final class Pools implements AutoCloseable {
 
   /** A login is tried before it gets a pool, so that wrong passwords push no pool out. */
   private Pool create(Credentials key) throws SQLException {
-    BackendSource source = new BackendSource(upstream, key);
+    BackendSource source = new BackendSource(upstream, key, activities.apply(key.database()));
     long acceptedAt = Pool.tryLogin(source);
     List<Pool> displaced;
     Pool pool;

@@ -24,6 +24,9 @@ public final class ReplyQueue {
   /** The length and the one byte of the cell that {@link Handling#TRIM} removes. */
   private static final int TRIMMED = 5;
 
+  /** A longer notice is not copied for {@link Client#notice}. */
+  private static final int SHORT_NOTICE = 8192;
+
   /** Where the client's share goes. */
   public interface Client {
     /** Must copy the bytes, and leave the buffer's indexes alone. */
@@ -33,6 +36,9 @@ public final class ReplyQueue {
     void urge();
 
     void parameter(String name, String value);
+
+    /** Hears of each short notice, whether the client gets it or not. */
+    default void notice(ByteBuf body) {}
   }
 
   private final Client client;
@@ -42,6 +48,7 @@ public final class ReplyQueue {
   private @Nullable Handling handling;
   private @Nullable Awaited owner;
   private @Nullable ByteBuf gathered;
+  private @Nullable ByteBuf notice;
   private byte type;
   private int length;
   private int position;
@@ -129,10 +136,17 @@ public final class ReplyQueue {
     } else if (handling != Handling.DROP) {
       write(header);
     }
+    notice =
+        type == BackendMessageType.NOTICE && length <= SHORT_NOTICE
+            ? Unpooled.buffer(length)
+            : null;
     header.clear();
   }
 
   private void pass(ByteBuf in, int count) {
+    if (notice != null) {
+      notice.writeBytes(in, in.readerIndex(), count);
+    }
     if (handling == Handling.FORWARD) {
       client.write(in, in.readerIndex(), count);
     } else if (handling == Handling.READ) {
@@ -161,6 +175,9 @@ public final class ReplyQueue {
   private void end() {
     if (handling == Handling.TRIM && trimmed.getInt(0) != 1) {
       throw broken("a row without Hindsight's cell");
+    }
+    if (notice != null) {
+      client.notice(notice);
     }
     ByteBuf body = gathered;
     gathered = null;

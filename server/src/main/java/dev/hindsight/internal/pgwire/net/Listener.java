@@ -1,5 +1,6 @@
 package dev.hindsight.internal.pgwire.net;
 
+import dev.hindsight.internal.activity.Activity;
 import dev.hindsight.internal.config.ServerSettings;
 import dev.hindsight.internal.config.StartupException;
 import dev.hindsight.internal.config.Upstream;
@@ -25,6 +26,7 @@ import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import javax.net.ssl.SSLContext;
 
 /** The port on which any PostgreSQL client can connect. Closing it drains it. Thread-safe. */
@@ -46,13 +48,17 @@ public final class Listener implements AutoCloseable {
   private boolean draining;
   private long drainDeadline;
 
-  public Listener(ServerSettings settings, Optional<SSLContext> tls, Upstream upstream)
+  public Listener(
+      ServerSettings settings,
+      Optional<SSLContext> tls,
+      Upstream upstream,
+      Function<String, Activity> activities)
       throws StartupException {
     this.settings = settings;
     boolean epoll = Epoll.isAvailable();
     Dialer dialer =
         new Dialer(upstream, epoll ? EpollSocketChannel.class : NioSocketChannel.class, workers);
-    port = new ListenerContext(settings, tls, dialer, workers);
+    port = new ListenerContext(settings, tls, dialer, workers, activities);
     loops =
         new MultiThreadIoEventLoopGroup(
             Math.max(1, Runtime.getRuntime().availableProcessors() / 2),

@@ -1,5 +1,6 @@
 package dev.hindsight.internal.pgwire.net;
 
+import dev.hindsight.internal.activity.Activity;
 import dev.hindsight.internal.config.ServerSettings;
 import java.util.List;
 import java.util.Optional;
@@ -7,6 +8,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import javax.net.ssl.SSLContext;
 
 /** What the connections of one listener share. Thread-safe. */
@@ -15,11 +17,17 @@ final class ListenerContext {
   private final Dialer dialer;
   private final Executor workers;
   private final ServerSettings settings;
+  private final Function<String, Activity> activities;
   private final Set<SocketPair> admitted = ConcurrentHashMap.newKeySet();
   private volatile boolean draining;
 
   ListenerContext(
-      ServerSettings settings, Optional<SSLContext> tls, Dialer dialer, Executor workers) {
+      ServerSettings settings,
+      Optional<SSLContext> tls,
+      Dialer dialer,
+      Executor workers,
+      Function<String, Activity> activities) {
+    this.activities = activities;
     this.settings = settings;
     this.tls = tls;
     this.dialer = dialer;
@@ -40,6 +48,10 @@ final class ListenerContext {
 
   Executor workers() {
     return workers;
+  }
+
+  Activity activityIn(String database) {
+    return activities.apply(database);
   }
 
   boolean isDraining() {

@@ -12,6 +12,7 @@ import dev.hindsight.internal.pgwire.message.ProtocolViolation;
 import dev.hindsight.internal.pgwire.message.StartupPacket;
 import dev.hindsight.internal.pgwire.session.ServerError;
 import dev.hindsight.internal.pgwire.session.TextSettings;
+import dev.hindsight.internal.pooler.LoginSettings;
 import dev.hindsight.internal.pooler.PoolMode;
 import dev.hindsight.internal.pooler.Probe;
 import io.netty.buffer.ByteBuf;
@@ -21,6 +22,7 @@ import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.Future;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLEngine;
@@ -106,7 +108,7 @@ final class LoginPhase implements Phase {
         continue;
       }
       if (type == BackendMessageType.READY_FOR_QUERY) {
-        if (probing != null || !Probe.isNeeded(poolMode(), wantedAsOf())) {
+        if (probing != null || !Probe.isNeeded(poolMode(), wanted())) {
           loggedIn(probing == null ? Probe.NONE : probing.answer(), MessageBuilder.of(type, body));
           return;
         }
@@ -265,7 +267,7 @@ final class LoginPhase implements Phase {
   private void loggedIn(Probe probe, ByteBuf ready) {
     boolean pooled = probe.isPooled(poolMode(), pid);
     try {
-      probe.requireAsOf(wantedAsOf(), pooled);
+      probe.require(wanted(), pooled);
     } catch (HindsightException e) {
       connection.end(ServerError.fatal(e));
       return;
@@ -274,7 +276,14 @@ final class LoginPhase implements Phase {
     deadline.cancel(false);
     LOG.info("Logged in {}", who());
     RelayPhase relay =
-        new RelayPhase(port, connection, client, requireNonNull(server), settings, pooled);
+        new RelayPhase(
+            port,
+            connection,
+            client,
+            requireNonNull(server),
+            settings,
+            pooled,
+            port.activityIn(database()));
     connection.enter(relay);
     relay.fromServer(serverBytes);
     relay.fromClient(clientBytes);
@@ -284,8 +293,15 @@ final class LoginPhase implements Phase {
     return port.dialer().upstream().poolMode();
   }
 
-  private String wantedAsOf() {
-    return Probe.wantedAsOf(requireNonNull(startup).parameters());
+  private LoginSettings wanted() {
+    return LoginSettings.of(requireNonNull(startup).parameters());
+  }
+
+  /** As PostgreSQL does, it takes the user's name if none is given. */
+  private String database() {
+    Map<String, String> parameters = requireNonNull(startup).parameters();
+    String database = parameters.getOrDefault("database", "");
+    return database.isEmpty() ? parameters.getOrDefault("user", "") : database;
   }
 
   /** A whole message with its header, or null until it has come. */

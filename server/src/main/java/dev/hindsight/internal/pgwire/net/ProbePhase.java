@@ -6,6 +6,7 @@ import dev.hindsight.internal.pgwire.message.BackendMessageType;
 import dev.hindsight.internal.pgwire.message.Diagnostic;
 import dev.hindsight.internal.pgwire.message.FieldReader;
 import dev.hindsight.internal.pgwire.message.FrontendMessage;
+import dev.hindsight.internal.pooler.LoginSettings;
 import dev.hindsight.internal.pooler.Probe;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -23,7 +24,7 @@ final class ProbePhase {
     if (type == BackendMessageType.DATA_ROW) {
       FieldReader row = new FieldReader(body);
       row.int16();
-      answer = new Probe(cell(row), cell(row));
+      answer = new Probe(cell(row), new LoginSettings(cell(row), cell(row)));
     }
     return switch (type) {
       case BackendMessageType.ROW_DESCRIPTION,

@@ -1,5 +1,7 @@
 package dev.hindsight.internal.pgwire.net;
 
+import dev.hindsight.internal.activity.Activity;
+import dev.hindsight.internal.activity.WarningReader;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.pgwire.message.Diagnostic;
 import dev.hindsight.internal.pgwire.message.FrontendMessage;
@@ -34,6 +36,7 @@ final class RelayPhase implements Phase, Sockets, ReplyQueue.Client {
   private final Channel client;
   private final Channel server;
   private final TextSettings settings;
+  private final Activity activity;
   private final Inbox inbox;
   private final ReplyQueue replies = new ReplyQueue(this);
   private final Conversation conversation;
@@ -50,7 +53,9 @@ final class RelayPhase implements Phase, Sockets, ReplyQueue.Client {
       Channel client,
       Channel server,
       TextSettings settings,
-      boolean pooled) {
+      boolean pooled,
+      Activity activity) {
+    this.activity = activity;
     this.port = port;
     this.connection = connection;
     this.client = client;
@@ -58,7 +63,7 @@ final class RelayPhase implements Phase, Sockets, ReplyQueue.Client {
     this.settings = settings;
     int limit = port.settings().maxRequest();
     inbox = new Inbox(limit);
-    conversation = new Conversation(this, inbox, settings, limit, pooled);
+    conversation = new Conversation(this, inbox, settings, limit, pooled, activity);
   }
 
   @Override
@@ -169,6 +174,14 @@ final class RelayPhase implements Phase, Sockets, ReplyQueue.Client {
   @Override
   public void parameter(String name, String value) {
     settings.report(name, value);
+  }
+
+  @Override
+  public void notice(ByteBuf body) {
+    Diagnostic notice = Diagnostic.decode(body, settings.encoding().charset());
+    if (notice.is(Problem.WARNING)) {
+      WarningReader.read(notice.get(Diagnostic.MESSAGE), activity);
+    }
   }
 
   private void enqueue(ByteBuf bytes, List<ReplyStep> steps) {

@@ -1,5 +1,6 @@
 package dev.hindsight.internal.pgwire.session;
 
+import dev.hindsight.internal.activity.Activity;
 import dev.hindsight.internal.pgwire.message.BackendMessageType;
 import dev.hindsight.internal.pgwire.message.FrontendMessage;
 import dev.hindsight.internal.pgwire.message.FrontendMessage.Signal;
@@ -55,11 +56,16 @@ public final class Conversation {
 
   /** The limit is the server's max-request. */
   public Conversation(
-      Sockets sockets, Inbox inbox, TextSettings settings, int limit, boolean pooled) {
+      Sockets sockets,
+      Inbox inbox,
+      TextSettings settings,
+      int limit,
+      boolean pooled,
+      Activity activity) {
     this.sockets = sockets;
     this.inbox = inbox;
     pipeline = new Pipeline(sockets, pooled);
-    backend = new ProtocolBackend(pipeline, settings);
+    backend = new ProtocolBackend(pipeline, settings, activity);
     Namespace names = new Namespace(pipeline, backend, settings, limit);
     request = new ProtocolRequest(pipeline, backend, settings, names);
     simple = new SimpleQueries(pipeline, backend, settings, names, request);

@@ -1,6 +1,8 @@
 package dev.hindsight.internal.pgwire.session;
 
 import com.google.common.hash.Hashing;
+import dev.hindsight.internal.activity.Activity;
+import dev.hindsight.internal.activity.WarningReader;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Row;
 import dev.hindsight.internal.error.HindsightException;
@@ -66,9 +68,11 @@ final class ProtocolBackend implements Backend {
 
   private final Pipeline pipeline;
   private final TextSettings settings;
+  private final Activity activity;
   private final Map<ByteBuf, Kept> kept = new LinkedHashMap<>(KEPT, 1, true);
 
-  ProtocolBackend(Pipeline pipeline, TextSettings settings) {
+  ProtocolBackend(Pipeline pipeline, TextSettings settings, Activity activity) {
+    this.activity = activity;
     this.pipeline = pipeline;
     this.settings = settings;
   }
@@ -81,6 +85,11 @@ final class ProtocolBackend implements Backend {
   @Override
   public boolean isPooled() {
     return pipeline.isPooled();
+  }
+
+  @Override
+  public Activity activity() {
+    return activity;
   }
 
   @Override
@@ -125,6 +134,7 @@ final class ProtocolBackend implements Backend {
 
   @Override
   public void warn(String message) {
+    WarningReader.read(message, activity);
     pipeline.sendToClient(
         Diagnostic.of("WARNING", Problem.WARNING, HindsightException.printable(message))
             .encode(BackendMessageType.NOTICE, settings.encoding().charset()));

@@ -2,31 +2,37 @@ package dev.hindsight.internal.config;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.jdbc.Driver;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Properties;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
-/**
- * The login for scheduled snapshots. It may hold a password, so it prints without its properties.
- */
-public final class SnapshotUrl {
+/** A login of the server's own. It may hold a password, so it prints without its properties. */
+public final class LoginUrl {
   private final String url;
 
-  private SnapshotUrl(String url) {
+  private LoginUrl(String url) {
     this.url = url;
   }
 
-  static final class Converter implements ITypeConverter<SnapshotUrl> {
+  /** For the embedded PostgreSQL, which asks for no password. */
+  public static LoginUrl ofEmbedded(int port) {
+    return new LoginUrl(
+        "jdbc:hindsight:postgresql://127.0.0.1:" + port + "/postgres?user=postgres");
+  }
+
+  static final class Converter implements ITypeConverter<LoginUrl> {
     @Override
-    public SnapshotUrl convert(String text) {
+    public LoginUrl convert(String text) {
       if (!text.matches("jdbc:hindsight:(postgresql:)?//[^@?\\s]+(\\?.*)?")) {
         throw new TypeConversionException(
             "expected jdbc:hindsight:postgresql://host:5432/db?user=ROLE&password=..., or a jdbc:hindsight:// URL");
       }
-      return new SnapshotUrl(text);
+      return new LoginUrl(text);
     }
   }
 
@@ -34,8 +40,13 @@ public final class SnapshotUrl {
     return requireNonNull(new Driver().connect(url, new Properties()));
   }
 
+  /** A message about this login, as one harmless line. */
+  public String forLog(@Nullable String message) {
+    return HindsightException.printable(hideIn(String.valueOf(message)).replaceAll("\\n\\s*", " "));
+  }
+
   /** Takes the URL out of a message, since pgjdbc quotes one that it cannot parse. */
-  public String hideIn(String message) {
+  private String hideIn(String message) {
     int query = url.indexOf('?');
     return query < 0 ? message : message.replace(url.substring(query), "");
   }

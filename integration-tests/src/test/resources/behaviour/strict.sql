@@ -126,3 +126,29 @@ UPDATE d SET v = 2;
 ALTER TABLE d DROP id;
 \connect main
 ALTER TABLE d DROP SYSTEM VERSIONING; DROP TABLE d;
+
+-- In a tracked schema, a table that is not tracked takes no writes, unless it is left out by choice.
+CREATE SCHEMA app; CREATE TABLE app.cache (v int);
+\quiet
+ALTER SCHEMA app ADD SYSTEM VERSIONING WITH (except = 'cache');
+CREATE TABLE app.new (id int PRIMARY KEY); INSERT INTO app.new VALUES (1); INSERT INTO app.cache VALUES (1);
+> count 1
+> count 1
+CREATE TABLE app.copy AS TABLE app.new;
+> error 55000: a write to app.copy would not be recorded although its schema is tracked, because it has no primary key, and no unique constraint on NOT NULL columns, and hindsight.strict is on
+>   Hint: Add a primary key, name a unique_key in ALTER TABLE app.copy ADD SYSTEM VERSIONING, or leave it out with DROP SYSTEM VERSIONING.
+CREATE TABLE app.keyless (v int);
+> warning: app.keyless is not tracked: it has no primary key, and no unique constraint on NOT NULL columns. Add a primary key, name a unique_key in ALTER TABLE app.keyless ADD SYSTEM VERSIONING, or leave it out with DROP SYSTEM VERSIONING.
+INSERT INTO app.keyless VALUES (1);
+> error 55000: a write to app.keyless would not be recorded although its schema is tracked, because it has no primary key, and no unique constraint on NOT NULL columns, and hindsight.strict is on
+>   Hint: Add a primary key, name a unique_key in ALTER TABLE app.keyless ADD SYSTEM VERSIONING, or leave it out with DROP SYSTEM VERSIONING.
+SELECT run('INSERT INTO app.keyless VALUES (1)');
+> error 55000: a write to app.keyless would not be recorded although its schema is tracked, because it has no primary key, and no unique constraint on NOT NULL columns, and hindsight.strict is on
+>   Hint: Add a primary key, name a unique_key in ALTER TABLE app.keyless ADD SYSTEM VERSIONING, or leave it out with DROP SYSTEM VERSIONING.
+SELECT table_name, state, reason, remedy FROM hindsight.tables WHERE table_name LIKE 'app.%';
+> table_name | state | reason | remedy
+> app.keyless | untracked | it has no primary key, and no unique constraint on NOT NULL columns. Add a primary key, name a unique_key in ALTER TABLE app.keyless ADD SYSTEM VERSIONING, or leave it out with DROP SYSTEM VERSIONING | ALTER TABLE app.keyless DROP SYSTEM VERSIONING
+> app.new | recording | NULL | NULL
+ALTER TABLE app.keyless DROP SYSTEM VERSIONING;
+INSERT INTO app.keyless VALUES (1);
+> count 1

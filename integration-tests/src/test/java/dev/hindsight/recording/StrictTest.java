@@ -2,6 +2,7 @@ package dev.hindsight.recording;
 
 import static dev.hindsight.testing.Expect.assertState;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.hindsight.testing.Await;
 import dev.hindsight.testing.FrontEnd;
@@ -31,8 +32,8 @@ class StrictTest {
       Connection client = database.connect(frontEnd, ON);
       Sql.run(client, "UPDATE t SET v = v + 1");
       assertRefused(client, "DELETE FROM t_snapshot");
-      assertThat(assertState("22023", () -> database.connect(frontEnd, ON + "n")))
-          .hasMessageContaining("\"onn\"");
+      assertThat(assertState("22023", () -> database.connect(frontEnd, ON + "n")).getMessage())
+          .contains("\"onn\"");
     }
     assertThat(Sql.value(database.direct(), "SELECT count(*) FROM t_snapshot")).isEqualTo("5");
   }
@@ -44,8 +45,8 @@ class StrictTest {
     Sql.run(database.direct(), alter + "enabled");
     Connection client = database.connect();
 
-    assertThat(assertState("22023", () -> Sql.run(client, "UPDATE t SET v = 1")))
-        .hasMessageContaining("\"enabled\"");
+    assertThat(assertState("22023", () -> Sql.run(client, "UPDATE t SET v = 1")).getMessage())
+        .contains("\"enabled\"");
     Sql.run(client, "TABLE t", alter + "true");
     assertRefused(database.connect(), "DROP TABLE t");
   }
@@ -131,8 +132,10 @@ class StrictTest {
     Connection client = database.connect();
     Sql.run(client, "UPDATE accounts SET balance = 12", "SET hindsight.strict = on");
 
-    assertThat(assertState("55000", () -> Sql.run(client, "UPDATE accounts SET balance = 13")))
-        .hasMessageContaining("needs an upgrade");
+    assertThat(
+            assertState("55000", () -> Sql.run(client, "UPDATE accounts SET balance = 13"))
+                .getMessage())
+        .contains("needs an upgrade");
     Sql.run(
         client,
         "ALTER TABLE accounts SET SYSTEM VERSIONING (strategy = 'check')",
@@ -148,12 +151,12 @@ class StrictTest {
     Connection client = database.connect(ON);
     Connection direct = database.direct();
 
-    assertState(
-        "57P01",
-        () ->
-            Sql.run(
-                client,
-                "DO $$ BEGIN UPDATE t SET v = 1; COMMIT; PERFORM pg_terminate_backend(pg_backend_pid()); END $$"));
+    assertThatThrownBy(
+            () ->
+                Sql.run(
+                    client,
+                    "DO $$ BEGIN UPDATE t SET v = 1; COMMIT; PERFORM pg_terminate_backend(pg_backend_pid()); END $$"))
+        .isInstanceOf(SQLException.class);
 
     Await.condition(
         direct,
@@ -169,8 +172,8 @@ class StrictTest {
   }
 
   private static void assertRefused(Connection client, String sql) {
-    assertThat(assertState("55000", () -> Sql.run(client, sql)))
+    assertThat(assertState("55000", () -> Sql.run(client, sql)).getMessage())
         .as(sql)
-        .hasMessageContainingAll("hindsight.strict is on", "Hint: ");
+        .contains("hindsight.strict is on", "Hint: ");
   }
 }

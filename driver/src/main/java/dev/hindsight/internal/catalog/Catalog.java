@@ -34,6 +34,9 @@ public final class Catalog {
       SELECT relname FROM pg_catalog.pg_class WHERE oid IN (TABLE below UNION TABLE above)
       """;
 
+  private static final String UNTRACKED =
+      "SELECT ARRAY(SELECT relation::oid::text FROM hindsight.untracked_tables() WHERE NOT left_out) AS oids";
+
   private final Database database;
   private final RelationLoader relations;
   private final Map<Name, String> namesOffPath = bounded();
@@ -48,6 +51,7 @@ public final class Catalog {
   private @Nullable StoredSchema schema;
   private @Nullable String asOf;
   private @Nullable Set<String> presentReaders;
+  private @Nullable Set<String> untracked;
   private long edition;
   private long fetchedAt;
   private String databaseName = SchemaChanges.ANY_DATABASE;
@@ -169,6 +173,14 @@ public final class Catalog {
     return presentReaders;
   }
 
+  /** The oids of the tables of tracked schemas that are not tracked, although nobody chose that. */
+  public Set<String> untracked() throws SQLException {
+    if (untracked == null) {
+      untracked = Set.copyOf(database.query(UNTRACKED).get(0).list("oids"));
+    }
+    return untracked;
+  }
+
   public void forgetSettings() {
     namesOnPath.clear();
     uniqueKeys.clear();
@@ -190,6 +202,7 @@ public final class Catalog {
     byOid.clear();
     structures.clear();
     presentReaders = null;
+    untracked = null;
     asOf = null;
   }
 

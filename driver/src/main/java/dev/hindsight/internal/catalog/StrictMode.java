@@ -43,7 +43,10 @@ public final class StrictMode {
 
   /** Whether it is on, or has a bad value. */
   public static boolean mayBeOn(Database database) throws SQLException {
-    String value = value(database);
+    return mayBeOn(value(database));
+  }
+
+  public static boolean mayBeOn(String value) {
     return !value.isEmpty() && meaning(value).orElse(true);
   }
 

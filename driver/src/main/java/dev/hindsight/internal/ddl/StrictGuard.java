@@ -7,26 +7,26 @@ import dev.hindsight.internal.catalog.StoredSchema;
 import dev.hindsight.internal.catalog.StrictMode;
 import dev.hindsight.internal.catalog.Warning;
 import java.sql.SQLException;
-import java.util.HashMap;
+import java.util.Collections;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 
 /**
  * Under {@code hindsight.strict}, refuses DDL that ends a tracking or changes what a history holds.
  * It compares the catalog before and after, so the statement's text does not matter.
  */
 final class StrictGuard {
-  /** What the relation {@code c} must keep, and the partitions that bring it rows. */
+  /** The columns and partitions that the history {@code c} must keep. */
   private static final String SHAPE =
       """
       ARRAY(SELECT concat_ws(' ', attnum, attname, atttypid, atttypmod) FROM pg_catalog.pg_attribute
             WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped
             UNION ALL SELECT concat_ws(' ', oid, relpersistence) FROM pg_catalog.pg_class
-            WHERE oid = ANY (ARRAY(SELECT hindsight.members(c.oid)))) AS shape""";
+            WHERE oid = ANY (ARRAY(SELECT hindsight.members(c.oid))))""";
 
   private static final String TRACKED =
       """
-      SELECT t.source::oid AS source, t.history::oid AS history, t.source_name, t.history_name, %s,
+      SELECT t.source::oid AS source, t.history::oid AS history, t.source_name, t.history_name, %s AS shape,
              ARRAY(SELECT hindsight.members(c.oid)::text) AS members
       FROM hindsight.tracking t, LATERAL (SELECT t.history::oid) AS c (oid)
       WHERE t.ended_at IS NULL AND t.source <> 0 AND t.binding <> 'unproven'"""
@@ -35,16 +35,20 @@ final class StrictGuard {
   /** Only a lock shows that a change is this transaction's, and not another's meanwhile. */
   private static final String LOCKED =
       """
-      SELECT c.oid, pg_table_is_visible(c.oid) IS NULL AS dropped, %s
-      FROM (SELECT DISTINCT relation FROM pg_catalog.pg_locks
-            WHERE pid = pg_backend_pid() AND locktype = 'relation'
-              AND mode IN ('AccessExclusiveLock', 'ShareUpdateExclusiveLock')) AS c (oid)"""
-          .formatted(SHAPE);
+      SELECT ARRAY(SELECT relation::text FROM pg_catalog.pg_locks
+                   WHERE pid = pg_backend_pid() AND locktype = 'relation'
+                     AND mode IN ('AccessExclusiveLock', 'ShareUpdateExclusiveLock')) AS oids""";
 
-  private static final String HAS_NEW_ROWS =
+  private static final String IS_DROPPED = "pg_table_is_visible(?::oid) IS NULL";
+
+  /** A dropped history is refused under any setting. */
+  private static final String HAS_CHANGED =
       """
-      EXISTS (SELECT FROM hindsight.members(?::oid) AS member
-              WHERE CASE WHEN member <> ALL (?::oid[]) THEN pg_relation_size(member) > 0 END)""";
+      (SELECT NOT %s @> ?::text[]
+              OR EXISTS (SELECT FROM hindsight.members(c.oid) AS member
+                         WHERE CASE WHEN member <> ALL (?::oid[]) THEN pg_relation_size(member) > 0 END)
+       FROM pg_catalog.pg_class c WHERE c.oid = ?::oid LIMIT 1)"""
+          .formatted(SHAPE);
 
   private final Database database;
   private final List<Row> tracked;
@@ -71,19 +75,18 @@ final class StrictGuard {
           "Run hindsight uninstall, or DROP SYSTEM VERSIONING on each table first.");
       return;
     }
-    Map<String, Row> locked = new HashMap<>();
-    database.query(LOCKED).forEach(relation -> locked.put(relation.text("oid"), relation));
+    Set<String> locked = Set.copyOf(database.query(LOCKED).get(0).list("oids"));
     for (Row table : tracked) {
-      Row source = locked.get(table.text("source"));
-      if (source != null && source.flag("dropped")) {
+      if (locked.contains(table.text("source"))
+          && database.holds(IS_DROPPED, table.text("source"))) {
         refuse(
             "this would drop %s, which ends its tracking".formatted(table.text("source_name")),
             "Run ALTER TABLE %s DROP SYSTEM VERSIONING first."
                 .formatted(table.text("source_name")));
       }
-      Row history = locked.get(table.text("history"));
-      // A dropped history is refused under any setting.
-      if (history != null && !history.flag("dropped") && hasChanged(table, history)) {
+      List<String> members = table.list("members");
+      if ((locked.contains(table.text("history")) || !Collections.disjoint(locked, members))
+          && database.holds(HAS_CHANGED, table.list("shape"), members, table.text("history"))) {
         refuse(
             "this would change what %s holds, which is the history of %s"
                 .formatted(table.text("history_name"), table.text("source_name")),
@@ -91,11 +94,6 @@ final class StrictGuard {
                 .formatted(table.text("source_name"), StrictMode.OVERRIDE));
       }
     }
-  }
-
-  private boolean hasChanged(Row before, Row after) throws SQLException {
-    return !after.list("shape").containsAll(before.list("shape"))
-        || database.holds(HAS_NEW_ROWS, before.text("history"), before.list("members"));
   }
 
   private void refuse(String cause, String remedy) throws SQLException {

@@ -2,6 +2,8 @@ package dev.hindsight.internal.session;
 
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.DatabaseFacts;
+import dev.hindsight.internal.catalog.StoredSchema;
+import dev.hindsight.internal.catalog.StrictMode;
 import dev.hindsight.internal.ddl.SchemaMigrations;
 import dev.hindsight.internal.ddl.SchemaTables;
 import dev.hindsight.internal.ddl.TableStep;
@@ -20,6 +22,8 @@ import java.util.Set;
  * each has its key and its rows. A table that cannot be tracked never fails the transaction.
  */
 final class NewTables {
+  private static final String DUTY = "new tables";
+
   /** For how many tables there are locks, with half of PostgreSQL's room left to others. */
   private static final String ROOM =
       """
@@ -59,7 +63,12 @@ final class NewTables {
   void expect(Plan plan) {
     Transaction transaction = session.transaction();
     boolean restoring = session.restore().includes(plan.outline());
-    transaction.atCommit("new tables", () -> atCommit(transaction, restoring));
+    transaction.atCommit(DUTY, () -> atCommit(transaction, restoring));
+  }
+
+  /** Whether the transaction may bring tables, whose writes its commit records. */
+  static boolean areExpected(Transaction transaction) {
+    return transaction.hasDuty(DUTY);
   }
 
   /** Call it for such a statement if it commits by itself. */
@@ -137,6 +146,9 @@ final class NewTables {
       backend.atomically(() -> track(transaction, restoring));
     } catch (SQLException e) {
       warnUnlessInterrupted(e);
+    }
+    if (!restoring && StrictMode.mayBeOn(backend) && StoredSchema.of(backend).hasRevisionTwo()) {
+      backend.query("SELECT hindsight.refuse_unrecorded_writes(true)");
     }
   }
 

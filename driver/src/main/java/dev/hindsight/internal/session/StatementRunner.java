@@ -37,7 +37,11 @@ final class StatementRunner {
     Outline outline = plan.outline();
     guard.require();
     session.restore().follow(plan);
-    session.strictCheck().before(plan);
+    if (!session.restore().includes(outline)) {
+      session.strictCheck().before(plan, NewTables.areExpected(session.transaction()));
+    } else {
+      session.strictCheck().warnOrRefuse(plan);
+    }
     if (backend.isPooled()) {
       LastingSettings.reject(outline);
     }
@@ -244,7 +248,11 @@ final class StatementRunner {
   }
 
   private <T> T migrate(Outline outline, Work<T> send) throws SQLException {
-    Work<T> followed = () -> session.transaction().causing("a migration", () -> migrations().around(outline.tokens(), send));
+    Work<T> followed =
+        () ->
+            session
+                .transaction()
+                .causing("a migration", () -> migrations().around(outline.tokens(), send));
     if (session.catalog().databaseFacts().trackedSchemas().isEmpty()) {
       return changeTracking(followed);
     }

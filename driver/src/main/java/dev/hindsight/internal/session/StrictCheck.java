@@ -3,9 +3,11 @@ package dev.hindsight.internal.session;
 import com.google.common.base.Ascii;
 import dev.hindsight.internal.catalog.Catalog;
 import dev.hindsight.internal.catalog.DatabaseFacts;
+import dev.hindsight.internal.catalog.Relation;
 import dev.hindsight.internal.catalog.StrictMode;
 import dev.hindsight.internal.catalog.Warning;
 import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Span;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.CommandTag;
@@ -21,10 +23,15 @@ import java.util.Optional;
  * statement.
  */
 final class StrictCheck {
+  private static final String REFUSE_UNTRACKED =
+      """
+      SELECT hindsight.refuse_untracked(relation, reason, remedy) FROM hindsight.untracked_tables()
+      WHERE relation = ?::oid AND NOT left_out""";
+
   private final Backend backend;
   private final Catalog catalog;
 
-  /** Whether the client may have changed it since it was last seen to be off. */
+  /** Whether the client may have turned it on, unknown to the catalog. */
   private boolean changed;
 
   StrictCheck(Backend backend, Catalog catalog) {
@@ -32,14 +39,25 @@ final class StrictCheck {
     this.catalog = catalog;
   }
 
-  void before(Plan plan) throws SQLException {
+  /**
+   * @param mayBringTables whether the commit is to track new tables, and then sees to those it
+   *     cannot
+   */
+  void before(Plan plan, boolean mayBringTables) throws SQLException {
     if (backend.state() == Backend.State.FAILED) {
       return;
     }
+    Optional<DatabaseFacts> facts = catalog.lastDatabaseFacts();
     if (checkNewValues(plan.outline())) {
       changed = true;
-    } else if (plan.writesHistory() || plan.firesTriggers()) {
-      requireEffect();
+    } else if (facts.isPresent() && (changed || StrictMode.mayBeOn(facts.get().strict()))) {
+      // The catalog's value may be out of date, so it only says when to look closer.
+      if (plan.writesHistory() || plan.firesTriggers()) {
+        requireEffect(facts.get());
+      }
+      if (!mayBringTables && facts.get().schema().hasRevisionTwo()) {
+        refuseUntracked(plan.outline(), facts.get());
+      }
     }
     warnOrRefuse(plan);
   }
@@ -50,24 +68,26 @@ final class StrictCheck {
     }
   }
 
-  /** The catalog's value may be out of date, so it only says when to ask. */
-  private void requireEffect() throws SQLException {
-    Optional<DatabaseFacts> facts = catalog.lastDatabaseFacts();
-    if (facts.isEmpty()) {
-      return;
-    }
-    String value = facts.get().strict();
-    Optional<Boolean> meaning = value.isEmpty() ? Optional.of(false) : StrictMode.meaning(value);
-    boolean supported = facts.get().schema().hasRevisionTwo();
-    if (meaning.isPresent() && (supported || !(meaning.get() || changed))) {
-      return;
-    }
-    if (StrictMode.isOn(backend.withoutBegin()) && !supported) {
+  private void requireEffect(DatabaseFacts facts) throws SQLException {
+    boolean valid = facts.strict().isEmpty() || StrictMode.meaning(facts.strict()).isPresent();
+    boolean supported = facts.schema().hasRevisionTwo();
+    if ((!valid || !supported) && StrictMode.isOn(backend.withoutBegin()) && !supported) {
       throw Problem.WRONG_STATE.because(
           "hindsight.strict needs an upgrade of the schema hindsight, which an earlier release made",
           "That schema's owner upgrades it by setting any option of a tracked table with SET SYSTEM VERSIONING. Until then, turn hindsight.strict off.");
     }
-    changed = false;
+    changed &= supported;
+  }
+
+  private void refuseUntracked(Outline outline, DatabaseFacts facts) throws SQLException {
+    for (Name name : facts.trackedSchemas().isEmpty() ? List.<Name>of() : outline.targets()) {
+      Optional<Relation> table = catalog.relation(name).filter(found -> found.tracking().isEmpty());
+      if (table.isPresent()
+          && facts.trackedSchemas().contains(table.get().name().parts().get(0))
+          && catalog.untracked().contains(table.get().oid())) {
+        backend.withoutBegin().query(REFUSE_UNTRACKED, table.get().oid());
+      }
+    }
   }
 
   /** Refuses a bad constant, and gives whether the statement sets or resets the setting. */

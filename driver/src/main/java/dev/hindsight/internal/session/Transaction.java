@@ -141,6 +141,10 @@ final class Transaction implements CommitDuties {
     }
   }
 
+  boolean hasDuty(String subject) {
+    return duties.containsKey(subject);
+  }
+
   void expectKeys(int id) {
     whole.putIfAbsent(id, false);
   }

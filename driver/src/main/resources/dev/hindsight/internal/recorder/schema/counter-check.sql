@@ -70,36 +70,6 @@ BEGIN
   END IF;
 END $$;
 
--- Under hindsight.strict, for a history whose files are no longer these. TRUNCATE and DROP count no rows. CLUSTER also
--- makes a new file, but one that keeps the versions. Without that setting, the recorder notices the loss.
-CREATE OR REPLACE FUNCTION hindsight.refuse_truncated(tracking_id integer, files jsonb) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-  t CONSTANT hindsight.periods := (hindsight.entry(tracking_id)).period;
-BEGIN
-  IF (CASE WHEN hindsight.is_strict() AND t.first_version IS NOT NULL THEN EXISTS (
-        SELECT FROM jsonb_each_text(files)
-        WHERE CASE WHEN pg_relation_filenode(key::oid)::text IS DISTINCT FROM value AND key::oid IN (
-                     SELECT relation FROM pg_locks WHERE pid = pg_backend_pid() AND mode = 'AccessExclusiveLock')
-                   THEN coalesce(pg_relation_size(key::oid), 0) = 0 OR hindsight.was_emptied(t) END) END) THEN
-    PERFORM hindsight.warn_or_refuse(
-      NULL, format('this transaction has emptied %s, which is the history of %s', t.history::regclass, t.source::regclass),
-      'Use DELETE HISTORY or ERASE HISTORY. To empty it by hand, first run SET LOCAL hindsight.strict = off in the same transaction.');
-  END IF;
-END $$;
-
--- Under hindsight.strict, for the tables that nothing records. No counter is kept for them, but a write leaves its lock.
-CREATE OR REPLACE FUNCTION hindsight.refuse_detached_writes() RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-  PERFORM hindsight.warn_or_refuse(
-    NULL, format('%s was restored or replaced directly, so its writes would not be recorded', (period).source::regclass),
-    'Have its owner run the remedy that the view hindsight.tables shows.')
-  FROM hindsight.resolved(NULL)
-  WHERE CASE WHEN (period).id < 0 OR binding = 'unproven' THEN (period).source IN (
-          SELECT relation FROM pg_locks WHERE pid = pg_backend_pid() AND mode = 'RowExclusiveLock') END;
-END $$;
-
 -- Whether a MERGE can write a row that its snapshot does not see. Later releases fail to serialize instead.
 CREATE OR REPLACE FUNCTION hindsight.merge_can_be_blind() RETURNS boolean LANGUAGE sql
 RETURN pg_catalog.current_setting('transaction_isolation') IN ('repeatable read', 'serializable')
@@ -153,8 +123,7 @@ DECLARE
   uncounted oid[] := hindsight.uncounted_tables();
 BEGIN
   PERFORM hindsight.find_edits();
-  -- A bad value is an error only once there is something to refuse.
-  PERFORM hindsight.refuse_detached_writes() WHERE current_setting('hindsight.strict', true) NOT IN ('', 'off');
+  PERFORM hindsight.refuse_unrecorded_writes(false);
   RETURN QUERY
   SELECT a.id, a.source,
          coalesce(settled -> key ->> 1 = 'true', false)

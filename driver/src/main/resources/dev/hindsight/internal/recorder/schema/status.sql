@@ -1,3 +1,4 @@
+---   default_key      the columns that would be the key of the table c
 ---   distributed      whether Citus has moved the rows of t.source into shards
 ---   partly_foreign   whether a part of t.source is a foreign table
 
@@ -224,6 +225,14 @@ BEGIN
   ) AS gap ORDER BY 1 DESC NULLS LAST LIMIT 1;
 END $$;
 
+-- Whether nothing is known to keep an untracked table from being tracked with its schema.
+CREATE OR REPLACE FUNCTION hindsight.awaits_tracking(relation oid) RETURNS boolean
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN EXISTS (SELECT FROM pg_class c WHERE c.oid = relation AND ${default_key} <> '{}')
+    AND NOT EXISTS (SELECT FROM hindsight.passed_over p WHERE p.source = relation AND p.installation = hindsight.installation());
+END $$;
+
 CREATE OR REPLACE FUNCTION hindsight.table_states()
 RETURNS TABLE (table_name text, history_table text, state text, reason text, remedy text, capture text,
                covered_since timestamptz, last_snapshot timestamptz, last_gap timestamptz, last_gap_cause text,
@@ -266,7 +275,14 @@ BEGIN
          NULL, NULL, NULL, NULL, m.bytes, m.versions, (period).id
   FROM hindsight.dropped_tables
   CROSS JOIN hindsight.measure(jsonb_populate_record(period, jsonb_build_object('history', history, 'first_version', NULL)), locked) AS m
-  WHERE history IS NULL OR history NOT IN (SELECT (period).history FROM open);
+  WHERE history IS NULL OR history NOT IN (SELECT (period).history FROM open)
+  UNION ALL
+  SELECT (pg_identify_object('pg_class'::regclass, u.relation, 0)).identity, NULL, 'untracked',
+         u.reason || CASE WHEN NOT trackable THEN '. ' || rtrim(u.remedy, '.') ELSE '' END,
+         format(CASE WHEN trackable THEN 'SNAPSHOT %s' ELSE 'ALTER TABLE %s DROP SYSTEM VERSIONING' END, u.relation),
+         NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
+  FROM hindsight.untracked_tables() u, hindsight.awaits_tracking(u.relation) AS trackable
+  WHERE NOT u.left_out;
 END $$;
 
 CREATE OR REPLACE VIEW hindsight.tables AS SELECT * FROM hindsight.table_states() ORDER BY table_name COLLATE "C";

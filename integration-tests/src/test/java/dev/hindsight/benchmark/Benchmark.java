@@ -17,6 +17,7 @@ public final class Benchmark {
           "as-of",
           "snapshot",
           "locks",
+          "schemas",
           "thin");
 
   private Benchmark() {}
@@ -42,6 +43,7 @@ public final class Benchmark {
           case "as-of" -> new Reads(site).timeTravel();
           case "snapshot" -> new Reads(site).snapshot();
           case "locks" -> new LargeTables(site).run();
+          case "schemas" -> new WholeSchemas(site).run();
           case "thin" -> new Servers(site).thinDriver();
           default -> throw new IllegalArgumentException("The parts are " + PARTS + ", not " + part);
         }

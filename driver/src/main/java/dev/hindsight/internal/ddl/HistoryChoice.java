@@ -51,7 +51,8 @@ record HistoryChoice(Name name, Origin origin) {
     Name schema = Name.of(name.parts().get(0));
     if (schema.last().startsWith("pg_")
         || schema.last().equals("hindsight")
-        || database.holds("to_regnamespace(?) IS NULL", schema)) {
+        || (database.holds("to_regnamespace(?) IS NULL", schema)
+            && !new SchemaDefaults(database).makesHistorySchema(source, schema.last()))) {
       throw Problem.NO_SUCH_SCHEMA.because(
           "there is no schema " + schema + " that can hold the history table " + name,
           "Create the schema, or choose another history_table.");

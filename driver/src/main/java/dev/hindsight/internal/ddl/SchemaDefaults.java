@@ -65,6 +65,17 @@ final class SchemaDefaults {
     return schema.map(it -> it.covering(options, table.name().last(), added)).orElse(options);
   }
 
+  /** Makes a missing schema if it is the one for the histories of the table's own. */
+  boolean makesHistorySchema(LockedTable table, String missing) throws SQLException {
+    Optional<TrackedSchema> schema =
+        declarations.exist() ? declarations.of(table) : Optional.empty();
+    if (schema.filter(it -> it.options().historySchema().equals(missing)).isEmpty()) {
+      return false;
+    }
+    new HistorySchema(database, schema.get()).ensure();
+    return true;
+  }
+
   private Options resolve(LockedTable table, Options options) throws SQLException {
     return ColumnOptions.resolve(database, table, options, Optional.empty());
   }

@@ -92,13 +92,7 @@ public final class SchemaTables {
    * Makes what tracked schemas lack after a restore, and follows grants that were made directly.
    */
   public void repairSchemas() throws SQLException {
-    SchemaDeclarations declarations = new SchemaDeclarations(database);
-    if (declarations.existAfterInstalling()) {
-      for (TrackedSchema schema : declarations.all()) {
-        if (SchemaCommands.owns(database, schema.name())) {
-          new HistorySchema(database, schema).ensure();
-        }
-      }
+    if (new SchemaDeclarations(database).existAfterInstalling()) {
       HistorySchema.shareAll(database);
     }
   }

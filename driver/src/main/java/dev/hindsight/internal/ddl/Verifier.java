@@ -2,6 +2,7 @@ package dev.hindsight.internal.ddl;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Lists;
 import dev.hindsight.internal.catalog.CommonErrors;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.DatabaseFacts;
@@ -22,12 +23,14 @@ import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Compares tracked tables with their histories, and changes nothing. */
 public final class Verifier {
   private static final int KEYS_OF_A_KIND = 100;
+  private static final int TABLES_AT_ONCE = 50;
 
   private static final String FINDINGS =
       """
@@ -142,9 +145,11 @@ public final class Verifier {
     }
   }
 
-  /** The query that answers VERIFY. It reads every table from one snapshot. */
+  /**
+   * The query that answers VERIFY. Unless there are many, it reads every table from one snapshot.
+   */
   public String findings(List<Name> names) throws SQLException {
-    List<String> queries = new ArrayList<>(List.of(NO_FINDINGS));
+    List<String> queries = new ArrayList<>();
     StoredSchema schema = StoredSchema.of(database);
     StoredFormat format = schema.format();
     List<TrackedTable> tables = tables(names);
@@ -180,7 +185,27 @@ public final class Verifier {
       List<Integer> ids = tables.stream().map(TrackedTable::id).toList();
       queries.add(OTHER_TABLES.formatted(Quote.literal(Quote.array(ids))));
     }
-    return String.join("\nUNION ALL\n", queries);
+    return queries.size() > TABLES_AT_ONCE ? answeredInParts(queries) : union(queries);
+  }
+
+  /** One query would hold the locks of all tables together. In autocommit, each part lets go. */
+  private String answeredInParts(List<String> queries) throws SQLException {
+    StringJoiner rows = new StringJoiner(", ", " UNION ALL VALUES ", "").setEmptyValue("");
+    for (List<String> part : Lists.partition(queries, TABLES_AT_ONCE)) {
+      database.checkForCancel();
+      for (Row row : database.query(union(part))) {
+        rows.add(
+            Stream.of("table_name", "finding", "key")
+                .map(column -> row.optional(column).map(Quote::literal).orElse("NULL"))
+                .collect(joining(", ", "(", ", " + row.text("total") + ")")));
+      }
+    }
+    return NO_FINDINGS + rows;
+  }
+
+  private static String union(List<String> queries) {
+    return Stream.concat(Stream.of(NO_FINDINGS), queries.stream())
+        .collect(joining("\nUNION ALL\n"));
   }
 
   /** The findings that are about the whole table, each after a UNION. */

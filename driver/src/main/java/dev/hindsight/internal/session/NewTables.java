@@ -24,13 +24,6 @@ import java.util.Set;
 final class NewTables {
   private static final String DUTY = "new tables";
 
-  /** For how many tables there are locks, with half of PostgreSQL's room left to others. */
-  private static final String ROOM =
-      """
-      SELECT greatest(1, (current_setting('max_locks_per_transaction')::int * current_setting('max_connections')::int / 2
-                          - count(*)) / 60) AS tables
-      FROM pg_catalog.pg_locks""";
-
   private final Session session;
   private final Backend backend;
 
@@ -160,7 +153,7 @@ final class NewTables {
       return false;
     }
     List<TableStep> steps = migrations.steps(oids);
-    int room = steps.size() > 1 ? database.query(ROOM).get(0).integer("tables") : steps.size();
+    int room = steps.size() > 1 ? LockRoom.forTables(database) : steps.size();
     boolean complete = steps.size() <= room;
     for (TableStep step : steps.subList(0, Math.min(room, steps.size()))) {
       complete &= take(step);

@@ -1,30 +1,27 @@
 package dev.hindsight.internal.session;
 
+import com.google.common.base.Stopwatch;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.ddl.Loads;
 import dev.hindsight.internal.ddl.SchemaCommands;
 import dev.hindsight.internal.ddl.TableStep;
-import dev.hindsight.internal.error.Problem;
-import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.syntax.UtilityCommand;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Carries out ALTER SCHEMA ... SYSTEM VERSIONING. */
 final class SchemaStatement {
-  /** About how many locks a commit takes for each table that it records. */
-  private static final int LOCKS_AT_COMMIT = 10;
-
-  /** The first number is "hinr" in ASCII. */
-  private static final String RESERVE_LOCKS =
-      "SELECT count(pg_advisory_xact_lock_shared(1751740018, n)) FROM generate_series(1, ?::int) AS n";
+  /** A quick statement reports nothing. */
+  private static final Duration BEFORE_REPORTS = Duration.ofSeconds(1);
 
   private final Session session;
   private final Backend backend;
   private final UtilityCommand.AlterSchema command;
   private final Database database;
   private final SchemaCommands commands;
+  private final Stopwatch running = Stopwatch.createStarted();
   private final List<TableStep> taken = new ArrayList<>();
 
   SchemaStatement(Session session, UtilityCommand.AlterSchema command) {
@@ -62,23 +59,11 @@ final class SchemaStatement {
   String runInTransaction() throws SQLException {
     List<TableStep> steps = commands.start();
     TableTransactions savepoints = new TableTransactions.Savepoints(session);
-    try {
-      for (TableStep step : steps) {
-        savepoints.take(step);
-      }
-      commands.finish();
-      // The client would get no remedy if its COMMIT ran out.
-      database.tentatively(() -> database.query(RESERVE_LOCKS, LOCKS_AT_COMMIT * steps.size()));
-    } catch (SQLException e) {
-      if (!Problem.OUT_OF_MEMORY.matches(e)) {
-        throw e;
-      }
-      throw Problem.OUT_OF_MEMORY.because(
-          "PostgreSQL has no room for the locks of all %s tables of the schema %s in one transaction"
-              .formatted(steps.size(), Name.of(command.schema())),
-          "Run the statement by itself in autocommit, where each table gets its own transaction, or raise max_locks_per_transaction."
-              + " Flyway needs executeInTransaction=false for that migration. The command hindsight track needs neither.");
+    for (TableStep step : steps) {
+      announce(step, steps);
+      savepoints.take(step);
     }
+    commands.finish();
     if (command.action() != UtilityCommand.Action.DROP) {
       session.repairs().upgradeLater(session.transaction().altered());
     }
@@ -100,6 +85,7 @@ final class SchemaStatement {
   private void takeEach(List<TableStep> steps, TableTransactions transactions) throws SQLException {
     for (TableStep step : steps) {
       try {
+        announce(step, steps);
         transactions.take(step);
       } catch (SQLException e) {
         backend.warn(
@@ -108,6 +94,14 @@ final class SchemaStatement {
         throw e;
       }
       taken.add(step);
+    }
+  }
+
+  private void announce(TableStep step, List<TableStep> steps) throws SQLException {
+    database.checkForCancel();
+    if (running.elapsed().compareTo(BEFORE_REPORTS) > 0) {
+      database.progress(
+          "%s: table %s of %s".formatted(step.table(), steps.indexOf(step) + 1, steps.size()));
     }
   }
 }

@@ -10,6 +10,7 @@ import dev.hindsight.internal.ddl.SharedSchema;
 import dev.hindsight.internal.ddl.TableCreation;
 import dev.hindsight.internal.ddl.Verifier;
 import dev.hindsight.internal.ddl.VersioningCommands;
+import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.outline.Outline;
 import dev.hindsight.internal.plan.Plan;
@@ -77,11 +78,15 @@ final class UtilityCommands {
       if (implicit.isShared()) {
         implicit.begin();
       }
-      return Optional.of(new SnapshotStatement(backend, session).run(snapshot));
+      SnapshotStatement statement = new SnapshotStatement(backend, session);
+      return Optional.of(
+          LockRoom.explaining(session, "all these tables", () -> statement.run(snapshot)));
     }
     if (command instanceof UtilityCommand.Verify verify) {
+      Verifier verifier = new Verifier(session.forCatalog(backend.withoutBegin()));
       return Optional.of(
-          new Verifier(session.forCatalog(backend.withoutBegin())).findings(verify.tables()));
+          LockRoom.explaining(
+              session, "all these tables", () -> verifier.findings(verify.tables())));
     }
     if (command instanceof UtilityCommand.Show) {
       return Optional.of(VersioningCommands.show(backend.withoutBegin()));
@@ -119,7 +124,12 @@ final class UtilityCommands {
   private String alterSchema(UtilityCommand.AlterSchema command) throws SQLException {
     SchemaStatement statement = new SchemaStatement(session, command);
     if (!implicit.isAlone()) {
-      return changeTracking(statement::runInTransaction);
+      return changeTracking(
+          () ->
+              LockRoom.explaining(
+                  session,
+                  "all tables of the schema " + Name.of(command.schema()),
+                  statement::runInTransaction));
     }
     requireAllListed();
     return statement.runAlone();

@@ -60,8 +60,8 @@ final class ConnectionOptions {
   }
 
   /** Shows how far the loads of large tables have come, until it is closed. */
-  LoadProgress watchLoads(PrintWriter err) {
-    return LoadProgress.watch(this::connect, line -> SqlClient.say(err, line));
+  LoadProgress watchLoads(PrintWriter err, LoadProgress.Reading more) {
+    return LoadProgress.watch(this::connect, line -> SqlClient.say(err, line), more);
   }
 
   Connection connect() throws SQLException {

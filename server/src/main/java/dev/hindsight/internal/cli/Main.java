@@ -30,6 +30,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
       DemoCommand.class,
       ServeCommand.class,
       SqlCommand.class,
+      TrackCommand.class,
+      UntrackCommand.class,
       SnapshotCommand.class,
       StatusCommand.class,
       VerifyCommand.class,

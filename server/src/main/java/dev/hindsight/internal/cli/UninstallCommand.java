@@ -18,8 +18,8 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "uninstall",
     description = {
-      "Stops all recording in a database, and removes everything that Hindsight made there but the history tables. It is one transaction.",
-      "Exits with 0, or with 2 if it has changed nothing because it cannot."
+      "Stops all recording in a database, and removes everything that Hindsight made there but the history tables. It is one transaction, unless there are more than 50 histories.",
+      "Exits with 0, or with 2 if it cannot run or finish."
     },
     footerHeading = "%nExamples:%n",
     footer = {
@@ -60,19 +60,25 @@ final class UninstallCommand implements Callable<Integer> {
     if (!cascade) {
       found.rejectDependents();
     }
-    List<String> statements = found.statements(dropHistory);
-    statements.forEach(statement -> SqlClient.say(out, statement + ";"));
+    List<List<String>> transactions = found.transactions(dropHistory);
+    if (transactions.size() > 1) {
+      SqlClient.say(
+          out, "-- There are too many tables for one transaction. If this stops, run it again.");
+    }
+    client.connection().setAutoCommit(dryRun);
+    for (List<String> statements : transactions) {
+      statements.forEach(statement -> SqlClient.say(out, statement + ";"));
+      if (!dryRun) {
+        client.execute("SET LOCAL hindsight.strict = off");
+        for (String statement : statements) {
+          client.execute(statement);
+        }
+        client.connection().commit();
+      }
+    }
     found
         .dependents()
         .forEach(dependent -> SqlClient.say(out, "-- With it goes " + dependent + "."));
-    if (!dryRun) {
-      client.connection().setAutoCommit(false);
-      client.execute("SET LOCAL hindsight.strict = off");
-      for (String statement : statements) {
-        client.execute(statement);
-      }
-      client.connection().commit();
-    }
     List<String> kept = found.kept(dropHistory);
     SqlClient.say(
         out,

@@ -6,6 +6,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -20,6 +21,11 @@ public final class LoadProgress implements AutoCloseable {
   /** Opens another connection to the same database. */
   public interface Connector {
     Connection connect() throws SQLException;
+  }
+
+  /** More to tell, which is read along with the loads. */
+  public interface Reading {
+    List<String> news(SqlClient client) throws SQLException;
   }
 
   private static final Duration PAUSE = Duration.ofSeconds(1);
@@ -40,8 +46,12 @@ public final class LoadProgress implements AutoCloseable {
 
   /** The lines come from another thread, and none after {@link #close}. */
   public static LoadProgress watch(Connector connector, Consumer<String> lines) {
+    return watch(connector, lines, client -> List.of());
+  }
+
+  public static LoadProgress watch(Connector connector, Consumer<String> lines, Reading more) {
     LoadProgress progress = new LoadProgress(lines);
-    Thread thread = new Thread(() -> progress.poll(connector), "load progress");
+    Thread thread = new Thread(() -> progress.poll(connector, more), "load progress");
     thread.setDaemon(true);
     thread.start();
     return progress;
@@ -52,11 +62,12 @@ public final class LoadProgress implements AutoCloseable {
     closed.countDown();
   }
 
-  private void poll(Connector connector) {
+  private void poll(Connector connector, Reading more) {
     try {
       if (pause()) {
         try (Connection connection = connector.connect()) {
           do {
+            more.news(new SqlClient(connection, warning -> {})).forEach(this::say);
             read(connection);
           } while (pause());
         }

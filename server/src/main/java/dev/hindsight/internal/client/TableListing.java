@@ -98,6 +98,16 @@ public record TableListing(
 
   /** The table that an argument names, tracked or not. */
   public static Name find(SqlClient client, String argument) throws SQLException {
+    return lookUp(client, argument)
+        .orElseThrow(
+            () ->
+                Problem.NO_SUCH_TABLE.because(
+                    "there is no table " + argument,
+                    "Give it as schema.table. SHOW SYSTEM VERSIONING lists the tracked ones."));
+  }
+
+  /** The relation that an argument names, if there is one. */
+  public static Optional<Name> lookUp(SqlClient client, String argument) throws SQLException {
     List<Name> readings = new ArrayList<>();
     Tokens tokens = Tokens.of(argument, Dialect.POSTGRES);
     if (tokens.isWellFormed()
@@ -112,12 +122,10 @@ public record TableListing(
     for (Name reading : readings) {
       Optional<Name> found = resolve(client, reading);
       if (found.isPresent()) {
-        return found.get();
+        return found;
       }
     }
-    throw Problem.NO_SUCH_TABLE.because(
-        "there is no table " + argument,
-        "Give it as schema.table. SHOW SYSTEM VERSIONING lists the tracked ones.");
+    return Optional.empty();
   }
 
   private static TableListing read(ResultSet row) throws SQLException {

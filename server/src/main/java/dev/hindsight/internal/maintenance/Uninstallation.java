@@ -1,23 +1,36 @@
 package dev.hindsight.internal.maintenance;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.Lists;
 import dev.hindsight.internal.client.SqlClient;
 import dev.hindsight.internal.error.Problem;
+import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Quote;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * What Hindsight has made in a database. It is found in PostgreSQL's catalogs, so any part of the
  * schema {@code hindsight} may be missing.
  *
+ * @param historySchemas those that were made for the histories of tracked schemas
+ * @param recorders the ids that have recording functions, or what is left of them
  * @param dependents what users have made that cannot stay without that schema
  */
 public record Uninstallation(
-    boolean hasSchema, List<History> histories, List<String> functions, List<String> dependents) {
+    boolean hasSchema,
+    List<History> histories,
+    List<String> functions,
+    List<String> historySchemas,
+    List<Integer> recorders,
+    List<String> dependents) {
 
   /**
    * @param source the table that writers may still be recording
@@ -26,10 +39,29 @@ public record Uninstallation(
    */
   record History(String name, String source, boolean returned, List<String> additions) {}
 
+  /** PostgreSQL has room for the locks of this many tables in one transaction, and to spare. */
+  private static final int TABLES_AT_ONCE = 50;
+
+  private static final int FUNCTIONS_AT_ONCE = 500;
+
+  private static final String DROP_SCHEMA = "DROP SCHEMA IF EXISTS hindsight CASCADE";
+
+  /** A view keeps its functions until the schema goes. */
+  private static final String RECORDERS =
+      """
+      SELECT substr(proname, 8)::integer FROM pg_catalog.pg_proc
+      WHERE pronamespace = 'hindsight'::regnamespace AND proname ~ '^record_[0-9]{1,9}$'
+      EXCEPT SELECT id FROM hindsight.tracking WHERE is_view AND ended_at IS NULL ORDER BY 1""";
+
+  private static final String HISTORY_SCHEMAS =
+      """
+      SELECT DISTINCT declaration #>> '{options, history_schema}' FROM hindsight.tracked_schemas()
+      WHERE declaration -> 'copies_grants' = 'true' AND hindsight.owns_schema(declarer, schema_oid)""";
+
   private static final String FUNCTIONS =
       """
       SELECT (pg_identify_object('pg_proc'::regclass, oid, 0)).identity, prosrc, proowner FROM pg_catalog.pg_proc
-      WHERE proname ~ '^hindsight_(tracks_|writes_|(term|gone|visible|alter)_[0-9a-f]{12}$)' ORDER BY 1""";
+      WHERE proname ~ '^hindsight_(tracks_|tracked_schema$|omits_|writes_|(term|gone|visible|alter)_[0-9a-f]{12}$)' ORDER BY 1""";
 
   private static final String PERIODS =
       "SELECT history::oid, source::oid, history_index, continued, ended_at IS NULL FROM hindsight.tracking WHERE id > 0";
@@ -68,8 +100,10 @@ public record Uninstallation(
 
   public static Uninstallation of(SqlClient client) throws SQLException {
     List<String> known = new ArrayList<>();
-    if (client.holds(
-        "to_regclass('hindsight.own_tracking') IS NOT NULL AND to_regclass('hindsight.tracking') IS NOT NULL")) {
+    boolean hasPeriods =
+        client.holds(
+            "to_regclass('hindsight.own_tracking') IS NOT NULL AND to_regclass('hindsight.tracking') IS NOT NULL");
+    if (hasPeriods) {
       known.add(PERIODS);
     }
     List<String> functions =
@@ -94,6 +128,10 @@ public record Uninstallation(
         client.holds("to_regnamespace('hindsight') IS NOT NULL"),
         histories,
         functions,
+        client.holds("to_regproc('hindsight.tracked_schemas') IS NULL")
+            ? List.of()
+            : client.query(HISTORY_SCHEMAS, row -> row.getString(1)),
+        hasPeriods ? client.query(RECORDERS, row -> row.getInt(1)) : List.of(),
         client.query(DEPENDENTS, row -> row.getString(1)));
   }
 
@@ -109,29 +147,92 @@ public record Uninstallation(
     }
   }
 
-  /** The lock lets open writers record before their functions go. */
-  public List<String> statements(boolean dropHistory) {
-    List<String> statements = new ArrayList<>();
-    histories.stream()
-        .filter(history -> !history.source().isEmpty())
-        .forEach(
-            history ->
-                statements.add("LOCK TABLE " + history.source() + " IN SHARE ROW EXCLUSIVE MODE"));
-    statements.add("DROP SCHEMA IF EXISTS hindsight CASCADE");
-    for (History history : histories) {
-      if (dropHistory && !history.returned()) {
-        statements.add("DROP TABLE " + history.name());
-      } else {
-        statements.addAll(history.additions());
-      }
+  /** The statements, by transaction. There is only one unless the database has many histories. */
+  public List<List<String>> transactions(boolean dropHistory) {
+    List<List<String>> ofHistories =
+        histories.stream()
+            .map(
+                history ->
+                    dropHistory && !history.returned()
+                        ? List.of("DROP TABLE " + history.name())
+                        : history.additions())
+            .filter(statements -> !statements.isEmpty())
+            .toList();
+    List<String> last = new ArrayList<>(dropFunctions(function -> !isOfSchema(function)));
+    if (dropHistory) {
+      historySchemas.forEach(schema -> last.add(dropIfEmpty(schema)));
     }
-    functions.forEach(
-        function ->
-            statements.add(
+    return histories.size() <= TABLES_AT_ONCE
+        ? List.of(atOnce(ofHistories, last))
+        : tableByTable(ofHistories, last);
+  }
+
+  /** The lock lets open writers record before their functions go. */
+  private List<String> atOnce(List<List<String>> ofHistories, List<String> last) {
+    List<String> statements = new ArrayList<>();
+    sources()
+        .forEach(table -> statements.add("LOCK TABLE " + table + " IN SHARE ROW EXCLUSIVE MODE"));
+    statements.addAll(dropFunctions(Uninstallation::isOfSchema));
+    statements.add(DROP_SCHEMA);
+    ofHistories.forEach(statements::addAll);
+    statements.addAll(last);
+    return statements;
+  }
+
+  /** The schema goes late, because a run that resumes this one finds the histories by it. */
+  private List<List<String>> tableByTable(List<List<String>> ofHistories, List<String> last) {
+    List<List<String>> transactions =
+        new ArrayList<>(
+            Lists.partition(dropFunctions(Uninstallation::isOfSchema), FUNCTIONS_AT_ONCE));
+    if (!recorders.isEmpty()) {
+      sources()
+          .forEach(
+              table ->
+                  transactions.add(List.of("ALTER TABLE " + table + " DROP SYSTEM VERSIONING")));
+    }
+    for (List<Integer> ids : Lists.partition(recorders, FUNCTIONS_AT_ONCE)) {
+      transactions.add(
+          List.of(
+              ids.stream()
+                  .map(
+                      "hindsight.record_%1$s, hindsight.capture_%1$s(varchar, anyelement)"
+                          ::formatted)
+                  .collect(joining(", ", "DROP FUNCTION IF EXISTS ", ""))));
+    }
+    int beforeHistories = transactions.size();
+    transactions.addAll(ofHistories);
+    // Views that read the past hold on to their histories until they go with the schema.
+    transactions.add(
+        dependents.isEmpty() ? transactions.size() : beforeHistories, List.of(DROP_SCHEMA));
+    transactions.addAll(Lists.partition(last, FUNCTIONS_AT_ONCE));
+    return transactions;
+  }
+
+  private Stream<String> sources() {
+    return histories.stream().map(History::source).filter(source -> !source.isEmpty());
+  }
+
+  private List<String> dropFunctions(Predicate<String> which) {
+    return functions.stream()
+        .filter(which)
+        .map(
+            function ->
                 "DROP FUNCTION IF EXISTS "
                     + function
-                    + (function.contains("hindsight_writes_") ? " CASCADE" : "")));
-    return statements;
+                    + (function.contains("hindsight_writes_") ? " CASCADE" : ""))
+        .toList();
+  }
+
+  /** It must go first, or its schema would track the tables again. */
+  private static boolean isOfSchema(String function) {
+    return function.endsWith(".hindsight_tracked_schema()");
+  }
+
+  private static String dropIfEmpty(String schema) {
+    return "DO "
+        + Quote.body(
+            "BEGIN DROP SCHEMA IF EXISTS %s; EXCEPTION WHEN dependent_objects_still_exist OR insufficient_privilege THEN END"
+                .formatted(Name.of(schema)));
   }
 
   public List<String> kept(boolean dropHistory) {

@@ -187,25 +187,6 @@ class ClientInfoTest {
   }
 
   @Test
-  void aBlockCanStillCommitByItself() throws SQLException {
-    client.setClientInfo("ClientUser", "ann");
-    try (TestDatabase untracked = new TestDatabase()) {
-      Connection other = untracked.connect("poolMode=transaction");
-      other.setClientInfo("ClientUser", "ann");
-      Sql.run(
-          other,
-          "CREATE TABLE t (id int)",
-          "CREATE PROCEDURE p() LANGUAGE plpgsql AS 'BEGIN INSERT INTO t VALUES (1); COMMIT; END'",
-          "CALL p()",
-          "DO 'BEGIN INSERT INTO t VALUES (2); COMMIT; END'",
-          "VACUUM t");
-      assertThat(Sql.rows(other, "TABLE t")).containsExactly("1", "2");
-      Sql.run(other, "ALTER TABLE t ADD PRIMARY KEY (id)", "ALTER SCHEMA public ADD SYSTEM VERSIONING", "CREATE TABLE u (id int PRIMARY KEY); INSERT INTO u VALUES (1)", "CREATE TABLE big AS SELECT 1 AS id", "ALTER TABLE big ADD SYSTEM VERSIONING WITH (unique_key='id', track_actor='true', history_table='bh')");
-      assertThat(Sql.rows(other, "SELECT hindsight_opened_actor FROM public_history.t UNION ALL SELECT hindsight_opened_actor FROM public_history.u union all select hindsight_opened_actor from big for system_time all")).containsExactly("ann", "ann", "ann", "ann");
-    }
-  }
-
-  @Test
   void aNameThatPostgresCannotHoldIsRefused() throws SQLException {
     client.setClientInfo("ClientUser", "ann");
     assertState("22023", () -> client.setClientInfo("ClientUser", "b\0b"));

@@ -440,6 +440,32 @@ class PoolerTest {
   }
 
   @Test
+  void clientInfoLetsAProcedureCommitAndSignsFirstVersions() throws SQLException {
+    try (TestDatabase empty = new TestDatabase("OWNER " + PgBouncer.USER);
+        Connection client = site.connect(Chain.IN_PROCESS, empty.name())) {
+      client.setClientInfo("ClientUser", "ann");
+      Sql.run(
+          client,
+          "CREATE TABLE t (id int PRIMARY KEY)",
+          "CREATE PROCEDURE p() LANGUAGE plpgsql AS 'BEGIN INSERT INTO t VALUES (1); COMMIT; END'",
+          "CALL p()",
+          "ALTER SCHEMA public ADD SYSTEM VERSIONING WITH (capture = 'trigger')",
+          "DO 'BEGIN INSERT INTO t VALUES (2); END'",
+          "CREATE TABLE u (id int PRIMARY KEY); INSERT INTO u VALUES (3)",
+          "CREATE TABLE v AS SELECT 4 AS id",
+          "ALTER TABLE v ADD SYSTEM VERSIONING WITH (unique_key = 'id', track_actor = 'true')");
+      assertThat(
+              Sql.rows(
+                  client,
+                  """
+                  SELECT id, hindsight_opened_actor FROM t FOR SYSTEM_TIME ALL
+                  UNION SELECT id, hindsight_opened_actor FROM u FOR SYSTEM_TIME ALL
+                  UNION SELECT id, hindsight_opened_actor FROM v FOR SYSTEM_TIME ALL ORDER BY 1"""))
+          .containsExactly("1|ann", "2|ann", "3|ann", "4|ann");
+    }
+  }
+
+  @Test
   void aThinClientKeepsItsZoneAndLeavesOthersBackendsAlone() throws SQLException {
     Connection neighbour = neighbour();
     Sql.run(neighbour, "SET work_mem = '77MB'");

@@ -42,15 +42,14 @@ final class ClientActor {
     name = actor;
   }
 
-  /** Whether a statement in autocommit needs a transaction block to hold the setting. */
+  /**
+   * Whether a statement in autocommit needs a transaction block to hold the setting. Other kinds
+   * that may write a tracked table have one already.
+   */
   boolean needsBlock(Outline statement) {
     return backend.isPooled()
         && !name.isEmpty()
-        && (statement.kind() == StatementKind.ROWS
-            || statement.kind() == StatementKind.COPY_FROM
-            || statement.kind() == StatementKind.OPAQUE_WRITE
-            || statement.kind() == StatementKind.ROUTINE
-            || statement.kind() == StatementKind.TRUNCATE);
+        && (statement.kind() == StatementKind.ROWS || statement.kind() == StatementKind.COPY_FROM);
   }
 
   /** Brings the setting up to date. Call it outside any savepoint of Hindsight's own. */

@@ -153,6 +153,17 @@ ALTER TABLE public.a ADD SYSTEM VERSIONING WITH (history_table = 'public.a_snaps
 TABLE due;
 > table_name | state | reason | remedy
 
+-- A history that no repair can use gives way to another.
+\direct
+ALTER TABLE d_snapshot DROP dbt_valid_to;
+TABLE due;
+> table_name | state | reason | remedy
+> public.d | ended | its history has lost one of dbt's columns. Give that back, or start another history | ALTER TABLE public.d SET SYSTEM VERSIONING (history_table = 'public.d_snapshot_2')
+\connect owner
+ALTER TABLE public.d SET SYSTEM VERSIONING (history_table = 'public.d_snapshot_2');
+TABLE due;
+> table_name | state | reason | remedy
+
 -- Triggers that were switched off, even for a moment.
 \connect owner
 ALTER TABLE d SET SYSTEM VERSIONING (capture = 'trigger');

@@ -19,6 +19,8 @@ END $$;
 -- 'exact'; 'partial' if they work but leave something out; 'broken' if they must not run.
 CREATE OR REPLACE FUNCTION hindsight.schema_match(tracking_id integer) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  history_owner CONSTANT oid := hindsight.history_owner(tracking_id);
 BEGIN
   RETURN coalesce((
     SELECT CASE
@@ -40,14 +42,14 @@ BEGIN
         THEN 'broken'
       WHEN e.binding = 'replaced'
         OR cardinality(hindsight.layout(t.source)) > cardinality(t.source_shape)
-        OR (t.options ->> 'capture' = 'trigger' AND NOT t.is_view AND hindsight.trigger_function(t.id, t.source_name) IS NULL)
+        OR (t.options ->> 'capture' IS NOT DISTINCT FROM 'trigger' AND NOT t.is_view AND hindsight.trigger_function(t.id, t.source_name) IS NULL)
         OR (definer.oid <> c.relowner AND NOT (c.relrowsecurity AND c.relforcerowsecurity))
         THEN 'partial'
       ELSE 'exact' END
     FROM hindsight.entry(tracking_id) e
     CROSS JOIN LATERAL (SELECT (e.period).*) t
     JOIN pg_class c ON c.oid = t.source
-    JOIN pg_roles definer ON definer.oid = hindsight.history_owner(tracking_id)
+    JOIN pg_roles definer ON definer.oid = history_owner
     LIMIT 1), 'broken');
 END $$;
 

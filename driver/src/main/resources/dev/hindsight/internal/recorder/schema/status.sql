@@ -9,10 +9,11 @@ ${define counted_size}1048576${end}
 
 -- The view hindsight.tables. Any role may read it, in any transaction and on a standby.
 
+-- Not a view, which would run its owner's code with the rights of whoever monitors.
 CREATE OR REPLACE FUNCTION hindsight.may_read(relation oid) RETURNS boolean
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-  RETURN EXISTS (SELECT FROM pg_class c WHERE c.oid = relation AND has_table_privilege(c.oid, 'SELECT')
+  RETURN EXISTS (SELECT FROM pg_class c WHERE c.oid = relation AND c.relkind IN ('r', 'p') AND has_table_privilege(c.oid, 'SELECT')
                    AND has_schema_privilege(c.relnamespace, 'USAGE') AND NOT row_security_active(c.oid));
 END $$;
 
@@ -23,11 +24,10 @@ LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET lock_timeout =
 DECLARE
   members CONSTANT oid[] := ARRAY(SELECT hindsight.members(t.history));
   heap bigint;
-  analyzed boolean;
 BEGIN
   SELECT sum(relpages::bigint) * current_setting('block_size')::integer,
-         sum(greatest(reltuples::bigint, pg_stat_get_live_tuples(oid))), bool_and(reltuples > 0)
-  INTO bytes, versions, analyzed FROM pg_class WHERE oid = ANY (members);
+         sum(greatest(reltuples::bigint, pg_stat_get_live_tuples(oid)))
+  INTO bytes, versions FROM pg_class WHERE oid = ANY (members);
   emptied := false;
   IF locked && (members || t.history) THEN
     RETURN;
@@ -37,15 +37,22 @@ BEGIN
     versions := 0;
     emptied := t.first_version IS NOT NULL;
   ELSIF hindsight.may_read(t.history) THEN
-    IF NOT analyzed AND heap <= ${counted_size} THEN
+    IF versions = 0 AND heap <= ${counted_size} THEN
       EXECUTE format('SELECT count(*) FROM %s', t.history::regclass) INTO versions;
     END IF;
-    emptied := CASE WHEN heap <= ${searched_size} THEN hindsight.was_emptied(t)
-                    ELSE t.first_version IS NOT NULL AND hindsight.is_empty(t.history) END;
+    IF t.first_version IS NOT NULL THEN
+      BEGIN
+        -- As hindsight.was_emptied, which would spend longer on asking whether the query needs the owner's path.
+        EXECUTE format('SELECT NOT EXISTS (SELECT FROM %s WHERE %I <= %L)', t.history::regclass, coalesce(t.options ->> 'dbt_valid_from', 'dbt_valid_from'),
+                       CASE WHEN heap <= ${searched_size} THEN t.first_version ELSE 'infinity' END) INTO emptied;
+      EXCEPTION WHEN undefined_function OR undefined_table OR undefined_object THEN
+        emptied := hindsight.was_emptied(t);
+      END;
+    END IF;
   END IF;
   RAISE SQLSTATE 'HS000';
-EXCEPTION WHEN SQLSTATE 'HS000' OR lock_not_available OR syntax_error_or_access_rule_violation OR data_exception THEN
-  -- A history that was altered directly may not take the query, which its diagnosis says.
+EXCEPTION WHEN OTHERS THEN
+  -- One history that cannot be read must not hide the states of all. If it was altered directly, its diagnosis says so.
 END $$;
 
 -- It is true too where that cannot be told.
@@ -59,7 +66,7 @@ BEGIN
     holds := NOT hindsight.is_empty(relation);
   END IF;
   RAISE SQLSTATE 'HS000';
-EXCEPTION WHEN SQLSTATE 'HS000' OR lock_not_available OR syntax_error_or_access_rule_violation OR object_not_in_prerequisite_state THEN
+EXCEPTION WHEN OTHERS THEN
   RETURN holds;
 END $$;
 
@@ -124,6 +131,11 @@ BEGIN
                                         t.options ->> 'unique_key'), stop;
   ELSIF t.history = 0 THEN
     RETURN QUERY SELECT 'ended', 'its history was dropped directly. Load it from a backup, or start another', hindsight.repair_without(t, lost);
+  ELSIF (CASE WHEN schema_match IS DISTINCT FROM 'exact' THEN EXISTS (
+           SELECT FROM unnest('{dbt_scd_id, dbt_updated_at, dbt_valid_from, dbt_valid_to}'::text[]) AS option
+           WHERE NOT EXISTS (SELECT FROM pg_attribute WHERE attrelid = t.history AND attname = coalesce(t.options ->> option, option))) END) THEN
+    RETURN QUERY SELECT 'ended', 'its history has lost one of dbt''s columns. Give that back, or start another history',
+                        format('ALTER TABLE %s SET SYSTEM VERSIONING (history_table = %L)', source, hindsight.unused_history_name(t.source));
   ELSIF t.id < 0 AND binding = 'restored' THEN
     RETURN QUERY SELECT 'needs repair', 'it was restored without its recording functions, and waits for its owner', snapshot;
   ELSIF t.id < 0 OR binding = 'replaced' THEN

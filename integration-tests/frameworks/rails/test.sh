@@ -4,8 +4,10 @@ mv db/later/* db/migrate
 bin/rails db:migrate
 expect_tracked plans subscriptions
 
-bash -e check.sh
+PARALLEL_WORKERS=2 bash -e check.sh
 [ "$(grep -Eo 'create_table "\w+"|hindsight' db/schema.rb | xargs)" = 'create_table plans create_table subscriptions' ]
+bin/rails db:schema:load
+expect_tracked plans subscriptions
 
 export SCHEMA_FORMAT=sql
 bash -e check.sh

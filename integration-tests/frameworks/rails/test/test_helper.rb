@@ -3,3 +3,4 @@ require_relative '../config/environment'
 require 'rails/test_help'
 
 ActiveSupport::TestCase.fixtures :all
+ActiveSupport::TestCase.parallelize(workers: 1)

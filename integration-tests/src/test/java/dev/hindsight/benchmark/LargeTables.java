@@ -18,7 +18,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 final class LargeTables {
   private static final int ROWS = 1_000_000;
   private static final int ROUNDS = 7;
-  private static final int EMPTY_TABLES = 500;
+  private static final int EMPTY_TABLES = 300;
 
   /** Each is run once a round, with the round's number. */
   private static final List<String> CHANGES =

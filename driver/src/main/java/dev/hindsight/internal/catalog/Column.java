@@ -43,7 +43,10 @@ public record Column(
   /** The oid of that access method, which is the same in every release. */
   private static final String BTREE = "403";
 
-  /** It looks each type up by itself, because a join would read pg_type whole. */
+  /**
+   * It looks each type up by itself, because a join would read pg_type whole. PostgreSQL overrates
+   * that cost for each column, and would compile the query if sign() did not hide their number.
+   */
   private static final String QUERY =
       """
       SELECT col.attnum, col.attname, named.type, named.base_type, named.built_in,
@@ -96,7 +99,7 @@ public record Column(
                             date,time,timestamp,timestamptz,jsonb}'::regtype[]))) AS true_equality
         FROM part, LATERAL (SELECT typtype, typcategory, typnamespace, typname FROM pg_catalog.pg_type WHERE oid = part.type OFFSET 0) t
       ) AS parts
-      WHERE col.attrelid = ?::regclass AND col.attnum > 0 AND NOT col.attisdropped
+      WHERE col.attrelid = ?::regclass AND sign(col.attnum) = 1 AND NOT col.attisdropped
       ORDER BY col.attnum
       """
           .replace("${btree}", BTREE);

@@ -24,6 +24,9 @@ public interface CommitDuties {
   /** The table has a new id, and whatever was due under the old one still is. */
   void replaced(int id, int successor);
 
+  /** The table has {@code capture = 'proxy'} now, and its triggers go once all processes know. */
+  void dropTriggersAfterCommit(int id);
+
   /** Do this before anything is recorded, in place of an earlier duty for the same subject. */
   void atCommit(String subject, Duty duty);
 

@@ -4,6 +4,7 @@ import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Option;
 import dev.hindsight.internal.catalog.Options;
 import dev.hindsight.internal.catalog.Row;
+import dev.hindsight.internal.catalog.TrackedTable;
 import dev.hindsight.internal.error.Problem;
 import dev.hindsight.internal.lexer.Name;
 import java.sql.SQLException;
@@ -40,14 +41,7 @@ record HistoryChoice(Name name, Origin origin) {
   static HistoryChoice of(
       Database database, LockedTable source, Options options, Optional<OpenPeriod> previous)
       throws SQLException {
-    Optional<String> given = options.get(Option.HISTORY_TABLE);
-    Name name =
-        given.isPresent()
-            ? OptionRules.name(given.get(), 2)
-            : Name.of(Name.withSuffix(source.name().last(), "_snapshot"));
-    if (!name.isQualified()) {
-      name = Name.of(source.name().parts().get(0), name.last());
-    }
+    Name name = name(source, options);
     Name schema = Name.of(name.parts().get(0));
     if (schema.last().startsWith("pg_")
         || schema.last().equals("hindsight")
@@ -56,6 +50,10 @@ record HistoryChoice(Name name, Origin origin) {
       throw Problem.NO_SUCH_SCHEMA.because(
           "there is no schema " + schema + " that can hold the history table " + name,
           "Create the schema, or choose another history_table.");
+    }
+    if (previous.filter(period -> goesOnWith(period, name)).isPresent()) {
+      return new HistoryChoice(
+          name, previous.get().tracking().adopted() ? Origin.ADOPTED : Origin.OWN);
     }
     // Planning that query takes longer than all the rest.
     Optional<Row> existing =
@@ -79,6 +77,21 @@ record HistoryChoice(Name name, Origin origin) {
 
   boolean adopted() {
     return origin == Origin.ADOPTED;
+  }
+
+  private static Name name(LockedTable source, Options options) throws SQLException {
+    Optional<String> given = options.get(Option.HISTORY_TABLE);
+    Name name =
+        given.isPresent()
+            ? OptionRules.name(given.get(), 2)
+            : Name.of(Name.withSuffix(source.name().last(), "_snapshot"));
+    return name.isQualified() ? name : Name.of(source.name().parts().get(0), name.last());
+  }
+
+  /** The history was checked when the period was made. */
+  private static boolean goesOnWith(OpenPeriod period, Name name) {
+    return period.tracking().binding() == TrackedTable.Binding.BOUND
+        && period.tracking().history().equals(name);
   }
 
   private static void check(Name name, Row table, boolean inUse) throws SQLException {

@@ -118,7 +118,7 @@ final class HistoryIndex {
     String name = "";
     for (Row old :
         database.query(
-            EARLIER,
+            PeriodStore.stored(layout.schema(), EARLIER),
             history,
             predecessor.flatMap(period -> period.row().optional("history_index")).orElse(null),
             predecessor.flatMap(period -> period.row().optional("index_definition")).orElse(null),

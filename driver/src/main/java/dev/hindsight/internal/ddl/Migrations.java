@@ -71,6 +71,9 @@ public final class Migrations {
       """
           .formatted(DatabaseFacts.FROZEN);
 
+  private static final String ANY_OPEN =
+      "EXISTS (SELECT FROM hindsight.tracking t WHERE t.ended_at IS NULL AND %s)";
+
   private static final String WITHOUT_KEY =
       """
       EXISTS (SELECT FROM hindsight.tracking WHERE source = ?::oid AND ended_at IS NULL
@@ -93,7 +96,8 @@ public final class Migrations {
       return run.run();
     }
     Ddl ddl = Ddl.of(statement);
-    List<OpenPeriod> stale = stale(schema, statement);
+    String isChanged = Reach.of(database, schema, statement).narrow(CHANGED);
+    List<OpenPeriod> stale = stale(schema, statement, isChanged);
     EmptyPartitions partitions = EmptyPartitions.before(database, schema, statement, ddl);
     Triggers triggers = new Triggers(database);
     Map<Integer, String> triggerStates = triggers.states(schema);
@@ -116,12 +120,12 @@ public final class Migrations {
     Set<Integer> touched = new HashSet<>(guard.after());
     touched.addAll(typeChanges.keySet());
 
-    List<OpenPeriod> changed = changed(schema, touched, stale);
+    List<OpenPeriod> changed = changed(schema, isChanged, touched, stale);
     if (schema.format() == StoredFormat.ONE
         && changed.stream().anyMatch(Migrations::needsFormatTwo)) {
       schema = new SharedSchema(database).upgrade();
       changed =
-          changed(schema, touched, stale).stream()
+          changed(schema, isChanged, touched, stale).stream()
               .filter(period -> !wasStale(period, stale) || touched.contains(period.id()))
               .toList();
     }
@@ -202,11 +206,16 @@ public final class Migrations {
   }
 
   /** What is out of date already is not the statement's fault, and must not fail it. */
-  private List<OpenPeriod> stale(StoredSchema schema, Tokens statement) throws SQLException {
+  private List<OpenPeriod> stale(StoredSchema schema, Tokens statement, String isChanged)
+      throws SQLException {
     if (schema.format() == StoredFormat.TWO) {
       database.query("SELECT hindsight.bind(false)");
     }
-    List<OpenPeriod> before = OpenPeriod.where(database, schema, CHANGED);
+    // There seldom is any, and the whole query takes several times as long to plan.
+    if (!database.holds(schema.names().apply(ANY_OPEN.formatted(isChanged)))) {
+      return List.of();
+    }
+    List<OpenPeriod> before = OpenPeriod.where(database, schema, isChanged);
     if (before.isEmpty() || database.holds("current_setting('transaction_read_only')::boolean")) {
       return before;
     }
@@ -222,13 +231,14 @@ public final class Migrations {
       // Their objects may pin what is to be dropped.
       replacements.forgetDropped(PeriodStore.open(database), Optional.empty());
     }
-    return OpenPeriod.where(database, schema, CHANGED);
+    return OpenPeriod.where(database, schema, isChanged);
   }
 
   private List<OpenPeriod> changed(
-      StoredSchema schema, Set<Integer> touched, List<OpenPeriod> stale) throws SQLException {
+      StoredSchema schema, String isChanged, Set<Integer> touched, List<OpenPeriod> stale)
+      throws SQLException {
     return OpenPeriod.where(
-            database, schema, "(t.id = ANY (?::int[]) OR " + CHANGED + ")", List.copyOf(touched))
+            database, schema, "(t.id = ANY (?::int[]) OR " + isChanged + ")", List.copyOf(touched))
         .stream()
         .filter(
             period ->

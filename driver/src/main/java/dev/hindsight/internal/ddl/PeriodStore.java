@@ -83,6 +83,12 @@ final class PeriodStore {
       """
           .formatted(DatabaseFacts.SWAP_WINDOW);
 
+  private static final String CONTINUE =
+      """
+      UPDATE hindsight.own_tracking t SET started_at = p.ended_at FROM hindsight.tracking p
+      WHERE t.id = ?::int AND t.ended_at IS NULL AND p.id = t.replaces AND p.ended_at >= now() AND p.started_at IS NOT NULL
+      """;
+
   private static final String END_IN_FORMAT_ONE =
       "UPDATE hindsight.own_tracking SET ended_at = clock_timestamp() WHERE id = ?::int";
 
@@ -166,6 +172,16 @@ final class PeriodStore {
         && database.holds("hindsight.is_unknown(?::oid)", oid);
   }
 
+  /**
+   * A query of {@code hindsight.tracking} that needs only the rows that are stored, as they are
+   * once {@link #open} has bound them. In format 2 the view takes much longer to plan and to read.
+   */
+  static String stored(StoredSchema schema, String query) {
+    return schema.format() == StoredFormat.TWO
+        ? query.replace("hindsight.tracking", "hindsight.periods")
+        : query;
+  }
+
   StoredSchema schema() {
     return schema;
   }
@@ -214,7 +230,8 @@ final class PeriodStore {
     if (!history.exists()) {
       return;
     }
-    for (Row stub : database.query(FOREIGN_STUBS, layout.history(), historyOwner)) {
+    for (Row stub :
+        database.query(stored(layout.schema(), FOREIGN_STUBS), layout.history(), historyOwner)) {
       database.execute("ALTER FUNCTION " + stub.text("name") + " OWNER TO " + historyOwner);
     }
   }
@@ -330,12 +347,7 @@ final class PeriodStore {
 
   /** Starts a period where its predecessor's ended, as no comparison is needed between. */
   void continuePeriod(int id) throws SQLException {
-    database.query(
-        """
-        UPDATE hindsight.own_tracking t SET started_at = p.ended_at FROM hindsight.tracking p
-        WHERE t.id = ?::int AND t.ended_at IS NULL AND p.id = t.replaces AND p.ended_at >= now() AND p.started_at IS NOT NULL
-        """,
-        id);
+    database.query(stored(schema, CONTINUE), id);
     declare(id);
   }
 

@@ -70,18 +70,21 @@ public final class VersioningCommands {
       return;
     }
     LockedTable source = locked.get();
-    Optional<OpenPeriod> period = period(database, source);
     if (command.action() == UtilityCommand.Action.ADD) {
-      add(source, period, command, lock);
-    } else if (period.isEmpty()) {
+      add(source, period(database, source), command, lock);
+      return;
+    }
+    if (!mayBeTracked(database, source)) {
       throw CommonErrors.untracked(source.name());
-    } else if (command.action() == UtilityCommand.Action.SET) {
-      lock.take(source);
+    }
+    lock.take(source);
+    if (command.action() == UtilityCommand.Action.SET) {
       set(source, command);
     } else {
-      lock.take(source);
-      duties.recordNow(period.get().id());
-      PeriodStore.open(database).end(period.get());
+      OpenPeriod period =
+          period(database, source).orElseThrow(() -> CommonErrors.untracked(source.name()));
+      duties.recordNow(period.id());
+      PeriodStore.open(database).end(period);
     }
   }
 
@@ -91,9 +94,13 @@ public final class VersioningCommands {
   }
 
   static Optional<OpenPeriod> period(Database database, LockedTable source) throws SQLException {
-    return DatabaseFacts.isInstalled(database) && !PeriodStore.isUnknown(database, source.oid())
+    return mayBeTracked(database, source)
         ? OpenPeriod.where(database, "t.source = ?::oid", source.oid()).stream().findFirst()
         : Optional.empty();
+  }
+
+  private static boolean mayBeTracked(Database database, LockedTable source) throws SQLException {
+    return DatabaseFacts.isInstalled(database) && !PeriodStore.isUnknown(database, source.oid());
   }
 
   private void add(
@@ -173,6 +180,9 @@ public final class VersioningCommands {
     if (!compares) {
       periods.continuePeriod(layout.id());
       duties.replaced(period.id(), layout.id());
+      if (layout.hasTriggers() && !options.capturesByTrigger()) {
+        duties.dropTriggersAfterCommit(layout.id());
+      }
       return;
     }
     TrackingChecks checks = new TrackingChecks(database, layout);

@@ -36,7 +36,7 @@ final class Transaction implements CommitDuties {
   private final SortedMap<Integer, Boolean> whole = new TreeMap<>();
   private final Set<Integer> started = new HashSet<>();
   private final Set<Integer> retracked = new HashSet<>();
-  private final Set<Integer> continued = new HashSet<>();
+  private final Set<Integer> withNeedlessTriggers = new HashSet<>();
   private final Set<Integer> retriggered = new HashSet<>();
   private final Map<String, Duty> duties = new LinkedHashMap<>();
   private final Map<Integer, String> causes = new HashMap<>();
@@ -106,10 +106,14 @@ final class Transaction implements CommitDuties {
 
   @Override
   public void replaced(int id, int successor) {
-    continued.add(successor);
     if (whole.getOrDefault(id, false)) {
       compareWhole(successor);
     }
+  }
+
+  @Override
+  public void dropTriggersAfterCommit(int id) {
+    withNeedlessTriggers.add(id);
   }
 
   @Override
@@ -234,9 +238,9 @@ final class Transaction implements CommitDuties {
     return retracked;
   }
 
-  /** The same, and those whose new period needed no comparison. */
+  /** The same, and those whose triggers are to go. */
   Set<Integer> altered() {
-    return Sets.union(retracked, continued);
+    return Sets.union(retracked, withNeedlessTriggers);
   }
 
   /** The statements that record the transaction, each with its semicolon. COMMIT must follow. */

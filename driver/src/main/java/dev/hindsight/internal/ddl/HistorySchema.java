@@ -39,6 +39,11 @@ final class HistorySchema {
                         WHERE history = h.oid AND installation = (SELECT hindsight.installation())
                         ORDER BY ended_at DESC LIMIT 1), true)))""";
 
+  private static final String WRITABLE =
+      """
+      EXISTS (SELECT FROM pg_catalog.pg_namespace
+              WHERE nspname = ? AND has_schema_privilege(oid, 'CREATE') AND has_schema_privilege(oid, 'USAGE'))""";
+
   private final Database database;
   private final TrackedSchema schema;
   private final Name name;
@@ -77,11 +82,17 @@ final class HistorySchema {
     shareAll(database);
   }
 
+  /** Gives it to the owner of the tracked schema, unless it is somebody else's. */
+  void followOwner() throws SQLException {
+    if (schema.traits().contains(TrackedSchema.Trait.COPIES_GRANTS)
+        && SchemaCommands.owns(database, name.last())) {
+      database.execute(
+          "ALTER SCHEMA " + name + " OWNER TO " + new SchemaDeclarations(database).owner(schema.name()));
+    }
+  }
+
   void requireWritable() throws SQLException {
-    if (!database.holds(
-        "has_schema_privilege(?::text, 'CREATE') AND has_schema_privilege(?::text, 'USAGE')",
-        name.last(),
-        name.last())) {
+    if (!database.holds(WRITABLE, name.last())) {
       throw Problem.NOT_PERMITTED.because(
           "this role may not create histories in the schema " + name,
           "Have its owner grant USAGE and CREATE on it, or choose another history_schema.");
@@ -99,12 +110,14 @@ final class HistorySchema {
     if (earlier.isPresent()) {
       return new Name(earlier.get().list("name"));
     }
-    ensure();
-    requireWritable();
+    if (!database.holds(WRITABLE, name.last())) {
+      ensure();
+      requireWritable();
+    }
     String marker = schema.options().forTables().column(Option.DBT_SCD_ID);
     Name history = Name.of(name.last(), table.name().last());
     for (int n = 2;
-        database.holds(TAKEN, history, table.oid(), marker, table.name().parts());
+        database.holds("hindsight.relation(?) IS NOT NULL", history) && database.holds(TAKEN, history, table.oid(), marker, table.name().parts());
         n++) {
       history = Name.of(name.last(), Name.withSuffix(table.name().last(), "_" + n));
     }

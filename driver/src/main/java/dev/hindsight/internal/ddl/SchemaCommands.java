@@ -119,7 +119,7 @@ public final class SchemaCommands {
 
   /** The query that answers the statement. */
   public String answer(List<TableStep> taken) throws SQLException {
-    return new SchemaReport(database, command).of(declared, tracked(), taken);
+    return new SchemaReport(database, command).of(declared, taken);
   }
 
   private void requireOwner() throws SQLException {
@@ -217,15 +217,15 @@ public final class SchemaCommands {
       if (step.isPresent()) {
         requireOwned(table);
         if (!(step.get() instanceof TableStep.Untrack)) {
-          rejectKeyColumns(schema, table.source(), table.keyColumns());
+          rejectKeyColumns(schema, isNew, table.source(), table.keyColumns());
         }
         steps.add(step.get());
       }
     }
     for (TableStep step : untracked()) {
       Row row = tables.get(step.table().last());
-      if (row != null && !schema.earlier().isEmpty()) {
-        rejectKeyColumns(schema, step.table(), row.list("key"));
+      if (row != null) {
+        rejectKeyColumns(schema, isNew, step.table(), row.list("key"));
       }
       steps.add(step);
     }
@@ -269,11 +269,14 @@ public final class SchemaCommands {
         : Optional.of(new TableStep.Change(table.source(), changes, moveTo));
   }
 
-  private static void rejectKeyColumns(TrackedSchema schema, Name table, List<String> key)
+  /** Only what this statement has added to the options is its fault. */
+  private static void rejectKeyColumns(TrackedSchema schema, boolean isNew, Name table, List<String> key)
       throws HindsightException {
     for (Option option : Option.COLUMN_LISTS) {
       List<String> named = schema.options().named(option, table.last(), key);
-      if (!named.isEmpty()) {
+      boolean added =
+          isNew || schema.earlier().stream().anyMatch(old -> !old.named(option, table.last(), key).equals(named));
+      if (added && !named.isEmpty()) {
         throw Problem.INVALID_OPTION.because(
             "%s names the column %s of %s, which the key needs"
                 .formatted(option, Quote.identifier(named.get(0)), table),

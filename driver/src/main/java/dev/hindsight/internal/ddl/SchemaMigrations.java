@@ -46,6 +46,12 @@ public final class SchemaMigrations {
       AND EXISTS (SELECT FROM pg_catalog.pg_index WHERE indrelid = t.source AND indisprimary AND indisvalid)
       AND NOT EXISTS (SELECT FROM hindsight.periods p WHERE p.history = t.history AND p.key_index = 'primary')""";
 
+  /** Its first versions would keep the migration's locks for seconds. */
+  private static final String IS_LARGE =
+      """
+      (SELECT sum(pg_table_size(relid)) FROM (SELECT ?::regclass UNION SELECT relid FROM pg_partition_tree(?::regclass)) AS part (relid))
+        > 16 * 1024 * 1024""";
+
   private static final String PASSED_OVER =
       """
       SELECT (pg_identify_object('pg_class'::regclass, relation, 0)).identity AS name, reason, remedy
@@ -95,9 +101,17 @@ public final class SchemaMigrations {
         take(new TableStep.Untrack(copy.tracking().source()));
       }
     }
+    List<TrackedSchema> handedOver = new ArrayList<>();
+    for (String schema : names.handedOverSchemas()) {
+      declarations.named(schema).ifPresent(handedOver::add);
+    }
     List<String> leftOut = database.query(LEFT_OUT).get(0).list("oids");
     T result = run.run();
     if (declarations.exist()) {
+      for (TrackedSchema schema : handedOver) {
+        declarations.write(schema);
+        new HistorySchema(database, schema).followOwner();
+      }
       declarations.omit(leftOut);
       for (NameChanges.Rename rename : names.renamedSchemas()) {
         followHistorySchema(rename.from().last(), rename.to());
@@ -143,6 +157,11 @@ public final class SchemaMigrations {
       steps.add(new TableStep.TrackNew(table));
     }
     return steps;
+  }
+
+  /** Whether a step is better taken after the commit, where a table is loaded in batches. */
+  public boolean takesLong(TableStep step) throws SQLException {
+    return step.isOptional() && database.holds(IS_LARGE, step.table(), step.table());
   }
 
   /** Warns of those that are not tracked although nobody chose that. */

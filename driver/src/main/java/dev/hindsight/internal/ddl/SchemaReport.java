@@ -1,5 +1,6 @@
 package dev.hindsight.internal.ddl;
 
+import dev.hindsight.internal.catalog.DatabaseFacts;
 import static java.util.stream.Collectors.joining;
 
 import dev.hindsight.internal.catalog.Database;
@@ -24,6 +25,13 @@ public final class SchemaReport {
   public static final String NO_TABLES =
       "SELECT '' AS table_name, '' AS outcome, '' AS history_table, '' AS reason, '' AS remedy WHERE false";
 
+  private static final String TRACKED =
+      """
+      SELECT c.relname AS name, (pg_identify_object_as_address('pg_class'::regclass, t.history, 0)).object_names AS history
+      FROM hindsight.tracking t JOIN pg_catalog.pg_class c ON c.oid = t.source
+      WHERE t.ended_at IS NULL AND c.relnamespace = ?::regnamespace AND c.relkind IN ('r', 'p')
+      """;
+
   private static final String UNTRACKED =
       """
       SELECT c.relname AS name, u.reason, u.remedy, u.left_out
@@ -46,7 +54,7 @@ public final class SchemaReport {
         .formatted(table, untracked.text("reason"), untracked.text("remedy"));
   }
 
-  String of(Optional<TrackedSchema> schema, List<OpenPeriod> tracked, List<TableStep> taken)
+  String of(Optional<TrackedSchema> schema, List<TableStep> taken)
       throws SQLException {
     Map<Name, TableStep> steps = new HashMap<>();
     for (TableStep step : taken) {
@@ -55,14 +63,15 @@ public final class SchemaReport {
         add(step.table(), "untracked", null, null, null);
       }
     }
-    for (OpenPeriod period : tracked) {
-      TrackedTable table = period.tracking();
-      TableStep step = steps.get(table.source());
+    for (Row row : DatabaseFacts.isInstalled(database) ? database.query(TRACKED, Name.of(command.schema())) : List.<Row>of()) {
+      Name table = Name.of(command.schema(), row.text("name"));
+      Name history = new Name(row.list("history"));
+      TableStep step = steps.get(table);
       add(
-          table.source(),
+          table,
           step == null ? "unchanged" : step instanceof TableStep.Change ? "changed" : "tracked",
-          period.historyDropped() ? null : table.history().toString(),
-          schema.filter(it -> !it.governs(table)).isPresent() ? "it has options of its own" : null,
+          history.parts().isEmpty() ? null : history.toString(),
+          schema.filter(it -> !it.holds(history)).isPresent() ? "it has options of its own" : null,
           null);
     }
     for (Row row :

@@ -1,5 +1,6 @@
 package dev.hindsight.internal.ddl;
 
+import dev.hindsight.internal.recorder.RecorderCalls;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Row;
 import dev.hindsight.internal.lexer.Name;
@@ -38,6 +39,11 @@ public final class SchemaTables {
             SELECT c.oid UNION SELECT inhparent FROM above JOIN pg_catalog.pg_inherits ON inhrelid = above.oid)
           SELECT FROM hindsight.open_periods WHERE source = ANY (ARRAY(TABLE above))))""";
 
+  private static final String ALL_TRACKED =
+      """
+      NOT EXISTS (SELECT FROM unnest(?::text[]) AS name
+                  WHERE NOT EXISTS (SELECT FROM hindsight.open_periods WHERE source = to_regclass(name)))""";
+
   private static final String HISTORY =
       """
       SELECT (pg_identify_object('pg_class'::regclass, history, 0)).identity AS history FROM hindsight.tracking
@@ -46,7 +52,7 @@ public final class SchemaTables {
   private static final String AWAIT_ADD =
       """
       UPDATE hindsight.own_tracking SET inherited = true WHERE source = ?::regclass AND ended_at IS NULL;
-      SELECT hindsight.declare(id) FROM hindsight.open_periods WHERE source = ?::regclass""";
+      SELECT id, hindsight.declare(id) FROM hindsight.open_periods WHERE source = ?::regclass""";
 
   private static final Pattern MESSAGE =
       Pattern.compile("(?s)(?:ERROR: )?(?<cause>[^\\n]*)(?:.*?\\n  Hint: (?<hint>[^\\n]*))?.*");
@@ -64,8 +70,11 @@ public final class SchemaTables {
     if (!new SchemaDeclarations(database).exist()) {
       return List.of();
     }
-    return names.isEmpty()
-        ? trackableWhere(database, "t.owned")
+    if (names.isEmpty()) {
+      return trackableWhere(database, "t.owned");
+    }
+    return database.holds(ALL_TRACKED, names)
+        ? List.of()
         : trackableWhere(
             database, "t.owned AND c.oid IN (SELECT to_regclass(unnest(?::text[])))", names);
   }
@@ -122,7 +131,9 @@ public final class SchemaTables {
       if (database.holds(AWAITS_TRACKING, table)) {
         alter(Action.ADD, table, Set.of(Condition.IF_EXISTS, Condition.IF_NOT_EXISTS), List.of());
         if (step instanceof TableStep.TrackNew) {
-          database.query(AWAIT_ADD, table, table);
+          for (Row period : database.query(AWAIT_ADD, table, table)) {
+            tryFirstVersions(table, period.integer("id"));
+          }
         }
       }
       return;
@@ -155,6 +166,14 @@ public final class SchemaTables {
         table,
         cause(error),
         (hint == null ? "Remove that cause." : hint) + " SNAPSHOT tries again.");
+  }
+
+  /** A row that cannot have a version must be found now, and not by the client's commit. */
+  private void tryFirstVersions(Name table, int id) throws SQLException {
+    if (!duties.isAlone() && database.holds("EXISTS (SELECT FROM " + table + ")")) {
+      duties.wroteHistory();
+      database.tentatively(() -> database.query(RecorderCalls.compareWhole(id)));
+    }
   }
 
   private void alter(

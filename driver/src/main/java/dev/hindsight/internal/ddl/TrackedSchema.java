@@ -1,5 +1,6 @@
 package dev.hindsight.internal.ddl;
 
+import dev.hindsight.internal.lexer.Name;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
 import dev.hindsight.internal.catalog.Option;
@@ -55,8 +56,12 @@ record TrackedSchema(
 
   /** Whether a table follows the schema's options. One whose history is elsewhere has its own. */
   boolean governs(TrackedTable table) {
+    return holds(table.history());
+  }
+
+  boolean holds(Name history) {
     return Stream.concat(earlier.stream(), Stream.of(options))
-        .anyMatch(it -> table.history().parts().indexOf(it.historySchema()) == 0);
+        .anyMatch(it -> history.parts().indexOf(it.historySchema()) == 0);
   }
 
   boolean newlyExcepts(String table) {

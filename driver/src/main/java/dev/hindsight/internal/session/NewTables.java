@@ -117,7 +117,12 @@ final class NewTables {
             ? new TableTransactions.Separate(session, TableTransactions.FirstComparison.BY_SNAPSHOT)
             : new TableTransactions.Savepoints(session);
     try {
-      transactions.run(SchemaTables::repairSchemas);
+      if (backend.isImplicit() && session.catalog().schema().hasRevisionTwo()) {
+        // One statement needs no block, and others need not hear of it.
+        new SchemaTables(database, session.transaction()).repairSchemas();
+      } else {
+        transactions.run(SchemaTables::repairSchemas);
+      }
     } catch (SQLException e) {
       warnUnlessInterrupted(e);
     }
@@ -156,7 +161,7 @@ final class NewTables {
     int room = steps.size() > 1 ? LockRoom.forTables(database) : steps.size();
     boolean complete = steps.size() <= room;
     for (TableStep step : steps.subList(0, Math.min(room, steps.size()))) {
-      complete &= take(step);
+      complete &= !migrations.takesLong(step) && take(step);
     }
     if (complete) {
       migrations.warnOfUntracked(oids);

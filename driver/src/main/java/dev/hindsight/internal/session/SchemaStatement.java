@@ -13,8 +13,8 @@ import java.util.List;
 
 /** Carries out ALTER SCHEMA ... SYSTEM VERSIONING. */
 final class SchemaStatement {
-  /** A quick statement reports nothing. */
-  private static final Duration BEFORE_REPORTS = Duration.ofSeconds(1);
+  /** By then other processes have heard of it, and its client may want to. */
+  private static final Duration A_WHILE = Duration.ofSeconds(1);
 
   private final Session session;
   private final Backend backend;
@@ -39,8 +39,11 @@ final class SchemaStatement {
     List<TableStep> steps = new ArrayList<>();
     transactions.run(unused -> steps.addAll(commands.start()));
     takeEach(steps, transactions);
-    if (command.action() == UtilityCommand.Action.ADD && !steps.isEmpty()) {
-      // Until they heard of the declaration, other processes did not track what they made.
+    if (command.action() == UtilityCommand.Action.ADD) {
+      // Until they hear of the declaration, other processes do not track what they make.
+      if (running.elapsed().compareTo(A_WHILE) < 0) {
+        session.catchUp().awaitOthers();
+      }
       takeEach(
           commands.untracked().stream().filter(it -> !taken.contains(it)).toList(), transactions);
     }
@@ -99,7 +102,7 @@ final class SchemaStatement {
 
   private void announce(TableStep step, List<TableStep> steps) throws SQLException {
     database.checkForCancel();
-    if (running.elapsed().compareTo(BEFORE_REPORTS) > 0) {
+    if (running.elapsed().compareTo(A_WHILE) > 0) {
       database.progress(
           "%s: table %s of %s".formatted(step.table(), steps.indexOf(step) + 1, steps.size()));
     }

@@ -9,12 +9,14 @@ import java.util.Set;
 /**
  * What a migration says about the names of tables and schemas.
  *
+ * @param handedOverSchemas those that it gives another owner
  * @param mayMoveTables whether it may give a table another name, schema or owner
  */
 public record NameChanges(
     List<Rename> renamedTables,
     List<Rename> renamedSchemas,
     List<String> droppedSchemas,
+    List<String> handedOverSchemas,
     boolean mayMoveTables) {
 
   /** A {@code RENAME TO}. */
@@ -41,6 +43,7 @@ public record NameChanges(
         tokens.is(0, "drop", "schema")
             ? Ddl.names(tokens, name).stream().map(Name::last).toList()
             : List.of(),
+        tokens.is(0, "alter", "schema") && tokens.is(3, "owner") ? List.of(tokens.get(2).value()) : List.of(),
         mayMove);
   }
 }

@@ -154,14 +154,17 @@ BEGIN
            format('Add a primary key, name a unique_key in ALTER TABLE %s ADD SYSTEM VERSIONING, or leave it out with DROP SYSTEM VERSIONING.', c.oid::regclass)
     WHERE ${default_key} = '{}'
     UNION ALL
-    SELECT 6, p.reason, p.remedy FROM hindsight.passed_over p WHERE p.source = c.oid AND p.installation = hindsight.installation()
+    SELECT 6, format('the declaration of its schema belongs to %s, which owns neither', c.declarer::regrole),
+           format('Have the schema''s owner run ALTER SCHEMA %s ADD SYSTEM VERSIONING again, with its options.', c.relnamespace::regnamespace)
+    WHERE NOT hindsight.decides_for(c.declarer, c.oid)
     UNION ALL
-    SELECT 7, 'it has not been tracked yet', format('Run SNAPSHOT as %s.', c.relowner::regrole)
+    SELECT 7, p.reason, p.remedy FROM hindsight.passed_over p WHERE p.source = c.oid AND p.installation = hindsight.installation()
+    UNION ALL
+    SELECT 8, 'it has not been tracked yet', format('Run SNAPSHOT as %s.', c.relowner::regrole)
     ORDER BY 1 LIMIT 1
   ) AS why (rank, reason, remedy)
-  WHERE hindsight.decides_for(c.declarer, c.oid)
-    -- The snapshots of dbt are histories too.
-    AND NOT (SELECT count(*) = 2 FROM pg_attribute WHERE attrelid = c.oid AND attname IN ('dbt_scd_id', 'dbt_valid_from'));
+  -- The snapshots of dbt are histories too.
+  WHERE NOT (SELECT count(*) = 2 FROM pg_attribute WHERE attrelid = c.oid AND attname IN ('dbt_scd_id', 'dbt_valid_from'));
 END $$;
 
 -- Those of them that are worth a try.
@@ -169,8 +172,9 @@ CREATE OR REPLACE FUNCTION hindsight.trackable_tables() RETURNS TABLE (relation 
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   RETURN QUERY
-  SELECT u.relation, pg_has_role(c.relowner, 'USAGE') FROM hindsight.untracked_tables() u JOIN pg_class c ON c.oid = u.relation
-  WHERE NOT u.left_out AND ${default_key} <> '{}';
+  SELECT u.relation, pg_has_role(c.relowner, 'USAGE')
+  FROM hindsight.untracked_tables() u JOIN pg_class c ON c.oid = u.relation JOIN hindsight.tracked_schemas() s ON s.schema_oid = c.relnamespace
+  WHERE NOT u.left_out AND hindsight.decides_for(s.declarer, c.oid) AND ${default_key} <> '{}';
 END $$;
 
 -- Whoever may use a tracked schema may use the schema of its histories, and nobody else. One that Hindsight did not

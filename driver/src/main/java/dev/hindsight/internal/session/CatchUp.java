@@ -37,6 +37,13 @@ final class CatchUp {
               WHERE datname = current_database() AND pid <> pg_backend_pid() AND usesysid IS NOT NULL
                 AND (state IS DISTINCT FROM 'idle' OR state_change > now() - ?::interval))""";
 
+  private static final String NEVER_WRITTEN =
+      """
+      SELECT id FROM hindsight.tracking t
+      WHERE id = ANY (?::int[]) AND ended_at IS NULL AND (
+        SELECT count(*) = 2 FROM pg_catalog.pg_class
+        WHERE oid IN (t.source, t.history) AND relkind = 'r' AND NOT relhassubclass AND pg_relation_size(oid) = 0)""";
+
   private static final Set<StatementKind> UNNAMED_WRITES =
       Set.of(StatementKind.OPAQUE_WRITE, StatementKind.TRUNCATE, StatementKind.ROUTINE);
 
@@ -145,7 +152,7 @@ final class CatchUp {
   void run() throws SQLException {
     Database database = backend.withoutBegin();
     if (!started.isEmpty() && awaitOthers()) {
-      behind.addAll(started);
+      behind.addAll(withoutEmpty(database, Transaction.existing(database, started)));
     }
     for (int id : Transaction.existing(database, behind)) {
       if (!SeparateTransaction.attempt(
@@ -157,6 +164,15 @@ final class CatchUp {
       }
     }
     SilentComparisons.report(backend, causes);
+  }
+
+  /** A schema has many tables that nobody has ever written, and each comparison must be planned. */
+  private static Set<Integer> withoutEmpty(Database database, Set<Integer> ids) throws SQLException {
+    Set<Integer> rest = new HashSet<>(ids);
+    if (ids.size() > 1) {
+      database.query(NEVER_WRITTEN, List.copyOf(ids)).forEach(row -> rest.remove(row.integer("id")));
+    }
+    return rest;
   }
 
   void clear() {

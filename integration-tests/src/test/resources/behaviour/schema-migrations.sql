@@ -34,6 +34,19 @@ SELECT id FROM sales FOR SYSTEM_TIME AS OF now();
 > id
 > 1
 
+-- A child's own columns are in no history, which must not go unsaid.
+CREATE TABLE base (id int PRIMARY KEY); CREATE TABLE same () INHERITS (base); CREATE TABLE wider (x int) INHERITS (base);
+> warning: no index of app.base covers (id), so each commit that writes it scans it
+> warning: app.wider is not tracked: its rows are in the history of app.base, without the columns that only it has. Run DROP SYSTEM VERSIONING on app.base to track its children instead, or on app.wider to leave it so.
+DROP TABLE wider, same, base;
+> warning: a tracked table was dropped. Its past stays in app_history.base, which another table can adopt: ADD SYSTEM VERSIONING WITH (history_table = 'app_history.base')
+
+-- A row that can have no version keeps its table untracked, and does not fail the commit.
+CREATE TABLE long_keys (k text PRIMARY KEY); INSERT INTO long_keys SELECT left(string_agg(md5(n::text), ''), 2690) FROM generate_series(1, 99) n;
+> count 1
+> warning: app.long_keys is not tracked: index row size 2720 exceeds btree version 4 maximum 2704 for index "long_keys_k_coalesce_dbt_valid_from_idx". Remove that cause. SNAPSHOT tries again.
+DROP TABLE long_keys;
+
 -- A table that is left out stays so under another name, until it gets an ADD.
 CREATE TABLE cache (id int);
 > warning: app.cache is not tracked: it has no primary key, and no unique constraint on NOT NULL columns. Add a primary key, name a unique_key in ALTER TABLE app.cache ADD SYSTEM VERSIONING, or leave it out with DROP SYSTEM VERSIONING.
@@ -80,6 +93,12 @@ SELECT total FROM orders FOR SYSTEM_TIME ALL ORDER BY dbt_valid_from;
 > 10
 > 20
 > 30
+
+-- The declaration and the histories' schema follow a new owner.
+ALTER SCHEMA shop OWNER TO owner;
+SELECT nspowner::regrole, proowner::regrole FROM pg_namespace, pg_proc WHERE nspname = 'shop_history' AND proname = 'hindsight_tracked_schema';
+> nspowner | proowner
+> owner | owner
 
 -- A declaration does not keep its schema from being dropped, and does not outlast it.
 CREATE SCHEMA empty;

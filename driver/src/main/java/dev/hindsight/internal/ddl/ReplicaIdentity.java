@@ -24,7 +24,7 @@ final class ReplicaIdentity {
   private static final String WITHOUT_KEY =
       """
       SELECT oid::regclass::text AS name, relname, relkind, relreplident FROM pg_catalog.pg_class c
-      WHERE (oid = ?::regclass OR oid IN (SELECT relid FROM pg_partition_tree(?::regclass)))
+      WHERE oid = ANY (?::regclass || ARRAY(SELECT relid FROM pg_partition_tree(?::regclass)))
         AND (relreplident = 'f' OR relreplident <> 'n' AND NOT EXISTS (
           SELECT FROM pg_catalog.pg_index WHERE indrelid = c.oid AND (indisprimary OR indisreplident)))
       """;

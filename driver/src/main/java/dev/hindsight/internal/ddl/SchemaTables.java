@@ -1,5 +1,6 @@
 package dev.hindsight.internal.ddl;
 
+import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.recorder.RecorderCalls;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Row;
@@ -34,10 +35,8 @@ public final class SchemaTables {
       """
       EXISTS (
         SELECT FROM pg_catalog.pg_class c JOIN hindsight.tracked_schemas() s ON s.schema_oid = c.relnamespace
-        WHERE c.oid = hindsight.relation(?) AND NOT EXISTS (
-          WITH RECURSIVE above (oid) AS (
-            SELECT c.oid UNION SELECT inhparent FROM above JOIN pg_catalog.pg_inherits ON inhrelid = above.oid)
-          SELECT FROM hindsight.open_periods WHERE source = ANY (ARRAY(TABLE above))))""";
+        WHERE c.oid = hindsight.relation(?) AND hindsight.tracked_ancestor(c.oid) IS NULL
+          AND NOT EXISTS (SELECT FROM hindsight.open_periods WHERE source = c.oid))""";
 
   private static final String ALL_TRACKED =
       """
@@ -160,7 +159,8 @@ public final class SchemaTables {
   /** Keeps the reason for {@code hindsight.untracked_tables}. */
   public void passOver(Name table, SQLException error) throws SQLException {
     Matcher message = MESSAGE.matcher(String.valueOf(error.getMessage()));
-    String hint = message.matches() ? message.group("hint") : null;
+    // The front ends differ in whether PostgreSQL's own errors carry their hints.
+    String hint = error instanceof HindsightException && message.matches() ? message.group("hint") : null;
     database.query(
         "SELECT hindsight.pass_over(hindsight.relation(?), ?, ?)",
         table,

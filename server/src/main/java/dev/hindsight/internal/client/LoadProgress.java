@@ -1,5 +1,6 @@
 package dev.hindsight.internal.client;
 
+import com.google.common.base.Stopwatch;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -29,6 +30,7 @@ public final class LoadProgress implements AutoCloseable {
   }
 
   private static final Duration PAUSE = Duration.ofSeconds(1);
+  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(5);
 
   private static final String LOADS =
       """
@@ -64,12 +66,14 @@ public final class LoadProgress implements AutoCloseable {
 
   private void poll(Connector connector, Reading more) {
     try {
-      if (pause()) {
+      if (pause(Duration.ZERO)) {
         try (Connection connection = connector.connect()) {
+          Stopwatch reading;
           do {
+            reading = Stopwatch.createStarted();
             more.news(new SqlClient(connection, warning -> {})).forEach(this::say);
             read(connection);
-          } while (pause());
+          } while (pause(reading.elapsed()));
         }
       }
     } catch (SQLException e) {
@@ -99,8 +103,10 @@ public final class LoadProgress implements AutoCloseable {
     }
   }
 
-  private boolean pause() throws InterruptedException {
-    return !closed.await(PAUSE.toMillis(), TimeUnit.MILLISECONDS);
+  /** With many tracked tables a reading takes long, and must not slow down what it watches. */
+  private boolean pause(Duration lastReading) throws InterruptedException {
+    long millis = Math.max(PAUSE.toMillis(), lastReading.multipliedBy(10).toMillis());
+    return !closed.await(Math.min(millis, LONGEST_PAUSE.toMillis()), TimeUnit.MILLISECONDS);
   }
 
   private synchronized void say(String line) {

@@ -242,6 +242,7 @@ CREATE OR REPLACE FUNCTION hindsight.awaits_tracking(relation oid) RETURNS boole
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   RETURN EXISTS (SELECT FROM pg_class c WHERE c.oid = relation AND ${default_key} <> '{}')
+    AND hindsight.tracked_ancestor(relation) IS NULL
     AND NOT EXISTS (SELECT FROM hindsight.passed_over p WHERE p.source = relation AND p.installation = hindsight.installation());
 END $$;
 

@@ -115,8 +115,22 @@ BEGIN
   END IF;
 END $$;
 
--- Each table of a tracked schema that is not tracked. It is left out if that is by choice. Histories are not listed,
--- nor are partitions and children, whose rows belong to the history of the table above them.
+-- The tracked table above an inheritance child, whose history holds the child's rows.
+CREATE OR REPLACE FUNCTION hindsight.tracked_ancestor(relation oid) RETURNS regclass
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  IF NOT EXISTS (SELECT FROM pg_inherits WHERE inhrelid = relation) THEN
+    RETURN NULL;
+  END IF;
+  RETURN (
+    WITH RECURSIVE above (oid) AS (
+      SELECT inhparent FROM pg_inherits WHERE inhrelid = relation
+      UNION SELECT inhparent FROM above JOIN pg_inherits ON inhrelid = above.oid)
+    SELECT min(source::oid) FROM hindsight.tracking WHERE ended_at IS NULL AND source IN (TABLE above));
+END $$;
+
+-- Each table of a tracked schema that is not tracked. It is left out if that is by choice. Histories and partitions
+-- are not listed, nor is a child of a tracked table unless it has more columns than that.
 CREATE OR REPLACE FUNCTION hindsight.untracked_tables()
 RETURNS TABLE (relation regclass, reason text, remedy text, left_out boolean)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -125,16 +139,14 @@ BEGIN
     RETURN;
   END IF;
   RETURN QUERY
-  WITH RECURSIVE known AS MATERIALIZED (
+  WITH known AS MATERIALIZED (
     SELECT source::oid, history::oid, ended_at FROM hindsight.tracking
-  ), covered (oid) AS (
-    SELECT source FROM known WHERE ended_at IS NULL
-    UNION SELECT inhrelid FROM covered JOIN pg_inherits ON inhparent = covered.oid
   ), untracked AS MATERIALIZED (
-    SELECT c.oid, c.relname, c.relnamespace, c.relowner, s.declarer, s.declaration #> '{options, except}' ? c.relname AS excepted
+    SELECT c.oid, c.relname, c.relnamespace, c.relowner, s.declarer, s.declaration #> '{options, except}' ? c.relname AS excepted,
+           hindsight.tracked_ancestor(c.oid) AS ancestor
     FROM hindsight.tracked_schemas() s JOIN pg_class c ON c.relnamespace = s.schema_oid
     WHERE c.relkind IN ('r', 'p') AND c.relpersistence <> 't' AND NOT c.relispartition
-      AND c.oid NOT IN (TABLE covered UNION ALL SELECT history FROM known)
+      AND c.oid NOT IN (SELECT source FROM known WHERE ended_at IS NULL UNION ALL SELECT history FROM known)
   )
   SELECT c.oid::regclass, why.reason, why.remedy, why.rank <= 4
   FROM untracked c, format('To track it, run ALTER TABLE %s ADD SYSTEM VERSIONING.', c.oid::regclass) AS by_name, LATERAL (
@@ -150,21 +162,26 @@ BEGIN
     FROM pg_depend JOIN pg_extension e ON e.oid = refobjid
     WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e'
     UNION ALL
-    SELECT 5, 'it has no primary key, and no unique constraint on NOT NULL columns',
+    SELECT 5, format('its rows are in the history of %s, without the columns that only it has', c.ancestor),
+           format('Run DROP SYSTEM VERSIONING on %s to track its children instead, or on %s to leave it so.', c.ancestor, c.oid::regclass)
+    WHERE c.ancestor IS NOT NULL
+    UNION ALL
+    SELECT 6, 'it has no primary key, and no unique constraint on NOT NULL columns',
            format('Add a primary key, name a unique_key in ALTER TABLE %s ADD SYSTEM VERSIONING, or leave it out with DROP SYSTEM VERSIONING.', c.oid::regclass)
     WHERE ${default_key} = '{}'
     UNION ALL
-    SELECT 6, format('the declaration of its schema belongs to %s, which owns neither', c.declarer::regrole),
+    SELECT 7, format('the declaration of its schema belongs to %s, which owns neither', c.declarer::regrole),
            format('Have the schema''s owner run ALTER SCHEMA %s ADD SYSTEM VERSIONING again, with its options.', c.relnamespace::regnamespace)
     WHERE NOT hindsight.decides_for(c.declarer, c.oid)
     UNION ALL
-    SELECT 7, p.reason, p.remedy FROM hindsight.passed_over p WHERE p.source = c.oid AND p.installation = hindsight.installation()
+    SELECT 8, p.reason, p.remedy FROM hindsight.passed_over p WHERE p.source = c.oid AND p.installation = hindsight.installation()
     UNION ALL
-    SELECT 8, 'it has not been tracked yet', format('Run SNAPSHOT as %s.', c.relowner::regrole)
+    SELECT 9, 'it has not been tracked yet', format('Run SNAPSHOT as %s.', c.relowner::regrole)
     ORDER BY 1 LIMIT 1
   ) AS why (rank, reason, remedy)
-  -- The snapshots of dbt are histories too.
-  WHERE NOT (SELECT count(*) = 2 FROM pg_attribute WHERE attrelid = c.oid AND attname IN ('dbt_scd_id', 'dbt_valid_from'));
+  WHERE (c.ancestor IS NULL OR cardinality(hindsight.layout(c.oid)) > cardinality(hindsight.layout(c.ancestor)))
+    -- The snapshots of dbt are histories too.
+    AND NOT (SELECT count(*) = 2 FROM pg_attribute WHERE attrelid = c.oid AND attname IN ('dbt_scd_id', 'dbt_valid_from'));
 END $$;
 
 -- Those of them that are worth a try.
@@ -174,7 +191,8 @@ BEGIN
   RETURN QUERY
   SELECT u.relation, pg_has_role(c.relowner, 'USAGE')
   FROM hindsight.untracked_tables() u JOIN pg_class c ON c.oid = u.relation JOIN hindsight.tracked_schemas() s ON s.schema_oid = c.relnamespace
-  WHERE NOT u.left_out AND hindsight.decides_for(s.declarer, c.oid) AND ${default_key} <> '{}';
+  WHERE NOT u.left_out AND hindsight.decides_for(s.declarer, c.oid) AND hindsight.tracked_ancestor(c.oid) IS NULL
+    AND ${default_key} <> '{}';
 END $$;
 
 -- Whoever may use a tracked schema may use the schema of its histories, and nobody else. One that Hindsight did not

@@ -19,7 +19,7 @@ enum CaptureMode {
           "> warning: (?:public\\.(\\w+) )?(?=.*compared whole).*capture = 'trigger'.*");
   private static final Pattern ADD =
       Pattern.compile(
-          "(?is)ALTER TABLE (?:IF EXISTS )?(?<table>[^;]+?)\\s+ADD SYSTEM VERSIONING"
+          "(?is)ALTER (?:TABLE|SCHEMA) (?:IF EXISTS )?(?<table>[^;]+?)\\s+ADD SYSTEM VERSIONING(?: IF NOT EXISTS)?"
               + "(?:\\s+WITH \\((?<options>(?:'[^']*'|[^'();])+)\\))?(?=\\s*;)");
 
   static boolean isOutput(String line) {

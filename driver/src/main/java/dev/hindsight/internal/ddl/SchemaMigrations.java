@@ -27,15 +27,24 @@ public final class SchemaMigrations {
         WHERE l.pid = pg_backend_pid() AND l.mode = 'AccessExclusiveLock'
           AND c.relnamespace IN (SELECT schema_oid FROM hindsight.tracked_schemas())) AS oids""";
 
-  /**
-   * A table that was made on its own, and has now been attached to one that is recorded or will be.
-   */
+  /** A table that has its tracking from a schema. */
+  private static final String OF_SCHEMA =
+      """
+      (parse_ident(t.history_name))[1] IN (SELECT declaration #>> '{options, history_schema}' FROM hindsight.tracked_schemas())""";
+
+  /** One that is about to become a partition of a tracked table. */
+  private static final String ATTACHING =
+      "t.source = to_regclass(?) AND pg_partition_root(to_regclass(?)) IN (SELECT source FROM hindsight.open_periods) AND "
+          + OF_SCHEMA;
+
+  /** One that has become a part of a table that is recorded, or will be, in any other way. */
   private static final String ATTACHED =
       """
-      t.source = ANY (?::oid[]) AND EXISTS (
+      t.source = ANY (?::oid[]) AND %s AND EXISTS (
         SELECT FROM pg_catalog.pg_inherits WHERE inhrelid = t.source AND (
           coalesce(pg_partition_root(inhparent), inhparent) IN (SELECT source FROM hindsight.open_periods)
-          OR coalesce(pg_partition_root(inhparent), inhparent) IN (SELECT relation FROM hindsight.trackable_tables())))""";
+          OR coalesce(pg_partition_root(inhparent), inhparent) IN (SELECT relation FROM hindsight.trackable_tables())))"""
+          .formatted(OF_SCHEMA);
 
   /**
    * A dump adds a table's constraints in the order of their names, so a unique one can come first.
@@ -99,6 +108,11 @@ public final class SchemaMigrations {
       // The copy gives up its own short history, and adopts that of the table which it replaces.
       for (OpenPeriod copy : OpenPeriod.where(database, REBUILT, rename.from(), rename.to())) {
         take(new TableStep.Untrack(copy.tracking().source()));
+      }
+    }
+    for (NameChanges.Attachment it : names.attached()) {
+      for (OpenPeriod part : OpenPeriod.where(database, ATTACHING, it.partition(), it.parent())) {
+        take(new TableStep.Untrack(part.tracking().source()));
       }
     }
     List<TrackedSchema> handedOver = new ArrayList<>();

@@ -43,10 +43,13 @@ public final class SchemaTables {
       NOT EXISTS (SELECT FROM unnest(?::text[]) AS name
                   WHERE NOT EXISTS (SELECT FROM hindsight.open_periods WHERE source = to_regclass(name)))""";
 
+  /** The view hindsight.tracking goes through all tables, so it is asked only where it must be. */
   private static final String HISTORY =
       """
-      SELECT (pg_identify_object('pg_class'::regclass, history, 0)).identity AS history FROM hindsight.tracking
-      WHERE ended_at IS NULL AND source = to_regclass(?)""";
+      SELECT (pg_identify_object('pg_class'::regclass, history, 0)).identity AS history
+      FROM (SELECT history FROM hindsight.intact_periods WHERE source = to_regclass(?)
+            UNION ALL
+            SELECT history FROM hindsight.tracking WHERE ended_at IS NULL AND source = to_regclass(?) LIMIT 1) AS found""";
 
   private static final String AWAIT_ADD =
       """
@@ -137,7 +140,7 @@ public final class SchemaTables {
       }
       return;
     }
-    Optional<Row> tracking = database.first(HISTORY, table);
+    Optional<Row> tracking = database.first(HISTORY, table, table);
     if (tracking.isEmpty()) {
       return;
     }

@@ -135,6 +135,7 @@ final class CatchUp {
             .forEach(
                 (id, name) -> {
                   if (!before.tracked().containsValue(name)
+                      && !started.contains(id)
                       && !now.views().contains(id)
                       && !now.withTriggers().contains(id)
                       && (wroteUnnamed || written.contains(name))) {

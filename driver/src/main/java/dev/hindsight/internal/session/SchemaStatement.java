@@ -13,7 +13,10 @@ import java.util.List;
 
 /** Carries out ALTER SCHEMA ... SYSTEM VERSIONING. */
 final class SchemaStatement {
-  /** By then other processes have heard of it, and its client may want to. */
+  /** A statement with this few ends before its client needs to hear of progress. */
+  private static final int UNREPORTED_TABLES = 10;
+
+  /** By then other processes have heard of the declaration. */
   private static final Duration A_WHILE = Duration.ofSeconds(1);
 
   private final Session session;
@@ -102,7 +105,7 @@ final class SchemaStatement {
 
   private void announce(TableStep step, List<TableStep> steps) throws SQLException {
     database.checkForCancel();
-    if (running.elapsed().compareTo(A_WHILE) > 0) {
+    if (steps.size() > UNREPORTED_TABLES) {
       database.progress(
           "%s: table %s of %s".formatted(step.table(), steps.indexOf(step) + 1, steps.size()));
     }

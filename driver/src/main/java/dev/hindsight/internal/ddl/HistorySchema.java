@@ -87,7 +87,10 @@ final class HistorySchema {
     if (schema.traits().contains(TrackedSchema.Trait.COPIES_GRANTS)
         && SchemaCommands.owns(database, name.last())) {
       database.execute(
-          "ALTER SCHEMA " + name + " OWNER TO " + new SchemaDeclarations(database).owner(schema.name()));
+          "ALTER SCHEMA "
+              + name
+              + " OWNER TO "
+              + new SchemaDeclarations(database).owner(schema.name()));
     }
   }
 
@@ -117,7 +120,8 @@ final class HistorySchema {
     String marker = schema.options().forTables().column(Option.DBT_SCD_ID);
     Name history = Name.of(name.last(), table.name().last());
     for (int n = 2;
-        database.holds("hindsight.relation(?) IS NOT NULL", history) && database.holds(TAKEN, history, table.oid(), marker, table.name().parts());
+        database.holds("hindsight.relation(?) IS NOT NULL", history)
+            && database.holds(TAKEN, history, table.oid(), marker, table.name().parts());
         n++) {
       history = Name.of(name.last(), Name.withSuffix(table.name().last(), "_" + n));
     }

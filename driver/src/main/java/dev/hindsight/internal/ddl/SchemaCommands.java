@@ -270,12 +270,14 @@ public final class SchemaCommands {
   }
 
   /** Only what this statement has added to the options is its fault. */
-  private static void rejectKeyColumns(TrackedSchema schema, boolean isNew, Name table, List<String> key)
-      throws HindsightException {
+  private static void rejectKeyColumns(
+      TrackedSchema schema, boolean isNew, Name table, List<String> key) throws HindsightException {
     for (Option option : Option.COLUMN_LISTS) {
       List<String> named = schema.options().named(option, table.last(), key);
       boolean added =
-          isNew || schema.earlier().stream().anyMatch(old -> !old.named(option, table.last(), key).equals(named));
+          isNew
+              || schema.earlier().stream()
+                  .anyMatch(old -> !old.named(option, table.last(), key).equals(named));
       if (added && !named.isEmpty()) {
         throw Problem.INVALID_OPTION.because(
             "%s names the column %s of %s, which the key needs"

@@ -105,7 +105,8 @@ final class SchemaDeclarations {
 
   /** A declaration that the schema's owner has not made counts as none. */
   Optional<TrackedSchema> named(String schema) throws SQLException {
-    return read("n.nspname = ? AND hindsight.owns_schema(s.declarer, n.oid)", schema).stream().findFirst();
+    return read("n.nspname = ? AND hindsight.owns_schema(s.declarer, n.oid)", schema).stream()
+        .findFirst();
   }
 
   /** The one that decides about a table. */

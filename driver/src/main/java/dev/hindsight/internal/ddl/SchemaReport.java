@@ -1,11 +1,10 @@
 package dev.hindsight.internal.ddl;
 
-import dev.hindsight.internal.catalog.DatabaseFacts;
 import static java.util.stream.Collectors.joining;
 
 import dev.hindsight.internal.catalog.Database;
+import dev.hindsight.internal.catalog.DatabaseFacts;
 import dev.hindsight.internal.catalog.Row;
-import dev.hindsight.internal.catalog.TrackedTable;
 import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Quote;
 import dev.hindsight.internal.syntax.UtilityCommand;
@@ -54,8 +53,7 @@ public final class SchemaReport {
         .formatted(table, untracked.text("reason"), untracked.text("remedy"));
   }
 
-  String of(Optional<TrackedSchema> schema, List<TableStep> taken)
-      throws SQLException {
+  String of(Optional<TrackedSchema> schema, List<TableStep> taken) throws SQLException {
     Map<Name, TableStep> steps = new HashMap<>();
     for (TableStep step : taken) {
       steps.put(step.table(), step);
@@ -63,7 +61,10 @@ public final class SchemaReport {
         add(step.table(), "untracked", null, null, null);
       }
     }
-    for (Row row : DatabaseFacts.isInstalled(database) ? database.query(TRACKED, Name.of(command.schema())) : List.<Row>of()) {
+    for (Row row :
+        DatabaseFacts.isInstalled(database)
+            ? database.query(TRACKED, Name.of(command.schema()))
+            : List.<Row>of()) {
       Name table = Name.of(command.schema(), row.text("name"));
       Name history = new Name(row.list("history"));
       TableStep step = steps.get(table);

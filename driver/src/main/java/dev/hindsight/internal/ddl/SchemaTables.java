@@ -1,10 +1,10 @@
 package dev.hindsight.internal.ddl;
 
-import dev.hindsight.internal.error.HindsightException;
-import dev.hindsight.internal.recorder.RecorderCalls;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.Row;
+import dev.hindsight.internal.error.HindsightException;
 import dev.hindsight.internal.lexer.Name;
+import dev.hindsight.internal.recorder.RecorderCalls;
 import dev.hindsight.internal.syntax.UtilityCommand;
 import dev.hindsight.internal.syntax.UtilityCommand.Action;
 import dev.hindsight.internal.syntax.UtilityCommand.Condition;
@@ -163,7 +163,8 @@ public final class SchemaTables {
   public void passOver(Name table, SQLException error) throws SQLException {
     Matcher message = MESSAGE.matcher(String.valueOf(error.getMessage()));
     // The front ends differ in whether PostgreSQL's own errors carry their hints.
-    String hint = error instanceof HindsightException && message.matches() ? message.group("hint") : null;
+    String hint =
+        error instanceof HindsightException && message.matches() ? message.group("hint") : null;
     database.query(
         "SELECT hindsight.pass_over(hindsight.relation(?), ?, ?)",
         table,

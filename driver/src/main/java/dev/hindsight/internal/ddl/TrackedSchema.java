@@ -1,11 +1,11 @@
 package dev.hindsight.internal.ddl;
 
-import dev.hindsight.internal.lexer.Name;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
 import dev.hindsight.internal.catalog.Option;
 import dev.hindsight.internal.catalog.Options;
 import dev.hindsight.internal.catalog.TrackedTable;
+import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.syntax.UtilityCommand;
 import java.util.ArrayList;
 import java.util.EnumSet;

@@ -168,10 +168,13 @@ final class CatchUp {
   }
 
   /** A schema has many tables that nobody has ever written, and each comparison must be planned. */
-  private static Set<Integer> withoutEmpty(Database database, Set<Integer> ids) throws SQLException {
+  private static Set<Integer> withoutEmpty(Database database, Set<Integer> ids)
+      throws SQLException {
     Set<Integer> rest = new HashSet<>(ids);
     if (ids.size() > 1) {
-      database.query(NEVER_WRITTEN, List.copyOf(ids)).forEach(row -> rest.remove(row.integer("id")));
+      database
+          .query(NEVER_WRITTEN, List.copyOf(ids))
+          .forEach(row -> rest.remove(row.integer("id")));
     }
     return rest;
   }

@@ -37,7 +37,8 @@ public record NameChanges(
     boolean mayMove =
         switch (CommandTag.of(tokens)) {
           case ALTER ->
-              tokens.find(tokens.all(), Set.of("rename", "schema", "owner", "attach")) < tokens.size();
+              tokens.find(tokens.all(), Set.of("rename", "schema", "owner", "attach"))
+                  < tokens.size();
           case CREATE, DROP, GRANT, REVOKE -> false;
           default -> true;
         };
@@ -52,7 +53,9 @@ public record NameChanges(
         tokens.is(0, "drop", "schema")
             ? Ddl.names(tokens, name).stream().map(Name::last).toList()
             : List.of(),
-        tokens.is(0, "alter", "schema") && tokens.is(3, "owner") ? List.of(tokens.get(2).value()) : List.of(),
+        tokens.is(0, "alter", "schema") && tokens.is(3, "owner")
+            ? List.of(tokens.get(2).value())
+            : List.of(),
         mayMove);
   }
 }

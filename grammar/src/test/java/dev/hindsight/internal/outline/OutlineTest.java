@@ -52,6 +52,10 @@ class OutlineTest {
           CREATE UNIQUE INDEX CONCURRENTLY ON t (a)                          => STANDALONE
           ALTER TABLE t ADD COLUMN system versioning                         => MIGRATION
           alter table if exists only s.t drop system versioning              => COMMAND
+          ALTER SCHEMA s ADD SYSTEM VERSIONING IF NOT EXISTS                 => COMMAND
+          ALTER SCHEMA system RENAME TO versioning                           => MIGRATION
+          CREATE UNLOGGED TABLE t (a int) WITH SYSTEM VERSIONING             => COMMAND
+          CREATE TABLE t AS WITH system AS (SELECT 1) TABLE system           => CREATE
           """)
   void findsTheKindAndTheWrites(String sql, String expected) throws HindsightException {
     Outline outline = outline(sql);
@@ -110,6 +114,7 @@ class OutlineTest {
           ALTER TABLE t SET SYSTEM VERSIONING ()              => line 1, column 38: expected a name, but found ")"
           ALTER TABLE t ADD SYSTEM VERSIONING WITH (a = B'1') => line 1, column 47: expected DEFAULT or a quoted value, but found "B'1'"
           SHOW SYSTEM VERSIONS                                => line 1, column 13: expected VERSIONING, but found "VERSIONS"
+          ALTER SCHEMA a.b DROP SYSTEM VERSIONING             => line 1, column 15: expected ADD or DROP or SET, but found "."
           """)
   void aSyntaxErrorGivesItsPlaceAndWhatWasExpected(String sql, String message) {
     assertThatThrownBy(() -> outline(sql))

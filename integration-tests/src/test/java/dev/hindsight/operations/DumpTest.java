@@ -91,6 +91,10 @@ class DumpTest {
           .containsExactly("5", "6", "6", "7");
     }
     Shop.assertWhole(copy, shop, OWNER);
+    String states = "SELECT table_name, state, covered_since FROM hindsight.tables";
+    assertThat(Sql.rows(copy.direct("user=" + CLERK), states))
+        .isNotEmpty()
+        .isEqualTo(Sql.rows(shop.direct(), states));
     Shop.assertRecordsForClerk(copy);
   }
 

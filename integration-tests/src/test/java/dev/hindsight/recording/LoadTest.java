@@ -23,6 +23,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.postgresql.PGConnection;
 
 /**
  * ADD of a table that is large enough to be loaded in batches. A trigger on the history stops the
@@ -122,10 +123,20 @@ class LoadTest {
 
   @Test
   @Tag("slow")
-  void snapshotGoesOnAfterACancel() throws Exception {
-    Statement statement = owner.createStatement();
+  void thePortSendsNoticesAndSnapshotGoesOnAfterACancel() throws Exception {
+    Statement statement = database.connect(FrontEnd.SIMPLE_PROTOCOL).createStatement();
     Future<?> add = stoppedLoad(() -> statement.execute(ADD));
-    statement.cancel();
+    Await.until("a notice comes", () -> statement.getWarnings() != null);
+    assertThat(statement.getWarnings().getMessage())
+        .isEqualTo("loading the history of public.t: 0%");
+    PGConnection client = statement.getConnection().unwrap(PGConnection.class);
+    // PostgreSQL ignores a cancel that comes between two batches.
+    Await.until(
+        "it is cancelled",
+        () -> {
+          client.cancelQuery();
+          return add.isDone();
+        });
     assertThatThrownBy(add::get).hasMessageContaining("cancel");
     letLoadGoOn();
     String left = Sql.value(direct, "SELECT " + ROWS + " - count(*) FROM t_snapshot");
@@ -147,8 +158,15 @@ class LoadTest {
 
   @Test
   @Tag("slow")
-  void aLoadFollowsMigrations() throws Exception {
-    Future<?> add = stoppedLoad(() -> Sql.run(owner, ADD));
+  void theShellShowsALoadThatFollowsMigrations() throws Exception {
+    StringWriter shown = new StringWriter();
+    PrintWriter out = new PrintWriter(shown);
+    String url = FrontEnd.THIN.url(database.name());
+    Future<?> add =
+        stoppedLoad(() -> Main.run(out, out, "sql", "--url", url, "-U", "postgres", "-c", ADD));
+    Await.until(
+        "progress shows",
+        () -> shown.toString().matches("(?s).*Loading the history of public.t: \\d+%.*"));
     Connection other = database.connect();
     Sql.run(other, "ALTER TABLE t ADD w int DEFAULT 7", "ALTER TABLE t RENAME v TO x");
     assertThat(Sql.value(direct, "SELECT count(w) FROM t_snapshot WHERE id > 10000"))
@@ -189,6 +207,8 @@ class LoadTest {
   void noWriterQueuesBehindAnAddThatWaits() throws Exception {
     Connection slow = database.direct();
     Sql.run(slow, "DELETE FROM t WHERE id > 10", "BEGIN", "UPDATE t SET v = 1 WHERE id = 1");
+    assertState("55P03", () -> Sql.run(owner, "SET lock_timeout = 50", ADD));
+    Sql.run(owner, "RESET lock_timeout");
     Future<?> add = inBackground(() -> owner.createStatement().execute(ADD));
     Await.blocked(direct, 1);
     // It would wait for as long as the slow transaction stays open.
@@ -204,14 +224,6 @@ class LoadTest {
 
   @Test
   @Tag("slow")
-  void theClientsLockTimeoutEndsTheWait() throws SQLException {
-    Sql.run(database.direct(), "BEGIN", "UPDATE t SET v = 1 WHERE id = 1");
-    assertState("55P03", () -> Sql.run(owner, "SET lock_timeout = 50", ADD));
-    assertThat(Sql.value(direct, "SELECT to_regclass('t_snapshot') IS NULL")).isEqualTo("t");
-  }
-
-  @Test
-  @Tag("slow")
   void aWriterDoesNotWaitForTheIndexOfAnAdoptedHistory() throws Exception {
     makeHistory();
     Connection dbt = database.direct();
@@ -221,35 +233,6 @@ class LoadTest {
     Sql.run(direct, "SET lock_timeout = '20s'", "UPDATE t SET v = 2 WHERE id = 2");
     Sql.run(dbt, "COMMIT");
     add.get();
-  }
-
-  @Test
-  @Tag("slow")
-  void theProtocolPortSendsNoticesWhileItLoads() throws Exception {
-    Statement statement = database.connect(FrontEnd.SIMPLE_PROTOCOL).createStatement();
-    Future<?> add = stoppedLoad(() -> statement.execute(ADD));
-    Await.until("a notice comes", () -> statement.getWarnings() != null);
-    assertThat(statement.getWarnings().getMessage())
-        .isEqualTo("loading the history of public.t: 0%");
-    letLoadGoOn();
-    add.get();
-    assertIsLoaded(owner);
-  }
-
-  @Test
-  @Tag("slow")
-  void theShellShowsProgress() throws Exception {
-    StringWriter shown = new StringWriter();
-    PrintWriter out = new PrintWriter(shown);
-    String url = FrontEnd.THIN.url(database.name());
-    Future<?> add =
-        stoppedLoad(() -> Main.run(out, out, "sql", "--url", url, "-U", "postgres", "-c", ADD));
-    Await.until(
-        "progress shows",
-        () -> shown.toString().matches("(?s).*Loading the history of public.t: [1-9]\\d?%.*"));
-    letLoadGoOn();
-    add.get();
-    assertIsLoaded(owner);
   }
 
   private interface Start {

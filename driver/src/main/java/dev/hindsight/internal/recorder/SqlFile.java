@@ -80,9 +80,7 @@ final class SqlFile {
   private void append(StringBuilder sql, List<Node> nodes, Template values, String indent) {
     for (Node node : nodes) {
       if (node instanceof Text text) {
-        for (String line : text.sql().split("(?<=\n)", -1)) {
-          appendIndented(sql, line, indent);
-        }
+        appendLines(sql, text.sql(), indent);
       } else if (node instanceof Reference reference) {
         appendIndented(sql, resolve(reference, values, indent + reference.indent()), indent);
       } else if (node instanceof Choice choice) {
@@ -91,6 +89,16 @@ final class SqlFile {
       } else if (node instanceof Quoted quoted) {
         appendIndented(sql, Quote.body(render(quoted.content(), values, indent)), indent);
       }
+    }
+  }
+
+  private static void appendLines(StringBuilder sql, String text, String indent) {
+    int start = 0;
+    while (start < text.length()) {
+      int lineBreak = text.indexOf('\n', start);
+      int end = lineBreak < 0 ? text.length() : lineBreak + 1;
+      appendIndented(sql, text.substring(start, end), indent);
+      start = end;
     }
   }
 

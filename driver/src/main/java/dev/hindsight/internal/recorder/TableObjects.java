@@ -19,8 +19,7 @@ import java.util.stream.IntStream;
  * text is in the SQL files of {@code table/}.
  */
 public final class TableObjects {
-  private static final Pattern CREATED =
-      Pattern.compile("(?:FUNCTION|TYPE|TABLE) hindsight\\.(\\w+)");
+  private static final Pattern NAMED = Pattern.compile("hindsight\\.(\\w+)");
 
   private TableObjects() {}
 
@@ -34,12 +33,13 @@ public final class TableObjects {
     return "^[a-z_]*[a-z]_" + id + "(_\\d+)?$";
   }
 
-  /** The names of the table's objects that one of these scripts creates. */
+  /** The names of the table's objects that stand in one of these scripts. */
   public static List<String> namesIn(String script, int id) {
-    return CREATED
+    return NAMED
         .matcher(script)
         .results()
-        .map(created -> created.group(1))
+        .map(named -> named.group(1))
+        .distinct()
         .filter(Pattern.compile(namePattern(id)).asPredicate())
         .toList();
   }

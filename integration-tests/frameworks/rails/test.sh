@@ -10,6 +10,6 @@ bin/rails db:schema:load
 expect_tracked plans subscriptions
 
 export SCHEMA_FORMAT=sql
-bash -e check.sh
-bin/rails db:test:prepare
+bin/rails db:schema:dump db:test:prepare
 PGDATABASE=rails_test expect_tracked plans subscriptions
+bin/rails test

@@ -352,13 +352,13 @@ public final class Migrations {
           RecorderCalls.rewritten(
               change.source().oid(), !wasStale && Comparisons.givesValues(change)));
     }
-    PeriodStore periods = PeriodStore.open(database);
-    TableLayout layout = new TrackingSetup(database, periods).follow(change, List.of());
+    TrackingSetup setup = new TrackingSetup(database, PeriodStore.open(database));
+    TrackingSetup.Request request =
+        TrackingSetup.Request.following(TrackingSetup.Occasion.CHANGE, change, List.of());
     if (valuesChanged) {
-      duties.compareWhole(layout.id());
+      duties.compareWhole(setup.track(request).layout().id());
     } else {
-      periods.continuePeriod(layout.id());
-      duties.replaced(period.id(), layout.id());
+      duties.replaced(period.id(), setup.trackWithoutGap(request).layout().id());
     }
   }
 

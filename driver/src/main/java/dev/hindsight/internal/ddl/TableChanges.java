@@ -51,7 +51,7 @@ record TableChanges(
   private static final String UNCHANGED =
       """
       SELECT ARRAY(SELECT name FROM unnest(?::text[], ?::text[]) AS c (name, layout)
-                   WHERE layout = ANY (hindsight.layout(?::oid))) AS names""";
+                   WHERE layout = ANY ((SELECT hindsight.layout(?::oid))::text[])) AS names""";
 
   /** It changes nothing. */
   static TableChanges of(

@@ -50,6 +50,17 @@ final class TrackingSetup {
       Optional<TableChanges> previous,
       List<String> filled) {
 
+    /** With the options that the table has. */
+    static Request following(Occasion occasion, TableChanges change, List<String> filled) {
+      return new Request(
+          occasion,
+          change.source(),
+          change.options(),
+          change.period().keyIsPrimary(),
+          Optional.of(change),
+          filled);
+    }
+
     Optional<OpenPeriod> previousPeriod() {
       return previous.map(TableChanges::period);
     }
@@ -82,23 +93,28 @@ final class TrackingSetup {
 
   TableLayout follow(Occasion occasion, TableChanges change, List<String> filled)
       throws SQLException {
-    return track(
-            new Request(
-                occasion,
-                change.source(),
-                change.options(),
-                change.period().keyIsPrimary(),
-                Optional.of(change),
-                filled))
-        .layout();
+    return track(Request.following(occasion, change, filled)).layout();
   }
 
+  /** The new period starts with the table's next whole comparison. */
   Result track(Request request) throws SQLException {
+    Result result = withTriggers(request);
+    periods.declare(result.layout().id());
+    return result;
+  }
+
+  /** The same where no comparison is needed, so that it starts where the last one ends. */
+  Result trackWithoutGap(Request request) throws SQLException {
+    Result result = withTriggers(request);
+    periods.continuePeriod(result.layout().id());
+    return result;
+  }
+
+  private Result withTriggers(Request request) throws SQLException {
     Result result = prepare(request);
     if (result.layout().hasTriggers()) {
       new Triggers(database).start(result.layout().id());
     }
-    periods.declare(result.layout().id());
     return result;
   }
 

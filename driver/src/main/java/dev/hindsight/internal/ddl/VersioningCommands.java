@@ -164,11 +164,11 @@ public final class VersioningCommands {
         names(command, Option.UNIQUE_KEY)
             ? options.get(Option.UNIQUE_KEY).isEmpty()
             : period.keyIsPrimary();
-    TrackingSetup.Result result =
-        new TrackingSetup(database, periods)
-            .track(
-                new TrackingSetup.Request(
-                    Occasion.SET, source, options, keyIsPrimary, Optional.of(change), List.of()));
+    TrackingSetup setup = new TrackingSetup(database, periods);
+    TrackingSetup.Request request =
+        new TrackingSetup.Request(
+            Occasion.SET, source, options, keyIsPrimary, Optional.of(change), List.of());
+    TrackingSetup.Result result = compares ? setup.track(request) : setup.trackWithoutGap(request);
     TableLayout layout = result.layout();
     if (layout.history().equals(period.tracking().history())
         && layout.updatedAt().isEmpty()
@@ -178,7 +178,6 @@ public final class VersioningCommands {
           "Set a new history_table along with time_type.");
     }
     if (!compares) {
-      periods.continuePeriod(layout.id());
       duties.replaced(period.id(), layout.id());
       if (layout.hasTriggers() && !options.capturesByTrigger()) {
         duties.dropTriggersAfterCommit(layout.id());

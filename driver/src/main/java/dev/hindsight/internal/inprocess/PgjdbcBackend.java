@@ -30,6 +30,7 @@ import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.Oid;
+import org.postgresql.core.QueryExecutor;
 import org.postgresql.jdbc.AutoSave;
 import org.postgresql.jdbc.PgConnection;
 import org.postgresql.jdbc.PgResultSet;
@@ -142,6 +143,29 @@ final class PgjdbcBackend implements Backend {
       if (suspendsReadOnly && !connection.isClosed() && state() == State.IDLE) {
         connection.setReadOnly(true);
       }
+    }
+  }
+
+  @Override
+  public <T> T keepingStatements(Work<T> work) throws SQLException {
+    boolean flushed = setFlushOnDdl(false);
+    try {
+      return work.run();
+    } finally {
+      setFlushOnDdl(flushed);
+    }
+  }
+
+  /** Gives the earlier value. Older releases of pgjdbc lack the setting, and never flush. */
+  private boolean setFlushOnDdl(boolean flush) {
+    QueryExecutor executor = connection.getQueryExecutor();
+    try {
+      boolean before =
+          (Boolean) QueryExecutor.class.getMethod("isFlushCacheOnDdl").invoke(executor);
+      QueryExecutor.class.getMethod("setFlushCacheOnDdl", boolean.class).invoke(executor, flush);
+      return before;
+    } catch (ReflectiveOperationException e) {
+      return false;
     }
   }
 

@@ -44,6 +44,14 @@ public interface Backend extends Database {
    */
   default void prepareToWait() {}
 
+  /**
+   * Runs work that repeats the same queries between much DDL of its own. The front end keeps their
+   * prepared statements meanwhile, if DDL would otherwise make it prepare them again.
+   */
+  default <T> T keepingStatements(Work<T> work) throws SQLException {
+    return work.run();
+  }
+
   /** Whether an error undoes only the client's statement, as under pgjdbc's autosave. */
   default boolean hasAutosave() {
     return false;

@@ -67,7 +67,7 @@ final class SchemaStatement {
     TableTransactions savepoints = new TableTransactions.Savepoints(session);
     for (TableStep step : steps) {
       announce(step, steps);
-      savepoints.take(step);
+      backend.keepingStatements(() -> savepoints.take(step));
     }
     commands.finish();
     if (command.action() != UtilityCommand.Action.DROP) {
@@ -92,7 +92,7 @@ final class SchemaStatement {
     for (TableStep step : steps) {
       try {
         announce(step, steps);
-        transactions.take(step);
+        backend.keepingStatements(() -> transactions.take(step));
       } catch (SQLException e) {
         backend.warn(
             "the statement stopped at %s. What it has done stays, and running it again resumes there"

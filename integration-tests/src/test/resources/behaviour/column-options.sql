@@ -113,6 +113,7 @@ RESTORE TABLE cards TO SYSTEM_TIME :t1;
 \mark t2
 ALTER TABLE cards DROP SYSTEM VERSIONING;
 ALTER TABLE cards ADD SYSTEM VERSIONING;
+> warning: the column number of public.cards is no longer in exclude_cols, and is stored from now on
 UPDATE cards SET holder = 'x', number = 9;
 > count 2
 RESTORE TABLE cards TO SYSTEM_TIME :t2;

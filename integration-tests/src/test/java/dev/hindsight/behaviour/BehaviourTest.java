@@ -63,6 +63,7 @@ class BehaviourTest {
           "rebuilds.sql",
           "remote-rows.sql",
           "routine-words.sql",
+          "schema-exclusions.sql",
           "schema-migrations.sql",
           "status.sql",
           "successors.sql",

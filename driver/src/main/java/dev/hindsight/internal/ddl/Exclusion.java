@@ -36,6 +36,15 @@ final class Exclusion {
       FROM hindsight.tracking WHERE history = ?::regclass ORDER BY ended_at DESC, id DESC LIMIT 1
       """;
 
+  /** The names that some columns have had, and that no other has now. */
+  private static final String EARLIER_NAMES =
+      """
+      SELECT DISTINCT c.name
+      FROM hindsight.tracking t, unnest(t.column_names, t.column_numbers) AS c (name, number), pg_catalog.pg_attribute
+      WHERE t.history = ?::regclass AND t.source_oid = ?::oid AND attrelid = t.source_oid AND attnum = c.number
+        AND attname = ANY (?::name[]) AND c.name <> ALL (?::text[])
+      """;
+
   private final Database database;
   private final LockedTable source;
   private final Options options;
@@ -68,6 +77,13 @@ final class Exclusion {
         .filter(name -> !options.columns(Option.IGNORE_COLS).contains(name))
         .forEach(past::restart);
     excluded.forEach(past::exclude);
+    for (String name : newNames(before.columns(Option.EXCLUDE_COLS))) {
+      if (!excluded.contains(name) && source.columnNames().contains(name)) {
+        database.warn(
+            "the column %s of %s is no longer in exclude_cols, and is stored from now on"
+                .formatted(Quote.identifier(name), source.name()));
+      }
+    }
     if (excluded.isEmpty()) {
       return;
     }
@@ -76,8 +92,12 @@ final class Exclusion {
     List<String> empty = predecessor.isPresent() ? before.columns(Option.EXCLUDE_COLS) : List.of();
     List<String> added = new ArrayList<>(excluded);
     added.removeAll(newNames(empty));
+    List<String> originals = new ArrayList<>(added);
     if (!added.isEmpty()) {
       rejectPolicies(added);
+      database
+          .query(EARLIER_NAMES, editor.history(), source.oid(), added, source.columnNames())
+          .forEach(column -> originals.add(column.text("name")));
     }
     List<Column> withValues =
         editor.columns().stream()
@@ -86,7 +106,8 @@ final class Exclusion {
                     renamed.containsKey(stored.name())
                         ? excluded.contains(renamed.get(stored.name()))
                             && !empty.contains(stored.name())
-                        : added.stream().anyMatch(name -> holdsValuesOf(stored.name(), name)))
+                        : added.contains(stored.name())
+                            || originals.stream().anyMatch(name -> isSetAside(stored.name(), name)))
             .toList();
     if (history.exists() && !withValues.isEmpty()) {
       removeValues(withValues);
@@ -106,12 +127,11 @@ final class Exclusion {
   }
 
   /** A column that a change of type has set aside holds the same values. */
-  private boolean holdsValuesOf(String stored, String column) {
+  private boolean isSetAside(String stored, String column) {
     String suffix = stored.substring(Math.max(stored.lastIndexOf("_old"), 0));
-    return stored.equals(column)
-        || (suffix.matches("_old\\d*")
-            && stored.equals(Name.withSuffix(column, suffix))
-            && !source.columnNames().contains(stored));
+    return suffix.matches("_old\\d*")
+        && stored.equals(Name.withSuffix(column, suffix))
+        && !source.columnNames().contains(stored);
   }
 
   private List<String> newNames(List<String> columns) {

@@ -104,7 +104,7 @@ public final class Migrations {
     TypeChanges retyping = new TypeChanges(database, ddl);
     DependencyGuard guard = DependencyGuard.before(database, duties, ddl);
     StrictGuard strict = StrictGuard.before(database, schema);
-    T result = run.run();
+    T result = NullableKeys.around(database, statement, run);
     database.forget();
     schema = StoredSchema.of(database);
     strict.after(schema);

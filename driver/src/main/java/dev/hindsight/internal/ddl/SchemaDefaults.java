@@ -12,6 +12,17 @@ import java.util.Optional;
 
 /** What a table gets from its schema, if that has system versioning. */
 final class SchemaDefaults {
+  /** The table's columns that were excluded when it was last tracked, by their present names. */
+  private static final String LAST_EXCLUDED =
+      """
+      SELECT attname AS name
+      FROM (SELECT * FROM hindsight.periods WHERE source_oid = ?::oid AND installation = hindsight.installation()
+            ORDER BY ended_at DESC, id DESC LIMIT 1) AS p,
+           unnest(p.column_names, p.column_numbers) AS c (name, number), pg_catalog.pg_attribute
+      WHERE c.name = ANY (hindsight.listed_columns(p.options, 'exclude_cols'))
+        AND attrelid = p.source_oid AND attnum = c.number AND NOT attisdropped
+      """;
+
   private final Database database;
   private final SchemaDeclarations declarations;
 
@@ -47,22 +58,56 @@ final class SchemaDefaults {
       base = defaults.with(Option.HISTORY_TABLE, Optional.of(history.toString()));
     }
     Options options = resolve(table, OptionRules.apply(base, given));
-    if (valueOf(Option.EXCLUDE_COLS, given).isEmpty() && names(Option.EXCLUDE_COLS, given)) {
-      return options;
+    if (names(Option.EXCLUDE_COLS, given)) {
+      return withExclusions(table, options, given);
     }
     List<String> excluded = new ArrayList<>(defaults.columns(Option.EXCLUDE_COLS));
-    excluded.addAll(options.columns(Option.EXCLUDE_COLS));
-    return TrackedSchema.withoutIgnoredExclusions(
-        options.withColumns(Option.EXCLUDE_COLS, excluded));
+    // Only the schema's own ADD starts afresh. Its list may not know the table's present names.
+    if (!schema.get().traits().contains(TrackedSchema.Trait.UNFINISHED)) {
+      database.query(LAST_EXCLUDED, table.oid()).forEach(row -> excluded.add(row.text("name")));
+    }
+    return TrackedSchema.excluding(options, excluded);
   }
 
-  /** The options of a tracked table, with those of its new columns that the schema names. */
+  /** A table's own list of excluded columns adds to its schema's. Only DEFAULT sets that aside. */
+  Options withExclusions(LockedTable table, Options options, List<UtilityCommand.Option> given)
+      throws SQLException {
+    Optional<TrackedSchema> schema =
+        valueOf(Option.EXCLUDE_COLS, given).isPresent() && declarations.exist()
+            ? declarations.of(table)
+            : Optional.empty();
+    return schema.map(it -> TrackedSchema.excluding(options, excluded(it, table))).orElse(options);
+  }
+
+  /**
+   * The options of a tracked table, with those of its new columns that the schema names. A table
+   * that has come from another schema gets this one's excluded columns.
+   */
   Options forNewColumns(OpenPeriod period, LockedTable table, Options options) throws SQLException {
     List<String> added = new ArrayList<>(table.columnNames());
     added.removeAll(period.tracking().columns());
+    boolean moved = period.isRenamed() && hasMoved(period, table);
     Optional<TrackedSchema> schema =
-        !added.isEmpty() && declarations.exist() ? declarations.of(table) : Optional.empty();
-    return schema.map(it -> it.covering(options, table.name().last(), added)).orElse(options);
+        (moved || !added.isEmpty()) && declarations.exist()
+            ? declarations.of(table)
+            : Optional.empty();
+    if (schema.isEmpty()) {
+      return options;
+    }
+    Options covered = schema.get().covering(options, table.name().last(), added);
+    return moved ? TrackedSchema.excluding(covered, excluded(schema.get(), table)) : covered;
+  }
+
+  /** If its former schema is gone, that has only been renamed. */
+  private boolean hasMoved(OpenPeriod period, LockedTable table) throws SQLException {
+    return database.holds(
+        "EXISTS (SELECT FROM pg_catalog.pg_namespace WHERE nspname = (parse_ident(?))[1] AND nspname <> ?)",
+        period.row().text("source_name"),
+        table.name().parts().get(0));
+  }
+
+  private static List<String> excluded(TrackedSchema schema, LockedTable table) {
+    return schema.options().named(Option.EXCLUDE_COLS, table.name().last(), table.columnNames());
   }
 
   /** Makes a missing schema if it is the one for the histories of the table's own. */

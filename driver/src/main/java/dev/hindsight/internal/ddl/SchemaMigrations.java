@@ -3,7 +3,9 @@ package dev.hindsight.internal.ddl;
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.DatabaseFacts;
 import dev.hindsight.internal.catalog.Option;
+import dev.hindsight.internal.catalog.Options;
 import dev.hindsight.internal.catalog.Row;
+import dev.hindsight.internal.catalog.TrackedTable;
 import dev.hindsight.internal.lexer.Name;
 import dev.hindsight.internal.lexer.Tokens;
 import dev.hindsight.internal.outline.NameChanges;
@@ -84,6 +86,14 @@ public final class SchemaMigrations {
                 WHEN p.ended_at IS NULL AND p.renamed_at > now() - %1$s THEN p.former_name END))"""
           .formatted(DatabaseFacts.SWAP_WINDOW);
 
+  /** What was excluded from the last table to have a name, which is given by its two parts. */
+  private static final String EXCLUDED_UNDER_NAME =
+      """
+      SELECT unnest(hindsight.listed_columns(options, 'exclude_cols')) AS name FROM (
+        SELECT options FROM hindsight.periods
+        WHERE installation = hindsight.installation() AND ARRAY[?::text, ?::text] IN (parse_ident(source_name), parse_ident(former_name))
+        ORDER BY ended_at DESC LIMIT 1) AS last""";
+
   private final Database database;
   private final CommitDuties duties;
   private final SchemaDeclarations declarations;
@@ -107,6 +117,7 @@ public final class SchemaMigrations {
     for (NameChanges.Rename rename : names.renamedTables()) {
       // The copy gives up its own short history, and adopts that of the table which it replaces.
       for (OpenPeriod copy : OpenPeriod.where(database, REBUILT, rename.from(), rename.to())) {
+        excludeAsReplaced(copy.tracking(), rename.to());
         take(new TableStep.Untrack(copy.tracking().source()));
       }
     }
@@ -182,6 +193,24 @@ public final class SchemaMigrations {
   public void warnOfUntracked(List<String> oids) throws SQLException {
     for (Row table : database.query(PASSED_OVER, oids)) {
       database.warn(SchemaReport.warning(table.text("name"), table));
+    }
+  }
+
+  /** The copy's history stays behind, and must not hold what the table's own keeps out. */
+  private void excludeAsReplaced(TrackedTable copy, String name) throws SQLException {
+    List<String> columns =
+        database.query(EXCLUDED_UNDER_NAME, copy.source().parts().get(0), name).stream()
+            .map(row -> row.text("name"))
+            .filter(column -> copy.columns().contains(column))
+            .filter(column -> !copy.options().columns(Option.EXCLUDE_COLS).contains(column))
+            .toList();
+    if (!columns.isEmpty()) {
+      Options options = TrackedSchema.excluding(copy.options(), columns);
+      List<UtilityCommand.Option> lists =
+          Option.COLUMN_LISTS.stream()
+              .map(option -> new UtilityCommand.Option(option.toString(), options.get(option)))
+              .toList();
+      take(new TableStep.Change(copy.source(), lists, Optional.empty()));
     }
   }
 

@@ -50,23 +50,30 @@ final class StrictGuard {
        FROM pg_catalog.pg_class c WHERE c.oid = ?::oid LIMIT 1)"""
           .formatted(SHAPE);
 
+  private static final String TRACKED_SCHEMAS =
+      "SELECT schema_oid, schema_oid::regnamespace::text AS name FROM hindsight.tracked_schemas()";
+
   private final Database database;
   private final List<Row> tracked;
+  private final List<Row> trackedSchemas;
 
-  private StrictGuard(Database database, List<Row> tracked) {
+  private StrictGuard(Database database, List<Row> tracked, List<Row> trackedSchemas) {
     this.database = database;
     this.tracked = tracked;
+    this.trackedSchemas = trackedSchemas;
   }
 
   /** Call it just before the statement, after whatever Hindsight does to histories itself. */
   static StrictGuard before(Database database, StoredSchema schema) throws SQLException {
     boolean guards = schema.hasRevisionTwo() && StrictMode.mayBeOn(database);
-    return new StrictGuard(database, guards ? database.query(TRACKED) : List.of());
+    return guards
+        ? new StrictGuard(database, database.query(TRACKED), database.query(TRACKED_SCHEMAS))
+        : new StrictGuard(database, List.of(), List.of());
   }
 
   /** Call it just after the statement, with what has become of the schema {@code hindsight}. */
   void after(StoredSchema schema) throws SQLException {
-    if (tracked.isEmpty()) {
+    if (tracked.isEmpty() && trackedSchemas.isEmpty()) {
       return;
     }
     if (schema.format() == StoredFormat.NONE) {
@@ -74,6 +81,16 @@ final class StrictGuard {
           "this would drop a part of the schema hindsight, which ends the tracking of every table",
           "Run hindsight uninstall, or DROP SYSTEM VERSIONING on each table first.");
       return;
+    }
+    for (Row declared : trackedSchemas) {
+      if (database.holds(
+          "?::oid NOT IN (SELECT schema_oid FROM hindsight.tracked_schemas())",
+          declared.text("schema_oid"))) {
+        refuse(
+            "this would drop the declaration of the schema %s, which ends its tracking"
+                .formatted(declared.text("name")),
+            "Run ALTER SCHEMA %s DROP SYSTEM VERSIONING first.".formatted(declared.text("name")));
+      }
     }
     Set<String> locked = Set.copyOf(database.query(LOCKED).get(0).list("oids"));
     for (Row table : tracked) {

@@ -71,7 +71,8 @@ record TrackedSchema(
 
   /**
    * What a SET must give a tracked table. A value that did not come from the schema is the table's
-   * own, and stays. A column that is newly excluded is excluded from every table.
+   * own, and stays. A column that is newly excluded is excluded from every table, even one that has
+   * dropped it.
    */
   List<UtilityCommand.Option> changes(TrackedTable table, List<String> columns) {
     String bare = table.source().last();
@@ -93,7 +94,7 @@ record TrackedSchema(
         result = result.with(option, wanted.get(option));
       }
     }
-    Options changed = withoutIgnoredExclusions(result);
+    Options changed = excluding(result, newlyExcluded(bare, table.formerColumns()));
     return Stream.of(Option.values())
         .filter(option -> !agree(changed, current, option))
         .map(option -> new UtilityCommand.Option(option.toString(), changed.get(option)))
@@ -111,10 +112,27 @@ record TrackedSchema(
     return withoutIgnoredExclusions(result);
   }
 
-  static Options withoutIgnoredExclusions(Options options) {
+  /** A table's options with further columns excluded. */
+  static Options excluding(Options table, List<String> columns) {
+    List<String> excluded = new ArrayList<>(columns);
+    excluded.addAll(table.columns(Option.EXCLUDE_COLS));
+    return withoutIgnoredExclusions(table.withColumns(Option.EXCLUDE_COLS, excluded));
+  }
+
+  private static Options withoutIgnoredExclusions(Options options) {
     List<String> ignored = new ArrayList<>(options.columns(Option.IGNORE_COLS));
     ignored.removeAll(options.columns(Option.EXCLUDE_COLS));
     return options.withColumns(Option.IGNORE_COLS, ignored);
+  }
+
+  private List<String> newlyExcluded(String table, List<String> columns) {
+    return options.named(Option.EXCLUDE_COLS, table, columns).stream()
+        .filter(
+            name ->
+                earlier.stream()
+                    .anyMatch(
+                        old -> old.named(Option.EXCLUDE_COLS, table, List.of(name)).isEmpty()))
+        .toList();
   }
 
   private static boolean agree(Options a, Options b, Option option) {

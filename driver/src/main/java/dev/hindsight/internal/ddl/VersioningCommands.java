@@ -149,9 +149,10 @@ public final class VersioningCommands {
         period(database, source).orElseThrow(() -> CommonErrors.untracked(source.name()));
     TableChanges change = TableChanges.of(database, period, source, List.of());
     Options before = change.options();
-    Options options =
+    Options given =
         ColumnOptions.resolve(
             database, source, OptionRules.apply(before, command.options()), Optional.of(change));
+    Options options = new SchemaDefaults(database).withExclusions(source, given, command.options());
     // To name the strategy is the way to ask for a repair. Nothing has kept up with a view.
     boolean compares =
         names(command, Option.STRATEGY)

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.hindsight.internal.catalog.Database;
 import dev.hindsight.internal.catalog.DatabaseFacts;
+import dev.hindsight.internal.catalog.ForwardingDatabase;
 import dev.hindsight.internal.catalog.Row;
 import dev.hindsight.internal.session.Backend.State;
 import java.sql.SQLException;
@@ -37,31 +38,11 @@ final class PlannerSettings {
 
   /** The same database, whose queries leave the client's settings as they were. */
   Database ignoredBy(Database database) {
-    return new Database() {
+    return new ForwardingDatabase(database) {
       @Override
       public List<Row> query(String sql, @Nullable Object... parameters) throws SQLException {
         Work<List<Row>> query = () -> database.query(sql, parameters);
         return needed ? pinned(database, query) : query.run();
-      }
-
-      @Override
-      public void execute(String sql) throws SQLException {
-        database.execute(sql);
-      }
-
-      @Override
-      public void warn(String message) {
-        database.warn(message);
-      }
-
-      @Override
-      public void progress(String message) {
-        database.progress(message);
-      }
-
-      @Override
-      public void checkForCancel() throws SQLException {
-        database.checkForCancel();
       }
 
       @Override

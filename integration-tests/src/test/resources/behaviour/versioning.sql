@@ -133,8 +133,10 @@ UPDATE t SET note = 'unchecked';
 > count 1
 SHOW SYSTEM VERSIONING;
 > table_name | history_table | unique_key | strategy | updated_at | check_cols | hard_deletes | other_options
-> public.clash | public.clash_snapshot | id | check | NULL | all | invalidate | {"time_type": "timestamp", "dbt_valid_to": "ends"}
-> public.t | public.t_snapshot | id | check | NULL | status | invalidate | {}
+proxy> public.clash | public.clash_snapshot | id | check | NULL | all | invalidate | {"time_type": "timestamp", "dbt_valid_to": "ends"}
+proxy> public.t | public.t_snapshot | id | check | NULL | status | invalidate | {}
+trigger> public.clash | public.clash_snapshot | id | check | NULL | all | invalidate | {"capture": "trigger", "time_type": "timestamp", "dbt_valid_to": "ends"}
+trigger> public.t | public.t_snapshot | id | check | NULL | status | invalidate | {"capture": "trigger"}
 SELECT status, note FROM t FOR SYSTEM_TIME ALL ORDER BY dbt_valid_from;
 > status | note
 > new | b
@@ -195,4 +197,5 @@ FROM hindsight.tracking WHERE source = 't'::regclass ORDER BY id;
 SELECT relnatts, relhastriggers, relhasrules, (SELECT count(*) FROM pg_trigger WHERE tgrelid <> 'hindsight.queue'::regclass) AS triggers
 FROM pg_class WHERE oid = 't'::regclass;
 > relnatts | relhastriggers | relhasrules | triggers
-> 4 | f | f | 0
+proxy> 4 | f | f | 0
+trigger> 4 | t | f | 12

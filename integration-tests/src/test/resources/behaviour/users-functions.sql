@@ -97,6 +97,8 @@ VERIFY SYSTEM VERSIONING;
 > app.keyed | sound | NULL | 0
 > app.later | sound | NULL | 0
 > app.people | sound | NULL | 0
+-- A query of the past has the table planned too, and so needs the path as a query of the present does.
+SET search_path = app, lib;
 SELECT id, name FROM app.folded FOR SYSTEM_TIME AS OF now() ORDER BY id;
 > id | name
 > 1 | anne

@@ -25,6 +25,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** hindsight snapshot, verify and log. */
 @Timeout(60)
+@Tag("slow")
 class HistoryCommandsTest {
   private final TestDatabase database = new TestDatabase();
   private FrontEnd frontEnd = FrontEnd.IN_PROCESS;
@@ -78,7 +79,6 @@ class HistoryCommandsTest {
     assertThat(run("verify").code()).isZero();
   }
 
-  @Tag("slow")
   @Test
   void aTableThatFailsDoesNotHideTheOthers() throws Exception {
     assertThat(run("snapshot").err()).contains("No table");
@@ -167,7 +167,6 @@ class HistoryCommandsTest {
     assertCannotRun(run("log", "t", "1", "2"), "the key of public.t is (id)");
   }
 
-  @Tag("slow")
   @Test
   void logFollowsAnExpressionKeyAndDbtsSettings() throws Exception {
     Sql.run(

@@ -11,9 +11,11 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** {@code hindsight track} and {@code untrack}, as a deploy script runs them. */
+@Tag("slow")
 class TrackCommandTest {
   private static final String PERIODS = "SELECT count(*) FROM hindsight.periods";
   private static final String TRACKED =

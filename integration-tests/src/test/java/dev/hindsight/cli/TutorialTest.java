@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -23,6 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
  * Follows the tutorial. An {@code sh} block holds commands, an {@code sql} block what is typed at
  * the prompt, and the {@code text} block after either holds all that it prints.
  */
+@Tag("slow")
 class TutorialTest {
   private static final Pattern STEP =
       Pattern.compile("(?s)```(\\w*)\n(.*?)```(?:(?:(?!```).)*+```text\n(.*?)```)?");

@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Each limit on a tracked table that the docs state, from both sides. */
+@Tag("slow")
 class TableLimitsTest {
   @AutoClose private final TestDatabase database = new TestDatabase();
   private Connection connection;
@@ -27,7 +28,6 @@ class TableLimitsTest {
     connection = database.connect();
   }
 
-  @Tag("slow")
   @Test
   void theWidestTableIsRecordedComparedRestoredAndErased() throws SQLException {
     Sql.run(
@@ -94,7 +94,6 @@ class TableLimitsTest {
 
   /** A write looks up the keys of 64 cascades at most. */
   @Test
-  @Tag("slow")
   void aDeleteThatCascadesToMoreTablesThanAreLookedUpMissesNone() throws SQLException {
     List<String> children = IntStream.range(0, 66).mapToObj(i -> "child" + i).toList();
     Sql.run(connection, "BEGIN", tableWithColumns(2), "INSERT INTO t VALUES (1)");

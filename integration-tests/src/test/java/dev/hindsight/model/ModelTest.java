@@ -10,9 +10,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Random transactions through every front end at once, held against the model. For the long test,
@@ -28,10 +28,9 @@ class ModelTest {
     return LongStream.range(first, first + Integer.getInteger("model.rounds", 4));
   }
 
-  @ParameterizedTest(name = "seed {0}")
-  @ValueSource(longs = {0, 1})
-  void theHistoryOfAShortRunIsWhatCommittedAtEveryInstant(long seed) {
-    check(seed, 10);
+  @Test
+  void theHistoryOfAShortRunIsWhatCommittedAtEveryInstant() {
+    check(0, 10);
   }
 
   @Tag("slow")

@@ -29,6 +29,7 @@ import org.postgresql.PGConnection;
  * ADD of a table that is large enough to be loaded in batches. A trigger on the history stops the
  * load at one row, for as long as a test holds a lock.
  */
+@Tag("slow")
 class LoadTest {
   private static final int ROWS = 10_500;
   private static final String ADD = "ALTER TABLE t ADD SYSTEM VERSIONING";
@@ -122,7 +123,6 @@ class LoadTest {
   }
 
   @Test
-  @Tag("slow")
   void thePortSendsNoticesAndSnapshotGoesOnAfterACancel() throws Exception {
     Statement statement = database.connect(FrontEnd.SIMPLE_PROTOCOL).createStatement();
     Future<?> add = stoppedLoad(() -> statement.execute(ADD));
@@ -145,7 +145,6 @@ class LoadTest {
   }
 
   @ParameterizedTest
-  @Tag("slow")
   @ValueSource(strings = {ADD, "SNAPSHOT t", "ALTER TABLE t DROP SYSTEM VERSIONING; " + ADD})
   void aTransactionBlockFinishesALoadInOneStep(String statements) throws Exception {
     kill(stoppedLoad(() -> Sql.run(owner, ADD)));
@@ -157,7 +156,6 @@ class LoadTest {
   }
 
   @Test
-  @Tag("slow")
   void theShellShowsALoadThatFollowsMigrations() throws Exception {
     StringWriter shown = new StringWriter();
     PrintWriter out = new PrintWriter(shown);
@@ -177,7 +175,6 @@ class LoadTest {
   }
 
   @Test
-  @Tag("slow")
   void partitionsAndExpressionKeysAreLoadedToo() throws SQLException {
     Sql.run(
         direct,
@@ -223,7 +220,6 @@ class LoadTest {
   }
 
   @Test
-  @Tag("slow")
   void aWriterDoesNotWaitForTheIndexOfAnAdoptedHistory() throws Exception {
     makeHistory();
     Connection dbt = database.direct();

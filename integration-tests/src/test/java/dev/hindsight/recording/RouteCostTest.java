@@ -17,6 +17,7 @@ import java.sql.Statement;
 import java.util.function.IntFunction;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,6 +27,7 @@ import org.postgresql.PGConnection;
 
 /** COPY, MERGE and a rollback to a savepoint read a few rows, however many the table has. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Tag("slow")
 class RouteCostTest {
   private static final int ROWS = 3_000;
   private static final long FEW = 200;

@@ -13,11 +13,13 @@ import java.sql.SQLException;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** An answer about the past never changes, and SNAPSHOT is safe beside writers on the fast path. */
+@Tag("slow")
 class StableReadsTest {
   @AutoClose private final TestDatabase database = new TestDatabase();
   private Connection direct;

@@ -12,11 +12,13 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A change that touches no value reads and writes no row, by PostgreSQL's own counters. */
+@Tag("slow")
 class UntouchedValuesTest {
   private static final int ROWS = 500;
   private static final int FEW = 20;

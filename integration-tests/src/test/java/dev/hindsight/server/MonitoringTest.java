@@ -25,6 +25,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The metrics and log lines about histories. */
+@Tag("slow")
 class MonitoringTest {
   @AutoClose private final TestDatabase database = new TestDatabase();
   private final PrintStream standardError = System.err;
@@ -103,7 +104,6 @@ class MonitoringTest {
             "public.t in " + database.name() + " is in the state needs repair: ");
   }
 
-  @Tag("slow")
   @Test
   void aComparisonCountsOnceWhoeverDecidesOnIt() throws Exception {
     Sql.run(

@@ -52,6 +52,11 @@ public record Options(Map<Option, String> given) {
     return new Options(changed);
   }
 
+  /** The value that was given, or else the first of the option's choices, if it has any. */
+  public Optional<String> getOrDefault(Option option) {
+    return get(option).or(() -> option.choices().stream().findFirst());
+  }
+
   /** The value of an option that has choices. */
   public String choice(Option option) {
     return get(option).orElse(option.choices().get(0));

@@ -63,7 +63,11 @@ final class ColumnOptions {
       }
       options = options.withColumns(option, names);
     }
-    // Of two columns that have come under one name, the excluded one decides.
+    return withoutIgnoredExclusions(options);
+  }
+
+  /** Where a column has come to be in both lists, its exclusion decides. */
+  static Options withoutIgnoredExclusions(Options options) {
     List<String> ignored = new ArrayList<>(options.columns(Option.IGNORE_COLS));
     ignored.removeAll(options.columns(Option.EXCLUDE_COLS));
     return options.withColumns(Option.IGNORE_COLS, ignored);

@@ -35,7 +35,7 @@ final class Comparisons {
   /** Whether a row that needed no version under the earlier options can need one now. */
   static boolean optionsChangeVersions(Options before, Options after) {
     return Stream.of(Option.values())
-        .filter(option -> !value(before, option).equals(value(after, option)))
+        .filter(option -> !before.getOrDefault(option).equals(after.getOrDefault(option)))
         .anyMatch(option -> changesVersions(option, before, after));
   }
 
@@ -113,9 +113,5 @@ final class Comparisons {
                 Option.TRACK_ACTOR,
                 Option.DBT_VALID_TO_CURRENT)
             .contains(option);
-  }
-
-  private static Optional<String> value(Options options, Option option) {
-    return options.get(option).or(() -> option.choices().stream().findFirst());
   }
 }

@@ -121,8 +121,8 @@ public final class Loads {
 
   /** Stored options name their history and their key in full, and spell their names in one way. */
   private static boolean agrees(Option option, Options given, Options stored) {
-    Optional<String> asked = given.get(option).or(() -> option.choices().stream().findFirst());
-    Optional<String> has = stored.get(option).or(() -> option.choices().stream().findFirst());
+    Optional<String> asked = given.getOrDefault(option);
+    Optional<String> has = stored.getOrDefault(option);
     if (asked.equals(has)) {
       return true;
     }

@@ -45,6 +45,11 @@ final class OptionRules {
     return options;
   }
 
+  /** Whether a statement names the option, with a value or with DEFAULT. */
+  static boolean names(Option option, List<UtilityCommand.Option> given) {
+    return given.stream().anyMatch(it -> it.name().equals(option.toString()));
+  }
+
   static boolean asksForTriggers(List<UtilityCommand.Option> given) {
     return given.stream()
         .filter(option -> option.name().equals(Option.CAPTURE.toString()))

@@ -257,7 +257,7 @@ public final class SchemaCommands {
       }
     }
     List<UtilityCommand.Option> changes = schema.changes(table, columns);
-    if (changes.stream().anyMatch(it -> it.name().equals(Option.TIME_TYPE.toString()))) {
+    if (OptionRules.names(Option.TIME_TYPE, changes)) {
       throw Problem.INVALID_OPTION.because(
           table.history() + " keeps the time columns that it was made with",
           "Drop the schema's system versioning, and add it with time_type and a new history_schema.");

@@ -58,7 +58,7 @@ final class SchemaDefaults {
       base = defaults.with(Option.HISTORY_TABLE, Optional.of(history.toString()));
     }
     Options options = resolve(table, OptionRules.apply(base, given));
-    if (names(Option.EXCLUDE_COLS, given)) {
+    if (OptionRules.names(Option.EXCLUDE_COLS, given)) {
       return withExclusions(table, options, given);
     }
     List<String> excluded = new ArrayList<>(defaults.columns(Option.EXCLUDE_COLS));
@@ -123,10 +123,6 @@ final class SchemaDefaults {
 
   private Options resolve(LockedTable table, Options options) throws SQLException {
     return ColumnOptions.resolve(database, table, options, Optional.empty());
-  }
-
-  private static boolean names(Option option, List<UtilityCommand.Option> given) {
-    return given.stream().anyMatch(it -> it.name().equals(option.toString()));
   }
 
   private static Optional<String> valueOf(Option option, List<UtilityCommand.Option> given) {

@@ -79,7 +79,6 @@ public final class SharedSchema {
     return StoredSchema.of(database).isOutdated() && database.holds(OWNED);
   }
 
-  /** For what format 1 cannot hold. */
   /** Makes or upgrades the schema for a feature that an earlier release's cannot serve. */
   void requireRevisionTwo(String feature) throws SQLException {
     install();
@@ -90,6 +89,7 @@ public final class SharedSchema {
     }
   }
 
+  /** For what format 1 cannot hold. */
   static HindsightException needsUpgrade(String what) {
     return Problem.WRONG_STATE.because(
         what + " needs format 2 of the schema hindsight, which has format 1",

@@ -109,20 +109,14 @@ record TrackedSchema(
       names.addAll(options.named(option, bare, added));
       result = result.withColumns(option, names);
     }
-    return withoutIgnoredExclusions(result);
+    return ColumnOptions.withoutIgnoredExclusions(result);
   }
 
   /** A table's options with further columns excluded. */
   static Options excluding(Options table, List<String> columns) {
     List<String> excluded = new ArrayList<>(columns);
     excluded.addAll(table.columns(Option.EXCLUDE_COLS));
-    return withoutIgnoredExclusions(table.withColumns(Option.EXCLUDE_COLS, excluded));
-  }
-
-  private static Options withoutIgnoredExclusions(Options options) {
-    List<String> ignored = new ArrayList<>(options.columns(Option.IGNORE_COLS));
-    ignored.removeAll(options.columns(Option.EXCLUDE_COLS));
-    return options.withColumns(Option.IGNORE_COLS, ignored);
+    return ColumnOptions.withoutIgnoredExclusions(table.withColumns(Option.EXCLUDE_COLS, excluded));
   }
 
   private List<String> newlyExcluded(String table, List<String> columns) {
@@ -136,8 +130,6 @@ record TrackedSchema(
   }
 
   private static boolean agree(Options a, Options b, Option option) {
-    return option.choices().isEmpty()
-        ? a.get(option).equals(b.get(option))
-        : a.choice(option).equals(b.choice(option));
+    return a.getOrDefault(option).equals(b.getOrDefault(option));
   }
 }

@@ -155,14 +155,14 @@ public final class VersioningCommands {
     Options options = new SchemaDefaults(database).withExclusions(source, given, command.options());
     // To name the strategy is the way to ask for a repair. Nothing has kept up with a view.
     boolean compares =
-        names(command, Option.STRATEGY)
+        OptionRules.names(Option.STRATEGY, command.options())
             || source.isView()
             || periods.schema().isOutdated()
             || Comparisons.isOwed(change)
             || Comparisons.valuesMayHaveChanged(database, change)
             || Comparisons.optionsChangeVersions(before, options);
     boolean keyIsPrimary =
-        names(command, Option.UNIQUE_KEY)
+        OptionRules.names(Option.UNIQUE_KEY, command.options())
             ? options.get(Option.UNIQUE_KEY).isEmpty()
             : period.keyIsPrimary();
     TrackingSetup setup = new TrackingSetup(database, periods);
@@ -195,9 +195,5 @@ public final class VersioningCommands {
       }
     }
     duties.compareWhole(layout.id());
-  }
-
-  private static boolean names(UtilityCommand.Alter command, Option option) {
-    return command.options().stream().anyMatch(given -> given.name().equals(option.toString()));
   }
 }

@@ -49,8 +49,6 @@ final class SchemaStatement {
       }
       takeEach(
           commands.untracked().stream().filter(it -> !taken.contains(it)).toList(), transactions);
-    }
-    if (command.action() == UtilityCommand.Action.ADD) {
       finishLoads();
     }
     transactions.run(unused -> commands.finish());
